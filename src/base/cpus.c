@@ -1,0 +1,43 @@
+#include "base/cpus.h"
+
+#include <sched.h>
+
+#include "base/parse.h"
+
+static bool read_set(const char *list, cpu_set_t *set, struct error *err)
+{
+    bool members[CPU_SETSIZE] = {false};
+
+    CPU_ZERO(set);
+    if (!parse_ranges(list, members, CPU_SETSIZE, err))
+        return false;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (members[cpu])
+            CPU_SET(cpu, set);
+    return true;
+}
+
+bool cpus_pin(const char *list, struct error *err)
+{
+    cpu_set_t wanted;
+    cpu_set_t got;
+
+    if (!read_set(list, &wanted, err))
+        return false;
+    /* The kernel drops CPUs that are offline or outside the cpuset without a word. */
+    if (sched_setaffinity(0, sizeof(wanted), &wanted) < 0 ||
+        sched_getaffinity(0, sizeof(got), &got) < 0 || !CPU_EQUAL(&wanted, &got))
+        return fail(err, ERROR_USAGE, "'%s' names a CPU that is absent or not allowed here", list);
+    return true;
+}
+
+bool cpus_check(const char *list, struct error *err)
+{
+    cpu_set_t before;
+    bool saved = sched_getaffinity(0, sizeof(before), &before) == 0;
+    bool possible = cpus_pin(list, err);
+
+    if (saved)
+        sched_setaffinity(0, sizeof(before), &before);
+    return possible;
+}

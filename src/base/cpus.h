@@ -1,0 +1,9 @@
+/* Pinning to a list of CPUs such as "0,2-3". */
+#pragma once
+
+#include "base/error.h"
+
+/* Whether the caller could be pinned to them. */
+bool cpus_check(const char *list, struct error *err);
+/* Fails unless the caller then runs on exactly these CPUs. */
+bool cpus_pin(const char *list, struct error *err);

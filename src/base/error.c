@@ -1,0 +1,67 @@
+#include "base/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+    OUTPUT_LINES = 10,
+    OUTPUT_BYTES = 1000,
+};
+
+static void store(char *field, size_t size, const char *text)
+{
+    snprintf(field, size, "%s", text);
+    text_make_printable(field, strlen(field), false);
+}
+
+void error_set(struct error *err, enum error_kind kind, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *message = xvformat(format, arguments);
+    va_end(arguments);
+    err->kind = kind;
+    store(err->message, sizeof(err->message), message);
+}
+
+void error_prefix(struct error *err, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *place = xvformat(format, arguments);
+    va_end(arguments);
+    error_set(err, err->kind, "%.400s: %s", place, err->message);
+}
+
+void error_hint(struct error *err, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *hint = xvformat(format, arguments);
+    va_end(arguments);
+    store(err->hint, sizeof(err->hint), hint);
+}
+
+void error_add_output(struct error *err, const char *bytes, size_t length)
+{
+    while (length && (bytes[length - 1] == '\n' || bytes[length - 1] == '\r'))
+        length--;
+    if (!length)
+        return;
+
+    size_t start = length;
+    for (int lines = 0; start && length - start < OUTPUT_BYTES; start--)
+        if (bytes[start - 1] == '\n' && ++lines == OUTPUT_LINES)
+            break;
+
+    OWNED_MEMORY char *end = text_plain(bytes + start, length - start);
+    size_t used = strlen(err->output);
+    snprintf(err->output + used, sizeof(err->output) - used, "%s%s", used ? "\n" : "", end);
+    text_make_printable(err->output, strlen(err->output), true);
+}

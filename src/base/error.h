@@ -1,0 +1,37 @@
+/* A failure on its way up to the command line: its kind, its cause and a way forward. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/memory.h"
+
+enum error_kind {
+    ERROR_NONE,
+    ERROR_FAILED,      /* the workload or the measurement */
+    ERROR_USAGE,       /* bad usage or input */
+    ERROR_UNAVAILABLE, /* cannot be reached on this machine */
+    ERROR_THRESHOLD,   /* a cost is above what the user allows */
+    ERROR_INTERRUPTED,
+};
+
+struct error {
+    enum error_kind kind;
+    char message[1024];
+    char hint[512];
+    char output[2048]; /* the end of what the failing program printed */
+};
+
+void error_set(struct error *err, enum error_kind kind, const char *format, ...) PRINTF(3, 4);
+void error_prefix(struct error *err, const char *format, ...) PRINTF(2, 3);
+void error_hint(struct error *err, const char *format, ...) PRINTF(2, 3);
+/* Adds the last lines of `bytes` to the error's output, made safe for a terminal. */
+void error_add_output(struct error *err, const char *bytes, size_t length);
+
+static inline bool error_false(void)
+{
+    return false;
+}
+
+/* Macros, so that the compiler and the analyser can see that both give false. */
+#define fail(...) (error_set(__VA_ARGS__), error_false())
+#define fail_within(...) (error_prefix(__VA_ARGS__), error_false())

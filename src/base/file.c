@@ -1,0 +1,150 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void file_close(int *fd)
+{
+    int saved = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+bool file_read_fd(int fd, size_t limit, struct buffer *into)
+{
+    char chunk[16384];
+
+    for (;;) {
+        ssize_t got = read(fd, chunk, sizeof(chunk));
+
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return got == 0;
+        if ((size_t)got > limit) {
+            errno = EFBIG;
+            return false;
+        }
+        limit -= (size_t)got;
+        buffer_add(into, chunk, (size_t)got);
+    }
+}
+
+bool file_read(const char *path, size_t limit, struct buffer *into)
+{
+    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    return fd >= 0 && file_read_fd(fd, limit, into);
+}
+
+bool file_write_all(int fd, const void *bytes, size_t length)
+{
+    for (const char *at = bytes; length;) {
+        ssize_t written = write(fd, at, length);
+
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return false;
+        at += written;
+        length -= (size_t)written;
+    }
+    return true;
+}
+
+int file_in_memory(const char *label, const void *bytes, size_t length)
+{
+    int fd = memfd_create(label, MFD_CLOEXEC);
+
+    if (fd >= 0 && (!file_write_all(fd, bytes, length) || lseek(fd, 0, SEEK_SET) < 0))
+        file_close(&fd);
+    return fd;
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_make_folders(const char *path, unsigned mode)
+{
+    OWNED_MEMORY char *partial = xstrdup(path);
+
+    for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (!file_is_folder(partial) && mkdir(partial, mode) < 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    return mkdir(path, mode) == 0 || (errno == EEXIST && file_is_folder(path));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+bool file_remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT;
+}
+
+void file_glob(const char *pattern, struct strlist *paths)
+{
+    glob_t found;
+
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    strlist_add_all(paths, (const char *const *)found.gl_pathv);
+    globfree(&found);
+}
+
+void file_glob_in(const char *folder, const char *pattern, struct strlist *paths)
+{
+    SCOPED(buffer) whole = {0};
+
+    for (; *folder; folder++)
+        buffer_format(&whole, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
+    buffer_format(&whole, "%s%s", *pattern == '/' ? "" : "/", pattern);
+    file_glob(whole.data, paths);
+}
+
+const char *file_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+char *file_find_program(const char *name, const char *search_path)
+{
+    if (strchr(name, '/'))
+        return xstrdup(name);
+
+    const char *folder = search_path ? search_path : "/usr/local/bin:/usr/bin:/bin";
+    for (;;) {
+        int length = (int)strcspn(folder, ":");
+        OWNED_MEMORY char *path = xformat("%.*s%s/%s", length, folder, length ? "" : ".", name);
+
+        if (access(path, X_OK) == 0 && !file_is_folder(path))
+            return TAKE(path);
+        if (!folder[length])
+            return NULL;
+        folder += length + 1;
+    }
+}

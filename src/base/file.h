@@ -1,0 +1,29 @@
+/* Files and folders. Functions with no `struct error` leave the cause in errno. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/strlist.h"
+
+#define OWNED_FD __attribute__((cleanup(file_close)))
+
+/* Closes a descriptor unless it is -1, and sets it to -1. Keeps errno. */
+void file_close(int *fd);
+/* Appends up to `limit` bytes; more is EFBIG. */
+bool file_read_fd(int fd, size_t limit, struct buffer *into);
+bool file_read(const char *path, size_t limit, struct buffer *into);
+bool file_write_all(int fd, const void *bytes, size_t length);
+/* A file in memory with no name, closed on exec, or -1. */
+int file_in_memory(const char *label, const void *bytes, size_t length);
+
+bool file_is_folder(const char *path);
+bool file_make_folders(const char *path, unsigned mode);
+bool file_remove_tree(const char *path);
+/* Adds the paths that match a glob pattern, sorted. */
+void file_glob(const char *pattern, struct strlist *paths);
+/* The same, for a pattern below a folder whose own name is taken literally. */
+void file_glob_in(const char *folder, const char *pattern, struct strlist *paths);
+const char *file_base_name(const char *path);
+/* The program that a shell would run for `name` with this PATH, or NULL. */
+char *file_find_program(const char *name, const char *search_path);

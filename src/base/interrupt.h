@@ -1,0 +1,14 @@
+/* Ctrl-C and its kin, turned into something that every wait can notice. */
+#pragma once
+
+#include "base/error.h"
+
+void interrupt_install(void);
+/* Readable while an interrupt is pending; -1 before interrupt_install. */
+int interrupt_fd(void);
+/* Fails with ERROR_INTERRUPTED while one is pending. */
+bool interrupt_check(struct error *err);
+/* Lets cleanup run: only a further signal interrupts again. */
+void interrupt_acknowledge(void);
+/* The first signal that arrived, or 0. */
+int interrupt_signal(void);

@@ -1,0 +1,112 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static int add_to_buffer(const char *bytes, size_t length, void *buffer)
+{
+    buffer_add(buffer, bytes, length);
+    return 0;
+}
+
+void json_add_line(struct buffer *text, const json_t *document, size_t flags)
+{
+    json_dump_callback(document, add_to_buffer, text, flags | JSON_REAL_PRECISION(15));
+    buffer_add_text(text, "\n");
+}
+
+json_t *json_finite(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_count(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    if (text_is_utf8(text))
+        return json_string(text);
+
+    OWNED_MEMORY char *printable = text_printable(text);
+    return json_string(printable);
+}
+
+json_t *json_bytes(const char *bytes)
+{
+    if (!bytes || text_is_utf8(bytes))
+        return json_text(bytes);
+
+    SCOPED(buffer) hex = {0};
+    for (; *bytes; bytes++)
+        buffer_format(&hex, "%02x", (unsigned char)*bytes);
+    return json_pack("{ss}", "hex", hex.data);
+}
+
+static json_t *list_of(const struct strlist *list, json_t *(*convert)(const char *))
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, convert(list->items[i]));
+    return array;
+}
+
+json_t *json_text_list(const struct strlist *list)
+{
+    return list_of(list, json_text);
+}
+
+json_t *json_bytes_list(const struct strlist *list)
+{
+    return list_of(list, json_bytes);
+}
+
+char *json_to_bytes(const json_t *value)
+{
+    if (json_is_string(value))
+        return xstrdup(json_string_value(value));
+
+    const char *hex = json_text_at(value, "hex", "-");
+    size_t length = strlen(hex);
+    if (length % 2 || strspn(hex, "0123456789abcdef") != length)
+        return NULL;
+
+    char *bytes = xcalloc(length / 2 + 1, 1);
+    for (size_t i = 0; i < length / 2; i++)
+        bytes[i] = (char)strtol((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+    return bytes;
+}
+
+bool json_to_bytes_list(const json_t *array, struct strlist *list)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        char *bytes = json_to_bytes(json_array_get(array, i));
+
+        if (!bytes)
+            return false;
+        strlist_adopt(list, bytes);
+    }
+    return !array || json_is_array(array);
+}
+
+const char *json_text_at(const json_t *object, const char *key, const char *otherwise)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : otherwise;
+}
+
+bool json_index_at(const json_t *object, const char *key, size_t limit, size_t *index)
+{
+    const json_t *value = json_object_get(object, key);
+
+    *index = (size_t)json_integer_value(value);
+    return json_is_integer(value) && json_integer_value(value) >= 0 && *index < limit;
+}

@@ -1,0 +1,35 @@
+/* What spectax adds to Jansson: no NaN, no invalid UTF-8, no lost bytes. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/buffer.h"
+#include "base/strlist.h"
+
+#define OWNED_JSON __attribute__((cleanup(json_decrefp)))
+
+/* The `format` key of every document that spectax prints. */
+#define JSON_OUTPUT_FORMAT 1
+
+/* Adds the document and a newline. `flags` are Jansson's. */
+void json_add_line(struct buffer *text, const json_t *document, size_t flags);
+
+/* null unless the value is finite. */
+json_t *json_finite(double value);
+json_t *json_count(size_t count);
+/* For showing: invalid UTF-8 becomes '?', and NULL becomes null. */
+json_t *json_text(const char *text);
+json_t *json_text_list(const struct strlist *list);
+
+/* For running again: a string, or {"hex": ...} where the bytes are not UTF-8. */
+json_t *json_bytes(const char *bytes);
+json_t *json_bytes_list(const struct strlist *list);
+/* NULL when the value is neither. */
+char *json_to_bytes(const json_t *value);
+/* A missing list is an empty one. */
+bool json_to_bytes_list(const json_t *array, struct strlist *list);
+
+/* The string under `key`, or `otherwise`. */
+const char *json_text_at(const json_t *object, const char *key, const char *otherwise);
+/* Whether `key` holds a whole number below `limit`. */
+bool json_index_at(const json_t *object, const char *key, size_t limit, size_t *index);

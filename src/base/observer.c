@@ -1,0 +1,36 @@
+#include "base/observer.h"
+
+static void drop_text(const char *text)
+{
+    (void)text;
+}
+
+static void drop_output(int stream, const char *bytes, size_t length)
+{
+    (void)stream;
+    (void)bytes;
+    (void)length;
+}
+
+static void drop_progress(const char *text, double left_s, bool at_most)
+{
+    (void)text;
+    (void)left_s;
+    (void)at_most;
+}
+
+static void drop_tick(void)
+{
+}
+
+const struct observer observer_silent = {drop_text, drop_progress, drop_tick, drop_output};
+
+void observer_note(const struct observer *observer, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *text = xvformat(format, arguments);
+    va_end(arguments);
+    observer->note(text);
+}

@@ -1,0 +1,38 @@
+/* Questions about strings, and making other programs' text fit to show. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+static inline bool text_equal(const char *left, const char *right)
+{
+    return strcmp(left, right) == 0;
+}
+
+/* What follows `prefix`, or NULL when `text` does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Whether `word` stands in `text` between white space. */
+bool text_has_word(const char *text, const char *word);
+/* Cuts white space from both ends, in place. */
+char *text_trim(char *text);
+/* A copy of the value on the first line that reads `name : value`, or NULL. */
+char *text_field(const char *text, const char *name);
+/* The place of `text` in a list that ends with NULL, or -1. */
+int text_index(const char *const *list, const char *text);
+/* The candidate that `text` is most likely a misspelling of, or NULL. */
+const char *text_closest(const char *const *candidates, const char *text);
+
+bool text_is_utf8(const char *text);
+/* Terminal columns, for text that text_make_printable has seen. */
+size_t text_width(const char *text);
+/* Replaces control characters and invalid UTF-8 with '?', in place. */
+void text_make_printable(char *text, size_t length, bool keep_newlines);
+char *text_printable(const char *text);
+/* A copy of program output without colour codes, with NUL, CR and CRLF as newlines. */
+char *text_plain(const char *bytes, size_t length);
+/* The words, which end with NULL, as a line to paste into a shell. */
+char *text_shell_line(const char *const *words);
+/* Whether a shell takes `word` as it stands, in quotes or outside them. */
+bool text_is_shell_safe(const char *word);
