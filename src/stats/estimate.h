@@ -1,0 +1,53 @@
+/* Ratios and their intervals, from one value per cell and block. docs/method.md has the reasons. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The t quantile of a plain 95% interval, and the wider one that pays for looking repeatedly. */
+#define QUANTILE_PLAIN 0.975
+#define QUANTILE_SEQUENTIAL 0.985
+/* With fewer blocks, trimming leaves too little. */
+#define TRIM_FROM_BLOCKS 20
+
+/* One cell's values, a block each, and its weight in a contrast. A ratio has weights 1 and -1. */
+struct term {
+    const double *values;
+    double weight;
+};
+
+struct contrast {
+    struct term *terms;
+    size_t count;
+};
+
+/* A value with its standard error. NaN stands for what cannot be computed. */
+struct estimator {
+    double value;
+    double error;
+    double degrees;
+};
+
+struct interval {
+    double value;
+    double low;
+    double high;
+};
+
+struct estimate {
+    size_t blocks;
+    struct estimator total;      /* log of the ratio of means; NaN when a mean is not positive */
+    struct estimator typical;    /* trimmed mean of the log ratios; NaN where it does not apply */
+    struct estimator difference; /* the same weights on the plain values */
+};
+
+struct estimate stats_estimate(const struct contrast *contrast, size_t blocks);
+
+double stats_half_width(const struct estimator *estimator, double quantile);
+struct interval stats_interval(const struct estimator *estimator, double quantile);
+/* The interval of a logarithm, as a ratio. */
+struct interval stats_ratio(const struct estimator *estimator, double quantile);
+/* Whether the two estimators disagree, because the cost sits in a few samples. */
+bool stats_cost_in_tail(const struct estimate *estimate);
+/* The quantile that keeps the error rate over several comparisons. */
+double stats_family_quantile(double quantile, size_t comparisons);

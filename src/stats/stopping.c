@@ -1,0 +1,81 @@
+#include "stats/stopping.h"
+
+#include <math.h>
+
+const char *const stats_stop_names[] = {
+    [STOP_NOT_YET] = "",      [STOP_PRECISION] = "precision", [STOP_LARGE_EFFECT] = "large-effect",
+    [STOP_BUDGET] = "budget", [STOP_RUNS] = "runs",           NULL,
+};
+
+size_t stats_first_look(enum unit unit)
+{
+    return unit == UNIT_BOOT ? 6 : TRIM_FROM_BLOCKS;
+}
+
+static bool is_look(enum unit unit, size_t blocks)
+{
+    size_t look = stats_first_look(unit);
+
+    while (look < blocks)
+        look = (look * 11 + 9) / 10;
+    return look == blocks;
+}
+
+static bool is_precise(const struct estimate *estimate, double precision)
+{
+    double total = stats_half_width(&estimate->total, QUANTILE_SEQUENTIAL);
+
+    /* There is no ratio to narrow, and a value that never moves will not start to. */
+    if (isnan(estimate->total.value))
+        return estimate->difference.error == 0;
+    if (isnan(estimate->typical.value))
+        return total <= precision;
+    return total <= 3 * precision &&
+           stats_half_width(&estimate->typical, QUANTILE_SEQUENTIAL) <= precision;
+}
+
+static bool is_large(const struct contrast *contrast, const struct estimate *estimate)
+{
+    double effect = fabs(estimate->total.value);
+
+    /* A lone cell has a size, which is no effect. */
+    return contrast->count > 1 && effect > 1e-12 &&
+           stats_half_width(&estimate->total, QUANTILE_SEQUENTIAL) <= effect / 10;
+}
+
+static enum stop judge_widths(const struct stopping_rule *rule, const struct contrast *headlines,
+                              size_t count, size_t blocks)
+{
+    bool look = is_look(rule->unit, blocks);
+    bool all_precise = true;
+    bool all_large = true;
+
+    /* Judging after every one of many thousand blocks would take longer than the samples. */
+    if (!look && blocks > TRIM_FROM_BLOCKS)
+        return STOP_NOT_YET;
+    for (size_t i = 0; i < count; i++) {
+        struct estimate estimate = stats_estimate(&headlines[i], blocks);
+        bool precise = look && is_precise(&estimate, rule->precision);
+        bool large = is_large(&headlines[i], &estimate);
+
+        if (!precise && !large)
+            return STOP_NOT_YET;
+        all_precise &= precise;
+        all_large &= large;
+    }
+    return all_large && !all_precise ? STOP_LARGE_EFFECT : STOP_PRECISION;
+}
+
+enum stop stats_stop(const struct stopping_rule *rule, const struct contrast *headlines,
+                     size_t count, size_t blocks, double elapsed_s)
+{
+    if (rule->runs)
+        return blocks >= rule->runs ? STOP_RUNS : STOP_NOT_YET;
+    if (blocks < LEAST_BLOCKS)
+        return STOP_NOT_YET;
+
+    enum stop stop = judge_widths(rule, headlines, count, blocks);
+    if (stop == STOP_NOT_YET && elapsed_s + elapsed_s / (double)blocks > rule->budget_s)
+        return STOP_BUDGET;
+    return stop;
+}

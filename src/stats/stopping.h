@@ -1,0 +1,35 @@
+/* When a run has enough blocks. It looks at the width of the intervals, never at significance. */
+#pragma once
+
+#include "stats/estimate.h"
+
+#define LEAST_BLOCKS 3
+
+/* What is started afresh for each value of a block. */
+enum unit {
+    UNIT_PROCESS,
+    UNIT_BOOT,
+};
+
+enum stop {
+    STOP_NOT_YET,
+    STOP_PRECISION,
+    STOP_LARGE_EFFECT,
+    STOP_BUDGET,
+    STOP_RUNS,
+};
+
+/* Indexed by enum stop, and ends with NULL. */
+extern const char *const stats_stop_names[];
+
+struct stopping_rule {
+    enum unit unit;
+    size_t runs; /* exactly this many blocks, unless 0 */
+    double precision;
+    double budget_s;
+};
+
+size_t stats_first_look(enum unit unit);
+/* The decision after `blocks` complete blocks, which took `elapsed_s` together. */
+enum stop stats_stop(const struct stopping_rule *rule, const struct contrast *headlines,
+                     size_t count, size_t blocks, double elapsed_s);
