@@ -1,0 +1,217 @@
+#include "agent/guest_init.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <net/if.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#define DEVICE_PATIENCE_NS (10 * NS_PER_S)
+
+struct mount {
+    const char *source;
+    const char *target;
+    const char *type;
+    const char *options;
+    unsigned long flags;
+};
+
+static const struct mount layers[] = {
+    {GUEST_SHARE_TAG, "/share", "9p", "trans=virtio,version=9p2000.L,msize=512000,cache=loose",
+     MS_RDONLY},
+    {"tmpfs", "/layer", "tmpfs", "size=75%", 0},
+};
+
+static const struct mount root = {
+    "overlay", "/new", "overlay",
+    "lowerdir=/share,upperdir=/layer/upper,workdir=/layer/work,redirect_dir=on", 0};
+
+static const struct mount kernel_trees[] = {
+    {"proc", "/proc", "proc", NULL, 0},
+    {"sysfs", "/sys", "sysfs", NULL, 0},
+    {"devtmpfs", "/dev", "devtmpfs", NULL, 0},
+    {"tmpfs", "/dev/shm", "tmpfs", NULL, 0},
+    {"devpts", "/dev/pts", "devpts", "ptmxmode=666", 0},
+};
+
+static const char *const device_links[][2] = {
+    {"/proc/self/fd", "/dev/fd"},
+    {"/proc/self/fd/0", "/dev/stdin"},
+    {"/proc/self/fd/1", "/dev/stdout"},
+    {"/proc/self/fd/2", "/dev/stderr"},
+};
+
+static bool cannot(struct error *err, const char *action, const char *object)
+{
+    return fail(err, ERROR_FAILED, "cannot %s %s: %s", action, object, strerror(errno));
+}
+
+static bool mount_all(const struct mount *mounts, size_t count, struct error *err)
+{
+    for (const struct mount *next = mounts; next < mounts + count; next++) {
+        mkdir(next->target, 0755);
+        if (mount(next->source, next->target, next->type, next->flags, next->options) < 0)
+            return fail(err, ERROR_FAILED, "cannot mount %s on %s: %s", next->type, next->target,
+                        strerror(errno));
+    }
+    return true;
+}
+
+/* Their names sort in the order of their dependencies. */
+static bool load_modules(struct error *err)
+{
+    SCOPED(strlist) paths = {0};
+
+    file_glob(GUEST_MODULES_PATH "/*", &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        OWNED_FD int fd = open(paths.items[i], O_RDONLY | O_CLOEXEC);
+
+        if (fd < 0 || (syscall(SYS_finit_module, fd, "", 0) < 0 && errno != EEXIST))
+            return cannot(err, "load", paths.items[i]);
+        unlink(paths.items[i]);
+    }
+    return true;
+}
+
+static int64_t time_share_request(void)
+{
+    int64_t fastest_ns = INT64_MAX;
+
+    for (int i = 0; i < 8; i++) {
+        struct statfs answer;
+        int64_t start_ns = clock_now_ns();
+
+        statfs("/share", &answer);
+        int64_t took_ns = clock_now_ns() - start_ns;
+        fastest_ns = took_ns < fastest_ns ? took_ns : fastest_ns;
+    }
+    return fastest_ns;
+}
+
+static bool enter_host_tree(struct hello *hello, struct error *err)
+{
+    if (!mount_all(layers, COUNT(layers), err))
+        return false;
+    hello->share_request_ns = time_share_request();
+    if (mkdir("/layer/upper", 0755) < 0 || mkdir("/layer/work", 0755) < 0)
+        return cannot(err, "fill", "/layer");
+    if (!mount_all(&root, 1, err))
+        return false;
+    if (chdir(root.target) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0)
+        return cannot(err, "enter", "the host's tree");
+    if (!mount_all(kernel_trees, COUNT(kernel_trees), err))
+        return false;
+    for (size_t i = 0; i < COUNT(device_links); i++)
+        if (symlink(device_links[i][0], device_links[i][1]) < 0)
+            return cannot(err, "link", device_links[i][1]);
+    return true;
+}
+
+/* Drivers announce their devices a moment after they are loaded. */
+static char *await_device(const char *pattern, struct error *err)
+{
+    SCOPED(strlist) paths = {0};
+
+    for (int64_t end_ns = clock_now_ns() + DEVICE_PATIENCE_NS; clock_now_ns() < end_ns;) {
+        file_glob(pattern, &paths);
+        if (paths.count)
+            return xstrdup(paths.items[0]);
+        usleep(2000);
+    }
+    error_set(err, ERROR_FAILED, "the device %s did not appear", pattern);
+    return NULL;
+}
+
+static bool mount_stages(const struct guest_setup *setup, struct error *err)
+{
+    for (size_t i = 0; i < setup->stages.count; i++) {
+        const char *target = setup->stages.items[i];
+        OWNED_MEMORY char *name = xformat("/dev/vd%c", (int)('a' + i));
+        OWNED_MEMORY char *device = await_device(name, err);
+        OWNED_MEMORY char *stray = xformat("%s/lost+found", target);
+        mode_t mode;
+
+        if (!device)
+            return false;
+        file_make_folders(target, 0755);
+        if (!mount_all(&(struct mount){device, target, "ext4", "noinit_itable", 0}, 1, err))
+            return false;
+        /* mke2fs makes the top folder its own way. */
+        memcpy(&mode, setup->stage_modes.data + i * sizeof(mode), sizeof(mode));
+        rmdir(stray);
+        if (chmod(target, mode) < 0)
+            return cannot(err, "set the mode of", target);
+    }
+    return true;
+}
+
+static bool raise_loopback(struct error *err)
+{
+    OWNED_FD int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
+
+    return (fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &request) == 0) || cannot(err, "raise", "lo");
+}
+
+static bool become_user(const struct guest_setup *setup, struct error *err)
+{
+    const int64_t *files = setup->user.open_files;
+    const int64_t *stack = setup->user.stack_bytes;
+    /* The kernel's default ceiling, which a host may have raised. */
+    rlim_t most_files = 1 << 20;
+    struct rlimit file_limit = {(rlim_t)files[0] < most_files ? (rlim_t)files[0] : most_files,
+                                (rlim_t)files[1] < most_files ? (rlim_t)files[1] : most_files};
+
+    umask((mode_t)setup->user.umask);
+    if (setup->host_name && sethostname(setup->host_name, strlen(setup->host_name)) < 0)
+        return cannot(err, "set", "the host name");
+    if (setrlimit(RLIMIT_NOFILE, &file_limit) < 0 ||
+        setrlimit(RLIMIT_STACK, &(struct rlimit){(rlim_t)stack[0], (rlim_t)stack[1]}) < 0)
+        return cannot(err, "set", "the user's limits");
+    if (setgroups(setup->groups.length / sizeof(gid_t), (const void *)setup->groups.data) < 0 ||
+        setgid((gid_t)setup->user.gid) < 0 || setuid((uid_t)setup->user.uid) < 0)
+        return cannot(err, "become", "the user");
+    return true;
+}
+
+static bool read_setup(struct guest_setup *setup, struct error *err)
+{
+    SCOPED(buffer) message = {0};
+    size_t length;
+
+    if (getpid() != 1 || !file_read(GUEST_SETUP_PATH, WIRE_LARGEST, &message) ||
+        wire_measure(&message, &length) != WIRE_WHOLE || wire_type(&message) != MESSAGE_GUEST)
+        return fail(err, ERROR_USAGE, "this is not the first process of a spectax guest");
+    guest_setup_decode(&message, setup);
+    return true;
+}
+
+int guest_init(struct hello *hello, struct error *err)
+{
+    SCOPED(guest_setup) setup = {0};
+
+    if (!read_setup(&setup, err) || !load_modules(err) || !enter_host_tree(hello, err) ||
+        !mount_stages(&setup, err) || !raise_loopback(err))
+        return -1;
+
+    OWNED_MEMORY char *port = await_device("/dev/vport*p1", err);
+    if (!port)
+        return -1;
+    int link = open(port, O_RDWR | O_CLOEXEC);
+    if (link < 0)
+        cannot(err, "open", port);
+    else if (!become_user(&setup, err))
+        file_close(&link);
+    return link;
+}

@@ -1,0 +1,130 @@
+#include "agent/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+/* The child shares this memory until it execs, and answers through it. */
+struct start {
+    const struct job *job;
+    const char *path;
+    const char *const *argv;
+    const char *const *environment;
+    int stdio[3];
+    volatile int64_t *speculation;
+    volatile int cause;
+};
+
+static __attribute__((noinline)) _Noreturn void become(struct start *start)
+{
+    sigset_t none;
+
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int fd = 0; fd < 3; fd++)
+        if (start->stdio[fd] >= 0)
+            dup2(start->stdio[fd], fd);
+    for (unsigned long which = 0; which < SPECULATION_CONTROLS; which++) {
+        unsigned long value = (unsigned long)start->job->how.speculation[which];
+
+        if (!value)
+            continue;
+        /* The call can succeed with no effect, or fail where the level holds: only reading tells.
+         */
+        prctl(PR_SET_SPECULATION_CTRL, which, value, 0L, 0L);
+        int state = prctl(PR_GET_SPECULATION_CTRL, which, 0L, 0L, 0L);
+        start->speculation[which] = state < 0 ? -errno : state;
+    }
+    if (start->job->how.kind == JOB_PROBE)
+        _exit(0);
+    execve(start->path, (char *const *)start->argv, (char *const *)start->environment);
+    start->cause = errno;
+    _exit(127);
+}
+
+/* fork would copy the agent's page tables inside the timed span. */
+static __attribute__((noinline)) pid_t spawn(struct start *start)
+{
+    pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+
+    if (pid == 0)
+        become(start); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return pid;
+}
+
+static const char *variable(const struct strlist *environment, const char *assignment)
+{
+    size_t length = strcspn(assignment, "=") + 1;
+
+    for (size_t i = 0; i < environment->count; i++)
+        if (strncmp(environment->items[i], assignment, length) == 0)
+            return environment->items[i] + length;
+    return NULL;
+}
+
+/* The strings stay the job's and the context's. */
+static const char **merge_environment(const struct context *context, const struct job *job)
+{
+    const char **merged =
+        xcalloc(context->environment.count + job->environment.count + 1, sizeof(char *));
+    size_t count = 0;
+
+    for (size_t i = 0; i < context->environment.count; i++)
+        if (!variable(&job->environment, context->environment.items[i]))
+            merged[count++] = context->environment.items[i];
+    for (size_t i = 0; i < job->environment.count; i++)
+        merged[count++] = job->environment.items[i];
+    return merged;
+}
+
+static bool not_started(struct outcome *outcome, enum ending ending, int cause)
+{
+    outcome->facts.ending = ending;
+    outcome->facts.status = cause;
+    return true;
+}
+
+bool launch(const struct context *context, const struct job *job, const int outputs[STREAMS],
+            struct launched *launched, struct outcome *outcome)
+{
+    *launched = (struct launched){0};
+    OWNED_FD int input = open(job->input ? job->input : "/dev/null", O_RDONLY | O_CLOEXEC);
+    if (input < 0)
+        return not_started(outcome, ENDED_NO_INPUT, errno);
+
+    /* The search of PATH is not the command's time. */
+    bool ours = job->how.kind == JOB_BUILTIN || !job->argv.count;
+    OWNED_MEMORY char *path = file_find_program(ours ? "/proc/self/exe" : job->argv.items[0],
+                                                variable(&context->environment, "PATH="));
+    if (!path)
+        return not_started(outcome, ENDED_NO_PROGRAM, ENOENT);
+
+    OWNED_MEMORY const char **environment = merge_environment(context, job);
+    struct start start = {
+        .job = job,
+        .path = path,
+        .argv = strlist_view(&job->argv),
+        .environment = environment,
+        .stdio = {input, outputs[STREAM_OUT], outputs[STREAM_ERR]},
+        .speculation = outcome->facts.speculation,
+    };
+    launched->start_ns = clock_now_ns();
+    pid_t pid = spawn(&start);
+    if (pid < 0)
+        return false;
+    if (start.cause) {
+        child_wait(pid);
+        return not_started(outcome, ENDED_NO_PROGRAM, start.cause);
+    }
+    launched->pid = pid;
+    return true;
+}

@@ -1,0 +1,44 @@
+/*
+ * The agent: one small static program that takes every sample, on the host and in guests.
+ * It stays small because a child inherits its parent's peak memory and pays for its size.
+ *
+ *   AGENT serve FD              answer spectax on a socket
+ *   AGENT guest                 the same, as a guest's first process
+ *   WORKLOAD [NAME=VALUE...]    as argv[0]: be a built-in workload
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/guest_init.h"
+#include "agent/serve.h"
+#include "base/text.h"
+#include "builtin/builtin.h"
+
+int main(int argc, char **argv)
+{
+    struct error err = {0};
+    struct hello hello = {0};
+
+    if (argc == 3 && text_equal(argv[1], "serve")) {
+        serve((int)strtol(argv[2], NULL, 10), &hello);
+        return EXIT_SUCCESS;
+    }
+    /* The kernel passes on boot words that it does not know, ahead of ours. */
+    if (argc >= 2 && text_equal(argv[argc - 1], "guest")) {
+        int link = guest_init(&hello, &err);
+
+        if (link >= 0)
+            serve(link, &hello);
+        /* The kernel panics when its first process returns, and QEMU then exits. */
+        fprintf(stderr, GUEST_FAILURE_MARK "%s\n", link < 0 ? err.message : "the link closed");
+        return EXIT_FAILURE;
+    }
+
+    SCOPED(buffer) report = {0};
+    if (!builtin_run((const char *const *)argv, &report, &err)) {
+        fprintf(stderr, "%s\n", err.message);
+        return EXIT_FAILURE;
+    }
+    fputs(buffer_text(&report), stdout);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,128 @@
+/*
+ * What spectax asks of its agent, and the raw facts that come back. The host interprets them.
+ * The inner structs travel as they are, so they hold only 64-bit numbers and bytes.
+ */
+#pragma once
+
+#include "agent/wire.h"
+
+#define HEARTBEAT_S 5
+/* Of each output stream, this much of the start and this much of the end come back. */
+#define OUTPUT_END_BYTES ((size_t)64 << 10)
+/* prctl's PR_SPEC_STORE_BYPASS and PR_SPEC_INDIRECT_BRANCH. */
+#define SPECULATION_CONTROLS 2
+
+enum {
+    STREAM_OUT,
+    STREAM_ERR,
+    STREAMS,
+};
+
+/* What holds for every job of one agent. */
+struct context {
+    struct strlist environment;
+    char *folder;
+    char *cpus; /* NULL: any */
+};
+
+enum job_kind {
+    JOB_COMMAND,
+    JOB_BUILTIN, /* argv is a built-in workload and its settings */
+    JOB_HOOK,    /* what it leaves running stays, until the agent ends */
+    JOB_PROBE,   /* only makes the prctls and reads them back */
+};
+
+enum sink {
+    SINK_PIPE,
+    SINK_NULL,    /* stdout only: stderr still explains a failure */
+    SINK_INHERIT, /* the agent's own stdout and stderr */
+    SINK_FORWARD, /* a pipe, also sent on as it arrives */
+};
+
+struct job {
+    struct {
+        int64_t kind;
+        int64_t sink;
+        int64_t timeout_ns;                        /* 0: none */
+        int64_t speculation[SPECULATION_CONTROLS]; /* a value to set; 0 leaves it */
+        int64_t watch_tree; /* look at every thread's state while it runs; spoils the timing */
+    } how;
+    struct strlist argv;
+    struct strlist environment; /* on top of the context's */
+    char *input;                /* NULL: /dev/null */
+    char *counters;             /* a file to read before and after, or NULL */
+};
+
+enum ending {
+    ENDED_BY_ITSELF,
+    ENDED_NO_INPUT,   /* status is an errno */
+    ENDED_NO_PROGRAM, /* status is an errno */
+    ENDED_TIMEOUT,
+    ENDED_STOPPED, /* status is the signal that stopped it */
+};
+
+struct stream_ends {
+    struct buffer head;
+    struct buffer tail;
+};
+
+struct outcome {
+    struct {
+        int64_t ending;
+        int64_t status; /* as wait gives it */
+        int64_t wall_ns;
+        int64_t user_ns;
+        int64_t system_ns;
+        int64_t max_rss_bytes;
+        int64_t context_switches;
+        int64_t page_faults;
+        int64_t leftovers;                         /* processes that had to be ended */
+        int64_t speculation[SPECULATION_CONTROLS]; /* as read in the child, or -errno */
+        int64_t dropped_bytes[STREAMS];            /* between head and tail */
+    } facts;
+    struct stream_ends streams[STREAMS];
+    struct strlist speculation_lines; /* of /proc/PID/status, at the end and while watching */
+    struct buffer counters_before;
+    struct buffer counters_after;
+};
+
+/* What a guest's first process sets up before it takes jobs. */
+struct guest_setup {
+    struct {
+        int64_t uid;
+        int64_t gid;
+        int64_t umask;
+        int64_t open_files[2]; /* soft and hard limit */
+        int64_t stack_bytes[2];
+    } user;
+    struct buffer groups;      /* gid_t */
+    struct strlist stages;     /* mount points of /dev/vda, /dev/vdb, ... */
+    struct buffer stage_modes; /* mode_t, one for each */
+    char *host_name;
+};
+
+struct hello {
+    int64_t share_request_ns; /* one round trip to the host's files; 0 outside a guest */
+};
+
+#define GUEST_SETUP_PATH "/setup"
+#define GUEST_MODULES_PATH "/modules"
+#define GUEST_SHARE_TAG "host"
+/* Leads the console line on which a guest says why it gives up. */
+#define GUEST_FAILURE_MARK "spectax guest: "
+
+void context_encode(const struct context *context, struct buffer *message);
+void context_decode(const struct buffer *message, struct context *context);
+void context_clear(struct context *context);
+
+void job_encode(const struct job *job, struct buffer *message);
+void job_decode(const struct buffer *message, struct job *job);
+void job_clear(struct job *job);
+
+void outcome_encode(const struct outcome *outcome, struct buffer *message);
+void outcome_decode(const struct buffer *message, struct outcome *outcome);
+void outcome_clear(struct outcome *outcome);
+
+void guest_setup_encode(const struct guest_setup *setup, struct buffer *message);
+void guest_setup_decode(const struct buffer *message, struct guest_setup *setup);
+void guest_setup_clear(struct guest_setup *setup);

@@ -1,0 +1,119 @@
+#include "agent/serve.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "agent/sample.h"
+#include "agent/tree.h"
+#include "base/cpus.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+
+#define FILE_LIMIT ((size_t)8 << 20)
+
+static bool enter_context(const struct context *context, struct error *err)
+{
+    if (context->folder && chdir(context->folder) < 0)
+        return fail(err, ERROR_FAILED, "cannot enter %s: %s", context->folder, strerror(errno));
+    /* The agent's own CPUs: a child that moved itself would do so while the clock runs. */
+    return !context->cpus || cpus_pin(context->cpus, err);
+}
+
+/* A path, then its bytes. What cannot be read is left out. */
+static void read_files(const struct buffer *request, struct buffer *answer)
+{
+    SCOPED(strlist) paths = {0};
+
+    for (struct field pattern = {0}; wire_next(request, &pattern);)
+        file_glob(pattern.data, &paths);
+    wire_begin(answer, MESSAGE_FILES);
+    for (size_t i = 0; i < paths.count; i++) {
+        SCOPED(buffer) content = {0};
+
+        if (!file_read(paths.items[i], FILE_LIMIT, &content))
+            continue;
+        wire_add_text(answer, 0, paths.items[i]);
+        wire_add(answer, 1, content.data, content.length);
+    }
+}
+
+static bool run_job(int link, const struct context *context, const struct buffer *request,
+                    struct buffer *answer, struct error *err)
+{
+    SCOPED(job) job = {0};
+    SCOPED(outcome) outcome = {0};
+
+    job_decode(request, &job);
+    if (!sample_take(link, context, &job, &outcome, err))
+        return false;
+    outcome_encode(&outcome, answer);
+    return true;
+}
+
+static bool handle(int link, struct context *context, const struct buffer *request,
+                   struct buffer *answer, struct error *err)
+{
+    switch (wire_type(request)) {
+    case MESSAGE_CONTEXT:
+        context_clear(context);
+        context_decode(request, context);
+        wire_begin(answer, MESSAGE_READY);
+        return enter_context(context, err);
+    case MESSAGE_READ:
+        read_files(request, answer);
+        return true;
+    case MESSAGE_JOB:
+        return run_job(link, context, request, answer, err);
+    default:
+        return fail(err, ERROR_FAILED, "the agent got a request that it does not know");
+    }
+}
+
+static bool receive(int link, struct buffer *pending, struct buffer *request)
+{
+    char chunk[4096];
+    size_t length = 0;
+    enum wire_state state;
+
+    while ((state = wire_measure(pending, &length)) == WIRE_PARTIAL) {
+        ssize_t got = read(link, chunk, sizeof(chunk));
+
+        if (got <= 0)
+            return false;
+        buffer_add(pending, chunk, (size_t)got);
+    }
+    if (state == WIRE_WHOLE)
+        wire_extract(pending, length, request);
+    return state == WIRE_WHOLE;
+}
+
+void serve(int link, const struct hello *hello)
+{
+    SCOPED(context) context = {0};
+    SCOPED(buffer) pending = {0};
+    SCOPED(buffer) request = {0};
+    SCOPED(buffer) answer = {0};
+
+    fcntl(link, F_SETFD, FD_CLOEXEC);
+    prctl(PR_SET_NAME, "spectax-agent");
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    interrupt_install();
+    sample_prepare_signals();
+
+    wire_begin(&answer, MESSAGE_HELLO);
+    wire_add(&answer, 0, hello, sizeof(*hello));
+    while (file_write_all(link, answer.data, answer.length) && receive(link, &pending, &request)) {
+        struct error err;
+
+        if (handle(link, &context, &request, &answer, &err))
+            continue;
+        if (err.kind == ERROR_INTERRUPTED)
+            break;
+        wire_begin(&answer, MESSAGE_FAILURE);
+        wire_add_text(&answer, err.kind, err.message);
+    }
+    tree_end_all();
+}

@@ -1,0 +1,182 @@
+#include "agent/tree.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define GRACE_NS NS_PER_S
+/* A process that another user owns, or one stuck in the kernel, may never go. */
+#define GIVE_UP_NS (5 * NS_PER_S)
+
+struct process {
+    pid_t pid;
+    pid_t parent;
+    bool alive;
+};
+
+struct processes {
+    struct process *items;
+    size_t count;
+};
+
+static struct processes spared;
+
+static void processes_clear(struct processes *list)
+{
+    free(list->items);
+    *list = (struct processes){0};
+}
+
+static struct process *find(const struct processes *list, pid_t pid)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].pid == pid)
+            return &list->items[i];
+    return NULL;
+}
+
+static void list_all(struct processes *all)
+{
+    DIR *folder = opendir("/proc");
+
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid <= 0)
+            continue;
+
+        OWNED_MEMORY char *path = xformat("/proc/%d/stat", pid);
+        SCOPED(buffer) stat = {0};
+        /* "PID (NAME) STATE PARENT", where the name may hold anything. */
+        const char *rest = file_read(path, 4096, &stat) ? strrchr(buffer_text(&stat), ')') : NULL;
+        if (rest && strlen(rest) > 4)
+            *APPEND(all->items, all->count) =
+                (struct process){pid, (pid_t)strtol(rest + 4, NULL, 10), rest[2] != 'Z'};
+    }
+    if (folder)
+        closedir(folder);
+}
+
+static void list_descendants(struct processes *found)
+{
+    SCOPED(processes) all = {0};
+    pid_t parent = getpid();
+
+    list_all(&all);
+    for (size_t next = 0;; parent = found->items[next++].pid) {
+        for (size_t i = 0; i < all.count; i++)
+            if (all.items[i].parent == parent && !find(&spared, all.items[i].pid))
+                *APPEND(found->items, found->count) = all.items[i];
+        if (next == found->count || found->count > all.count)
+            return;
+    }
+}
+
+static void forget(pid_t pid)
+{
+    struct process *process = find(&spared, pid);
+
+    if (process)
+        *process = spared.items[--spared.count];
+}
+
+void tree_reap(pid_t pid)
+{
+    int status;
+
+    if (waitpid(pid, &status, WUNTRACED) == pid && !WIFSTOPPED(status))
+        forget(pid);
+}
+
+/* Returns whether any child is left. Mostly none is, which saves reading /proc. */
+static bool reap_ended(void)
+{
+    pid_t pid;
+
+    while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
+        forget(pid);
+    return pid == 0;
+}
+
+void tree_spare_children(void)
+{
+    SCOPED(processes) found = {0};
+
+    if (reap_ended())
+        list_descendants(&found);
+    for (size_t i = 0; i < found.count; i++)
+        *APPEND(spared.items, spared.count) = found.items[i];
+}
+
+/* Sends `number` once, or with SIGKILL until all are gone. Returns how many lived at first. */
+static size_t signal_and_wait(int number, int64_t patience_ns)
+{
+    int64_t deadline_ns = clock_now_ns() + patience_ns;
+    size_t alive = 0;
+
+    for (bool first = true; reap_ended() && clock_now_ns() < deadline_ns; first = false) {
+        SCOPED(processes) found = {0};
+
+        list_descendants(&found);
+        if (!found.count)
+            break;
+        for (size_t i = 0; i < found.count && (first || number == SIGKILL); i++) {
+            kill(found.items[i].pid, number);
+            alive += first && found.items[i].alive;
+        }
+        usleep(1000);
+    }
+    return alive;
+}
+
+size_t tree_end_leftovers(void)
+{
+    return signal_and_wait(SIGKILL, GIVE_UP_NS);
+}
+
+void tree_end_all(void)
+{
+    processes_clear(&spared);
+    signal_and_wait(SIGTERM, GRACE_NS);
+    signal_and_wait(SIGKILL, GIVE_UP_NS);
+}
+
+static void note_file(const char *path, struct strlist *lines)
+{
+    SCOPED(buffer) status = {0};
+
+    file_read(path, 1 << 20, &status);
+    for (const char *at = buffer_text(&status); (at = strstr(at, "\nSpeculation"));) {
+        at++;
+        OWNED_MEMORY char *line = xmemdup(at, strcspn(at, "\n"));
+        strlist_add_once(lines, line);
+    }
+}
+
+void tree_note_speculation(pid_t pid, struct strlist *lines)
+{
+    OWNED_MEMORY char *path = xformat("/proc/%d/status", pid);
+
+    note_file(path, lines);
+}
+
+void tree_note_all_speculation(struct strlist *lines)
+{
+    SCOPED(processes) found = {0};
+    SCOPED(strlist) paths = {0};
+
+    list_descendants(&found);
+    for (size_t i = 0; i < found.count; i++) {
+        OWNED_MEMORY char *pattern = xformat("/proc/%d/task/*/status", found.items[i].pid);
+
+        file_glob(pattern, &paths);
+    }
+    for (size_t i = 0; i < paths.count; i++)
+        note_file(paths.items[i], lines);
+}

@@ -1,0 +1,39 @@
+#include "builtin/builtin.h"
+
+#include "base/parse.h"
+#include "base/text.h"
+
+static const struct {
+    const char *name;
+    bool (*run)(const char *const *settings, struct buffer *report, struct error *err);
+} builtins[] = {
+    {"syscall", builtin_syscall},
+    {"messaging", builtin_messaging},
+    {"pingpong", builtin_pingpong},
+};
+
+bool builtin_run(const char *const *argv, struct buffer *report, struct error *err)
+{
+    for (size_t i = 0; argv[0] && i < COUNT(builtins); i++)
+        if (text_equal(argv[0], builtins[i].name))
+            return builtins[i].run(argv + 1, report, err);
+    return fail(err, ERROR_USAGE, "this is spectax's agent, and it has no such workload");
+}
+
+const char *builtin_setting(const char *const *settings, const char *name)
+{
+    for (; *settings; settings++) {
+        const char *rest = text_after(*settings, name);
+
+        if (rest && *rest == '=')
+            return rest + 1;
+    }
+    return "";
+}
+
+bool builtin_number(const char *const *settings, const char *name, uint64_t *value,
+                    struct error *err)
+{
+    return parse_whole(builtin_setting(settings, name), 1, UINT64_MAX, value, err) ||
+           fail_within(err, "%s", name);
+}

@@ -1,0 +1,22 @@
+/*
+ * The built-in workloads, which run inside the agent's program. Each does a fixed amount of work,
+ * so that `wall` and `cpu` compare too. catalog/workloads.c describes them to the rest of spectax.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* `argv` is a name, then NAME=VALUE settings. `report` gets a NAME=VALUE line for each result. */
+bool builtin_run(const char *const *argv, struct buffer *report, struct error *err);
+
+/* "" when the setting is absent. */
+const char *builtin_setting(const char *const *settings, const char *name);
+bool builtin_number(const char *const *settings, const char *name, uint64_t *value,
+                    struct error *err);
+
+bool builtin_syscall(const char *const *settings, struct buffer *report, struct error *err);
+bool builtin_messaging(const char *const *settings, struct buffer *report, struct error *err);
+bool builtin_pingpong(const char *const *settings, struct buffer *report, struct error *err);

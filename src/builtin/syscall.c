@@ -1,0 +1,26 @@
+/* The cheapest way into the kernel and back, over and over. */
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "builtin/builtin.h"
+
+static void call_getuid(uint64_t times)
+{
+    while (times--)
+        syscall(SYS_getuid);
+}
+
+bool builtin_syscall(const char *const *settings, struct buffer *report, struct error *err)
+{
+    uint64_t calls;
+
+    if (!builtin_number(settings, "calls", &calls, err))
+        return false;
+    call_getuid(calls / 50);
+
+    int64_t start_ns = clock_now_ns();
+    call_getuid(calls);
+    buffer_format(report, "calls_per_second=%.9e\n", (double)calls / clock_seconds_since(start_ns));
+    return true;
+}
