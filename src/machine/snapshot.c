@@ -1,0 +1,60 @@
+#include "machine/snapshot.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define FILE_LIMIT ((size_t)8 << 20)
+
+const char *const snapshot_patterns[] = {
+    VULNERABILITIES_FOLDER "*", /* NOLINT(bugprone-suspicious-missing-comma) */
+    "/proc/cmdline",
+    "/proc/cpuinfo",
+    "/proc/sys/kernel/arch",
+    "/proc/sys/kernel/osrelease",
+    "/sys/devices/system/cpu/smt/active",
+    "/sys/devices/system/cpu/cpu[0-9]*/cpu_capacity",
+    "/sys/devices/cpu_atom/cpus",
+    NULL,
+};
+
+char *machine_path(const char *path)
+{
+    return xformat("%s%s", getenv("SPECTAX_ROOT") ?: "", path);
+}
+
+void snapshot_take(struct snapshot *snapshot)
+{
+    OWNED_MEMORY char *root = machine_path("");
+    SCOPED(strlist) paths = {0};
+
+    for (const char *const *pattern = snapshot_patterns; *pattern; pattern++)
+        file_glob_in(root, *pattern, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        SCOPED(buffer) content = {0};
+
+        /* An unreadable file stays in the list, and says nothing. */
+        file_read(paths.items[i], FILE_LIMIT, &content);
+        snapshot_add(snapshot, paths.items[i] + strlen(root), buffer_text(&content));
+    }
+}
+
+void snapshot_add(struct snapshot *snapshot, const char *path, const char *content)
+{
+    strlist_add(&snapshot->paths, path);
+    strlist_adopt(&snapshot->contents, text_trim(xstrdup(content)));
+}
+
+const char *snapshot_get(const struct snapshot *snapshot, const char *path)
+{
+    size_t at = strlist_find(&snapshot->paths, path);
+
+    return at == NOT_FOUND ? "" : snapshot->contents.items[at];
+}
+
+void snapshot_clear(struct snapshot *snapshot)
+{
+    strlist_clear(&snapshot->paths);
+    strlist_clear(&snapshot->contents);
+}

@@ -1,0 +1,33 @@
+/* From the agent's raw facts to a sample's metrics. */
+#pragma once
+
+#include "agent/protocol.h"
+#include "reader/number.h"
+#include "reader/pattern.h"
+
+/* Those that every sample has. */
+struct usage_metric {
+    const char *name;
+    const char *unit;
+};
+
+extern const struct usage_metric metrics_of_usage[];
+extern const size_t metrics_of_usage_count;
+
+/* NaN for another name. */
+double metrics_usage_value(const struct outcome *outcome, const char *name);
+
+/* Why a number that was read may not be the one that was meant. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_PART_OF_NUMBER,
+    DOUBT_UNSEEN_MIDDLE,
+    DOUBT_BOTH_STREAMS,
+};
+
+/* Searches stdout, then stderr. */
+bool metrics_read(const struct outcome *outcome, const struct pattern *pattern,
+                  struct number *number, enum doubt *doubt, struct error *err);
+const char *metrics_doubt_text(enum doubt doubt);
+/* Adds the end of both streams to an error. */
+void metrics_show_output(const struct outcome *outcome, struct error *err);
