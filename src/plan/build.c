@@ -1,0 +1,190 @@
+#include "plan/build.h"
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "catalog/workloads.h"
+#include "plan/check.h"
+#include "reader/metrics.h"
+
+static char *split_name(const char *text, const char **rest, struct error *err)
+{
+    size_t length = strcspn(text, "=");
+    OWNED_MEMORY char *name = xmemdup(text, length);
+
+    *rest = text[length] ? text + length + 1 : NULL;
+    return plan_check_name(name, err) ? TAKE(name) : NULL;
+}
+
+static struct axis *insert_axis(struct plan *plan, const char *name, bool is_factor)
+{
+    size_t place = is_factor ? plan->axis_count : plan_param_count(plan);
+
+    APPEND(plan->axes, plan->axis_count);
+    memmove(&plan->axes[place + 1], &plan->axes[place],
+            (plan->axis_count - 1 - place) * sizeof(*plan->axes));
+    plan->axes[place] = (struct axis){.name = xstrdup(name), .is_factor = is_factor};
+    return &plan->axes[place];
+}
+
+bool plan_add_axis(struct plan *plan, const char *text, bool is_factor, struct error *err)
+{
+    const char *values;
+    OWNED_MEMORY char *name = split_name(text, &values, err);
+
+    if (!name)
+        return false;
+    if (plan->axis_count == PLAN_MOST_AXES)
+        return fail(err, ERROR_USAGE,
+                    "a plan may have at most %d factors and parameters, and %d cells",
+                    PLAN_MOST_AXES, PLAN_MOST_CELLS);
+    if (!values && !is_factor && !catalog_factor(name))
+        return fail(err, ERROR_USAGE, "'%s' needs its values, as in %s=1,4,16", name, name);
+
+    struct axis *axis = insert_axis(plan, name, is_factor);
+    if (values)
+        parse_list(values, &axis->values);
+    return true;
+}
+
+static void append_metric(struct plan *plan, const char *name, const char *unit, char *regex,
+                          enum better better)
+{
+    *APPEND(plan->metrics, plan->metric_count) =
+        (struct metric){xstrdup(name), xstrdup(unit), regex, better};
+}
+
+bool plan_add_metric(struct plan *plan, const char *text, enum better better, struct error *err)
+{
+    const char *regex;
+
+    if (!strchr(text, '=') || strcspn(text, "( ") < strcspn(text, "="))
+        return fail(err, ERROR_USAGE, "'%s' is not NAME=REGEX, as in 'tps=tps = ([0-9.]+)'", text);
+
+    OWNED_MEMORY char *name = split_name(text, &regex, err);
+    OWNED(pattern) *pattern = name ? pattern_new(regex, err) : NULL;
+    if (!pattern)
+        return false;
+    if (plan->metric_count == PLAN_MOST_METRICS / 2)
+        return fail(err, ERROR_USAGE, "at most %d metrics may be given", PLAN_MOST_METRICS / 2);
+    append_metric(plan, name, better == BETTER_HIGHER ? "1/s" : "", xstrdup(regex), better);
+    return true;
+}
+
+bool plan_use_workload(struct plan *plan, const char *name, bool keep_warmup, struct error *err)
+{
+    const struct workload *workload = catalog_workload(name);
+
+    if (!workload) {
+        SCOPED(strlist) names = {0};
+
+        for (size_t i = 0; i < catalog_workload_count; i++)
+            strlist_add(&names, catalog_workloads[i].name);
+        const char *closest = text_closest(strlist_view(&names), name);
+        if (closest)
+            error_hint(err, "did you mean '%s'?", closest);
+        else
+            error_hint(err,
+                       "see 'spectax workloads'; a command of your own goes after '--', as "
+                       "in: spectax run -- %s",
+                       name);
+        return fail(err, ERROR_USAGE, "there is no workload '%s'", name);
+    }
+    plan->workload = xstrdup(name);
+    if (workload->warms_itself && !keep_warmup)
+        plan->warmup = 0;
+    return true;
+}
+
+static void add_workload_defaults(struct plan *plan, const struct workload *workload)
+{
+    for (const struct workload_param *param = workload->params; param->name; param++) {
+        size_t axis = plan_find_axis(plan, param->name);
+
+        if (axis == NOT_FOUND && strchr(param->usual, ','))
+            parse_list(param->usual, &insert_axis(plan, param->name, false)->values);
+        else if (axis != NOT_FOUND && !plan->axes[axis].values.count)
+            strlist_add_all(&plan->axes[axis].values, param->choices);
+    }
+    for (const struct workload_metric *metric = workload->metrics; metric->name; metric++)
+        append_metric(plan, metric->name, metric->unit, xformat("^%s=(.*)$", metric->name),
+                      metric->is_rate ? BETTER_HIGHER : BETTER_LOWER);
+}
+
+static void add_default_levels(const struct plan *plan, struct axis *axis)
+{
+    const struct factor *factor = catalog_factor(axis->name);
+
+    strlist_add(&axis->values, "off");
+    for (const struct level *level = factor ? factor->levels : NULL; level && level->name; level++)
+        if (level->workload && plan->workload && text_equal(level->workload, plan->workload))
+            strlist_add(&axis->values, level->name);
+    strlist_add(&axis->values, "on");
+}
+
+static bool cross_axes(struct plan *plan, struct error *err)
+{
+    double product = 1;
+
+    for (size_t i = 0; i < plan->axis_count; i++)
+        product *= (double)plan->axes[i].values.count;
+    if (product > PLAN_MOST_CELLS) {
+        error_hint(err, "use fewer levels, or split the study");
+        return fail(err, ERROR_USAGE, "this plan has %.0f cells, and the limit is 10,000", product);
+    }
+
+    plan->cell_count = (size_t)product;
+    plan->cells = xcalloc(plan->cell_count * plan->axis_count, sizeof(size_t));
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        size_t rest = cell;
+
+        for (size_t axis = plan->axis_count; axis--; rest /= plan->axes[axis].values.count)
+            plan->cells[cell * plan->axis_count + axis] = rest % plan->axes[axis].values.count;
+    }
+    return true;
+}
+
+static bool choose_headline(struct plan *plan, const char *name, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+
+    plan->headline = name ? plan_find_metric(plan, name) : 0;
+    if (plan->headline != NOT_FOUND)
+        return true;
+    for (size_t i = 0; i < plan->metric_count; i++)
+        strlist_add(&names, plan->metrics[i].name);
+    OWNED_MEMORY char *known = strlist_join(&names, ", ");
+    error_hint(err, "the metrics are %s", known);
+    return fail(err, ERROR_USAGE, "--headline: there is no metric '%s'", name);
+}
+
+bool plan_complete(struct plan *plan, const char *headline, struct error *err)
+{
+    if (plan->workload)
+        add_workload_defaults(plan, catalog_workload(plan->workload));
+    for (size_t i = 0; i < metrics_of_usage_count; i++)
+        append_metric(plan, metrics_of_usage[i].name, metrics_of_usage[i].unit, NULL, BETTER_LOWER);
+    for (size_t i = 0; i < plan->axis_count; i++)
+        if (!plan->axes[i].values.count)
+            add_default_levels(plan, &plan->axes[i]);
+    plan->rule.unit = plan->guest.enabled ? UNIT_BOOT : UNIT_PROCESS;
+    return cross_axes(plan, err) && choose_headline(plan, headline, err) && plan_check(plan, err);
+}
+
+void plan_settle_workload(struct plan *plan)
+{
+    const struct workload *workload = plan->workload ? catalog_workload(plan->workload) : NULL;
+
+    if (!workload || plan->command.count)
+        return;
+    strlist_add(&plan->command, workload->name);
+    for (const struct workload_param *param = workload->params; param->name; param++) {
+        const char *value = plan_is_emulated(plan) ? param->emulated : NULL;
+
+        if (plan_find_axis(plan, param->name) != NOT_FOUND)
+            strlist_format(&plan->command, "%s={%s}", param->name, param->name);
+        else
+            strlist_format(&plan->command, "%s=%s", param->name, value ?: param->usual);
+    }
+    if (workload->thread_factor && plan_find_axis(plan, workload->thread_factor) != NOT_FOUND)
+        strlist_format(&plan->command, "%s={%s}", workload->thread_factor, workload->thread_factor);
+}

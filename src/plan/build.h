@@ -1,0 +1,15 @@
+/* Makes a plan from what the user asked for, and refuses what cannot be meant. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* "NAME" or "NAME=a,b,...". */
+bool plan_add_axis(struct plan *plan, const char *text, bool is_factor, struct error *err);
+/* "NAME=REGEX". */
+bool plan_add_metric(struct plan *plan, const char *text, enum better better, struct error *err);
+bool plan_use_workload(struct plan *plan, const char *name, bool keep_warmup, struct error *err);
+
+/* Adds the defaults and the cells, once all is given. `headline` may be NULL. */
+bool plan_complete(struct plan *plan, const char *headline, struct error *err);
+/* Writes out a built-in's settings, once it is known whether the guest is emulated. */
+void plan_settle_workload(struct plan *plan);

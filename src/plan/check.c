@@ -1,0 +1,199 @@
+#include "plan/check.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "catalog/workloads.h"
+#include "plan/expand.h"
+
+#define LONGEST_NAME 40
+
+bool plan_check_name(const char *name, struct error *err)
+{
+    bool valid = (isalpha((unsigned char)*name) || *name == '_') && strlen(name) <= LONGEST_NAME;
+
+    for (const char *at = name; *at; at++)
+        valid &= isalnum((unsigned char)*at) || strchr("_-.", *at);
+    if (valid)
+        return true;
+    if (strchr(name, ','))
+        error_hint(err, "give the option once for each name");
+    return fail(err, ERROR_USAGE,
+                "'%s' is not a name: a letter, then up to %d letters, digits, '_', '-' and '.'",
+                name, LONGEST_NAME - 1);
+}
+
+static bool check_distinct_names(const struct plan *plan, struct error *err)
+{
+    SCOPED(strlist) variables = {0};
+
+    for (size_t i = 0; i < plan->axis_count; i++) {
+        OWNED_MEMORY char *variable = expand_variable_name(plan->axes[i].name);
+
+        if (!strlist_add_once(&variables, variable))
+            return fail(err, ERROR_USAGE, "'%s' is given twice, or shares $%s with another name",
+                        plan->axes[i].name, variable);
+    }
+    for (size_t i = 0; i < plan->metric_count; i++)
+        if (plan_find_metric(plan, plan->metrics[i].name) != i)
+            return fail(err, ERROR_USAGE, "there is a metric '%s' already: choose another name",
+                        plan->metrics[i].name);
+    return true;
+}
+
+static bool check_distinct_values(const struct axis *axis, struct error *err)
+{
+    SCOPED(strlist) sorted = {0};
+
+    strlist_add_all(&sorted, strlist_view(&axis->values));
+    strlist_sort(&sorted);
+    for (size_t i = 0; i < sorted.count; i++) {
+        if (!*sorted.items[i])
+            return fail(err, ERROR_USAGE, "a value is empty");
+        if (!text_is_utf8(sorted.items[i]))
+            return fail(err, ERROR_USAGE, "'%s' is not UTF-8", sorted.items[i]);
+        if (i && text_equal(sorted.items[i], sorted.items[i - 1]))
+            return fail(err, ERROR_USAGE, "'%s' is given twice", sorted.items[i]);
+    }
+    if (axis->is_factor && sorted.count < 2) {
+        error_hint(err, "to hold it at one value, use --param");
+        return fail(err, ERROR_USAGE, "a factor needs two levels or more");
+    }
+    return true;
+}
+
+static bool check_levels(const struct plan *plan, const struct axis *axis,
+                         const struct factor *factor, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+
+    for (const struct level *level = factor->levels; level->name; level++)
+        if (!level->workload || (plan->workload && text_equal(level->workload, plan->workload)))
+            strlist_add(&names, level->name);
+    for (size_t i = 0; i < axis->values.count; i++)
+        if (!parse_choice(strlist_view(&names), axis->values.items[i], err))
+            return false;
+    return true;
+}
+
+static bool check_setting(const struct axis *axis, const struct workload_param *param,
+                          struct error *err)
+{
+    uint64_t number;
+
+    for (size_t i = 0; i < axis->values.count; i++)
+        if (!(param->choices ? parse_choice(param->choices, axis->values.items[i], err)
+                             : parse_whole(axis->values.items[i], 1, param->most, &number, err)))
+            return false;
+    return true;
+}
+
+/* Two levels that change nothing would be reported as "no cost". */
+static bool check_is_used(const struct plan *plan, const char *name, struct strlist *known,
+                          struct error *err)
+{
+    if (expand_any_uses(&plan->command, name) || expand_any_uses(&plan->setup, name) ||
+        expand_any_uses(&plan->prepare, name) || expand_any_uses(&plan->cleanup, name) ||
+        (plan->input && expand_uses(plan->input, name)))
+        return true;
+
+    for (size_t i = 0; i < plan->command.count; i++)
+        expand_list_placeholders(plan->command.items[i], known);
+    const char *closest = text_closest(strlist_view(known), name);
+    if (closest)
+        error_hint(err, "did you mean '%s'?", closest);
+    else if (plan->workload)
+        error_hint(err, "see 'spectax workloads %s' and 'spectax factors'", plan->workload);
+    else
+        error_hint(err, "write {%s} in the command or a hook, or see 'spectax factors'", name);
+    return fail(err, ERROR_USAGE, "it is no factor that spectax knows, and nothing uses {%s}",
+                name);
+}
+
+static bool check_axis(const struct plan *plan, const struct axis *axis, struct error *err)
+{
+    const struct factor *factor = catalog_factor(axis->name);
+    const struct workload *workload = plan->workload ? catalog_workload(plan->workload) : NULL;
+    SCOPED(strlist) known = {0};
+
+    if (!check_distinct_values(axis, err))
+        return false;
+    if (factor)
+        return check_levels(plan, axis, factor, err);
+    if (text_equal(axis->name, "port") || text_equal(axis->name, "dir"))
+        return fail(err, ERROR_USAGE, "the name is reserved: choose another");
+    catalog_reserved_names(&known);
+    if (strlist_has(&known, axis->name))
+        return true;
+    for (const struct workload_param *param = workload ? workload->params : NULL;
+         param && param->name; param++) {
+        if (text_equal(param->name, axis->name))
+            return check_setting(axis, param, err);
+        strlist_add(&known, param->name);
+    }
+    return check_is_used(plan, axis->name, &known, err);
+}
+
+static bool check_options(const struct plan *plan, struct error *err)
+{
+    const struct guest_plan *guest = &plan->guest;
+
+    if (!guest->enabled && (guest->kernel || guest->cpu || guest->accel || guest->stages.count))
+        return fail(err, ERROR_USAGE, "--kernel, --accel, --guest-cpu and --stage need --guest");
+    if (guest->stages.count > PLAN_MOST_STAGES)
+        return fail(err, ERROR_USAGE, "at most %d folders may be staged", PLAN_MOST_STAGES);
+    if (plan->output == OUTPUT_NULL && plan->metrics[0].regex)
+        return fail(err, ERROR_USAGE, "--output null discards the output that '%s' is read from",
+                    plan->metrics[0].name);
+    /* A gate that can never fail would pass every regression. */
+    if (!isnan(plan->fail_above) && !plan_factor_count(plan))
+        return fail(err, ERROR_USAGE, "--fail-above needs a comparison: add --vary");
+    if (!isnan(plan->fail_above) && plan->rule.runs == 1)
+        return fail(err, ERROR_USAGE, "--fail-above needs an interval, which one run cannot give");
+    return true;
+}
+
+char *plan_switch_refusal(const char *name, bool guest)
+{
+    const struct factor *factor = catalog_factor(name);
+
+    if (!factor)
+        return xstrdup("this version of spectax has no switch for it");
+    if (!(factor->switches & (guest ? SWITCH_GUEST : SWITCH_TASK)))
+        return xstrdup("only a boot line reaches it, which needs --guest");
+    return NULL;
+}
+
+static bool check_switches(const struct plan *plan, struct error *err)
+{
+    SCOPED(strlist) reserved = {0};
+
+    catalog_reserved_names(&reserved);
+    for (size_t i = 0; i < plan->axis_count; i++) {
+        const char *name = plan->axes[i].name;
+        OWNED_MEMORY char *refusal =
+            strlist_has(&reserved, name) ? plan_switch_refusal(name, plan->guest.enabled) : NULL;
+
+        if (!refusal)
+            continue;
+        error_hint(err, catalog_factor(name)
+                            ? "add --guest to boot each level in a throw-away QEMU guest"
+                            : "'spectax factors' lists what can be switched; --guest --vary "
+                              "mitigations measures all mechanisms together");
+        return fail(err, ERROR_UNAVAILABLE, "%s cannot be switched here: %s", name, refusal);
+    }
+    return true;
+}
+
+bool plan_check(const struct plan *plan, struct error *err)
+{
+    if (!check_distinct_names(plan, err) || !check_options(plan, err))
+        return false;
+    for (size_t i = 0; i < plan->axis_count; i++)
+        if (!check_axis(plan, &plan->axes[i], err))
+            return fail_within(err, "%s %s", plan->axes[i].is_factor ? "--vary" : "--param",
+                               plan->axes[i].name);
+    return check_switches(plan, err);
+}

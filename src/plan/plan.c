@@ -1,0 +1,180 @@
+#include "plan/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+const char *const plan_output_names[] = {
+    [OUTPUT_PIPE] = "pipe",
+    [OUTPUT_NULL] = "null",
+    [OUTPUT_INHERIT] = "inherit",
+    NULL,
+};
+
+const char *const plan_accel_names[] = {
+    [ACCEL_AUTO] = "auto",
+    [ACCEL_KVM] = "kvm",
+    [ACCEL_TCG] = "tcg",
+    NULL,
+};
+
+struct plan *plan_new(void)
+{
+    struct plan *plan = xcalloc(1, sizeof(*plan));
+
+    plan->ok_status[0] = true;
+    plan->rule = (struct stopping_rule){.precision = 0.01, .budget_s = 60};
+    plan->warmup = 1;
+    plan->fail_above = NAN;
+    return plan;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->axis_count; i++) {
+        free(plan->axes[i].name);
+        strlist_clear(&plan->axes[i].values);
+    }
+    for (size_t i = 0; i < plan->metric_count; i++) {
+        free(plan->metrics[i].name);
+        free(plan->metrics[i].unit);
+        free(plan->metrics[i].regex);
+    }
+    strlist_clear(&plan->command);
+    strlist_clear(&plan->setup);
+    strlist_clear(&plan->prepare);
+    strlist_clear(&plan->cleanup);
+    strlist_clear(&plan->guest.stages);
+    free(plan->guest.kernel);
+    free(plan->guest.cpu);
+    free(plan->workload);
+    free(plan->folder);
+    free(plan->input);
+    free(plan->axes);
+    free(plan->cells);
+    free(plan->metrics);
+    free(plan->cpus);
+    free(plan);
+}
+
+size_t plan_factor_count(const struct plan *plan)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < plan->axis_count; i++)
+        count += plan->axes[i].is_factor;
+    return count;
+}
+
+size_t plan_param_count(const struct plan *plan)
+{
+    return plan->axis_count - plan_factor_count(plan);
+}
+
+size_t plan_find_axis(const struct plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->axis_count; i++)
+        if (text_equal(plan->axes[i].name, name))
+            return i;
+    return NOT_FOUND;
+}
+
+size_t plan_find_metric(const struct plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->metric_count; i++)
+        if (text_equal(plan->metrics[i].name, name))
+            return i;
+    return NOT_FOUND;
+}
+
+bool plan_is_emulated(const struct plan *plan)
+{
+    return plan->guest.enabled && plan->guest.accel != ACCEL_KVM;
+}
+
+const char *plan_basis(const struct plan *plan)
+{
+    return plan_is_emulated(plan) ? "emulated" : plan->guest.enabled ? "guest" : "measured";
+}
+
+char *plan_title(const struct plan *plan)
+{
+    OWNED_MEMORY char *line = plan->workload ? strlist_join(&plan->command, " ")
+                                             : text_shell_line(strlist_view(&plan->command));
+
+    return text_printable(line);
+}
+
+const size_t *plan_cell(const struct plan *plan, size_t cell)
+{
+    return plan->cells + cell * plan->axis_count;
+}
+
+const char *plan_value(const struct plan *plan, size_t cell, size_t axis)
+{
+    return plan->axes[axis].values.items[plan_cell(plan, cell)[axis]];
+}
+
+size_t plan_find_cell(const struct plan *plan, const size_t *indices)
+{
+    for (size_t low = 0, high = plan->cell_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const size_t *there = plan_cell(plan, middle);
+        size_t axis = 0;
+
+        while (axis < plan->axis_count && there[axis] == indices[axis])
+            axis++;
+        if (axis == plan->axis_count)
+            return middle;
+        if (there[axis] < indices[axis])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NOT_FOUND;
+}
+
+bool plan_same_params(const struct plan *plan, size_t cell, size_t other)
+{
+    return memcmp(plan_cell(plan, cell), plan_cell(plan, other),
+                  plan_param_count(plan) * sizeof(size_t)) == 0;
+}
+
+const struct level *plan_level(const struct plan *plan, size_t cell, size_t axis)
+{
+    const struct factor *factor = catalog_factor(plan->axes[axis].name);
+
+    return factor ? catalog_level(factor, plan_value(plan, cell, axis)) : NULL;
+}
+
+static bool is_among(const struct axis *axis, enum axes which)
+{
+    return which & (axis->is_factor ? AXES_FACTORS : AXES_PARAMS);
+}
+
+char *plan_cell_name(const struct plan *plan, size_t cell, enum axes which)
+{
+    SCOPED(buffer) name = {0};
+
+    for (size_t i = 0; i < plan->axis_count; i++) {
+        if (!is_among(&plan->axes[i], which))
+            continue;
+        buffer_separate(&name, " ");
+        buffer_format(&name, "%s=%s", plan->axes[i].name, plan_value(plan, cell, i));
+    }
+    return text_printable(buffer_text(&name));
+}
+
+json_t *plan_cell_json(const struct plan *plan, size_t cell, enum axes which)
+{
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < plan->axis_count; i++)
+        if (is_among(&plan->axes[i], which))
+            json_object_set_new(object, plan->axes[i].name, json_text(plan_value(plan, cell, i)));
+    return object;
+}

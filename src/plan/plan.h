@@ -1,0 +1,116 @@
+/* An experiment: what runs, in which cells, and when it ends. It is all that `resume` needs. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "catalog/factors.h"
+#include "stats/verdict.h"
+
+#define PLAN_MOST_CELLS 10000
+#define PLAN_MOST_AXES 32
+#define PLAN_MOST_METRICS 64
+#define PLAN_MOST_STAGES 8
+#define EXIT_STATUSES 256
+
+/* A factor and its levels, or a parameter and its values. */
+struct axis {
+    char *name;
+    struct strlist values;
+    bool is_factor;
+};
+
+struct metric {
+    char *name;
+    char *unit;
+    char *regex; /* NULL: from the process's own usage */
+    enum better better;
+};
+
+enum output {
+    OUTPUT_PIPE,
+    OUTPUT_NULL,
+    OUTPUT_INHERIT,
+};
+
+enum accel {
+    ACCEL_AUTO,
+    ACCEL_KVM,
+    ACCEL_TCG,
+};
+
+/* Indexed by their enums, and end with NULL. */
+extern const char *const plan_output_names[];
+extern const char *const plan_accel_names[];
+
+/* The guest venue's probe settles what the user left open. */
+struct guest_plan {
+    bool enabled;
+    char *kernel;
+    char *cpu;
+    enum accel accel;
+    struct strlist stages;
+};
+
+struct plan {
+    char *workload; /* a built-in's name, or NULL */
+    struct strlist command;
+    char *folder;
+    char *input;
+    enum output output;
+    bool ok_status[EXIT_STATUSES];
+    struct strlist setup;
+    struct strlist prepare;
+    struct strlist cleanup;
+
+    struct axis *axes; /* parameters, then factors */
+    size_t axis_count;
+    size_t *cells; /* for each cell a value's index on every axis, in ascending order */
+    size_t cell_count;
+
+    struct metric *metrics;
+    size_t metric_count;
+    size_t headline;
+
+    struct stopping_rule rule;
+    size_t warmup;
+    double timeout_s; /* 0: none */
+    uint64_t seed;
+    char *cpus;
+    double fail_above; /* NaN: none */
+    struct guest_plan guest;
+};
+
+/* With every default set, and no cells yet. */
+struct plan *plan_new(void);
+void plan_free(struct plan *plan);
+DEFINE_OWNED(plan)
+
+size_t plan_param_count(const struct plan *plan);
+size_t plan_factor_count(const struct plan *plan);
+size_t plan_find_axis(const struct plan *plan, const char *name);
+size_t plan_find_metric(const struct plan *plan, const char *name);
+/* "measured", "guest" or "emulated". */
+const char *plan_basis(const struct plan *plan);
+bool plan_is_emulated(const struct plan *plan);
+/* The workload's name, or the command as one would type it. */
+char *plan_title(const struct plan *plan);
+
+const size_t *plan_cell(const struct plan *plan, size_t cell);
+const char *plan_value(const struct plan *plan, size_t cell, size_t axis);
+/* The cell with these indices, or NOT_FOUND. */
+size_t plan_find_cell(const struct plan *plan, const size_t *indices);
+bool plan_same_params(const struct plan *plan, size_t cell, size_t other);
+/* The catalog's row for a cell's value, or NULL on an axis that is the user's own. */
+const struct level *plan_level(const struct plan *plan, size_t cell, size_t axis);
+
+enum axes {
+    AXES_PARAMS = 1 << 0,
+    AXES_FACTORS = 1 << 1,
+    AXES_ALL = AXES_PARAMS | AXES_FACTORS,
+};
+
+/* "clients=4 pti=on", safe for a terminal. */
+char *plan_cell_name(const struct plan *plan, size_t cell, enum axes which);
+json_t *plan_cell_json(const struct plan *plan, size_t cell, enum axes which);

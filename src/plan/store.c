@@ -1,0 +1,260 @@
+#include "plan/store.h"
+
+#include <math.h>
+
+#include "base/home.h"
+#include "base/text.h"
+#include "plan/check.h"
+
+static json_t *path_to_json(const char *path)
+{
+    OWNED_MEMORY char *abbreviated = path ? home_abbreviate(path) : NULL;
+
+    return json_bytes(abbreviated);
+}
+
+static json_t *axes_to_json(const struct plan *plan)
+{
+    json_t *axes = json_array();
+
+    for (const struct axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
+        json_array_append_new(axes, json_pack("{ss ss so}", "name", axis->name, "kind",
+                                              axis->is_factor ? "factor" : "param", "values",
+                                              json_text_list(&axis->values)));
+    return axes;
+}
+
+static json_t *cells_to_json(const struct plan *plan)
+{
+    json_t *cells = json_array();
+
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        json_t *indices = json_array();
+
+        for (size_t axis = 0; axis < plan->axis_count; axis++)
+            json_array_append_new(indices, json_count(plan_cell(plan, cell)[axis]));
+        json_array_append_new(cells, indices);
+    }
+    return cells;
+}
+
+static json_t *metrics_to_json(const struct plan *plan)
+{
+    json_t *metrics = json_array();
+
+    for (const struct metric *one = plan->metrics; one < plan->metrics + plan->metric_count; one++)
+        json_array_append_new(
+            metrics, json_pack("{ss ss ss so}", "name", one->name, "unit", one->unit, "better",
+                               stats_better_names[one->better], "regex", json_bytes(one->regex)));
+    return metrics;
+}
+
+static json_t *statuses_to_json(const struct plan *plan)
+{
+    json_t *statuses = json_array();
+
+    for (size_t status = 0; status < EXIT_STATUSES; status++)
+        if (plan->ok_status[status])
+            json_array_append_new(statuses, json_count(status));
+    return statuses;
+}
+
+static json_t *guest_to_json(const struct guest_plan *guest)
+{
+    if (!guest->enabled)
+        return json_null();
+    return json_pack("{so ss so so}", "kernel", path_to_json(guest->kernel), "accel",
+                     plan_accel_names[guest->accel], "cpu", json_bytes(guest->cpu), "stage",
+                     json_bytes_list(&guest->stages));
+}
+
+json_t *plan_to_json(const struct plan *plan)
+{
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"workload", json_text(plan->workload)},
+        {"command", json_bytes_list(&plan->command)},
+        {"folder", path_to_json(plan->folder)},
+        {"input", json_bytes(plan->input)},
+        {"output", json_string(plan_output_names[plan->output])},
+        {"ok_status", statuses_to_json(plan)},
+        {"setup", json_bytes_list(&plan->setup)},
+        {"prepare", json_bytes_list(&plan->prepare)},
+        {"cleanup", json_bytes_list(&plan->cleanup)},
+        {"axes", axes_to_json(plan)},
+        {"cells", cells_to_json(plan)},
+        {"metrics", metrics_to_json(plan)},
+        {"headline", json_string(plan->metrics[plan->headline].name)},
+        {"unit", json_string(plan->rule.unit == UNIT_BOOT ? "boot" : "process")},
+        {"runs", plan->rule.runs ? json_count(plan->rule.runs) : json_null()},
+        {"precision", json_real(plan->rule.precision)},
+        {"budget_s", json_real(plan->rule.budget_s)},
+        {"warmup", json_count(plan->warmup)},
+        {"timeout_s", plan->timeout_s ? json_real(plan->timeout_s) : json_null()},
+        {"seed", json_integer((json_int_t)plan->seed)},
+        {"cpus", json_text(plan->cpus)},
+        {"fail_above", json_finite(plan->fail_above)},
+        {"guest", guest_to_json(&plan->guest)},
+    };
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < COUNT(members); i++)
+        json_object_set_new(object, members[i].key, members[i].value);
+    return object;
+}
+
+static bool damaged(struct error *err, const char *key)
+{
+    return fail(err, ERROR_USAGE, "the plan's '%s' is missing or damaged", key);
+}
+
+static char *path_from_json(const json_t *value)
+{
+    OWNED_MEMORY char *abbreviated = json_to_bytes(value);
+
+    return abbreviated ? home_expand(abbreviated) : NULL;
+}
+
+static bool read_axes(struct plan *plan, const json_t *axes, struct error *err)
+{
+    if (json_array_size(axes) > PLAN_MOST_AXES)
+        return damaged(err, "axes");
+    for (size_t i = 0; i < json_array_size(axes); i++) {
+        const json_t *stored = json_array_get(axes, i);
+        struct axis *axis = APPEND(plan->axes, plan->axis_count);
+
+        axis->name = xstrdup(json_text_at(stored, "name", ""));
+        axis->is_factor = text_equal(json_text_at(stored, "kind", ""), "factor");
+        if (!plan_check_name(axis->name, err) || (i && axis[-1].is_factor && !axis->is_factor) ||
+            !json_to_bytes_list(json_object_get(stored, "values"), &axis->values) ||
+            axis->values.count > PLAN_MOST_CELLS)
+            return damaged(err, "axes");
+    }
+    return true;
+}
+
+static bool read_cells(struct plan *plan, const json_t *cells, struct error *err)
+{
+    plan->cell_count = json_array_size(cells);
+    if (!plan->cell_count || plan->cell_count > PLAN_MOST_CELLS)
+        return damaged(err, "cells");
+
+    plan->cells = xcalloc(plan->cell_count * plan->axis_count, sizeof(size_t));
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        for (size_t axis = 0; axis < plan->axis_count; axis++) {
+            const json_t *stored = json_array_get(json_array_get(cells, cell), axis);
+            size_t index = (size_t)json_integer_value(stored);
+
+            if (!json_is_integer(stored) || index >= plan->axes[axis].values.count)
+                return damaged(err, "cells");
+            plan->cells[cell * plan->axis_count + axis] = index;
+        }
+    }
+    /* The search finds each in its own place only if they are distinct and in order. */
+    for (size_t cell = 0; cell < plan->cell_count; cell++)
+        if (plan_find_cell(plan, plan_cell(plan, cell)) != cell)
+            return damaged(err, "cells");
+    return true;
+}
+
+static bool read_metrics(struct plan *plan, const json_t *object, struct error *err)
+{
+    const json_t *metrics = json_object_get(object, "metrics");
+
+    if (json_array_size(metrics) > PLAN_MOST_METRICS)
+        return damaged(err, "metrics");
+    for (size_t i = 0; i < json_array_size(metrics); i++) {
+        const json_t *stored = json_array_get(metrics, i);
+        struct metric *metric = APPEND(plan->metrics, plan->metric_count);
+        int better = text_index(stats_better_names, json_text_at(stored, "better", ""));
+
+        metric->name = xstrdup(json_text_at(stored, "name", ""));
+        metric->unit = xstrdup(json_text_at(stored, "unit", ""));
+        metric->regex = json_to_bytes(json_object_get(stored, "regex"));
+        if (better < 0 || !plan_check_name(metric->name, err))
+            return damaged(err, "metrics");
+        metric->better = (enum better)better;
+    }
+    plan->headline = plan_find_metric(plan, json_text_at(object, "headline", ""));
+    return plan->headline != NOT_FOUND || damaged(err, "headline");
+}
+
+static bool read_job(struct plan *plan, const json_t *object, struct error *err)
+{
+    const json_t *statuses = json_object_get(object, "ok_status");
+    int output = text_index(plan_output_names, json_text_at(object, "output", "pipe"));
+
+    plan->workload = json_to_bytes(json_object_get(object, "workload"));
+    plan->folder = path_from_json(json_object_get(object, "folder"));
+    plan->input = json_to_bytes(json_object_get(object, "input"));
+    plan->cpus = json_to_bytes(json_object_get(object, "cpus"));
+    if (output < 0)
+        return damaged(err, "output");
+    plan->output = (enum output)output;
+    plan->ok_status[0] = !statuses;
+    for (size_t i = 0; i < json_array_size(statuses); i++)
+        plan->ok_status[(size_t)json_integer_value(json_array_get(statuses, i)) % EXIT_STATUSES] =
+            true;
+    if (!json_to_bytes_list(json_object_get(object, "command"), &plan->command) ||
+        !json_to_bytes_list(json_object_get(object, "setup"), &plan->setup) ||
+        !json_to_bytes_list(json_object_get(object, "prepare"), &plan->prepare) ||
+        !json_to_bytes_list(json_object_get(object, "cleanup"), &plan->cleanup) ||
+        !plan->command.count)
+        return damaged(err, "command");
+    return true;
+}
+
+static double number_at(const json_t *object, const char *key, double otherwise)
+{
+    double value = json_number_value(json_object_get(object, key));
+
+    return json_is_number(json_object_get(object, key)) && value >= 0 && value < 1e9 ? value
+                                                                                     : otherwise;
+}
+
+static void read_limits(struct plan *plan, const json_t *object)
+{
+    bool boots = text_equal(json_text_at(object, "unit", ""), "boot");
+
+    plan->rule = (struct stopping_rule){
+        .unit = boots ? UNIT_BOOT : UNIT_PROCESS,
+        .runs = (size_t)number_at(object, "runs", 0),
+        .precision = number_at(object, "precision", plan->rule.precision),
+        .budget_s = number_at(object, "budget_s", plan->rule.budget_s),
+    };
+    plan->warmup = (size_t)number_at(object, "warmup", 0);
+    plan->timeout_s = number_at(object, "timeout_s", 0);
+    plan->fail_above = number_at(object, "fail_above", NAN);
+    plan->seed = (uint64_t)json_integer_value(json_object_get(object, "seed"));
+}
+
+static bool read_guest(struct guest_plan *guest, const json_t *object, struct error *err)
+{
+    int accel = text_index(plan_accel_names, json_text_at(object, "accel", ""));
+
+    guest->enabled = json_is_object(object);
+    if (!guest->enabled)
+        return true;
+    guest->kernel = path_from_json(json_object_get(object, "kernel"));
+    guest->cpu = json_to_bytes(json_object_get(object, "cpu"));
+    if (accel < 0 || !json_to_bytes_list(json_object_get(object, "stage"), &guest->stages) ||
+        guest->stages.count > PLAN_MOST_STAGES)
+        return damaged(err, "guest");
+    guest->accel = (enum accel)accel;
+    return true;
+}
+
+struct plan *plan_from_json(const json_t *object, struct error *err)
+{
+    OWNED(plan) *plan = plan_new();
+
+    read_limits(plan, object);
+    if (!read_job(plan, object, err) || !read_axes(plan, json_object_get(object, "axes"), err) ||
+        !read_cells(plan, json_object_get(object, "cells"), err) ||
+        !read_metrics(plan, object, err) ||
+        !read_guest(&plan->guest, json_object_get(object, "guest"), err))
+        return NULL;
+    return TAKE(plan);
+}

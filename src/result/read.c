@@ -1,0 +1,125 @@
+#include "result/read.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/home.h"
+#include "base/lines.h"
+#include "base/text.h"
+
+static bool add_record(struct result **result, const json_t *record, struct error *err)
+{
+    if (*result && !json_is_object(record))
+        return fail(err, ERROR_USAGE,
+                    "this line is not a record; a mail program may have wrapped it");
+    if (*result)
+        return result_apply(*result, record, err);
+    *result = result_new(record, err);
+    return *result != NULL;
+}
+
+struct result *result_read(FILE *stream, const char *name, struct file_end *end, struct error *err)
+{
+    OWNED(lines) *lines = lines_new(stream);
+    OWNED(result) *result = NULL;
+    struct line line;
+
+    *end = (struct file_end){.is_utf16 = lines_are_utf16(lines)};
+    while (lines_next(lines, &line)) {
+        if (strspn(line.text, " \t") == line.length)
+            continue;
+
+        OWNED_JSON json_t *record = json_loadb(line.text, line.length, 0, NULL);
+        if (result && !record && !line.terminated) {
+            result->is_cut = true;
+            break;
+        }
+        if (!add_record(&result, record, err)) {
+            error_prefix(err, "%s:%zu", name, line.number);
+            return NULL;
+        }
+        end->whole_bytes = line.end_offset;
+        end->needs_newline = !line.terminated;
+    }
+    if (!lines_check(lines, err) || (!result && !fail(err, ERROR_USAGE, "the file is empty"))) {
+        error_prefix(err, "%s", name);
+        return NULL;
+    }
+    return TAKE(result);
+}
+
+struct result *result_open(const char *path, struct error *err)
+{
+    struct file_end end;
+
+    if (text_equal(path, "-"))
+        return result_read(stdin, "standard input", &end, err);
+
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        error_set(err, ERROR_USAGE, "cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct result *result = result_read(stream, path, &end, err);
+    fclose(stream);
+    return result;
+}
+
+static bool starts_with_plan(FILE *stream)
+{
+    OWNED(lines) *lines = lines_new(stream);
+    struct line line;
+
+    while (lines_next(lines, &line))
+        if (line.length)
+            return line.text[strspn(line.text, " \t")] == '{' && strstr(line.text, "\"record\"");
+    return false;
+}
+
+bool result_is_in(const char *path)
+{
+    FILE *stream = fopen(path, "re");
+    bool found = stream && starts_with_plan(stream);
+
+    if (stream)
+        fclose(stream);
+    return found;
+}
+
+/* Puts the time of the last write before each path, so that they sort by it. */
+static void list_by_age(const char *folder, struct strlist *stamped)
+{
+    SCOPED(strlist) paths = {0};
+
+    file_glob_in(folder, "*.jsonl", &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct stat status;
+
+        if (stat(paths.items[i], &status) == 0)
+            strlist_format(stamped, "%012lld%09ld%s", (long long)status.st_mtim.tv_sec,
+                           status.st_mtim.tv_nsec, paths.items[i]);
+    }
+    strlist_sort(stamped);
+}
+
+char *result_find_newest(bool unfinished, struct error *err)
+{
+    OWNED_MEMORY char *folder = home_state_folder(err);
+    SCOPED(strlist) stamped = {0};
+
+    if (!folder)
+        return NULL;
+    list_by_age(folder, &stamped);
+    for (size_t i = stamped.count; i--;) {
+        const char *path = strchr(stamped.items[i], '/');
+        OWNED(result) *result = unfinished ? result_open(path, &(struct error){0}) : NULL;
+
+        if (!unfinished || (result && result->stop == STOP_NOT_YET))
+            return xstrdup(path);
+    }
+    error_hint(err, "name the file, if it was written with -o");
+    error_set(err, ERROR_USAGE, "there is no %sresult in %s", unfinished ? "unfinished " : "",
+              folder);
+    return NULL;
+}

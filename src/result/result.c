@@ -1,0 +1,270 @@
+#include "result/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "plan/store.h"
+
+static bool check_header(const json_t *header, struct error *err)
+{
+    json_int_t format = json_integer_value(json_object_get(header, "format"));
+
+    if (format > RESULT_FORMAT) {
+        error_hint(err, "a newer spectax wrote it: upgrade to read it");
+        return fail(err, ERROR_USAGE,
+                    "this result has format %lld, and this spectax reads up to %d",
+                    (long long)format, RESULT_FORMAT);
+    }
+    if (format < 1 || !text_equal(json_text_at(header, "record", ""), "plan"))
+        return fail(err, ERROR_USAGE, "this is not a spectax result file");
+    return true;
+}
+
+struct result *result_new(const json_t *header, struct error *err)
+{
+    struct plan *plan =
+        check_header(header, err) ? plan_from_json(json_object_get(header, "plan"), err) : NULL;
+    if (!plan)
+        return NULL;
+
+    struct result *result = xcalloc(1, sizeof(*result));
+    json_t *machine = json_object_get(header, "machine");
+    result->plan = plan;
+    result->machine = json_is_object(machine) ? json_incref(machine) : json_object();
+    result->cells = xcalloc(plan->cell_count, sizeof(*result->cells));
+    for (size_t cell = 0; cell < plan->cell_count; cell++)
+        result->cells[cell].series = xcalloc(plan->metric_count, sizeof(struct series));
+    return result;
+}
+
+void result_free(struct result *result)
+{
+    if (!result)
+        return;
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++) {
+        for (size_t metric = 0; metric < result->plan->metric_count; metric++)
+            free(result->cells[cell].series[metric].values);
+        free(result->cells[cell].series);
+        free(result->cells[cell].skipped);
+        json_decref(result->cells[cell].evidence);
+    }
+    free(result->cells);
+    free(result->failure);
+    strlist_clear(&result->warnings);
+    json_decref(result->machine);
+    plan_free(result->plan);
+    free(result);
+}
+
+static struct cell_result *cell_of(struct result *result, const json_t *record, struct error *err)
+{
+    size_t cell;
+
+    if (json_index_at(record, "cell", result->plan->cell_count, &cell))
+        return &result->cells[cell];
+    error_set(err, ERROR_USAGE, "the record names no cell of the plan");
+    return NULL;
+}
+
+/* Lines that were pasted twice must not count as more evidence. */
+static bool check_block(const struct result *result, const json_t *record, struct error *err)
+{
+    size_t block;
+
+    if (!json_index_at(record, "block", NOT_FOUND, &block) || block != result->blocks)
+        return fail(err, ERROR_USAGE, "block %zu should be next: lines are missing or repeated",
+                    result->blocks);
+    return true;
+}
+
+static void drop_open_block(struct result *result)
+{
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++) {
+        result->cells[cell].open_samples = 0;
+        for (size_t metric = 0; metric < result->plan->metric_count; metric++)
+            result->cells[cell].series[metric].open_sum = 0;
+    }
+}
+
+static bool apply_start(struct result *result, const json_t *record, struct error *err)
+{
+    (void)record;
+    (void)err;
+    drop_open_block(result);
+    memory_replace(&result->failure, NULL);
+    return true;
+}
+
+static bool apply_skip(struct result *result, const json_t *record, struct error *err)
+{
+    struct cell_result *cell = cell_of(result, record, err);
+
+    if (cell)
+        memory_replace(&cell->skipped, text_printable(json_text_at(record, "reason", "")));
+    return cell != NULL;
+}
+
+static bool apply_evidence(struct result *result, const json_t *record, struct error *err)
+{
+    struct cell_result *cell = cell_of(result, record, err);
+    json_t *evidence = json_object_get(record, "evidence");
+
+    if (!cell)
+        return false;
+    /* Evidence against a level is never covered by later evidence for it. */
+    if (!cell->doubted) {
+        json_decref(cell->evidence);
+        cell->evidence = json_is_object(evidence) ? json_incref(evidence) : json_object();
+        cell->doubted = !json_is_true(json_object_get(record, "verified"));
+    }
+    return true;
+}
+
+static bool apply_sample(struct result *result, const json_t *record, struct error *err)
+{
+    struct cell_result *cell = cell_of(result, record, err);
+    const json_t *values = json_object_get(record, "metrics");
+    const json_t *steps = json_object_get(record, "steps");
+
+    if (!cell || !check_block(result, record, err))
+        return false;
+    for (size_t i = 0; i < result->plan->metric_count; i++) {
+        const char *name = result->plan->metrics[i].name;
+        const json_t *value = json_object_get(values, name);
+        struct series *series = &cell->series[i];
+
+        if (!json_is_number(value))
+            return fail(err, ERROR_USAGE, "the sample has no value for '%s'", name);
+        series->open_sum += json_number_value(value);
+        series->coarsest_step =
+            fmax(series->coarsest_step, json_number_value(json_object_get(steps, name)));
+    }
+    cell->open_samples++;
+    return true;
+}
+
+static bool apply_block(struct result *result, const json_t *record, struct error *err)
+{
+    const struct plan *plan = result->plan;
+
+    if (!check_block(result, record, err))
+        return false;
+    for (size_t i = 0; i < plan->cell_count; i++)
+        if (!result->cells[i].skipped && !result->cells[i].open_samples)
+            return fail(err, ERROR_USAGE, "the block lacks a sample of cell %zu", i);
+
+    for (struct cell_result *cell = result->cells; cell < result->cells + plan->cell_count;
+         cell++) {
+        for (size_t metric = 0; metric < plan->metric_count && !cell->skipped; metric++) {
+            struct series *series = &cell->series[metric];
+            size_t count = result->blocks;
+
+            *APPEND(series->values, count) = series->open_sum / (double)cell->open_samples;
+        }
+        cell->samples += cell->open_samples;
+    }
+    if (!result->blocks++)
+        result->first_round_s = json_number_value(json_object_get(record, "round_s"));
+    result->elapsed_s += json_number_value(json_object_get(record, "seconds"));
+    drop_open_block(result);
+    return true;
+}
+
+static bool apply_warning(struct result *result, const json_t *record, struct error *err)
+{
+    OWNED_MEMORY char *text = text_printable(json_text_at(record, "text", ""));
+
+    (void)err;
+    strlist_add_once(&result->warnings, text);
+    return true;
+}
+
+static bool apply_failure(struct result *result, const json_t *record, struct error *err)
+{
+    (void)err;
+    memory_replace(&result->failure, text_printable(json_text_at(record, "message", "")));
+    return true;
+}
+
+static bool apply_end(struct result *result, const json_t *record, struct error *err)
+{
+    int stop = text_index(stats_stop_names, json_text_at(record, "reason", ""));
+
+    if (stop <= STOP_NOT_YET)
+        return fail(err, ERROR_USAGE, "the run ends for no known reason");
+    result->stop = (enum stop)stop;
+    return true;
+}
+
+static bool refuse_plan(struct result *result, const json_t *record, struct error *err)
+{
+    (void)result;
+    (void)record;
+    return fail(err, ERROR_USAGE, "a second result starts here: keep one in each file");
+}
+
+bool result_apply(struct result *result, const json_t *record, struct error *err)
+{
+    static const struct {
+        const char *name;
+        bool (*apply)(struct result *result, const json_t *record, struct error *err);
+    } kinds[] = {
+        {"sample", apply_sample},   {"block", apply_block}, {"evidence", apply_evidence},
+        {"start", apply_start},     {"skip", apply_skip},   {"warning", apply_warning},
+        {"failure", apply_failure}, {"end", apply_end},     {"plan", refuse_plan},
+    };
+    const char *name = json_text_at(record, "record", "");
+
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        if (text_equal(kinds[i].name, name))
+            return kinds[i].apply(result, record, err);
+    return true;
+}
+
+bool result_is_verified(const struct result *result, size_t cell)
+{
+    return result->cells[cell].evidence && !result->cells[cell].doubted;
+}
+
+bool result_is_coarse(const struct result *result, size_t cell, size_t metric)
+{
+    const struct series *series = &result->cells[cell].series[metric];
+    double sum = 0;
+
+    if (!series->coarsest_step || !result->blocks || result->cells[cell].skipped)
+        return false;
+    for (size_t block = 0; block < result->blocks; block++)
+        sum += series->values[block];
+    return series->coarsest_step > 1.000001 * SAME_WITHIN * fabs(sum) / (double)result->blocks;
+}
+
+void result_comparisons(const struct result *result, struct comparisons *list)
+{
+    OWNED_MEMORY bool *ran = xcalloc(result->plan->cell_count, sizeof(bool));
+
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
+        ran[cell] = !result->cells[cell].skipped;
+    comparisons_list(result->plan, ran, list);
+}
+
+struct contrast result_contrast(const struct result *result, const struct weighted_cell *cells,
+                                size_t count, size_t metric)
+{
+    struct term *terms = xcalloc(count, sizeof(*terms));
+
+    for (size_t i = 0; i < count; i++)
+        terms[i] =
+            (struct term){result->cells[cells[i].cell].series[metric].values, cells[i].weight};
+    return (struct contrast){terms, count};
+}
+
+struct estimate result_estimate(const struct result *result, const struct weighted_cell *cells,
+                                size_t count, size_t metric)
+{
+    struct contrast contrast = result_contrast(result, cells, count, metric);
+    struct estimate estimate = stats_estimate(&contrast, result->blocks);
+
+    free(contrast.terms);
+    return estimate;
+}

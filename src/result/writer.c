@@ -1,0 +1,226 @@
+#include "result/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/home.h"
+#include "base/text.h"
+#include "plan/store.h"
+#include "result/read.h"
+
+#define SYNC_EVERY_NS NS_PER_S
+
+static struct writer *writer_new(void)
+{
+    struct writer *writer = xcalloc(1, sizeof(*writer));
+
+    writer->fd = -1;
+    writer->synced_ns = clock_now_ns();
+    return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    result_free(writer->result);
+    file_close(&writer->fd);
+    free(writer->path);
+    free(writer);
+}
+
+void writer_discard(struct writer *writer)
+{
+    if (writer->path)
+        unlink(writer->path);
+    memory_replace(&writer->path, NULL);
+}
+
+static bool cannot_write(const struct writer *writer, struct error *err)
+{
+    return fail(err, ERROR_FAILED, "cannot write %s: %s", writer->path, strerror(errno));
+}
+
+bool writer_sync(struct writer *writer, struct error *err)
+{
+    bool synced = writer->fd < 0 || fdatasync(writer->fd) == 0 || cannot_write(writer, err);
+
+    writer->synced_ns = clock_now_ns();
+    return synced;
+}
+
+static bool append(struct writer *writer, const char *bytes, size_t length, struct error *err)
+{
+    if (!file_write_all(writer->fd, bytes, length)) {
+        cannot_write(writer, err);
+        /* Half a record would spoil the next one. Should this fail too, it is the last line. */
+        if (ftruncate(writer->fd, (off_t)writer->length) < 0)
+            file_close(&writer->fd);
+        return false;
+    }
+    writer->length += length;
+    return true;
+}
+
+static bool write_record(struct writer *writer, const json_t *record, struct error *err)
+{
+    SCOPED(buffer) line = {0};
+
+    if (!writer->path)
+        return true;
+    json_add_line(&line, record, JSON_COMPACT);
+    return append(writer, line.data, line.length, err);
+}
+
+bool writer_add(struct writer *writer, struct error *err, const char *kind, const char *format, ...)
+{
+    OWNED_JSON json_t *record = json_pack("{ss}", "record", kind);
+    va_list arguments;
+
+    va_start(arguments, format);
+    int failed = json_object_update_new(record, json_vpack_ex(NULL, 0, format, arguments));
+    va_end(arguments);
+    if (failed)
+        return fail(err, ERROR_FAILED, "cannot put a '%s' record into JSON", kind);
+    return write_record(writer, record, err) && result_apply(writer->result, record, err) &&
+           (clock_now_ns() - writer->synced_ns < SYNC_EVERY_NS || writer_sync(writer, err));
+}
+
+bool writer_warn(struct writer *writer, struct error *err, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *text = xvformat(format, arguments);
+    va_end(arguments);
+    text_make_printable(text, strlen(text), false);
+    return strlist_has(&writer->result->warnings, text) ||
+           writer_add(writer, err, "warning", "{ss}", "text", text);
+}
+
+static char *time_now(const char *format)
+{
+    char text[32];
+    struct tm parts;
+    time_t now = time(NULL);
+
+    strftime(text, sizeof(text), format, gmtime_r(&now, &parts));
+    return xstrdup(text);
+}
+
+static bool begin(struct writer *writer, const struct plan *plan, json_t *machine,
+                  struct error *err)
+{
+    OWNED_MEMORY char *now = time_now("%FT%TZ");
+    OWNED_JSON json_t *header =
+        json_pack("{ss si ss ss ss so sO}", "record", "plan", "format", RESULT_FORMAT, "spectax",
+                  SPECTAX_VERSION, "created", now, "basis", plan_basis(plan), "plan",
+                  plan_to_json(plan), "machine", machine);
+
+    writer->result = result_new(header, err);
+    return writer->result && write_record(writer, header, err) && writer_sync(writer, err);
+}
+
+struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err)
+{
+    OWNED(writer) *writer = writer_new();
+
+    return begin(writer, plan, machine, err) ? TAKE(writer) : NULL;
+}
+
+static bool create_file(struct writer *writer, char *path)
+{
+    memory_replace(&writer->path, path);
+    writer->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    return writer->fd >= 0;
+}
+
+static bool cannot_create(const char *path, struct error *err)
+{
+    if (errno == EEXIST) {
+        error_hint(err, "choose another name; 'spectax resume' finishes an unfinished result");
+        return fail(err, ERROR_USAGE, "%s exists, and a result is never overwritten", path);
+    }
+    return fail(err, errno == ENOSPC || errno == EDQUOT ? ERROR_FAILED : ERROR_USAGE,
+                "cannot create %s: %s", path, strerror(errno));
+}
+
+bool writer_check_unused(const char *path, struct error *err)
+{
+    if (access(path, F_OK) < 0)
+        return true;
+    errno = EEXIST;
+    return cannot_create(path, err);
+}
+
+static bool create_in_state_folder(struct writer *writer, struct error *err)
+{
+    OWNED_MEMORY char *folder = home_state_folder(err);
+    OWNED_MEMORY char *now = time_now("%Y%m%d-%H%M%S");
+
+    if (!folder)
+        return false;
+    if (!file_make_folders(folder, 0700))
+        return cannot_create(folder, err);
+    if (create_file(writer, xformat("%s/%s.jsonl", folder, now)))
+        return true;
+    for (int twin = 2; errno == EEXIST; twin++)
+        if (create_file(writer, xformat("%s/%s_%d.jsonl", folder, now, twin)))
+            return true;
+    return cannot_create(writer->path, err);
+}
+
+struct writer *writer_create(const char *path, const struct plan *plan, json_t *machine,
+                             struct error *err)
+{
+    OWNED(writer) *writer = writer_new();
+
+    if (!(path ? create_file(writer, xstrdup(path)) || cannot_create(path, err)
+               : create_in_state_folder(writer, err)))
+        return NULL;
+    flock(writer->fd, LOCK_EX);
+    if (begin(writer, plan, machine, err))
+        return TAKE(writer);
+    writer_discard(writer);
+    return NULL;
+}
+
+static bool reopen(struct writer *writer, struct error *err)
+{
+    struct file_end end;
+
+    writer->fd = open(writer->path, O_RDWR | O_APPEND | O_CLOEXEC);
+    if (writer->fd < 0)
+        return fail(err, ERROR_USAGE, "cannot open %s: %s", writer->path, strerror(errno));
+    if (flock(writer->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return fail(err, ERROR_USAGE, "another spectax is still writing %s", writer->path);
+
+    FILE *stream = fdopen(fcntl(writer->fd, F_DUPFD_CLOEXEC, 0), "r");
+    if (!stream)
+        return fail(err, ERROR_FAILED, "cannot read %s: %s", writer->path, strerror(errno));
+    writer->result = result_read(stream, writer->path, &end, err);
+    fclose(stream);
+    if (!writer->result || writer->result->stop != STOP_NOT_YET)
+        return writer->result != NULL;
+    if (end.is_utf16)
+        return fail(err, ERROR_USAGE, "%s was saved as UTF-16: convert it to UTF-8 to resume it",
+                    writer->path);
+
+    writer->result->is_cut = false;
+    writer->length = end.whole_bytes;
+    return (ftruncate(writer->fd, (off_t)writer->length) == 0 || cannot_write(writer, err)) &&
+           append(writer, "\n", end.needs_newline, err);
+}
+
+struct writer *writer_reopen(const char *path, struct error *err)
+{
+    OWNED(writer) *writer = writer_new();
+
+    writer->path = xstrdup(path);
+    return reopen(writer, err) ? TAKE(writer) : NULL;
+}

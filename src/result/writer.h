@@ -1,0 +1,31 @@
+/* Appends records to a result. After any failure or kill, the file still opens. */
+#pragma once
+
+#include "result/result.h"
+
+struct writer {
+    struct result *result;
+    char *path; /* NULL: in memory only */
+    int fd;
+    size_t length;
+    int64_t synced_ns;
+};
+
+bool writer_check_unused(const char *path, struct error *err);
+/* With no path, a new file in the state folder. An existing file is never touched. */
+struct writer *writer_create(const char *path, const struct plan *plan, json_t *machine,
+                             struct error *err);
+struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err);
+/* Locks the file against a second run, and drops a last line that was cut off. */
+struct writer *writer_reopen(const char *path, struct error *err);
+/* Removes a file that holds nothing worth keeping. */
+void writer_discard(struct writer *writer);
+void writer_free(struct writer *writer);
+DEFINE_OWNED(writer)
+
+/* `format` and what follows are json_pack's, for the record's keys besides its kind. */
+bool writer_add(struct writer *writer, struct error *err, const char *kind, const char *format,
+                ...);
+/* Each distinct text is written once. */
+bool writer_warn(struct writer *writer, struct error *err, const char *format, ...) PRINTF(3, 4);
+bool writer_sync(struct writer *writer, struct error *err);
