@@ -1,0 +1,40 @@
+#include "runner/advice.h"
+
+#include "plan/expand.h"
+#include "runner/failure.h"
+
+static void advise_on_axis(const struct plan *plan, const struct axis *axis,
+                           struct strlist *warnings)
+{
+    const struct factor *factor = catalog_factor(axis->name);
+
+    if (factor && factor->proof == PROOF_PRCTL && plan_is_emulated(plan))
+        strlist_format(warnings,
+                       "%s reads back as set, but emulation gives it no effect: an emulated CPU "
+                       "does not speculate",
+                       axis->name);
+    if (!factor && !expand_any_uses(&plan->command, axis->name) &&
+        !expand_any_uses(&plan->prepare, axis->name) &&
+        !(plan->input && expand_uses(plan->input, axis->name)))
+        strlist_format(warnings,
+                       "only --setup or --cleanup uses {%s}, and they run for all its values at "
+                       "the start or the end, so its cells all measure the same thing; a hook "
+                       "before each sample is --prepare",
+                       axis->name);
+}
+
+void advice_list(const struct plan *plan, bool mixed_cores, struct strlist *warnings)
+{
+    const char *operator_word = failure_find_shell_syntax(&plan->command);
+
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        advise_on_axis(plan, &plan->axes[axis], warnings);
+    if (operator_word)
+        strlist_format(warnings,
+                       "'%s' goes to the command as a plain argument, since no shell runs it; for "
+                       "shell syntax write: -- sh -c '...'",
+                       operator_word);
+    if (mixed_cores && !plan->cpus)
+        strlist_add(warnings, "this CPU has cores of more than one type, so timings may fall into "
+                              "two clusters: choose one type with --cpus");
+}

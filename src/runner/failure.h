@@ -1,0 +1,11 @@
+/* Tells whether a job failed, and if so why, with the end of its output. */
+#pragma once
+
+#include "agent/protocol.h"
+#include "base/error.h"
+
+/* `ok_status` has a flag for every exit status; NULL accepts only 0. */
+bool failure_check(const struct job *job, const struct outcome *outcome, const bool *ok_status,
+                   struct error *err);
+/* The first argument that only a shell would understand, or NULL. */
+const char *failure_find_shell_syntax(const struct strlist *argv);

@@ -1,0 +1,83 @@
+#include "runner/hooks.h"
+
+#include <math.h>
+
+#include "plan/expand.h"
+#include "plan/settings.h"
+#include "runner/failure.h"
+
+/* Whether an earlier cell has the same values for all that the script uses. */
+static bool repeats_earlier(const struct plan *plan, size_t cell, const bool *used)
+{
+    for (size_t earlier = 0; earlier < cell; earlier++) {
+        size_t axis = 0;
+
+        while (axis < plan->axis_count &&
+               (!used[axis] || plan_cell(plan, earlier)[axis] == plan_cell(plan, cell)[axis]))
+            axis++;
+        if (axis == plan->axis_count)
+            return true;
+    }
+    return false;
+}
+
+static bool run_once(struct hooks *hooks, size_t cell, const char *script, struct error *err)
+{
+    SCOPED(job) job = {0};
+    SCOPED(outcome) outcome = {0};
+
+    if (!hooks->agent.pid &&
+        !local_agent_start(&hooks->agent, hooks->plan->folder, NULL, hooks->observer, err))
+        return false;
+    settings_hook_job(hooks->plan, cell, script, &job);
+    if (link_run(&hooks->agent.link, &job, &outcome, err))
+        return failure_check(&job, &outcome, NULL, err) ||
+               fail_within(err, "'%s'", job.argv.items[job.argv.count - 1]);
+    /* The hook is still running there. */
+    local_agent_stop(&hooks->agent);
+    return false;
+}
+
+static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool keep_going,
+                    struct error *err)
+{
+    const struct plan *plan = hooks->plan;
+    bool succeeded = true;
+
+    for (size_t i = 0; i < scripts->count; i++) {
+        bool used[PLAN_MOST_AXES] = {false};
+
+        for (size_t axis = 0; axis < plan->axis_count; axis++)
+            used[axis] = expand_uses(scripts->items[i], plan->axes[axis].name);
+        for (size_t cell = 0; cell < plan->cell_count; cell++) {
+            struct error cause = {0};
+
+            if (repeats_earlier(plan, cell, used) ||
+                run_once(hooks, cell, scripts->items[i], &cause))
+                continue;
+            if (succeeded)
+                *err = cause;
+            succeeded = false;
+            if (!keep_going || cause.kind == ERROR_INTERRUPTED)
+                return false;
+        }
+    }
+    return succeeded;
+}
+
+bool hooks_set_up(struct hooks *hooks, struct error *err)
+{
+    if (hooks->plan->setup.count)
+        hooks->observer->progress("setting up", NAN, false);
+    return run_all(hooks, &hooks->plan->setup, false, err) || fail_within(err, "--setup");
+}
+
+bool hooks_clean_up(struct hooks *hooks, struct error *err)
+{
+    if (hooks->plan->cleanup.count)
+        hooks->observer->progress("cleaning up", NAN, false);
+
+    bool succeeded = run_all(hooks, &hooks->plan->cleanup, true, err);
+    local_agent_stop(&hooks->agent);
+    return succeeded || fail_within(err, "--cleanup");
+}

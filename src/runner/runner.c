@@ -1,0 +1,254 @@
+#include "runner/runner.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/random.h"
+#include "runner/advice.h"
+#include "runner/hooks.h"
+#include "runner/sampling.h"
+
+/* A boot costs seconds, so short samples repeat inside it for about this long. */
+#define SAMPLING_PER_BOOT_S 1.0
+#define MOST_ROUNDS 5
+
+struct run {
+    struct writer *writer;
+    const struct result *result;
+    const struct plan *plan;
+    const struct observer *observer;
+    struct boots boots;
+    struct visit visit;
+    struct comparisons comparisons;
+    struct random order;
+    int64_t block_start_ns;
+    double longest_round_s;
+};
+
+static void run_clear(struct run *run)
+{
+    visit_clear(&run->visit);
+    comparisons_clear(&run->comparisons);
+    boots_clear(&run->boots);
+}
+
+static struct run run_for(struct writer *writer, const struct observer *observer)
+{
+    struct run run = {
+        .writer = writer,
+        .result = writer->result,
+        .plan = writer->result->plan,
+        .observer = observer,
+    };
+
+    boots_list(run.plan, &run.boots);
+    return run;
+}
+
+static void show_progress(const struct run *run, const char *doing, const char *what)
+{
+    const struct stopping_rule *rule = &run->plan->rule;
+    double blocks = (double)run->result->blocks;
+    double block_s = blocks ? run->result->elapsed_s / blocks : NAN;
+    double left_s = rule->runs ? block_s * ((double)rule->runs - blocks)
+                               : fmax(rule->budget_s - run->result->elapsed_s,
+                                      block_s * (LEAST_BLOCKS - blocks));
+    OWNED_MEMORY char *total = rule->runs ? xformat(" of %zu", rule->runs) : NULL;
+    OWNED_MEMORY char *text =
+        xformat("block %zu%s: %s %s", run->result->blocks + 1, total ?: "", doing, what);
+
+    run->observer->progress(text, left_s - clock_seconds_since(run->block_start_ns), !rule->runs);
+}
+
+static bool run_round(struct run *run, const struct boot *boot, bool warmup, struct error *err)
+{
+    OWNED_MEMORY size_t *cells = xcalloc(boot->cell_count, sizeof(size_t));
+
+    memcpy(cells, boot->cells, boot->cell_count * sizeof(size_t));
+    /* Warm-ups draw no numbers, so that a resumed block has the order it would have had. */
+    if (!warmup)
+        random_shuffle(&run->order, cells, boot->cell_count);
+    for (size_t i = 0; i < boot->cell_count; i++) {
+        if (run->result->cells[cells[i]].skipped)
+            continue;
+
+        OWNED_MEMORY char *name = plan_cell_name(run->plan, cells[i], AXES_ALL);
+        show_progress(run, warmup ? "warming up" : "running", name);
+        if (!interrupt_check(err) || !sampling_take(&run->visit, cells[i], warmup, err))
+            return false;
+    }
+    return true;
+}
+
+/* The same in every boot of a block: a count that followed each boot's own speed would be biased.
+ */
+static size_t rounds_per_boot(const struct run *run)
+{
+    if (run->plan->rule.unit != UNIT_BOOT || !run->result->blocks)
+        return 1;
+    return (size_t)fmax(1, fmin(MOST_ROUNDS, SAMPLING_PER_BOOT_S / run->result->first_round_s));
+}
+
+static bool has_cell_to_run(const struct run *run, const struct boot *boot)
+{
+    for (size_t i = 0; i < boot->cell_count; i++)
+        if (!run->result->cells[boot->cells[i]].skipped)
+            return true;
+    return false;
+}
+
+static bool run_boot(struct run *run, const struct boot *boot, struct error *err)
+{
+    bool restarts = run->plan->rule.unit == UNIT_BOOT;
+
+    if (!run->visit.entered) {
+        show_progress(run, restarts ? "booting" : "starting", boot->words);
+        if (!visit_enter(&run->visit, boot, err))
+            return false;
+        for (size_t i = 0; i < run->plan->warmup; i++)
+            if (!run_round(run, boot, true, err))
+                return false;
+    }
+    for (size_t round = rounds_per_boot(run); round; round--) {
+        int64_t start_ns = clock_now_ns();
+
+        if (!run_round(run, boot, false, err))
+            return false;
+        run->longest_round_s = fmax(run->longest_round_s, clock_seconds_since(start_ns));
+    }
+    if (restarts)
+        visit_leave(&run->visit);
+    return true;
+}
+
+static bool run_block(struct run *run, struct error *err)
+{
+    OWNED_MEMORY size_t *order = xcalloc(run->boots.count, sizeof(size_t));
+
+    run->block_start_ns = clock_now_ns();
+    run->longest_round_s = 0;
+    run->order = random_stream(run->plan->seed, run->result->blocks);
+    for (size_t i = 0; i < run->boots.count; i++)
+        order[i] = i;
+    random_shuffle(&run->order, order, run->boots.count);
+    for (size_t i = 0; i < run->boots.count; i++) {
+        const struct boot *boot = &run->boots.items[order[i]];
+
+        if (has_cell_to_run(run, boot) && !run_boot(run, boot, err))
+            return false;
+    }
+    return writer_add(run->writer, err, "block", "{so sf so*}", "block",
+                      json_count(run->result->blocks), "seconds",
+                      clock_seconds_since(run->block_start_ns), "round_s",
+                      run->result->blocks ? NULL : json_real(run->longest_round_s));
+}
+
+/* With nothing to compare, it is each cell's own mean that must become precise. */
+static size_t list_headlines(const struct run *run, struct contrast *headlines)
+{
+    size_t metric = run->plan->headline;
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->comparisons.count; i++) {
+        const struct comparison *one = &run->comparisons.items[i];
+
+        if (one->decides)
+            headlines[count++] = result_contrast(run->result, one->terms, one->term_count, metric);
+    }
+    for (size_t cell = 0; !run->comparisons.count && cell < run->plan->cell_count; cell++)
+        if (!run->result->cells[cell].skipped)
+            headlines[count++] =
+                result_contrast(run->result, &(struct weighted_cell){cell, 1}, 1, metric);
+    return count;
+}
+
+static enum stop decide(struct run *run)
+{
+    const struct result *result = run->result;
+
+    if (!result->blocks)
+        return STOP_NOT_YET;
+    /* Which cells are skipped is final after the first block. */
+    if (!run->comparisons.count)
+        result_comparisons(result, &run->comparisons);
+
+    OWNED_MEMORY struct contrast *headlines =
+        xcalloc(run->comparisons.count + run->plan->cell_count, sizeof(*headlines));
+    size_t count = list_headlines(run, headlines);
+    enum stop stop =
+        stats_stop(&run->plan->rule, headlines, count, result->blocks, result->elapsed_s);
+    while (count)
+        free(headlines[--count].terms);
+    return stop;
+}
+
+static bool run_blocks(struct writer *writer, const struct venue_ops *ops,
+                       const struct observer *observer, struct error *err)
+{
+    SCOPED(run) run = run_for(writer, observer);
+    enum stop stop;
+
+    observer->progress("preparing", NAN, false);
+    if (!visit_open(&run.visit, writer, ops, observer, err))
+        return false;
+    while ((stop = decide(&run)) == STOP_NOT_YET)
+        if (!run_block(&run, err))
+            return false;
+    return writer_add(writer, err, "end", "{ss}", "reason", stats_stop_names[stop]);
+}
+
+static bool start(struct writer *writer, struct error *err)
+{
+    SCOPED(machine) machine = {0};
+    SCOPED(strlist) warnings = {0};
+
+    machine_describe_this(&machine);
+    advice_list(writer->result->plan, machine.mixed_cores, &warnings);
+    if (!writer_add(writer, err, "start", "{sI}", "time", (json_int_t)time(NULL)))
+        return false;
+    for (size_t i = 0; i < warnings.count; i++)
+        if (!writer_warn(writer, err, "%s", warnings.items[i]))
+            return false;
+    return true;
+}
+
+bool runner_resume(struct writer *writer, const struct venue_ops *ops,
+                   const struct observer *observer, struct error *err)
+{
+    struct hooks hooks = {.plan = writer->result->plan, .observer = observer};
+    /* What goes wrong after the first failure must not hide it. */
+    struct error later = {0};
+
+    if (!start(writer, err))
+        return false;
+
+    bool done = hooks_set_up(&hooks, err) && run_blocks(writer, ops, observer, err);
+    if (!done)
+        writer_add(writer, &later, "failure", "{so}", "message", json_text(err->message));
+    done = writer_sync(writer, done ? err : &later) && done;
+
+    interrupt_acknowledge();
+    if (hooks_clean_up(&hooks, done ? err : &later))
+        return done;
+    if (!done)
+        observer_note(observer, "%s", later.message);
+    return false;
+}
+
+bool runner_survey(struct writer *writer, const struct venue_ops *ops,
+                   const struct observer *observer, struct error *err)
+{
+    SCOPED(run) run = run_for(writer, observer);
+
+    if (!visit_open(&run.visit, writer, ops, observer, err))
+        return false;
+    for (size_t i = 0; i < run.boots.count; i++) {
+        if (!visit_enter(&run.visit, &run.boots.items[i], err))
+            return false;
+        visit_leave(&run.visit);
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* A stay in a venue under one boot line: its cells are proved there, and sampled. */
+#pragma once
+
+#include "machine/machine.h"
+#include "plan/settings.h"
+#include "reader/pattern.h"
+#include "result/writer.h"
+#include "venue/venue.h"
+
+struct visit {
+    struct writer *writer;
+    const struct plan *plan;
+    const struct venue_ops *ops;
+    struct venue *venue;
+    struct pattern *patterns[PLAN_MOST_METRICS];
+    bool entered;
+    struct machine machine; /* the one that was entered */
+    bool *evidence_written; /* for each cell, during this stay */
+};
+
+/* Opens the venue. Call visit_clear whatever it returns. */
+bool visit_open(struct visit *visit, struct writer *writer, const struct venue_ops *ops,
+                const struct observer *observer, struct error *err);
+/* Before the first complete block a cell that is not reached is skipped; later it is a failure. */
+bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err);
+void visit_leave(struct visit *visit);
+void visit_clear(struct visit *visit);

@@ -1,0 +1,12 @@
+/* The agent's program, carried inside spectax so that there is nothing to install beside it. */
+#pragma once
+
+#include <stddef.h>
+
+extern const char agent_image[];
+extern const char agent_image_end[];
+
+static inline size_t agent_image_size(void)
+{
+    return (size_t)(agent_image_end - agent_image);
+}

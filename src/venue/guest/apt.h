@@ -1,0 +1,8 @@
+/* Downloads through the system's apt sources and keys, with lists and a cache of its own. */
+#pragma once
+
+#include "base/error.h"
+
+bool apt_check_name(const char *package, struct error *err);
+/* Follows a metapackage to its kernel, and returns the path of the .deb below `work`. */
+char *apt_download_kernel(const char *package, const char *work, struct error *err);

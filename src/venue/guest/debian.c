@@ -1,0 +1,170 @@
+#include "venue/guest/debian.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/home.h"
+#include "base/interrupt.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "venue/guest/apt.h"
+
+/* Drivers for hardware that no guest has: most of a package's size. */
+static const char *const unneeded_modules[] = {
+    "sound",        "drivers/gpu", "drivers/media",   "drivers/net/ethernet", "drivers/usb",
+    "drivers/scsi", "drivers/iio", "drivers/staging", "drivers/net/wireless", "drivers/infiniband",
+};
+
+static char *kernels_folder(struct error *err)
+{
+    OWNED_MEMORY char *cache = home_cache_folder(err);
+
+    return cache ? xformat("%s/kernels", cache) : NULL;
+}
+
+static char *image_in(const char *tree)
+{
+    SCOPED(strlist) images = {0};
+
+    file_glob_in(tree, "boot/vmlinuz-*", &images);
+    file_glob_in(tree, "usr/lib/modules/*/vmlinuz", &images);
+    return images.count ? xstrdup(images.items[0]) : NULL;
+}
+
+void debian_list_cached(struct strlist *images)
+{
+    OWNED_MEMORY char *folder = kernels_folder(&(struct error){0});
+    SCOPED(strlist) trees = {0};
+
+    if (folder)
+        file_glob_in(folder, "*", &trees);
+    for (size_t i = 0; i < trees.count; i++) {
+        char *image = image_in(trees.items[i]);
+
+        if (image)
+            strlist_adopt(images, image);
+    }
+}
+
+char *debian_cached_image(const char *package)
+{
+    OWNED_MEMORY char *folder = kernels_folder(&(struct error){0});
+    OWNED_MEMORY char *tree = folder ? xformat("%s/%s", folder, package) : NULL;
+
+    return tree ? image_in(tree) : NULL;
+}
+
+static bool extract(const char *deb_path, const char *tree, struct error *err)
+{
+    SCOPED(strlist) unneeded = {0};
+
+    if (!child_run_tool(
+            &(struct tool){.argv = LIST("dpkg-deb", "-x", deb_path, tree), .package = "dpkg"}, err))
+        return false;
+
+    OWNED_MEMORY char *image = image_in(tree);
+    if (!image)
+        return fail(err, ERROR_USAGE, "%s holds no kernel image", file_base_name(deb_path));
+    for (size_t i = 0; i < 2 * COUNT(unneeded_modules); i++) {
+        OWNED_MEMORY char *pattern =
+            xformat("%slib/modules/*/kernel/%s", i % 2 ? "usr/" : "", unneeded_modules[i / 2]);
+
+        file_glob_in(tree, pattern, &unneeded);
+    }
+    /* A link in the package must not lead the pruning out of it. */
+    OWNED_MEMORY char *inside = realpath(tree, NULL);
+    for (size_t i = 0; inside && i < unneeded.count; i++) {
+        OWNED_MEMORY char *real = realpath(unneeded.items[i], NULL);
+        const char *rest = real ? text_after(real, inside) : NULL;
+
+        if (rest && *rest == '/')
+            file_remove_tree(real);
+    }
+    return true;
+}
+
+/* An entry appears whole or not at all. What a killed run left in `work` goes with the next. */
+static bool fill_entry(const char *folder, const char *name, const char *deb_path,
+                       struct error *err)
+{
+    OWNED_MEMORY char *work = xformat("%s/.work", folder);
+    OWNED_MEMORY char *tree = xformat("%s/tree", work);
+    OWNED_MEMORY char *entry = xformat("%s/%s", folder, name);
+
+    if (!file_remove_tree(work) || !file_remove_tree(entry) || mkdir(work, 0755) < 0)
+        return fail(err, ERROR_FAILED, "cannot write in %s: %s", folder, strerror(errno));
+
+    OWNED_MEMORY char *deb = deb_path ? xstrdup(deb_path) : apt_download_kernel(name, work, err);
+    bool filled = deb && extract(deb, tree, err) &&
+                  (rename(tree, entry) == 0 ||
+                   fail(err, ERROR_FAILED, "cannot make %s: %s", entry, strerror(errno)));
+    file_remove_tree(work);
+    return filled;
+}
+
+static char *cached_or_filled(const char *name, const char *deb_path,
+                              const struct observer *observer, struct error *err)
+{
+    char *image = debian_cached_image(name);
+    if (image)
+        return image;
+
+    OWNED_MEMORY char *folder = kernels_folder(err);
+    if (!folder)
+        return NULL;
+    OWNED_FD int lock = file_make_folders(folder, 0755) ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (lock < 0) {
+        error_set(err, ERROR_FAILED, "cannot make %s: %s", folder, strerror(errno));
+        return NULL;
+    }
+    /* Another spectax may be fetching the same one. */
+    flock(lock, LOCK_EX);
+    image = debian_cached_image(name);
+    if (image || !interrupt_check(err))
+        return image;
+
+    if (deb_path)
+        observer_note(observer, "unpacking %s into %s", file_base_name(deb_path), folder);
+    else
+        observer_note(observer, "fetching Debian's %s into %s (once; nothing is installed)", name,
+                      folder);
+    return fill_entry(folder, name, deb_path, err) ? debian_cached_image(name) : NULL;
+}
+
+char *debian_fetch(const char *package, const struct observer *observer, struct error *err)
+{
+    return apt_check_name(package, err) ? cached_or_filled(package, NULL, observer, err) : NULL;
+}
+
+char *debian_unpack(const char *deb_path, const struct observer *observer, struct error *err)
+{
+    OWNED_MEMORY char *absolute = realpath(deb_path, NULL);
+    struct stat status;
+
+    if (!absolute || stat(absolute, &status) < 0) {
+        error_set(err, ERROR_USAGE, "cannot read %s: %s", deb_path, strerror(errno));
+        return NULL;
+    }
+
+    /* A package that is built again under the same name is another kernel. */
+    const uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                                 (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    uint64_t mixed = 0;
+    for (size_t i = 0; i < COUNT(identity); i++)
+        mixed = random_stream(mixed, identity[i]).state;
+
+    /* The dot keeps a private build from becoming the default kernel. */
+    OWNED_MEMORY char *name = xformat(".deb-%016" PRIx64, mixed);
+    char *image = cached_or_filled(name, absolute, observer, err);
+    if (!image && strstr(err->output, "not a Debian format archive"))
+        error_set(err, ERROR_USAGE, "%s is not a Debian package", deb_path);
+    return image;
+}

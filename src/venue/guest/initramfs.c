@@ -1,0 +1,118 @@
+/* The archive is cpio's "newc", as in the kernel's early-userspace/buffer-format.rst. */
+#include "venue/guest/initramfs.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/protocol.h"
+#include "base/file.h"
+#include "venue/agent_image.h"
+
+enum {
+    CONSOLE_MAJOR = 5,
+    CONSOLE_MINOR = 1,
+};
+
+static void align(struct buffer *archive)
+{
+    buffer_add_repeated(archive, '\0', -archive->length % 4);
+}
+
+static void add_entry(struct buffer *archive, const char *path, mode_t mode, const char *bytes,
+                      size_t length)
+{
+    bool is_console = S_ISCHR(mode);
+    /* inode, mode, uid, gid, links, time, size, device, the node's device, name size, checksum */
+    const size_t fields[] = {
+        archive->length,
+        mode,
+        0,
+        0,
+        1,
+        0,
+        length,
+        0,
+        0,
+        is_console ? CONSOLE_MAJOR : 0,
+        is_console ? CONSOLE_MINOR : 0,
+        strlen(path) + 1,
+        0,
+    };
+
+    buffer_add_text(archive, "070701");
+    for (size_t i = 0; i < COUNT(fields); i++)
+        buffer_format(archive, "%08zx", fields[i]);
+    buffer_add(archive, path, strlen(path) + 1);
+    align(archive);
+    buffer_add(archive, bytes, length);
+    align(archive);
+}
+
+static void copy_limit(unsigned resource, int64_t into[2])
+{
+    struct rlimit limit = {0};
+
+    getrlimit(resource, &limit);
+    into[0] = (int64_t)limit.rlim_cur;
+    into[1] = (int64_t)limit.rlim_max;
+}
+
+static void describe_user(struct guest_setup *setup)
+{
+    OWNED_MEMORY gid_t *groups = xcalloc(NGROUPS_MAX, sizeof(gid_t));
+    int group_count = getgroups(NGROUPS_MAX, groups);
+    char host_name[HOST_NAME_MAX + 1] = "";
+    mode_t mask = umask(0);
+
+    umask(mask);
+    setup->user.umask = mask;
+    setup->user.uid = geteuid();
+    setup->user.gid = getegid();
+    copy_limit(RLIMIT_NOFILE, setup->user.open_files);
+    copy_limit(RLIMIT_STACK, setup->user.stack_bytes);
+    if (group_count > 0)
+        buffer_add(&setup->groups, groups, (size_t)group_count * sizeof(gid_t));
+    if (gethostname(host_name, HOST_NAME_MAX) == 0)
+        setup->host_name = xstrdup(host_name);
+}
+
+static void add_setup(struct buffer *archive, const struct stages *stages)
+{
+    SCOPED(guest_setup) setup = {0};
+    SCOPED(buffer) message = {0};
+
+    describe_user(&setup);
+    for (size_t i = 0; i < stages->count; i++) {
+        strlist_add(&setup.stages, stages->items[i].folder);
+        buffer_add(&setup.stage_modes, &stages->items[i].mode, sizeof(mode_t));
+    }
+    guest_setup_encode(&setup, &message);
+    add_entry(archive, GUEST_SETUP_PATH, S_IFREG | 0600, message.data, message.length);
+}
+
+int initramfs_open(const struct modules *modules, const struct stages *stages, struct error *err)
+{
+    SCOPED(buffer) archive = {0};
+
+    add_entry(&archive, "/dev", S_IFDIR | 0755, NULL, 0);
+    add_entry(&archive, "/dev/console", S_IFCHR | 0600, NULL, 0);
+    add_entry(&archive, "/init", S_IFREG | 0755, agent_image, agent_image_size());
+    add_setup(&archive, stages);
+    add_entry(&archive, GUEST_MODULES_PATH, S_IFDIR | 0755, NULL, 0);
+    for (size_t i = 0; i < modules->loaded_count; i++) {
+        const struct module *module = &modules->loaded[i];
+        OWNED_MEMORY char *path = xformat(GUEST_MODULES_PATH "/%03zu-%s", i, module->name);
+
+        add_entry(&archive, path, S_IFREG | 0600, module->bytes.data, module->bytes.length);
+    }
+    add_entry(&archive, "TRAILER!!!", 0, NULL, 0);
+
+    int fd = file_in_memory("initramfs", archive.data, archive.length);
+    if (fd < 0)
+        error_set(err, ERROR_FAILED, "cannot make the initramfs: %s", strerror(errno));
+    return fd;
+}

@@ -1,0 +1,81 @@
+/* The venue that is this machine, as it stands. */
+#include <stdlib.h>
+
+#include "venue/local_agent.h"
+#include "venue/venue.h"
+
+struct host {
+    const struct plan *plan;
+    const struct observer *observer;
+    struct local_agent agent;
+};
+
+static struct host *host_of(struct venue *venue)
+{
+    return (struct host *)venue;
+}
+
+static bool host_probe(struct plan *plan, bool dry_run, const struct observer *observer,
+                       struct error *err)
+{
+    (void)plan;
+    (void)dry_run;
+    (void)observer;
+    (void)err;
+    return true;
+}
+
+static struct venue *host_open(const struct plan *plan, const struct observer *observer,
+                               struct error *err)
+{
+    struct host *host = xcalloc(1, sizeof(*host));
+
+    (void)err;
+    host->plan = plan;
+    host->observer = observer;
+    return (struct venue *)host;
+}
+
+static bool host_enter(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
+                       struct error *err)
+{
+    struct host *host = host_of(venue);
+
+    (void)boot_words;
+    snapshot_take(snapshot);
+    return local_agent_start(&host->agent, host->plan->folder, host->plan->cpus, host->observer,
+                             err);
+}
+
+static bool host_run(struct venue *venue, const struct job *job, struct outcome *outcome,
+                     struct error *err)
+{
+    return link_run(&host_of(venue)->agent.link, job, outcome, err);
+}
+
+static int64_t host_share_wait_ns(const struct venue *venue, const struct outcome *outcome)
+{
+    (void)venue;
+    (void)outcome;
+    return 0;
+}
+
+static void host_leave(struct venue *venue)
+{
+    local_agent_stop(&host_of(venue)->agent);
+}
+
+static void host_close(struct venue *venue)
+{
+    free(venue);
+}
+
+const struct venue_ops host_venue = {
+    .probe = host_probe,
+    .open = host_open,
+    .enter = host_enter,
+    .run = host_run,
+    .share_wait_ns = host_share_wait_ns,
+    .leave = host_leave,
+    .close = host_close,
+};

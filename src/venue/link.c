@@ -1,0 +1,167 @@
+#include "venue/link.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+
+int link_open(struct link *link, const struct observer *observer, int patience_s, struct error *err)
+{
+    int ends[2] = {-1, -1};
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        error_set(err, ERROR_FAILED, "cannot make a socket: %s", strerror(errno));
+    *link = (struct link){.fd = ends[0], .observer = observer, .patience_s = patience_s};
+    return ends[1];
+}
+
+void link_close(struct link *link)
+{
+    file_close(&link->fd);
+    buffer_clear(&link->pending);
+}
+
+static bool await(struct link *link, short event, struct error *err)
+{
+    /* Counted waits, not the clock: time that spectax spends suspended is not the agent's silence.
+     */
+    for (int waited_s = 0; !link->patience_s || waited_s < link->patience_s; waited_s++) {
+        struct pollfd watched[] = {{link->fd, event, 0}, {interrupt_fd(), POLLIN, 0}};
+
+        poll(watched, COUNT(watched), 1000);
+        if (!interrupt_check(err))
+            return false;
+        if (watched[0].revents)
+            return true;
+        link->observer->tick();
+    }
+    link->fell_silent = true;
+    return fail(err, ERROR_FAILED, "no sign of life for %d s", link->patience_s);
+}
+
+static bool lost(struct link *link, struct error *err)
+{
+    link->closed = true;
+    return fail(err, ERROR_FAILED, "the agent that takes the samples has died");
+}
+
+static bool send_message(struct link *link, const struct buffer *message, struct error *err)
+{
+    for (size_t done = 0; done < message->length;) {
+        ssize_t sent = send(link->fd, message->data + done, message->length - done,
+                            MSG_NOSIGNAL | MSG_DONTWAIT);
+
+        if (sent >= 0)
+            done += (size_t)sent;
+        else if (errno != EAGAIN)
+            return lost(link, err);
+        else if (!await(link, POLLOUT, err))
+            return false;
+    }
+    return true;
+}
+
+static bool receive_any(struct link *link, struct buffer *message, struct error *err)
+{
+    char chunk[65536];
+    size_t length = 0;
+    enum wire_state state;
+
+    while ((state = wire_measure(&link->pending, &length)) == WIRE_PARTIAL) {
+        if (!await(link, POLLIN, err))
+            return false;
+        ssize_t got = read(link->fd, chunk, sizeof(chunk));
+        if (got <= 0)
+            return lost(link, err);
+        buffer_add(&link->pending, chunk, (size_t)got);
+    }
+    if (state == WIRE_BROKEN)
+        return fail(err, ERROR_FAILED, "the agent's answer is garbled");
+    wire_extract(&link->pending, length, message);
+    return true;
+}
+
+static bool receive(struct link *link, enum message wanted, struct buffer *message,
+                    struct error *err)
+{
+    while (receive_any(link, message, err)) {
+        enum message type = wire_type(message);
+        struct field first = {0};
+
+        if (type == wanted)
+            return true;
+        if (!wire_next(message, &first))
+            continue;
+        if (type == MESSAGE_FAILURE)
+            return fail(err, first.tag == ERROR_USAGE ? ERROR_USAGE : ERROR_FAILED, "%s",
+                        first.data);
+        if (type == MESSAGE_OUTPUT)
+            link->observer->output((int)first.tag, first.data, first.length);
+    }
+    return false;
+}
+
+/* The answer replaces the request. */
+static bool ask(struct link *link, struct buffer *message, enum message answer, struct error *err)
+{
+    return send_message(link, message, err) && receive(link, answer, message, err);
+}
+
+bool link_await_hello(struct link *link, struct hello *hello, struct error *err)
+{
+    SCOPED(buffer) message = {0};
+    struct field field = {0};
+
+    if (!receive(link, MESSAGE_HELLO, &message, err))
+        return false;
+    if (wire_next(&message, &field))
+        wire_copy(&field, hello, sizeof(*hello));
+    return true;
+}
+
+bool link_set_context(struct link *link, const char *folder, const char *cpus, struct error *err)
+{
+    SCOPED(context)
+    context = {
+        .folder = folder ? xstrdup(folder) : NULL,
+        .cpus = cpus ? xstrdup(cpus) : NULL,
+    };
+    SCOPED(buffer) message = {0};
+
+    strlist_add_all(&context.environment, (const char *const *)environ);
+    context_encode(&context, &message);
+    return ask(link, &message, MESSAGE_READY, err);
+}
+
+bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct error *err)
+{
+    SCOPED(buffer) message = {0};
+
+    wire_begin(&message, MESSAGE_READ);
+    for (const char *const *pattern = snapshot_patterns; *pattern; pattern++)
+        wire_add_text(&message, 0, *pattern);
+    if (!ask(link, &message, MESSAGE_FILES, err))
+        return false;
+    for (struct field field = {0}; wire_next(&message, &field);) {
+        const char *path = field.data;
+
+        if (wire_next(&message, &field))
+            snapshot_add(snapshot, path, field.data);
+    }
+    return true;
+}
+
+bool link_run(struct link *link, const struct job *job, struct outcome *outcome, struct error *err)
+{
+    SCOPED(buffer) message = {0};
+
+    job_encode(job, &message);
+    if (!ask(link, &message, MESSAGE_OUTCOME, err))
+        return false;
+    outcome_decode(&message, outcome);
+    return true;
+}

@@ -1,0 +1,28 @@
+/* spectax's end of the connection to an agent. Every wait gives way to Ctrl-C. */
+#pragma once
+
+#include "agent/protocol.h"
+#include "base/error.h"
+#include "base/observer.h"
+#include "machine/snapshot.h"
+
+struct link {
+    int fd;
+    const struct observer *observer;
+    int patience_s; /* how long the agent may be silent; 0: for ever */
+    bool fell_silent;
+    bool closed;
+    struct buffer pending;
+};
+
+/* Returns the agent's end, which the caller closes, or -1. */
+int link_open(struct link *link, const struct observer *observer, int patience_s,
+              struct error *err);
+/* This is also how an agent is told to end. */
+void link_close(struct link *link);
+
+bool link_await_hello(struct link *link, struct hello *hello, struct error *err);
+/* Gives the agent this process's environment, a folder, and CPUs unless NULL. */
+bool link_set_context(struct link *link, const char *folder, const char *cpus, struct error *err);
+bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct error *err);
+bool link_run(struct link *link, const struct job *job, struct outcome *outcome, struct error *err);

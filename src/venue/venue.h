@@ -1,0 +1,37 @@
+/* Where samples run. A venue knows nothing of levels: it gets boot words and jobs. */
+#pragma once
+
+#include "agent/protocol.h"
+#include "base/observer.h"
+#include "machine/snapshot.h"
+#include "plan/plan.h"
+
+struct venue;
+
+struct venue_ops {
+    /* Checks that the venue can work, and settles in the plan what the user left open. */
+    bool (*probe)(struct plan *plan, bool dry_run, const struct observer *observer,
+                  struct error *err);
+    /* Prepares what all visits share. The set-up hooks have run. */
+    struct venue *(*open)(const struct plan *plan, const struct observer *observer,
+                          struct error *err);
+    /* Begins a visit, and reads the kernel's files there. */
+    bool (*enter)(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
+                  struct error *err);
+    /* Fails only when the venue does. How the job fared is in the outcome. */
+    bool (*run)(struct venue *venue, const struct job *job, struct outcome *outcome,
+                struct error *err);
+    /* How long a job waited for files that the venue fetches from elsewhere, at the least. */
+    int64_t (*share_wait_ns)(const struct venue *venue, const struct outcome *outcome);
+    /* Ends every process of the visit. Safe to call twice, and after a failed enter. */
+    void (*leave)(struct venue *venue);
+    void (*close)(struct venue *venue);
+};
+
+extern const struct venue_ops host_venue;
+extern const struct venue_ops guest_venue;
+
+static inline const struct venue_ops *venue_for(const struct plan *plan)
+{
+    return plan->guest.enabled ? &guest_venue : &host_venue;
+}
