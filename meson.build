@@ -1,0 +1,38 @@
+project(
+  'spectax',
+  'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'werror=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DSPECTAX_VERSION="@0@"'.format(meson.project_version()),
+  '-Wconversion',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+is_static = get_option('static')
+libraries = [
+  dependency('jansson', version: '>= 2.13', static: is_static),
+  dependency('gsl', static: is_static),
+  cc.find_library('m'),
+]
+
+subdir('src')
+
+spectax = executable(
+  'spectax',
+  cli_sources,
+  dependencies: core,
+  link_args: is_static ? ['-static'] : [],
+)
+
+subdir('tests')

@@ -1,0 +1,158 @@
+#include "report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "report/warnings.h"
+
+static struct judging judging_of(const struct report *report, size_t metric, size_t comparisons)
+{
+    return (struct judging){
+        .unit = report->plan->rule.unit,
+        .stop = report->result->stop,
+        .better = report->plan->metrics[metric].better,
+        .comparisons = comparisons,
+    };
+}
+
+bool report_is_verified(const struct report *report, size_t comparison)
+{
+    const struct comparison *one = &report->comparisons.items[comparison];
+
+    for (size_t i = 0; i < one->term_count; i++)
+        if (!result_is_verified(report->result, one->terms[i].cell))
+            return false;
+    return true;
+}
+
+static struct judgement judge(const struct report *report, size_t comparison, size_t metric,
+                              size_t comparisons)
+{
+    const struct comparison *one = &report->comparisons.items[comparison];
+    struct judging judging = judging_of(report, metric, comparisons);
+
+    judging.withhold_same = !report_is_verified(report, comparison);
+    for (size_t i = 0; i < one->term_count; i++)
+        judging.withhold_same |= result_is_coarse(report->result, one->terms[i].cell, metric);
+    return stats_judge(&report_finding(report, comparison, metric)->estimate, &judging);
+}
+
+static void work_out(struct report *report, size_t comparison)
+{
+    const struct comparison *one = &report->comparisons.items[comparison];
+
+    if (one->kind == COMPARE_CELL)
+        report->cell_comparisons[one->terms[0].cell] = comparison;
+    report->deciding_count += one->decides;
+    for (size_t metric = 0; metric < report->plan->metric_count; metric++) {
+        struct finding *finding =
+            &report->findings[comparison * report->plan->metric_count + metric];
+
+        finding->estimate = result_estimate(report->result, one->terms, one->term_count, metric);
+        finding->judgement = judge(report, comparison, metric, 1);
+    }
+}
+
+struct report *report_new(const struct result *result)
+{
+    struct report *report = xcalloc(1, sizeof(*report));
+    const struct plan *plan = result->plan;
+
+    report->result = result;
+    report->plan = plan;
+    result_comparisons(result, &report->comparisons);
+    report->findings =
+        xcalloc(report->comparisons.count * plan->metric_count, sizeof(struct finding));
+    report->cell_comparisons = xcalloc(plan->cell_count, sizeof(size_t));
+    for (size_t cell = 0; cell < plan->cell_count; cell++)
+        report->cell_comparisons[cell] = NOT_FOUND;
+    for (size_t i = 0; i < report->comparisons.count; i++)
+        work_out(report, i);
+    warnings_list(report, &report->warnings);
+    return report;
+}
+
+void report_free(struct report *report)
+{
+    if (!report)
+        return;
+    comparisons_clear(&report->comparisons);
+    strlist_clear(&report->warnings);
+    free(report->findings);
+    free(report->cell_comparisons);
+    free(report);
+}
+
+const struct finding *report_finding(const struct report *report, size_t comparison, size_t metric)
+{
+    return &report->findings[comparison * report->plan->metric_count + metric];
+}
+
+struct interval report_sum(const struct report *report, const struct weighted_cell *cells,
+                           size_t count, size_t metric, size_t comparisons)
+{
+    struct estimate estimate = result_estimate(report->result, cells, count, metric);
+    struct judging judging = judging_of(report, metric, comparisons);
+
+    return stats_judge(&estimate, &judging).difference;
+}
+
+struct interval report_center(const struct report *report, size_t cell, size_t metric)
+{
+    return report_sum(report, &(struct weighted_cell){cell, 1}, 1, metric, 1);
+}
+
+struct judgement report_family_judgement(const struct report *report, size_t comparison)
+{
+    return judge(report, comparison, report->plan->headline, report->deciding_count);
+}
+
+size_t report_find_breach(const struct report *report)
+{
+    enum better better = report->plan->metrics[report->plan->headline].better;
+    double worst = report->plan->fail_above;
+    size_t breach = NOT_FOUND;
+
+    for (size_t i = 0; i < report->comparisons.count && !isnan(worst); i++) {
+        if (!report->comparisons.items[i].decides)
+            continue;
+
+        struct judgement judgement = report_family_judgement(report, i);
+        /* From or to nothing: a time grows beyond any share, and a rate loses all. */
+        double least = !isnan(judgement.ratio.value) ? stats_cost(judgement.ratio, better).low
+                       : judgement.verdict == VERDICT_WORSE ? INFINITY
+                                                            : NAN;
+        if (least > worst) {
+            worst = least;
+            breach = i;
+        }
+    }
+    return breach;
+}
+
+static char *effect_subject(const struct plan *plan, const struct comparison *effect, size_t axis)
+{
+    const char *level = plan_value(plan, effect->terms[0].cell, axis);
+    const char *base = plan_value(plan, effect->terms[effect->term_count - 1].cell, axis);
+    const char *name = plan->axes[axis].name;
+
+    if (text_equal(level, "on") && text_equal(base, "off") && plan->axes[axis].values.count == 2 &&
+        !text_equal(name, "mitigations"))
+        return xstrdup(name);
+    return xformat("%s=%s", name, level);
+}
+
+char *report_subject(const struct report *report, size_t comparison)
+{
+    const struct comparison *one = &report->comparisons.items[comparison];
+    size_t cell = one->terms[0].cell;
+    OWNED_MEMORY char *params = plan_cell_name(report->plan, cell, AXES_PARAMS);
+    OWNED_MEMORY char *levels = one->kind == COMPARE_EFFECT
+                                    ? effect_subject(report->plan, one, one->axes[0])
+                                    : plan_cell_name(report->plan, cell, AXES_FACTORS);
+    char *subject = xformat("%s%s%s", levels, *params ? " at " : "", params);
+
+    text_make_printable(subject, strlen(subject), false);
+    return subject;
+}
