@@ -1,0 +1,60 @@
+# The README's commands. Meson does the building.
+
+.PHONY: all demo check check-slow test lint format static bench clean
+.NOTPARALLEL:
+
+# $(call build,FOLDER,MESON OPTIONS)
+build = { test -f $(1)/build.ninja || meson setup $(1) $(2); } && ninja -C $(1)
+
+SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Dtests=enabled
+
+all:
+	@scripts/install-packages build
+	$(call build,build)
+
+demo:
+	@scripts/install-packages build run
+	$(call build,build)
+	@scripts/demo
+
+# Set-up comes first, so that Meson finds the test library.
+check:
+	@scripts/install-packages build run check
+	$(MAKE) lint static test
+	$(MAKE) fuzz FUZZ_SECONDS=10
+
+test:
+	$(call build,build)
+	$(call build,build-sanitize,$(SANITIZE))
+	@scripts/test
+
+lint:
+	$(call build,build)
+	$(call build,build-sanitize,$(SANITIZE))
+	@scripts/lint
+
+format:
+	@scripts/lint --fix
+
+static:
+	$(call build,build-static,-Dstatic=true -Dtests=disabled)
+
+.PHONY: fuzz
+FUZZ_SECONDS ?= 60
+fuzz:
+	export CC=clang && $(call build,build-fuzz,$(SANITIZE) -Dfuzz=true)
+	@scripts/fuzz $(FUZZ_SECONDS)
+
+check-slow:
+	@scripts/install-packages build run check
+	$(call build,build)
+	bats --timing tests/slow
+	$(MAKE) fuzz FUZZ_SECONDS=300
+
+bench:
+	@scripts/install-packages build run bench
+	$(call build,build)
+	@bench/run
+
+clean:
+	rm -rf build build-sanitize build-static build-fuzz

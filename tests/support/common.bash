@@ -1,0 +1,89 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# What every Bats file loads. `run` sets $status, $output and $stderr.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+SPECTAX=${SPECTAX:-$ROOT/build/spectax}
+SHARED=$ROOT/../shared
+
+setup() {
+    export XDG_STATE_HOME=$BATS_TEST_TMPDIR/state XDG_CACHE_HOME=$ROOT/build/cache
+    unset COLUMNS NO_COLOR MAKEFLAGS
+    mkdir "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+# Runs spectax, which must exit with the status given first.
+spectax_exits() {
+    local wanted=$1
+    shift
+    run --separate-stderr "$SPECTAX" "$@"
+    [[ $status == "$wanted" ]] && return
+    printf 'exit %s, not %s: spectax %s\n%s\n%s\n' "$status" "$wanted" "$*" "$output" "$stderr"
+    return 1
+}
+
+# A jq condition on the one JSON document in $output.
+holds() {
+    jq -es "length == 1 and (.[0] | $1)" <<<"$output" >/dev/null && return
+    printf 'does not hold: %s\n%s\n' "$1" "$(head -c 6000 <<<"$output")"
+    return 1
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] && return
+    printf 'missing: %s\nin: %s\n' "$2" "$1"
+    return 1
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] && return
+    printf 'unwanted: %s\nin: %s\n' "$2" "$1"
+    return 1
+}
+
+says() {
+    contains "$stderr" "$1"
+}
+
+prints() {
+    contains "$output" "$1"
+}
+
+# Waits up to a minute for a command to succeed.
+eventually() {
+    for _ in $(seq 600); do
+        "$@" && return
+        sleep 0.1
+    done
+    echo "never happened: $*"
+    return 1
+}
+
+# A zombie that nobody has collected yet runs no more.
+is_gone() {
+    [[ $(ps -o stat= -p "$1") =~ ^(Z.*)?$ ]]
+}
+
+# Starts spectax in the background, as $PID, writing to out and err.
+start_spectax() {
+    "$SPECTAX" "$@" >out 2>err 3>&- &
+    PID=$!
+}
+
+await_spectax() {
+    status=0
+    wait "$PID" || status=$?
+    output=$(cat out) stderr=$(cat err)
+    [[ $status == "$1" ]] && return
+    printf 'exit %s, not %s\n%s\n%s\n' "$status" "$1" "$output" "$stderr"
+    return 1
+}
+
+# Writes a file of a stand-in for /sys and /proc, and makes spectax read that tree.
+stand_in() {
+    export SPECTAX_ROOT=$BATS_TEST_TMPDIR/root
+    mkdir -p "$(dirname "$SPECTAX_ROOT$1")"
+    printf '%b\n' "$2" >"$SPECTAX_ROOT$1"
+}
