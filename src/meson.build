@@ -44,6 +44,7 @@ core_sources = files(
   'plan/check.c',
   'plan/comparisons.c',
   'plan/expand.c',
+  'plan/order.c',
   'plan/plan.c',
   'plan/settings.c',
   'plan/store.c',

@@ -111,18 +111,18 @@ struct hello {
 /* Leads the console line on which a guest says why it gives up. */
 #define GUEST_FAILURE_MARK "spectax guest: "
 
-void context_encode(const struct context *context, struct buffer *message);
-void context_decode(const struct buffer *message, struct context *context);
-void context_clear(struct context *context);
+void context_encode(const struct context *value, struct buffer *message);
+void context_decode(const struct buffer *message, struct context *value);
+void context_clear(struct context *value);
 
-void job_encode(const struct job *job, struct buffer *message);
-void job_decode(const struct buffer *message, struct job *job);
-void job_clear(struct job *job);
+void job_encode(const struct job *value, struct buffer *message);
+void job_decode(const struct buffer *message, struct job *value);
+void job_clear(struct job *value);
 
-void outcome_encode(const struct outcome *outcome, struct buffer *message);
-void outcome_decode(const struct buffer *message, struct outcome *outcome);
-void outcome_clear(struct outcome *outcome);
+void outcome_encode(const struct outcome *value, struct buffer *message);
+void outcome_decode(const struct buffer *message, struct outcome *value);
+void outcome_clear(struct outcome *value);
 
-void guest_setup_encode(const struct guest_setup *setup, struct buffer *message);
-void guest_setup_decode(const struct buffer *message, struct guest_setup *setup);
-void guest_setup_clear(struct guest_setup *setup);
+void guest_setup_encode(const struct guest_setup *value, struct buffer *message);
+void guest_setup_decode(const struct buffer *message, struct guest_setup *value);
+void guest_setup_clear(struct guest_setup *value);

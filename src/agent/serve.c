@@ -8,10 +8,12 @@
 
 #include "agent/sample.h"
 #include "agent/tree.h"
+#include "base/clock.h"
 #include "base/cpus.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 
+#define LONGEST_BATCH_NS (100 * NS_PER_MS)
 #define FILE_LIMIT ((size_t)8 << 20)
 
 static bool enter_context(const struct context *context, struct error *err)
@@ -40,16 +42,31 @@ static void read_files(const struct buffer *request, struct buffer *answer)
     }
 }
 
-static bool run_job(int link, const struct context *context, const struct buffer *request,
-                    struct buffer *answer, struct error *err)
+/* Jobs run back to back only while they succeed, are short and print little. */
+static bool run_jobs(int link, const struct context *context, const struct buffer *request,
+                     struct buffer *answer, struct error *err)
 {
-    SCOPED(job) job = {0};
-    SCOPED(outcome) outcome = {0};
+    int64_t end_ns = clock_now_ns() + LONGEST_BATCH_NS;
+    SCOPED(buffer) message = {0};
+    bool go_on = true;
 
-    job_decode(request, &job);
-    if (!sample_take(link, context, &job, &outcome, err))
-        return false;
-    outcome_encode(&outcome, answer);
+    buffer_truncate(answer, 0);
+    for (struct field next = {0}; go_on && wire_next(request, &next);) {
+        SCOPED(job) job = {0};
+        SCOPED(outcome) outcome = {0};
+
+        buffer_truncate(&message, 0);
+        buffer_add(&message, next.data, next.length);
+        job_decode(&message, &job);
+        if (!sample_take(link, context, &job, &outcome, err))
+            return false;
+        outcome_encode(&outcome, &message);
+        buffer_add(answer, message.data, message.length);
+        go_on = outcome.facts.ending == ENDED_BY_ITSELF && outcome.facts.status == 0 &&
+                answer->length < OUTPUT_END_BYTES && clock_now_ns() < end_ns;
+    }
+    wire_begin(&message, MESSAGE_READY);
+    buffer_add(answer, message.data, message.length);
     return true;
 }
 
@@ -65,8 +82,8 @@ static bool handle(int link, struct context *context, const struct buffer *reque
     case MESSAGE_READ:
         read_files(request, answer);
         return true;
-    case MESSAGE_JOB:
-        return run_job(link, context, request, answer, err);
+    case MESSAGE_JOBS:
+        return run_jobs(link, context, request, answer, err);
     default:
         return fail(err, ERROR_FAILED, "the agent got a request that it does not know");
     }

@@ -34,12 +34,12 @@ static void processes_clear(struct processes *list)
     *list = (struct processes){0};
 }
 
-static struct process *find(const struct processes *list, pid_t pid)
+static bool has(const struct processes *list, pid_t pid)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].pid == pid)
-            return &list->items[i];
-    return NULL;
+            return true;
+    return false;
 }
 
 static void list_all(struct processes *all)
@@ -71,7 +71,7 @@ static void list_descendants(struct processes *found)
     list_all(&all);
     for (size_t next = 0;; parent = found->items[next++].pid) {
         for (size_t i = 0; i < all.count; i++)
-            if (all.items[i].parent == parent && !find(&spared, all.items[i].pid))
+            if (all.items[i].parent == parent && !has(&spared, all.items[i].pid))
                 *APPEND(found->items, found->count) = all.items[i];
         if (next == found->count || found->count > all.count)
             return;
@@ -80,10 +80,9 @@ static void list_descendants(struct processes *found)
 
 static void forget(pid_t pid)
 {
-    struct process *process = find(&spared, pid);
-
-    if (process)
-        *process = spared.items[--spared.count];
+    for (size_t i = 0; i < spared.count; i++)
+        if (spared.items[i].pid == pid)
+            spared.items[i] = spared.items[--spared.count];
 }
 
 void tree_reap(pid_t pid)

@@ -14,9 +14,10 @@
 enum message {
     MESSAGE_GUEST = 0x53500001, /* in the initramfs: struct guest_setup */
     MESSAGE_CONTEXT,            /* to the agent; answered by READY or FAILURE */
-    MESSAGE_JOB,                /* answered by OUTCOME or FAILURE */
-    MESSAGE_READ,               /* glob patterns; answered by FILES */
-    MESSAGE_HELLO,              /* from the agent, first */
+    MESSAGE_JOBS, /* JOB messages; answered by one OUTCOME or more and READY, or by FAILURE */
+    MESSAGE_JOB,
+    MESSAGE_READ,  /* glob patterns; answered by FILES */
+    MESSAGE_HELLO, /* from the agent, first */
     MESSAGE_READY,
     MESSAGE_FAILURE,
     MESSAGE_OUTCOME,

@@ -3,24 +3,27 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "builtin/builtin.h"
 
-static void call_getuid(uint64_t times)
+static void call(long number, uint64_t times)
 {
     while (times--)
-        syscall(SYS_getuid);
+        syscall(number);
 }
 
 bool builtin_syscall(const char *const *settings, struct buffer *report, struct error *err)
 {
+    long number =
+        text_equal(builtin_setting(settings, "call"), "getppid") ? SYS_getppid : SYS_getuid;
     uint64_t calls;
 
     if (!builtin_number(settings, "calls", &calls, err))
         return false;
-    call_getuid(calls / 50);
+    call(number, calls / 50);
 
     int64_t start_ns = clock_now_ns();
-    call_getuid(calls);
+    call(number, calls);
     buffer_format(report, "calls_per_second=%.9e\n", (double)calls / clock_seconds_since(start_ns));
     return true;
 }

@@ -10,7 +10,9 @@ const struct workload catalog_workloads[] = {
     {
         .name = "syscall",
         .summary = "raw getuid calls: the price of entering the kernel",
-        .params = PARAMS({"calls", "calls in one sample", "200000", "30000", NULL, 1000000000000}),
+        .params = PARAMS({"calls", "calls in one sample", "200000", "30000", NULL, 1000000000000},
+                         {"call", "which call; perf bench uses getppid", "getuid", NULL,
+                          LIST("getuid", "getppid"), 0}),
         .metrics = METRICS({"calls_per_second", "1/s", true, "system calls a second"}),
         .warms_itself = true,
     },

@@ -16,6 +16,7 @@
 #include "plan/build.h"
 #include "plan/check.h"
 #include "plan/expand.h"
+#include "plan/settings.h"
 #include "result/read.h"
 #include "runner/runner.h"
 
@@ -109,9 +110,11 @@ int command_run(struct request *request)
     if (!make_plan(request, &err))
         return console_fail(&err);
 
-    /* The host can say at once what it cannot reach; a guest says so in its first boot. */
-    OWNED(writer) *survey =
-        plan->guest.enabled ? writer_in_memory(plan, machine, &err) : study_survey(plan, &err);
+    /* The host can say at once which prctls it refuses; a guest says so in its first boot. */
+    SCOPED(job) probe = {0};
+    OWNED(writer) *survey = !plan->guest.enabled && settings_probe_job(plan, 0, &probe)
+                                ? study_survey(plan, &err)
+                                : writer_in_memory(plan, machine, &err);
     if (!survey)
         return console_fail(&err);
     if (request->dry_run) {

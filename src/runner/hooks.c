@@ -30,7 +30,7 @@ static bool run_once(struct hooks *hooks, size_t cell, const char *script, struc
         !local_agent_start(&hooks->agent, hooks->plan->folder, NULL, hooks->observer, err))
         return false;
     settings_hook_job(hooks->plan, cell, script, &job);
-    if (link_run(&hooks->agent.link, &job, &outcome, err))
+    if (link_run(&hooks->agent.link, &job, 1, &outcome, err))
         return failure_check(&job, &outcome, NULL, err) ||
                fail_within(err, "'%s'", job.argv.items[job.argv.count - 1]);
     /* The hook is still running there. */

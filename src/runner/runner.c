@@ -2,11 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/random.h"
+#include "plan/order.h"
 #include "runner/advice.h"
 #include "runner/hooks.h"
 #include "runner/sampling.h"
@@ -14,6 +13,9 @@
 /* A boot costs seconds, so short samples repeat inside it for about this long. */
 #define SAMPLING_PER_BOOT_S 1.0
 #define MOST_ROUNDS 5
+#define WARMUP_ROUND MOST_ROUNDS
+/* Also the most that a kill can lose of samples that have run. */
+#define AHEAD_S 0.05
 
 struct run {
     struct writer *writer;
@@ -23,7 +25,6 @@ struct run {
     struct boots boots;
     struct visit visit;
     struct comparisons comparisons;
-    struct random order;
     int64_t block_start_ns;
     double longest_round_s;
 };
@@ -63,14 +64,12 @@ static void show_progress(const struct run *run, const char *doing, const char *
     run->observer->progress(text, left_s - clock_seconds_since(run->block_start_ns), !rule->runs);
 }
 
-static bool run_round(struct run *run, const struct boot *boot, bool warmup, struct error *err)
+static bool run_round(struct run *run, const struct boot *boot, size_t round, struct error *err)
 {
-    OWNED_MEMORY size_t *cells = xcalloc(boot->cell_count, sizeof(size_t));
+    OWNED_MEMORY size_t *cells =
+        order_of_cells(run->plan, run->result->blocks, round, boot->cells, boot->cell_count);
+    bool warmup = round == WARMUP_ROUND;
 
-    memcpy(cells, boot->cells, boot->cell_count * sizeof(size_t));
-    /* Warm-ups draw no numbers, so that a resumed block has the order it would have had. */
-    if (!warmup)
-        random_shuffle(&run->order, cells, boot->cell_count);
     for (size_t i = 0; i < boot->cell_count; i++) {
         if (run->result->cells[cells[i]].skipped)
             continue;
@@ -100,6 +99,33 @@ static bool has_cell_to_run(const struct run *run, const struct boot *boot)
     return false;
 }
 
+/* Takes the samples of the next few blocks in one go, where blocks are short enough to gain by it.
+ */
+static bool run_ahead(struct run *run, const struct boot *boot, struct error *err)
+{
+    const struct result *result = run->result;
+    size_t cells[MOST_AHEAD];
+    size_t count = 0;
+
+    if (run->visit.ahead.next < run->visit.ahead.count || !result->blocks ||
+        run->plan->prepare.count || run->plan->output == OUTPUT_INHERIT)
+        return true;
+
+    double blocks =
+        fmin(AHEAD_S * (double)result->blocks / result->elapsed_s,
+             (double)stats_blocks_to_go(&run->plan->rule, result->blocks, result->elapsed_s));
+    for (size_t next = 0; (double)next + 1 <= blocks && count + boot->cell_count <= MOST_AHEAD;
+         next++) {
+        OWNED_MEMORY size_t *order =
+            order_of_cells(run->plan, result->blocks + next, 0, boot->cells, boot->cell_count);
+
+        for (size_t i = 0; i < boot->cell_count; i++)
+            if (!result->cells[order[i]].skipped)
+                cells[count++] = order[i];
+    }
+    return count < 2 || sampling_run_ahead(&run->visit, cells, count, err);
+}
+
 static bool run_boot(struct run *run, const struct boot *boot, struct error *err)
 {
     bool restarts = run->plan->rule.unit == UNIT_BOOT;
@@ -109,13 +135,15 @@ static bool run_boot(struct run *run, const struct boot *boot, struct error *err
         if (!visit_enter(&run->visit, boot, err))
             return false;
         for (size_t i = 0; i < run->plan->warmup; i++)
-            if (!run_round(run, boot, true, err))
+            if (!run_round(run, boot, WARMUP_ROUND, err))
                 return false;
     }
-    for (size_t round = rounds_per_boot(run); round; round--) {
+    if (!restarts && !run_ahead(run, boot, err))
+        return false;
+    for (size_t round = 0; round < rounds_per_boot(run); round++) {
         int64_t start_ns = clock_now_ns();
 
-        if (!run_round(run, boot, false, err))
+        if (!run_round(run, boot, round, err))
             return false;
         run->longest_round_s = fmax(run->longest_round_s, clock_seconds_since(start_ns));
     }
@@ -126,14 +154,10 @@ static bool run_boot(struct run *run, const struct boot *boot, struct error *err
 
 static bool run_block(struct run *run, struct error *err)
 {
-    OWNED_MEMORY size_t *order = xcalloc(run->boots.count, sizeof(size_t));
+    OWNED_MEMORY size_t *order = order_of_boots(run->plan, run->result->blocks, run->boots.count);
 
     run->block_start_ns = clock_now_ns();
     run->longest_round_s = 0;
-    run->order = random_stream(run->plan->seed, run->result->blocks);
-    for (size_t i = 0; i < run->boots.count; i++)
-        order[i] = i;
-    random_shuffle(&run->order, order, run->boots.count);
     for (size_t i = 0; i < run->boots.count; i++) {
         const struct boot *boot = &run->boots.items[order[i]];
 

@@ -17,10 +17,40 @@ static bool prepare(struct visit *visit, size_t cell, struct error *err)
         SCOPED(outcome) outcome = {0};
 
         settings_hook_job(plan, cell, plan->prepare.items[i], &job);
-        if (!visit->ops->run(visit->venue, &job, &outcome, err) ||
+        if (!visit->ops->run(visit->venue, &job, 1, &outcome, err) ||
             !failure_check(&job, &outcome, NULL, err))
             return fail_within(err, "--prepare");
     }
+    return true;
+}
+
+bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, struct error *err)
+{
+    struct ahead *ahead = &visit->ahead;
+    struct job jobs[MOST_AHEAD] = {0};
+
+    ahead_clear(ahead);
+    for (size_t i = 0; i < count; i++) {
+        ahead->cells[i] = cells[i];
+        settings_sample_job(visit->plan, cells[i], &jobs[i]);
+    }
+    ahead->count = visit->ops->run(visit->venue, jobs, count, ahead->outcomes, err);
+    while (count)
+        job_clear(&jobs[--count]);
+    return ahead->count > 0;
+}
+
+static bool run(struct visit *visit, size_t cell, const struct job *job, struct outcome *outcome,
+                struct error *err)
+{
+    struct ahead *ahead = &visit->ahead;
+
+    if (ahead->next == ahead->count)
+        return prepare(visit, cell, err) && visit->ops->run(visit->venue, job, 1, outcome, err);
+    if (ahead->cells[ahead->next] != cell)
+        return fail(err, ERROR_FAILED, "a sample that was taken ahead belongs to another cell");
+    *outcome = ahead->outcomes[ahead->next];
+    ahead->outcomes[ahead->next++] = (struct outcome){0};
     return true;
 }
 
@@ -98,7 +128,7 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
 
     settings_sample_job(visit->plan, cell, &job);
     job.how.watch_tree = warmup && (job.how.speculation[0] || job.how.speculation[1]);
-    if (!prepare(visit, cell, err) || !visit->ops->run(visit->venue, &job, &outcome, err) ||
+    if (!run(visit, cell, &job, &outcome, err) ||
         !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status,
                        err) ||
         !record_evidence(visit, cell, &outcome, err) ||

@@ -68,7 +68,7 @@ static bool probe(struct visit *visit, size_t cell, struct error *err)
     SCOPED(refusal) refusal = {0};
 
     if (settings_probe_job(visit->plan, cell, &job) &&
-        !visit->ops->run(visit->venue, &job, &outcome, err))
+        !visit->ops->run(visit->venue, &job, 1, &outcome, err))
         return false;
     return proof_reached(visit->plan, cell, &visit->machine, &outcome, &refusal) ||
            skip(visit, cell, &refusal, err);
@@ -95,8 +95,16 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
     return true;
 }
 
+void ahead_clear(struct ahead *ahead)
+{
+    for (size_t i = 0; i < MOST_AHEAD; i++)
+        outcome_clear(&ahead->outcomes[i]);
+    *ahead = (struct ahead){0};
+}
+
 void visit_leave(struct visit *visit)
 {
+    ahead_clear(&visit->ahead);
     if (visit->venue)
         visit->ops->leave(visit->venue);
     machine_clear(&visit->machine);

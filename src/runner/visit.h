@@ -7,12 +7,25 @@
 #include "result/writer.h"
 #include "venue/venue.h"
 
+#define MOST_AHEAD 64
+
+/* Samples that have run, and are not yet recorded. */
+struct ahead {
+    size_t cells[MOST_AHEAD];
+    struct outcome outcomes[MOST_AHEAD];
+    size_t next;
+    size_t count;
+};
+
+void ahead_clear(struct ahead *ahead);
+
 struct visit {
     struct writer *writer;
     const struct plan *plan;
     const struct venue_ops *ops;
     struct venue *venue;
     struct pattern *patterns[PLAN_MOST_METRICS];
+    struct ahead ahead;
     bool entered;
     struct machine machine; /* the one that was entered */
     bool *evidence_written; /* for each cell, during this stay */

@@ -12,13 +12,25 @@ size_t stats_first_look(enum unit unit)
     return unit == UNIT_BOOT ? 6 : TRIM_FROM_BLOCKS;
 }
 
-static bool is_look(enum unit unit, size_t blocks)
+static size_t look_from(enum unit unit, size_t blocks)
 {
     size_t look = stats_first_look(unit);
 
     while (look < blocks)
         look = (look * 11 + 9) / 10;
-    return look == blocks;
+    return look;
+}
+
+size_t stats_blocks_to_go(const struct stopping_rule *rule, size_t blocks, double elapsed_s)
+{
+    if (rule->runs)
+        return rule->runs - blocks;
+    if (blocks < TRIM_FROM_BLOCKS)
+        return 1;
+
+    double affordable = (rule->budget_s - elapsed_s) / (elapsed_s / (double)blocks);
+    return (size_t)fmax(1,
+                        fmin(affordable / 2, (double)(look_from(rule->unit, blocks + 1) - blocks)));
 }
 
 static bool is_precise(const struct estimate *estimate, double precision)
@@ -46,7 +58,7 @@ static bool is_large(const struct contrast *contrast, const struct estimate *est
 static enum stop judge_widths(const struct stopping_rule *rule, const struct contrast *headlines,
                               size_t count, size_t blocks)
 {
-    bool look = is_look(rule->unit, blocks);
+    bool look = look_from(rule->unit, blocks) == blocks;
     bool all_precise = true;
     bool all_large = true;
 

@@ -30,6 +30,8 @@ struct stopping_rule {
 };
 
 size_t stats_first_look(enum unit unit);
+/* For a run that goes on: how many more blocks it will take at the least, at its pace so far. */
+size_t stats_blocks_to_go(const struct stopping_rule *rule, size_t blocks, double elapsed_s);
 /* The decision after `blocks` complete blocks, which took `elapsed_s` together. */
 enum stop stats_stop(const struct stopping_rule *rule, const struct contrast *headlines,
                      size_t count, size_t blocks, double elapsed_s);

@@ -47,10 +47,10 @@ static bool host_enter(struct venue *venue, const char *boot_words, struct snaps
                              err);
 }
 
-static bool host_run(struct venue *venue, const struct job *job, struct outcome *outcome,
-                     struct error *err)
+static size_t host_run(struct venue *venue, const struct job *jobs, size_t count,
+                       struct outcome *outcomes, struct error *err)
 {
-    return link_run(&host_of(venue)->agent.link, job, outcome, err);
+    return link_run(&host_of(venue)->agent.link, jobs, count, outcomes, err);
 }
 
 static int64_t host_share_wait_ns(const struct venue *venue, const struct outcome *outcome)

@@ -49,6 +49,11 @@ static bool lost(struct link *link, struct error *err)
     return fail(err, ERROR_FAILED, "the agent that takes the samples has died");
 }
 
+static bool garbled(struct error *err)
+{
+    return fail(err, ERROR_FAILED, "the agent's answer is garbled");
+}
+
 static bool send_message(struct link *link, const struct buffer *message, struct error *err)
 {
     for (size_t done = 0; done < message->length;) {
@@ -80,35 +85,39 @@ static bool receive_any(struct link *link, struct buffer *message, struct error 
         buffer_add(&link->pending, chunk, (size_t)got);
     }
     if (state == WIRE_BROKEN)
-        return fail(err, ERROR_FAILED, "the agent's answer is garbled");
+        return garbled(err);
     wire_extract(&link->pending, length, message);
     return true;
 }
 
-static bool receive(struct link *link, enum message wanted, struct buffer *message,
-                    struct error *err)
+/* The next message that is more than a notice. */
+static bool receive(struct link *link, struct buffer *message, struct error *err)
 {
     while (receive_any(link, message, err)) {
         enum message type = wire_type(message);
-        struct field first = {0};
+        struct field first = {.data = ""};
 
-        if (type == wanted)
-            return true;
-        if (!wire_next(message, &first))
-            continue;
+        wire_next(message, &first);
         if (type == MESSAGE_FAILURE)
             return fail(err, first.tag == ERROR_USAGE ? ERROR_USAGE : ERROR_FAILED, "%s",
                         first.data);
         if (type == MESSAGE_OUTPUT)
             link->observer->output((int)first.tag, first.data, first.length);
+        else if (type != MESSAGE_ALIVE)
+            return true;
     }
     return false;
+}
+
+static bool expect(struct link *link, enum message type, struct buffer *message, struct error *err)
+{
+    return receive(link, message, err) && (wire_type(message) == type || garbled(err));
 }
 
 /* The answer replaces the request. */
 static bool ask(struct link *link, struct buffer *message, enum message answer, struct error *err)
 {
-    return send_message(link, message, err) && receive(link, answer, message, err);
+    return send_message(link, message, err) && expect(link, answer, message, err);
 }
 
 bool link_await_hello(struct link *link, struct hello *hello, struct error *err)
@@ -116,7 +125,7 @@ bool link_await_hello(struct link *link, struct hello *hello, struct error *err)
     SCOPED(buffer) message = {0};
     struct field field = {0};
 
-    if (!receive(link, MESSAGE_HELLO, &message, err))
+    if (!expect(link, MESSAGE_HELLO, &message, err))
         return false;
     if (wire_next(&message, &field))
         wire_copy(&field, hello, sizeof(*hello));
@@ -155,13 +164,23 @@ bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct err
     return true;
 }
 
-bool link_run(struct link *link, const struct job *job, struct outcome *outcome, struct error *err)
+size_t link_run(struct link *link, const struct job *jobs, size_t count, struct outcome *outcomes,
+                struct error *err)
 {
+    SCOPED(buffer) request = {0};
     SCOPED(buffer) message = {0};
 
-    job_encode(job, &message);
-    if (!ask(link, &message, MESSAGE_OUTCOME, err))
-        return false;
-    outcome_decode(&message, outcome);
-    return true;
+    wire_begin(&request, MESSAGE_JOBS);
+    for (size_t i = 0; i < count; i++) {
+        job_encode(&jobs[i], &message);
+        wire_add(&request, 0, message.data, message.length);
+    }
+    if (!send_message(link, &request, err))
+        return 0;
+    for (size_t done = 0; receive(link, &message, err); done++) {
+        if (wire_type(&message) != MESSAGE_OUTCOME || done == count)
+            return done && wire_type(&message) == MESSAGE_READY ? done : garbled(err);
+        outcome_decode(&message, &outcomes[done]);
+    }
+    return 0;
 }

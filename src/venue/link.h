@@ -25,4 +25,7 @@ bool link_await_hello(struct link *link, struct hello *hello, struct error *err)
 /* Gives the agent this process's environment, a folder, and CPUs unless NULL. */
 bool link_set_context(struct link *link, const char *folder, const char *cpus, struct error *err);
 bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct error *err);
-bool link_run(struct link *link, const struct job *job, struct outcome *outcome, struct error *err);
+/* Runs the first job, and those after it for as long as the agent sees fit. Returns how many, or 0.
+ */
+size_t link_run(struct link *link, const struct job *jobs, size_t count, struct outcome *outcomes,
+                struct error *err);

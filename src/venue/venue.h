@@ -18,9 +18,12 @@ struct venue_ops {
     /* Begins a visit, and reads the kernel's files there. */
     bool (*enter)(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
                   struct error *err);
-    /* Fails only when the venue does. How the job fared is in the outcome. */
-    bool (*run)(struct venue *venue, const struct job *job, struct outcome *outcome,
-                struct error *err);
+    /*
+     * Runs the first job, and perhaps those after it, and returns how many. 0 is the venue's own
+     * failure: how a job fared is in its outcome.
+     */
+    size_t (*run)(struct venue *venue, const struct job *jobs, size_t count,
+                  struct outcome *outcomes, struct error *err);
     /* How long a job waited for files that the venue fetches from elsewhere, at the least. */
     int64_t (*share_wait_ns)(const struct venue *venue, const struct outcome *outcome);
     /* Ends every process of the visit. Safe to call twice, and after a failed enter. */

@@ -170,16 +170,17 @@ static bool guest_enter(struct venue *venue, const char *boot_words, struct snap
            qemu_explain(&guest->qemu, err);
 }
 
-static bool guest_run(struct venue *venue, const struct job *job, struct outcome *outcome,
-                      struct error *err)
+static size_t guest_run(struct venue *venue, const struct job *jobs, size_t count,
+                        struct outcome *outcomes, struct error *err)
 {
     struct guest *guest = (struct guest *)venue;
-    struct job counted = *job;
+    struct job first = jobs[0];
     char interrupts[] = "/proc/interrupts";
 
-    if (job->how.kind == JOB_COMMAND)
-        counted.counters = interrupts;
-    return link_run(&guest->qemu.link, &counted, outcome, err) || qemu_explain(&guest->qemu, err);
+    (void)count;
+    if (first.how.kind == JOB_COMMAND)
+        first.counters = interrupts;
+    return link_run(&guest->qemu.link, &first, 1, outcomes, err) || qemu_explain(&guest->qemu, err);
 }
 
 /* The share answers each request with an interrupt: "25:   1234   PCI-MSI ...  virtio0-requests".
