@@ -133,6 +133,16 @@ static char *await_device(const char *pattern, struct error *err)
     return NULL;
 }
 
+/* The host orders the requests anyway. A kernel that refuses is only slower. */
+static void skip_io_scheduler(const char *device)
+{
+    OWNED_MEMORY char *path = xformat("/sys/block/%s/queue/scheduler", file_base_name(device));
+    OWNED_FD int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+    if (fd >= 0)
+        file_write_all(fd, "none", strlen("none"));
+}
+
 static bool mount_stages(const struct guest_setup *setup, struct error *err)
 {
     for (size_t i = 0; i < setup->stages.count; i++) {
@@ -144,6 +154,7 @@ static bool mount_stages(const struct guest_setup *setup, struct error *err)
 
         if (!device)
             return false;
+        skip_io_scheduler(device);
         file_make_folders(target, 0755);
         if (!mount_all(&(struct mount){device, target, "ext4", "noinit_itable", 0}, 1, err))
             return false;

@@ -68,13 +68,13 @@ static struct cell_result *cell_of(struct result *result, const json_t *record, 
 }
 
 /* Lines that were pasted twice must not count as more evidence. */
-static bool check_block(const struct result *result, const json_t *record, struct error *err)
+static bool check_next(const json_t *record, const char *key, size_t expected, struct error *err)
 {
-    size_t block;
+    size_t number;
 
-    if (!json_index_at(record, "block", NOT_FOUND, &block) || block != result->blocks)
-        return fail(err, ERROR_USAGE, "block %zu should be next: lines are missing or repeated",
-                    result->blocks);
+    if (!json_index_at(record, key, NOT_FOUND, &number) || number != expected)
+        return fail(err, ERROR_USAGE, "%s %zu should be next: lines are missing or repeated", key,
+                    expected);
     return true;
 }
 
@@ -127,7 +127,8 @@ static bool apply_sample(struct result *result, const json_t *record, struct err
     const json_t *values = json_object_get(record, "metrics");
     const json_t *steps = json_object_get(record, "steps");
 
-    if (!cell || !check_block(result, record, err))
+    if (!cell || !check_next(record, "block", result->blocks, err) ||
+        !check_next(record, "round", cell->open_samples, err))
         return false;
     for (size_t i = 0; i < result->plan->metric_count; i++) {
         const char *name = result->plan->metrics[i].name;
@@ -148,7 +149,7 @@ static bool apply_block(struct result *result, const json_t *record, struct erro
 {
     const struct plan *plan = result->plan;
 
-    if (!check_block(result, record, err))
+    if (!check_next(record, "block", result->blocks, err))
         return false;
     for (size_t i = 0; i < plan->cell_count; i++)
         if (!result->cells[i].skipped && !result->cells[i].open_samples)

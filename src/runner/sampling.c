@@ -136,9 +136,10 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
         return false;
     return warmup ||
            (warn_of_conditions(visit, &outcome, err) &&
-            writer_add(visit->writer, err, "sample", "{so so sO sO*}", "block",
-                       json_count(visit->writer->result->blocks), "cell", json_count(cell),
-                       "metrics", values, "steps", json_object_size(steps) ? steps : NULL));
+            writer_add(visit->writer, err, "sample", "{so so so sO sO*}", "block",
+                       json_count(visit->writer->result->blocks), "cell", json_count(cell), "round",
+                       json_count(visit->writer->result->cells[cell].open_samples), "metrics",
+                       values, "steps", json_object_size(steps) ? steps : NULL));
 }
 
 bool sampling_take(struct visit *visit, size_t cell, bool warmup, struct error *err)

@@ -36,7 +36,9 @@ static enum verdict verdict_of(const struct judgement *judgement, const struct j
 struct judgement stats_judge(const struct estimate *estimate, const struct judging *judging)
 {
     bool early = judging->stop == STOP_LARGE_EFFECT;
-    bool looked = early || estimate->blocks >= stats_first_look(judging->unit);
+    /* Only a rule that has been looking for a large effect runs into its budget. */
+    bool looked = early || judging->stop == STOP_BUDGET ||
+                  estimate->blocks >= stats_first_look(judging->unit);
     struct judgement judgement = {
         .quantile = stats_family_quantile(looked ? QUANTILE_SEQUENTIAL : QUANTILE_PLAIN,
                                           judging->comparisons),

@@ -13,10 +13,12 @@
 #define CONSOLE_END_BYTES 16384
 
 /*
- * panic=-1 with -no-reboot turns a panic into QEMU's exit. The crypto self-tests only take time.
+ * panic=-1 with -no-reboot turns a panic into QEMU's exit. The crypto self-tests only take time, as
+ * does ACPI's routing of interrupt lines that virtio never uses.
  * The two timer checks misfire when the host is busy, and would leave one boot a slower clock.
  */
-#define BOOT_LINE "console=ttyS0 quiet panic=-1 cryptomgr.notests tsc=reliable no_timer_check"
+#define BOOT_LINE \
+    "console=ttyS0 quiet panic=-1 cryptomgr.notests pci=noacpi tsc=reliable no_timer_check"
 
 bool qemu_check_installed(struct error *err)
 {
