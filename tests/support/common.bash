@@ -87,3 +87,10 @@ stand_in() {
     mkdir -p "$(dirname "$SPECTAX_ROOT$1")"
     printf '%b\n' "$2" >"$SPECTAX_ROOT$1"
 }
+
+# A small C project in ./project.
+make_c_project() {
+    mkdir project
+    printf 'hello: hello.c\n\tcc -o hello hello.c\n' >project/Makefile
+    echo 'int main(void) { return 0; }' >project/hello.c
+}

@@ -1,0 +1,94 @@
+#include <errno.h>
+
+#include "base/text.h"
+#include "catalog/factors.h"
+#include "catalog/mechanisms.h"
+#include "catalog/workloads.h"
+#include "plan/build.h"
+#include "support/check.h"
+
+TEST(every_factor_can_be_asked_for_and_proved)
+{
+    for (const struct factor *factor = catalog_factors;
+         factor < catalog_factors + catalog_factor_count; factor++) {
+        assert_false(catalog_level(factor, "off")->protects);
+        assert_true(catalog_level(factor, "on")->protects);
+        assert_true(factor->proof != PROOF_MECHANISM || catalog_mechanism(factor->name));
+        assert_true(factor->proof != PROOF_PRCTL ||
+                    (factor->status_field && factor->status_on && factor->boot_parameter));
+        for (const struct level *level = factor->levels; level->name; level++) {
+            assert_true(!level->boot == (factor->proof == PROOF_PRCTL));
+            assert_true(!level->workload || catalog_workload(level->workload));
+            if (level->boot)
+                assert_made(catalog_filter_boot_line(level->boot), level->boot);
+        }
+    }
+}
+
+TEST(every_workload_accepts_its_own_defaults)
+{
+    for (size_t i = 0; i < 2 * catalog_workload_count; i++) {
+        const struct workload *workload = &catalog_workloads[i / 2];
+        OWNED(plan) *plan = plan_new();
+        struct error err = {0};
+
+        assert_true(plan_use_workload(plan, workload->name, false, &err));
+        for (const struct workload_param *param = workload->params; param->name; param++) {
+            OWNED_MEMORY char *setting = xformat(
+                "%s=%s", param->name, i % 2 && param->emulated ? param->emulated : param->usual);
+
+            assert_true(plan_add_axis(plan, setting, false, &err));
+        }
+        assert_that(plan_complete(plan, NULL, &err), "%s", err.message);
+    }
+}
+
+TEST(the_prctl_is_judged_by_what_it_reads_back)
+{
+    static const struct {
+        int64_t state;
+        const char *off; /* a part of the refusal, or NULL */
+        const char *on;
+    } rows[] = {
+        {3, NULL, "ignored"},
+        {5, "ignored", NULL},
+        {2, NULL, "refuses"},
+        {4, "every process", NULL},
+        {9, "forced", NULL},
+        {0, "not affected", "not affected"},
+        {-EINVAL, "does not offer", "does not offer"},
+    };
+    const struct factor *ssbd = catalog_factor("ssbd");
+
+    for (size_t i = 0; i < 2 * COUNT(rows); i++) {
+        const char *expected = i % 2 ? rows[i / 2].on : rows[i / 2].off;
+        OWNED_MEMORY char *refusal = catalog_prctl_refusal(
+            ssbd, catalog_level(ssbd, i % 2 ? "on" : "off"), rows[i / 2].state);
+
+        if (expected)
+            assert_contains(refusal ?: "", expected);
+        else
+            assert_null(refusal);
+    }
+    OWNED_MEMORY char *one = catalog_prctl_refusal(ssbd, catalog_level(ssbd, "one"), 2);
+    assert_non_null(one);
+}
+
+TEST(a_boot_line_keeps_only_what_bears_on_mitigations)
+{
+    assert_made(catalog_filter_boot_line("root=UUID=1 nopti rd.luks.key=secret spectre-v2=off "
+                                         "xpti=1 kvm-intel.vmentry_l1d_flush=never -- mds=off\n"),
+                "nopti spectre-v2=off kvm-intel.vmentry_l1d_flush=never");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_factor_can_be_asked_for_and_proved),
+        cmocka_unit_test(every_workload_accepts_its_own_defaults),
+        cmocka_unit_test(the_prctl_is_judged_by_what_it_reads_back),
+        cmocka_unit_test(a_boot_line_keeps_only_what_bears_on_mitigations),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

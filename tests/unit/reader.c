@@ -1,0 +1,134 @@
+#include "base/random.h"
+#include "reader/metrics.h"
+#include "support/check.h"
+
+static struct error err;
+
+TEST(numbers_are_read_as_programs_print_them)
+{
+    static const struct {
+        const char *text;
+        double value;
+        double step;
+    } rows[] = {
+        {"8", 8, 1},
+        {" 1234.50 ", 1234.5, 0.01},
+        {"1,234.5", 1234.5, 0.1},
+        {"1.234,5", 1234.5, 0.1},
+        {"12,5", 12.5, 0.1},
+        {"0,125", 0.125, 0.001},
+        {"1,234,567", 1234567, 1},
+        {"1'234", 1234, 1},
+        {"1.5e-3", 0.0015, 1e-4},
+        {"-.5", -0.5, 0.1},
+        {"3.25.", 3.25, 0.01},
+        {"1.234", 1.234, 0.001},
+    };
+
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        struct number number;
+
+        assert_that(number_parse(rows[i].text, &number, &err), "%s", err.message);
+        assert_near(number.value, rows[i].value, 0);
+        assert_near(number.step / rows[i].step, 1, 1e-9);
+    }
+}
+
+TEST(what_is_no_number_or_may_be_two_is_refused)
+{
+    struct number number;
+
+    for (const char *const *bad = LIST("", ".", "-", "nan", "inf", "0x10", "12ms", "1.2.3",
+                                       "1,23,4", "1e", "1e999", "1 2", "<not counted>", "1,234");
+         *bad; bad++)
+        assert_that(!number_parse(*bad, &number, &err), "'%s' gave %g", *bad, number.value);
+    assert_contains(err.message, "thousands or decimals");
+}
+
+TEST(printed_numbers_come_back_as_strtod_reads_them)
+{
+    struct random random = {11};
+
+    for (int trial = 0; trial < 20000; trial++) {
+        double value =
+            ldexp((double)(int32_t)random_next(&random), (int)random_below(&random, 60) - 45);
+        OWNED_MEMORY char *text =
+            xformat(trial % 2 ? "%.*f" : "%.*e", (int)random_below(&random, 12), value);
+        struct number number;
+
+        assert_that(number_parse(text, &number, &err), "%s", err.message);
+        assert_near(number.value, strtod(text, NULL), 0);
+    }
+}
+
+struct printed {
+    const char *head;
+    const char *tail; /* after a gap, unless NULL */
+    const char *errors;
+};
+
+static double read_metric(const char *regex, struct printed printed, enum doubt expected)
+{
+    OWNED(pattern) *pattern = pattern_new(regex, &err);
+    SCOPED(outcome) outcome = {.facts.dropped_bytes[STREAM_OUT] = printed.tail != NULL};
+    struct number number;
+    enum doubt doubt;
+
+    assert_that(pattern, "%s", err.message);
+    buffer_add_text(&outcome.streams[STREAM_OUT].head, printed.head);
+    buffer_add_text(&outcome.streams[STREAM_OUT].tail, printed.tail ?: "");
+    buffer_add_text(&outcome.streams[STREAM_ERR].head, printed.errors ?: "");
+    if (!metrics_read(&outcome, pattern, &number, &doubt, &err))
+        return NAN;
+    assert_int_equal(doubt, expected);
+    return number.value;
+}
+
+#define PRINTED(...) ((struct printed){.head = __VA_ARGS__})
+
+TEST(the_last_match_counts)
+{
+    assert_near(read_metric("t=(\\d+)", PRINTED("t=1 t=22\nt=333 x"), DOUBT_NONE), 333, 0);
+    assert_near(read_metric("^([\\d.]+)$", PRINTED("1.5\r\nx 7\r\n"), DOUBT_NONE), 1.5, 0);
+    assert_near(read_metric("^(\\d)", PRINTED("1 2\n3 4"), DOUBT_NONE), 3, 0);
+    assert_near(read_metric("([0-9]*)", PRINTED("a 42 b"), DOUBT_NONE), 42, 0);
+    assert_near(read_metric("t:\\s+(\\S+)", PRINTED("t: \033[32m9\033[0m"), DOUBT_NONE), 9, 0);
+    assert_near(read_metric("t=(\\d+)", PRINTED("", .errors = "t=5"), DOUBT_NONE), 5, 0);
+}
+
+TEST(a_doubtful_number_is_flagged)
+{
+    read_metric("t=([0-9]+)", PRINTED("t=12.75"), DOUBT_PART_OF_NUMBER);
+    read_metric("([0-9.]+) ops", PRINTED("1,234.5 ops"), DOUBT_PART_OF_NUMBER);
+    read_metric("t=([0-9.]+)", PRINTED("t=1.5e-05"), DOUBT_PART_OF_NUMBER);
+    assert_near(read_metric("t=(.*)", PRINTED("t=1", .errors = "t=2"), DOUBT_BOTH_STREAMS), 1, 0);
+}
+
+TEST(a_number_cut_by_the_gap_is_not_read)
+{
+    assert_near(read_metric("(\\d+)", PRINTED("7\n12", "34\nend"), DOUBT_UNSEEN_MIDDLE), 7, 0);
+    assert_near(read_metric("(\\d+)", PRINTED("7\n12", "34\n56"), DOUBT_NONE), 56, 0);
+    assert_true(isnan(read_metric("(\\d+)", PRINTED("12", "34"), DOUBT_NONE)));
+    assert_contains(err.hint, "first and last");
+}
+
+TEST(a_regex_that_would_mislead_is_refused)
+{
+    for (const char *const *bad = LIST("[0-9]+", "(", "t.*?([0-9]+)", "(?:a)(1)"); *bad; bad++)
+        assert_that(!pattern_new(*bad, &err) && err.kind == ERROR_USAGE, "%s", *bad);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_are_read_as_programs_print_them),
+        cmocka_unit_test(what_is_no_number_or_may_be_two_is_refused),
+        cmocka_unit_test(printed_numbers_come_back_as_strtod_reads_them),
+        cmocka_unit_test(the_last_match_counts),
+        cmocka_unit_test(a_doubtful_number_is_flagged),
+        cmocka_unit_test(a_number_cut_by_the_gap_is_not_read),
+        cmocka_unit_test(a_regex_that_would_mislead_is_refused),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
