@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2034
+# What the benchmarks share. Each alternates spectax with its peer, so that drift hits both alike.
+
+set -euo pipefail
+export LC_ALL=C
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+SPECTAX=$ROOT/build/spectax
+WORK=$(mktemp -d)
+trap 'rm -rf "$WORK"' EXIT
+export XDG_STATE_HOME=$WORK/state XDG_CACHE_HOME=${XDG_CACHE_HOME:-$ROOT/build/cache}
+
+seconds_of() {
+    local start=$EPOCHREALTIME
+    "$@" >"$WORK/log" 2>&1 || { cat "$WORK/log" >&2 && return 1; }
+    jq -n "$EPOCHREALTIME - $start"
+}
+
+# compare TITLE UNIT TARGET PAIRS OURS PEER
+# OURS and PEER are functions that print one figure. TARGET is a jq condition on their ratio.
+compare() {
+    local title=$1 unit=$2 target=$3 pairs=$4 ours peer pair
+    for ((pair = 0; pair < pairs; pair++)); do
+        if ((pair % 2)); then
+            ours=$("$5") && peer=$("$6")
+        else
+            peer=$("$6") && ours=$("$5")
+        fi || return 1
+        echo "[$ours, $peer]"
+    done >"$WORK/pairs"
+    jq -rs --arg title "$title" --arg unit "$unit" --arg target "$target" "
+        def at(share): sort | .[(length - 1) * share | round];
+        def short: . * 1000 | round / 1000;
+        map(.[0] / .[1]) as \$ratios
+        | \"\(\$title)
+    spectax \(map(.[0]) | at(0.5) | short) \(\$unit), peer \(map(.[1]) | at(0.5) | short) \(\$unit)
+    median ratio \(\$ratios | at(0.5) | short) of \(length) pairs\" +
+          \" (quartiles \(\$ratios | at(0.25) | short) to \(\$ratios | at(0.75) | short))\" +
+          if \$target == \"true\" then \"\" else
+          \"; target \(\$target): \(if \$ratios | at(0.5) | $target then \"met\" else \"MISSED\" end)\" end
+    " "$WORK/pairs"
+}
