@@ -92,7 +92,7 @@ json_t *plan_to_json(const struct plan *plan)
         {"precision", json_real(plan->rule.precision)},
         {"budget_s", json_real(plan->rule.budget_s)},
         {"warmup", json_count(plan->warmup)},
-        {"timeout_s", plan->timeout_s ? json_real(plan->timeout_s) : json_null()},
+        {"timeout_s", plan->timeout_s > 0 ? json_real(plan->timeout_s) : json_null()},
         {"seed", json_integer((json_int_t)plan->seed)},
         {"cpus", json_text(plan->cpus)},
         {"fail_above", json_finite(plan->fail_above)},

@@ -125,8 +125,8 @@ const char *metrics_doubt_text(enum doubt doubt)
     static const char *const texts[] = {
         [DOUBT_NONE] = "",
         [DOUBT_PART_OF_NUMBER] = "its regex seems to catch only a part of a longer number",
-        [DOUBT_UNSEEN_MIDDLE] = "it was found near the start of an output too long to keep whole, "
-                                "so a later match may have been missed",
+        [DOUBT_UNSEEN_MIDDLE] = ("it was found near the start of an output too long to keep whole, "
+                                 "so a later match may have been missed"),
         [DOUBT_BOTH_STREAMS] = "stdout and stderr match with different values; stdout's counts",
     };
 

@@ -88,7 +88,7 @@ bool number_parse(const char *text, struct number *number, struct error *err)
     buffer_format(&plain, "e%ld", exponent);
     number->value = strtod(plain.data, NULL) * (*trimmed == '-' ? -1 : 1);
     number->step = pow(10, (double)exponent);
-    if (fabs(number->value) > LARGEST || (number->value && fabs(number->value) < 1 / LARGEST))
+    if (fabs(number->value) > LARGEST || (number->value != 0 && fabs(number->value) < 1 / LARGEST))
         return fail(err, ERROR_FAILED, "'%.60s' is out of range", trimmed);
     return true;
 }

@@ -21,7 +21,9 @@ static char *rounded(double value, int decimals, int direction, bool with_sign)
 
     if (fabs(value) >= 1e7)
         return xformat(with_sign ? "%+.1e" : "%.1e", value);
-    return xformat(with_sign && steps ? "%+.*f" : "%.*f", decimals, steps ? steps / scale : 0.0);
+    if (steps == 0)
+        return xformat("%.*f", decimals, 0.0);
+    return xformat(with_sign ? "%+.*f" : "%.*f", decimals, steps / scale);
 }
 
 static char *percent(double fraction, int direction, bool with_sign, const char *suffix)

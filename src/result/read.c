@@ -27,10 +27,12 @@ struct result *result_read(FILE *stream, const char *name, struct file_end *end,
 
     *end = (struct file_end){.is_utf16 = lines_are_utf16(lines)};
     while (lines_next(lines, &line)) {
-        if (strspn(line.text, " \t") == line.length)
+        /* A result may come back out of a mail or a ticket. */
+        size_t margin = strspn(line.text, " \t>");
+        if (margin == line.length || text_after(line.text + margin, "```"))
             continue;
 
-        OWNED_JSON json_t *record = json_loadb(line.text, line.length, 0, NULL);
+        OWNED_JSON json_t *record = json_loadb(line.text + margin, line.length - margin, 0, NULL);
         if (result && !record && !line.terminated) {
             result->is_cut = true;
             break;
@@ -72,8 +74,8 @@ static bool starts_with_plan(FILE *stream)
     struct line line;
 
     while (lines_next(lines, &line))
-        if (line.length)
-            return line.text[strspn(line.text, " \t")] == '{' && strstr(line.text, "\"record\"");
+        if (line.length && !text_after(line.text, "```"))
+            return line.text[strspn(line.text, " \t>")] == '{' && strstr(line.text, "\"record\"");
     return false;
 }
 

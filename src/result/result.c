@@ -194,6 +194,9 @@ static bool apply_end(struct result *result, const json_t *record, struct error 
 
     if (stop <= STOP_NOT_YET)
         return fail(err, ERROR_USAGE, "the run ends for no known reason");
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
+        if (result->cells[cell].open_samples)
+            return fail(err, ERROR_USAGE, "the run ends inside a block: lines are missing");
     result->stop = (enum stop)stop;
     return true;
 }
@@ -233,7 +236,7 @@ bool result_is_coarse(const struct result *result, size_t cell, size_t metric)
     const struct series *series = &result->cells[cell].series[metric];
     double sum = 0;
 
-    if (!series->coarsest_step || !result->blocks || result->cells[cell].skipped)
+    if (series->coarsest_step <= 0 || !result->blocks || result->cells[cell].skipped)
         return false;
     for (size_t block = 0; block < result->blocks; block++)
         sum += series->values[block];

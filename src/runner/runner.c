@@ -53,7 +53,7 @@ static void show_progress(const struct run *run, const char *doing, const char *
 {
     const struct stopping_rule *rule = &run->plan->rule;
     double blocks = (double)run->result->blocks;
-    double block_s = blocks ? run->result->elapsed_s / blocks : NAN;
+    double block_s = blocks > 0 ? run->result->elapsed_s / blocks : NAN;
     double left_s = rule->runs ? block_s * ((double)rule->runs - blocks)
                                : fmax(rule->budget_s - run->result->elapsed_s,
                                       block_s * (LEAST_BLOCKS - blocks));

@@ -29,7 +29,8 @@ FIXTURE=$BATS_TEST_DIRNAME/../fuzz/result/format-1.jsonl
     { printf '\xef\xbb\xbf' && sed G "$FIXTURE"; } >bom
     iconv -t UTF-16 crlf >utf16
     head -c -1 "$FIXTURE" >unterminated
-    for file in crlf bom utf16 unterminated; do
+    { echo '```json' && sed 's/^/> /' "$FIXTURE" && echo '```'; } >pasted
+    for file in crlf bom utf16 unterminated pasted; do
         spectax_exits 0 report --json - <"$file"
         [[ $output == "$clean" ]]
     done
