@@ -36,10 +36,26 @@ core_sources = files(
   'base/random.c',
   'base/units.c',
   'catalog/factors.c',
+  'catalog/knobs.c',
   'catalog/mechanisms.c',
+  'catalog/vectors.c',
+  'catalog/vulnerabilities.c',
+  'catalog/wordings.c',
   'catalog/workloads.c',
+  'machine/describe.c',
+  'machine/hygiene.c',
   'machine/machine.c',
+  'machine/process.c',
   'machine/snapshot.c',
+  'paste/checker.c',
+  'paste/documents.c',
+  'paste/facts.c',
+  'paste/gathering.c',
+  'paste/listing.c',
+  'paste/names.c',
+  'paste/paste.c',
+  'paste/rows.c',
+  'paste/verdicts.c',
   'plan/build.c',
   'plan/check.c',
   'plan/comparisons.c',
@@ -73,6 +89,13 @@ core_sources = files(
   'stats/estimate.c',
   'stats/stopping.c',
   'stats/verdict.c',
+  'status/audit.c',
+  'status/explain.c',
+  'status/export.c',
+  'status/page.c',
+  'status/processes.c',
+  'status/text.c',
+  'status/threat.c',
   'venue/guest/apt.c',
   'venue/guest/debian.c',
   'venue/guest/guest.c',
@@ -91,6 +114,7 @@ core_sources = files(
 cli_sources = files(
   'cli/console.c',
   'cli/dry_run.c',
+  'cli/explain.c',
   'cli/factors.c',
   'cli/main.c',
   'cli/options.c',
@@ -102,6 +126,9 @@ cli_sources = files(
   'cli/tour.c',
   'cli/workloads.c',
 )
+
+# For /proc/config.gz.
+libraries += dependency('zlib', static: is_static)
 
 includes = include_directories('.')
 

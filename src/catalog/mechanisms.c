@@ -2,148 +2,320 @@
 
 #include "base/text.h"
 
-const char *const catalog_state_names[] = {
-    [STATE_NOT_AFFECTED] = "not-affected",
-    [STATE_MITIGATED] = "mitigated",
-    [STATE_VULNERABLE] = "vulnerable",
-    [STATE_UNKNOWN] = "unknown",
-    NULL,
-};
+#define KERNEL_WORK "work that spends its time in the kernel: system calls, networking, file access"
+#define V2_OFF \
+    "spectre_v2=off also drops rsb-fill, ibpb, stibp, bhb-clear, its and Intel's cover for " \
+    "retbleed, and on most kernels overrides spectre_v2_user"
 
 const struct mechanism catalog_mechanisms[] = {
-    {"pti", "switches page tables on every kernel entry and exit"},
-    {"verw", "clears CPU buffers on every return to user space"},
-    {"retpoline", "replaces the kernel's indirect branches"},
-    {"lfence", "fences the kernel's indirect branches"},
-    {"ibrs", "restricts branch prediction in the kernel"},
-    {"eibrs", "keeps branch predictions apart by privilege, in hardware"},
-    {"ibpb", "flushes the branch predictor between tasks or on kernel entry"},
-    {"stibp", "keeps sibling threads' branch predictions apart"},
-    {"ssbd", "keeps loads from bypassing earlier stores"},
-    {"rsb-fill", "refills the return stack on every context switch"},
-    {"safe-ret", "sends the kernel's returns through a thunk, against SRSO"},
-    {"unret", "sends the kernel's returns through a thunk, against Retbleed"},
-    {"call-depth", "tracks call depth in the kernel and refills the return stack"},
-    {"bhb-clear", "clears the branch history on every system call"},
-    {"bhi-dis", "keeps user branch history out of the kernel, in hardware"},
-    {"its", "moves the kernel's indirect branches and returns to aligned thunks"},
-    {"bp-harden", "invalidates the branch predictor on context switches"},
-    {"l1d-flush", "flushes the L1 data cache on entry to a virtual machine"},
-    {"gds-microcode", "slows vector gathers"},
-    {"srbds-microcode", "slows RDRAND and RDSEED"},
-    {"nx-huge-pages", "splits virtual machines' executable huge pages"},
+    {
+        .name = "pti",
+        .summary = "switches page tables on every kernel entry and exit",
+        .aliases = LIST("kpti", "kaiser"),
+        .arch = ARCH_X86 | ARCH_ARM64,
+        .serves = LIST("meltdown"),
+        .vectors = USER_KERNEL,
+        .pays = "every system call, interrupt and page fault; more without PCID, as each switch "
+                "then empties the TLB",
+        .switches = {.x86 = "pti=off (or nopti), pti=on, pti=auto",
+                     .arm64 = "kpti=0, kpti=1",
+                     .run_time = "RHEL 7 only: /sys/kernel/debug/x86/pti_enabled",
+                     .takes_along = "on x86, turning it off can add a swapgs fence on kernel "
+                                    "entry. On arm64 it also hides the kernel's layout, so KASLR "
+                                    "can keep it on under mitigations=off"},
+        .cheaper = "let a guest see PCID and INVPCID; use huge pages; make fewer system calls",
+    },
+    {
+        .name = "verw",
+        .summary = "clears CPU buffers on every return to user space",
+        .aliases = LIST("md-clear"),
+        .arch = ARCH_X86,
+        .serves =
+            LIST("mds", "tsx_async_abort", "mmio_stale_data", "reg_file_data_sampling", "tsa"),
+        .vectors = ANY_DOMAIN,
+        .pays = "every system call, interrupt and page fault, and entry to a virtual machine",
+        .switches = {.x86 = "mds=off tsx_async_abort=off mmio_stale_data=off "
+                            "reg_file_data_sampling=off tsa=off",
+                     .takes_along = "it runs while any one of the five needs it, and that "
+                                    "overrules the others' =off: stopping it exposes all of them "
+                                    "that affect the CPU"},
+        .cheaper = "tsx=off where TAA is the only reason; tsa=vm where only guests are untrusted",
+    },
+    {
+        .name = "retpoline",
+        .summary = "replaces the kernel's indirect branches",
+        .aliases = LIST("retpolines"),
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.x86 = "spectre_v2=retpoline, spectre_v2=off",
+                     .run_time = "RHEL 7 only: /sys/kernel/debug/x86/retp_enabled",
+                     .takes_along = V2_OFF},
+        .cheaper = "eibrs (spectre_v2=eibrs), on a CPU that has it",
+    },
+    {
+        .name = "lfence",
+        .summary = "fences the kernel's indirect branches",
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.x86 = "spectre_v2=retpoline,lfence, spectre_v2=off", .takes_along = V2_OFF},
+        .cheaper = "none, and since 2022 kernels call it vulnerable by itself: use retpoline",
+    },
+    {
+        .name = "ibrs",
+        .summary = "restricts branch prediction in the kernel",
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2", "retbleed"),
+        .vectors = TO_KERNEL,
+        .pays = "every kernel entry and exit, and every indirect branch in the kernel",
+        .switches = {.x86 = "spectre_v2=ibrs, spectre_v2=retpoline, spectre_v2=off",
+                     .run_time = "RHEL 7: /sys/kernel/debug/x86/ibrs_enabled. FreeBSD: "
+                                 "hw.ibrs_disable, where 0 protects",
+                     .takes_along = "retbleed=off turns the default ibrs into retpoline. " V2_OFF},
+        .cheaper = "retpoline (spectre_v2=retpoline), which leaves retbleed open on affected Intel "
+                   "CPUs unless retbleed=stuff is added (Linux 6.2 and later)",
+    },
+    {
+        .name = "eibrs",
+        .summary = "keeps branch predictions apart by privilege, in hardware",
+        .aliases = LIST("enhanced-ibrs", "autoibrs", "automatic-ibrs"),
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2", "retbleed"),
+        .vectors = TO_KERNEL,
+        .pays = "kernel entries, lightly: the bit is set once, at boot",
+        .switches = {.x86 = "spectre_v2=eibrs, spectre_v2=off",
+                     .takes_along = "on Intel it also does the work of stibp. " V2_OFF},
+    },
+    {
+        .name = "ibpb",
+        .summary = "flushes the branch predictor between tasks or on kernel entry",
+        .aliases = LIST("ib"),
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2", "retbleed", "spec_rstack_overflow", "vmscape"),
+        .vectors = USER_USER | GUEST_GUEST,
+        .pays = "switches between processes; under retbleed=ibpb or spec_rstack_overflow=ibpb, "
+                "every kernel entry; for vmscape, exits from a guest to its emulator",
+        .switches = {.x86 = "spectre_v2_user=off, =prctl (tasks that ask), =prctl,ibpb (all)",
+                     .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH)",
+                     .takes_along = "spectre_v2_user and the prctl move stibp too"},
+        .cheaper = "spectre_v2_user=prctl, which covers only tasks that ask; on kernel entry, "
+                   "unret or safe-ret",
+    },
+    {
+        .name = "stibp",
+        .summary = "keeps sibling threads' branch predictions apart",
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2", "retbleed"),
+        .vectors = USER_USER | GUEST_GUEST | CROSS_THREAD,
+        .pays = "user code with many indirect branches, such as interpreters, while SMT is on",
+        .switches = {.x86 = "spectre_v2_user=off, =prctl (tasks that ask), =seccomp, =on (all)",
+                     .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH)",
+                     .takes_along = "spectre_v2_user and the prctl move ibpb too. On AMD, "
+                                    "retbleed=unret and retbleed=ibpb keep it on for all"},
+        .cheaper = "spectre_v2_user=prctl, which covers only tasks that ask",
+    },
+    {
+        .name = "ssbd",
+        .summary = "keeps loads from bypassing earlier stores",
+        .arch = ARCH_X86 | ARCH_ARM64,
+        .serves = LIST("spec_store_bypass"),
+        .vectors = USER_USER,
+        .pays = "all code of a task that has it on, pure computation included",
+        .switches = {.x86 = "spec_store_bypass_disable=off, =prctl (tasks that ask), =seccomp, =on",
+                     .arm64 = "ssbd=force-off, ssbd=kernel, ssbd=force-on",
+                     .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS)",
+                     .takes_along = "=seccomp, the x86 default before Linux 5.16, forces it on "
+                                    "for every task with a seccomp filter, as in most containers"},
+        .cheaper = "spec_store_bypass_disable=prctl, which covers only tasks that ask",
+    },
+    {
+        .name = "rsb-fill",
+        .summary = "refills the return stack on every context switch",
+        .aliases = LIST("rsb", "rsb-filling"),
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2"),
+        .vectors = TO_KERNEL | USER_USER,
+        .pays = "every context switch",
+        .switches = {.x86 = "none of its own: spectre_v2=off",
+                     .takes_along = "the kernel's own defence, retpoline or ibrs. " V2_OFF},
+    },
+    {
+        .name = "safe-ret",
+        .summary = "sends the kernel's returns through a thunk, against SRSO",
+        .arch = ARCH_X86,
+        .serves = LIST("spec_rstack_overflow"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.x86 = "spec_rstack_overflow=safe-ret, spec_rstack_overflow=off",
+                     .takes_along = "on Zen 1 and 2, retbleed's thunk stays until retbleed=off"},
+        .cheaper = "spec_rstack_overflow=microcode leaves the kernel open to users and guests; "
+                   "=ibpb-vmexit covers guests and leaves it open to users",
+    },
+    {
+        .name = "unret",
+        .summary = "sends the kernel's returns through a thunk, against Retbleed",
+        .arch = ARCH_X86,
+        .serves = LIST("retbleed"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.x86 = "retbleed=unret, retbleed=off",
+                     .takes_along = "it forces stibp on for all, and retbleed=off releases that"},
+    },
+    {
+        .name = "call-depth",
+        .summary = "tracks call depth in the kernel and refills the return stack",
+        .aliases = LIST("stuffing"),
+        .arch = ARCH_X86,
+        .serves = LIST("retbleed", "indirect_target_selection"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.x86 = "retbleed=stuff, retbleed=off",
+                     .takes_along = "it needs spectre_v2=retpoline, and can stand in for its"},
+    },
+    {
+        .name = "bhb-clear",
+        .summary = "clears the branch history on every system call",
+        .aliases = LIST("bhb"),
+        .arch = ARCH_X86 | ARCH_ARM64,
+        .serves = LIST("spectre_v2"),
+        .vectors = TO_KERNEL,
+        .pays =
+            "every system call and exit from a guest; on arm64, every exception from user space",
+        .switches = {.x86 = "spectre_bhi=off, spectre_bhi=on", .arm64 = "nospectre_bhb"},
+        .cheaper = "spectre_bhi=vmexit covers guests and leaves the kernel open to users",
+    },
+    {
+        .name = "bhi-dis",
+        .summary = "keeps user branch history out of the kernel, in hardware",
+        .aliases = LIST("bhi-dis-s"),
+        .arch = ARCH_X86,
+        .serves = LIST("spectre_v2"),
+        .vectors = TO_KERNEL,
+        .pays = "indirect branches in the kernel",
+        .switches = {.x86 = "spectre_bhi=off, spectre_bhi=on"},
+    },
+    {
+        .name = "its",
+        .summary = "moves the kernel's indirect branches and returns to aligned thunks",
+        .arch = ARCH_X86,
+        .serves = LIST("indirect_target_selection"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.x86 = "indirect_target_selection=off, =on, =vmexit, =stuff, =force"},
+        .cheaper = "indirect_target_selection=vmexit runs it only on CPUs where guests can attack "
+                   "the host, and leaves the others' kernel open to users",
+    },
+    {
+        .name = "bp-harden",
+        .summary = "invalidates the branch predictor on context switches",
+        .arch = ARCH_ARM64 | ARCH_OTHER,
+        .serves = LIST("spectre_v2"),
+        .vectors = ANY_DOMAIN,
+        .pays = "context switches and exits from a guest, often through a firmware call",
+        .switches = {.arm64 = "nospectre_v2", .other = "nospectre_v2"},
+    },
+    {
+        .name = "l1d-flush",
+        .summary = "flushes the L1 data cache on entry to a virtual machine",
+        .arch = ARCH_X86,
+        .serves = LIST("l1tf"),
+        .vectors = FROM_GUEST,
+        .pays = "guests that exit often, as for I/O; a host with no guests pays nothing",
+        .switches = {.x86 = "l1tf=off, =flush, =full; kvm-intel.vmentry_l1d_flush=never, =cond, "
+                            "=always. l1d_flush=on lets a task ask for a flush of its own",
+                     .run_time = "/sys/module/kvm_intel/parameters/vmentry_l1d_flush",
+                     .takes_along = "l1tf=full also turns SMT off"},
+        .cheaper = "the conditional flush, which is the default",
+    },
+    {
+        .name = "gds-microcode",
+        .summary = "slows vector gathers",
+        .arch = ARCH_X86,
+        .serves = LIST("gather_data_sampling"),
+        .vectors = ANY_VECTOR,
+        .pays = "AVX2 and AVX-512 code that uses gather instructions, and nothing else",
+        .switches = {.x86 = "gather_data_sampling=off, unless firmware has locked it"},
+        .cheaper = "compile hot code without gather instructions",
+    },
+    {
+        .name = "srbds-microcode",
+        .summary = "slows RDRAND and RDSEED",
+        .arch = ARCH_X86,
+        .serves = LIST("srbds"),
+        .vectors = ANY_DOMAIN,
+        .pays = "code that runs RDRAND or RDSEED often, and other cores' memory access meanwhile",
+        .switches = {.x86 = "srbds=off"},
+        .cheaper = "seed a generator in software once",
+    },
+    {
+        .name = "nx-huge-pages",
+        .summary = "splits virtual machines' executable huge pages",
+        .arch = ARCH_X86,
+        .serves = LIST("itlb_multihit"),
+        .vectors = GUEST_HOST,
+        .pays = "guests with much code, in TLB misses; a host with no guests pays nothing",
+        .switches = {.x86 = "kvm.nx_huge_pages=off, =auto, =force",
+                     .run_time = "/sys/module/kvm/parameters/nx_huge_pages"},
+    },
+    {
+        .name = "rfi-flush",
+        .summary = "flushes the L1 data cache on every return from the kernel (POWER)",
+        .arch = ARCH_OTHER,
+        .serves = LIST("meltdown", "l1tf"),
+        .vectors = TO_KERNEL,
+        .pays = "every system call and interrupt",
+        .switches = {.other = "no_rfi_flush", .run_time = "/sys/kernel/debug/powerpc/rfi_flush"},
+    },
+    {
+        .name = "stf-barrier",
+        .summary = "stops store forwarding across kernel entry and exit (POWER)",
+        .arch = ARCH_OTHER,
+        .serves = LIST("spec_store_bypass"),
+        .vectors = TO_KERNEL,
+        .pays = "every system call and interrupt",
+        .switches = {.other = "no_stf_barrier",
+                     .run_time = "/sys/kernel/debug/powerpc/stf_barrier"},
+    },
+    {
+        .name = "branch-flush",
+        .summary = "flushes branch prediction state on context switches (POWER)",
+        .arch = ARCH_OTHER,
+        .serves = LIST("spectre_v2"),
+        .vectors = ANY_DOMAIN,
+        .pays = "context switches and exits from a guest",
+        .switches = {.other = "nospectre_v2"},
+    },
+    {
+        .name = "expoline",
+        .summary = "replaces the kernel's indirect branches (s390)",
+        .arch = ARCH_OTHER,
+        .serves = LIST("spectre_v2"),
+        .vectors = TO_KERNEL,
+        .pays = KERNEL_WORK,
+        .switches = {.other = "nospectre_v2"},
+    },
 };
 
 const size_t catalog_mechanism_count = COUNT(catalog_mechanisms);
 
-enum when {
-    ALWAYS,
-    CONDITIONAL, /* only for tasks that opt in, or on entry to a virtual machine */
+const struct mechanism catalog_smt = {
+    .name = "smt",
+    .summary = "runs several threads on one core, which share its buffers and predictors; off is "
+               "the protected state",
+    .aliases = LIST("nosmt", "hyper-threading", "hyperthreading"),
+    .arch = ARCH_ANY,
+    .serves = LIST("mds", "l1tf", "tsx_async_abort", "mmio_stale_data", "retbleed"),
+    .vectors = CROSS_THREAD,
+    .pays = "with SMT off, work that keeps more threads busy than there are cores",
+    .switches = {.x86 = "nosmt; mitigations=auto,nosmt turns it off only on a CPU that needs it",
+                 .run_time = "/sys/devices/system/cpu/smt/control",
+                 .takes_along = "with SMT off, stibp is not needed and stops"},
+    .cheaper =
+        "core scheduling keeps distrusting tasks off one core, but does not cover the kernel",
 };
-
-/* A field of a vulnerability's text, matched whole. A closing '*' stands for any rest. */
-static const struct wording {
-    const char *vulnerability;
-    const char *field;
-    const char *mechanism;
-    enum when when;
-} wordings[] = {
-    {"meltdown", "PTI", "pti", ALWAYS},
-    {"spectre_v2", "Retpoline*", "retpoline", ALWAYS},
-    {"spectre_v2", "Full generic retpoline", "retpoline", ALWAYS},
-    {"spectre_v2", "Full retpoline", "retpoline", ALWAYS},
-    {"spectre_v2", "Minimal generic ASM retpoline", "retpoline", ALWAYS},
-    {"spectre_v2", "LFENCE", "lfence", ALWAYS},
-    {"spectre_v2", "Full AMD retpoline", "lfence", ALWAYS},
-    {"spectre_v2", "Minimal AMD ASM retpoline", "lfence", ALWAYS},
-    {"spectre_v2", "IBRS", "ibrs", ALWAYS},
-    {"spectre_v2", "IBRS (*", "ibrs", ALWAYS},
-    {"spectre_v2", "Enhanced IBRS", "eibrs", ALWAYS},
-    {"spectre_v2", "Enhanced / Automatic IBRS", "eibrs", ALWAYS},
-    {"spectre_v2", "eIBRS*", "eibrs", ALWAYS},
-    {"spectre_v2", "eIBRS+LFENCE*", "lfence", ALWAYS},
-    {"spectre_v2", "IBPB", "ibpb", ALWAYS},
-    {"spectre_v2", "IBPB: always-on", "ibpb", ALWAYS},
-    {"spectre_v2", "IBPB: conditional", "ibpb", CONDITIONAL},
-    {"spectre_v2", "STIBP", "stibp", ALWAYS},
-    {"spectre_v2", "STIBP: forced", "stibp", ALWAYS},
-    {"spectre_v2", "STIBP: always-on", "stibp", ALWAYS},
-    {"spectre_v2", "STIBP: conditional", "stibp", CONDITIONAL},
-    {"spectre_v2", "RSB filling", "rsb-fill", ALWAYS},
-    {"spectre_v2", "BHI: SW loop", "bhb-clear", ALWAYS},
-    {"spectre_v2", "KVM: SW loop", "bhb-clear", CONDITIONAL},
-    {"spectre_v2", "BHI: BHI_DIS_S", "bhi-dis", ALWAYS},
-    {"spectre_v2", "Branch predictor hardening", "bp-harden", ALWAYS},
-    {"spectre_v2", "BHB", "bhb-clear", ALWAYS},
-    {"spec_store_bypass", "Speculative Store Bypass disabled", "ssbd", ALWAYS},
-    {"spec_store_bypass", "Speculative Store Bypass disabled via*", "ssbd", CONDITIONAL},
-    {"l1tf", "VMX: cache flushes", "l1d-flush", CONDITIONAL},
-    {"l1tf", "VMX: conditional cache flushes", "l1d-flush", CONDITIONAL},
-    {"mds", "Clear CPU buffers*", "verw", ALWAYS},
-    {"tsx_async_abort", "Clear CPU buffers*", "verw", ALWAYS},
-    /* Alone it clears only on idle and VM entry. With the others, they name it. */
-    {"mmio_stale_data", "Clear CPU buffers*", "verw", CONDITIONAL},
-    {"reg_file_data_sampling", "Clear Register File", "verw", ALWAYS},
-    {"tsa", "Clear CPU buffers", "verw", ALWAYS},
-    {"tsa", "Clear CPU buffers attempted", "verw", ALWAYS},
-    {"tsa", "Clear CPU buffers: user*", "verw", ALWAYS},
-    {"tsa", "Clear CPU buffers: VM", "verw", CONDITIONAL},
-    {"retbleed", "untrained return thunk*", "unret", ALWAYS},
-    {"retbleed", "IBPB", "ibpb", ALWAYS},
-    {"retbleed", "IBRS", "ibrs", ALWAYS},
-    {"retbleed", "Enhanced IBRS", "eibrs", ALWAYS},
-    {"retbleed", "Stuffing", "call-depth", ALWAYS},
-    {"spec_rstack_overflow", "Safe RET", "safe-ret", ALWAYS},
-    {"spec_rstack_overflow", "safe RET", "safe-ret", ALWAYS},
-    {"spec_rstack_overflow", "IBPB", "ibpb", ALWAYS},
-    {"spec_rstack_overflow", "IBPB on VMEXIT only", "ibpb", CONDITIONAL},
-    {"indirect_target_selection", "Aligned branch/return thunks", "its", ALWAYS},
-    {"indirect_target_selection", "Stuffing RSB", "call-depth", ALWAYS},
-    {"vmscape", "IBPB*", "ibpb", CONDITIONAL},
-    {"gather_data_sampling", "Microcode*", "gds-microcode", ALWAYS},
-    {"srbds", "Microcode", "srbds-microcode", ALWAYS},
-    {"itlb_multihit", "Split huge pages", "nx-huge-pages", CONDITIONAL},
-};
-
-/* The first that fits. */
-static const struct {
-    const char *start;
-    enum state state;
-} leads[] = {
-    {"Not affected", STATE_NOT_AFFECTED},
-    {"Mitigation: Vulnerable", STATE_VULNERABLE},
-    /* Linux 6.1's words for states that later kernels call vulnerable. */
-    {"Mitigation: safe RET, no microcode", STATE_VULNERABLE},
-    {"Mitigation: microcode", STATE_VULNERABLE},
-    {"Mitigation", STATE_MITIGATED},
-    {"Vulnerable", STATE_VULNERABLE},
-    {"Processor vulnerable", STATE_VULNERABLE},
-};
-
-static const char *const exposures_named[] = {
-    "SMT vulnerable", "SMT Host state unknown",  "VMX: vulnerable",          "BHI: Vulnerable",
-    "but not BHB",    "PBRSB-eIBRS: Vulnerable", "vulnerable module loaded",
-};
-
-static const char *skip(const char *text, const char *prefix)
-{
-    return text_after(text, prefix) ?: text;
-}
-
-enum state catalog_state(const char *raw)
-{
-    for (size_t i = 0; i < COUNT(leads); i++)
-        if (text_after(skip(raw, "KVM: "), leads[i].start))
-            return leads[i].state;
-    return STATE_UNKNOWN;
-}
-
-void catalog_exposures(const char *raw, struct strlist *exposures)
-{
-    for (size_t i = 0; i < COUNT(exposures_named); i++)
-        if (strstr(raw, exposures_named[i]))
-            strlist_add(exposures, exposures_named[i]);
-}
 
 const struct mechanism *catalog_mechanism(const char *name)
 {
@@ -153,35 +325,15 @@ const struct mechanism *catalog_mechanism(const char *name)
     return NULL;
 }
 
-static bool field_matches(const char *field, const char *pattern)
+unsigned catalog_arch(const char *name)
 {
-    size_t length = strlen(pattern);
-
-    return pattern[length - 1] == '*' ? strncmp(field, pattern, length - 1) == 0
-                                      : text_equal(field, pattern);
-}
-
-static void split_fields(const char *raw, struct strlist *fields)
-{
-    OWNED_MEMORY char *text =
-        xstrdup(skip(skip(skip(raw, "KVM: "), "Mitigation: "), "Vulnerable: "));
-
-    for (char *at = text; *at; at++)
-        if (text_after(at, " + ") || text_after(at, " - "))
-            at[1] = ';';
-    strlist_split(fields, text, ";,");
-    for (size_t i = 0; i < fields->count; i++)
-        text_trim(fields->items[i]);
-}
-
-void catalog_mechanisms_in(const char *vulnerability, const char *raw, struct strlist *always,
-                           struct strlist *conditional)
-{
-    SCOPED(strlist) fields = {0};
-
-    split_fields(raw, &fields);
-    for (const struct wording *row = wordings; row < wordings + COUNT(wordings); row++)
-        for (size_t i = 0; i < fields.count && text_equal(row->vulnerability, vulnerability); i++)
-            if (field_matches(fields.items[i], row->field))
-                strlist_add_once(row->when == ALWAYS ? always : conditional, row->mechanism);
+    if (text_index(LIST("x86_64", "amd64", "i386", "i486", "i586", "i686"), name) >= 0)
+        return ARCH_X86;
+    if (text_index(LIST("aarch64", "arm64"), name) >= 0)
+        return ARCH_ARM64;
+    return text_index(LIST("ppc", "ppc64", "ppc64le", "s390", "s390x", "riscv64", "loongarch64",
+                           "armv6l", "armv7l", "armv8l", "mips", "mips64", "sparc64"),
+                      name) >= 0
+               ? ARCH_OTHER
+               : 0;
 }

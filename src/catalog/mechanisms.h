@@ -1,33 +1,41 @@
-/* What the kernel's words in /sys/devices/system/cpu/vulnerabilities mean. */
+/* What costs time. One mechanism may serve several vulnerabilities. */
 #pragma once
 
-#include "base/strlist.h"
+#include "catalog/vectors.h"
 
-enum state {
-    STATE_NOT_AFFECTED,
-    STATE_MITIGATED,
-    STATE_VULNERABLE,
-    STATE_UNKNOWN,
+enum arch {
+    ARCH_X86 = 1 << 0,
+    ARCH_ARM64 = 1 << 1,
+    ARCH_OTHER = 1 << 2,
+    ARCH_ANY = ARCH_X86 | ARCH_ARM64 | ARCH_OTHER,
 };
 
-/* Indexed by enum state, and ends with NULL. */
-extern const char *const catalog_state_names[];
-
-enum state catalog_state(const char *raw);
-/* Adds the parts of the text that say what a mitigation leaves exposed. */
-void catalog_exposures(const char *raw, struct strlist *exposures);
+/* How to switch something. A member is NULL where there is no such way. */
+struct switches {
+    const char *x86;
+    const char *arm64;
+    const char *other;
+    const char *run_time;
+    const char *takes_along; /* what else the switch moves */
+};
 
 struct mechanism {
     const char *name;
     const char *summary;
+    const char *const *aliases;
+    unsigned arch;
+    const char *const *serves; /* its main vulnerability first */
+    unsigned vectors;          /* that it guards against that one */
+    const char *pays;
+    struct switches switches;
+    const char *cheaper;
 };
 
 extern const struct mechanism catalog_mechanisms[];
 extern const size_t catalog_mechanism_count;
+/* Turning SMT off is explained like a mechanism, but is never listed as running. */
+extern const struct mechanism catalog_smt;
 
 const struct mechanism *catalog_mechanism(const char *name);
-
-/* Adds the mechanisms that a vulnerability's text names: those that every process pays, and the
- * rest. */
-void catalog_mechanisms_in(const char *vulnerability, const char *raw, struct strlist *always,
-                           struct strlist *conditional);
+/* For `uname -m`'s answer. 0 when it is none. */
+unsigned catalog_arch(const char *name);

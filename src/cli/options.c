@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "plan/build.h"
+#include "status/audit.h"
 
 #define MOST_RUNS 100000000
 /* Every JSON reader holds whole numbers up to this exactly. */
@@ -38,6 +39,11 @@ enum key {
     FAIL_ABOVE,
     FORMAT,
     OUTPUT_PATH,
+    THREAT,
+    REQUIRE,
+    PROCESS,
+    PROCESSES,
+    STATUS_FORMAT,
     JSON,
     HELP,
 };
@@ -86,6 +92,14 @@ static const struct option {
      "the result file (default: under $XDG_STATE_HOME/spectax)"},
     {"--format", "FORMAT", FORMAT, FOR_REPORT, "text (default) or json"},
     {"-o", "FILE", OUTPUT_PATH, FOR_REPORT, "write the report to a file"},
+    {"--threat", "KIND", THREAT, FOR_STATUS,
+     "judge the state for single-tenant, multi-user, containers or hypervisor, or for a list of "
+     "user_kernel, user_user, guest_host, guest_guest and cross_thread"},
+    {"--require", "all|NAME,...", REQUIRE, FOR_STATUS, "exit 4 when one is vulnerable or unknown"},
+    {"-p", "PID", PROCESS, FOR_STATUS, "one process's speculation state"},
+    {"--processes", NULL, PROCESSES, FOR_STATUS, "those that run with SSBD or STIBP on, and why"},
+    {"--format", "FORMAT", STATUS_FORMAT, FOR_STATUS,
+     "text (default), json, markdown, csv or prometheus"},
     {"--json", NULL, JSON, FOR_ALL, "print one JSON document"},
     {"--help", NULL, HELP, FOR_ALL, "print this help"},
 };
@@ -182,6 +196,29 @@ static bool apply_to_plan(struct plan *plan, enum key key, const char *value, st
     }
 }
 
+static bool apply_to_status(struct status_request *status, enum key key, const char *value,
+                            struct error *err)
+{
+    switch (key) {
+    case THREAT:
+        if (status->threat.name)
+            return fail(err, ERROR_USAGE, "give it once, with commas between its parts");
+        return catalog_parse_deployment(value, &status->threat, err);
+    case REQUIRE:
+        return audit_parse_required(value, &status->required, err);
+    case PROCESS:
+        return parse_whole(value, 1, INT32_MAX, &status->pid, err);
+    case PROCESSES:
+        status->processes = true;
+        return true;
+    default:
+        status->format = value;
+        if (text_equal(value, "json"))
+            console_use_json();
+        return parse_choice(LIST("text", "json", "markdown", "csv", "prometheus"), value, err);
+    }
+}
+
 static bool apply(struct request *request, enum key key, const char *value, struct error *err)
 {
     request->help |= key == HELP;
@@ -238,7 +275,9 @@ static char **parse_option(char **word, unsigned groups, struct request *request
         error_set(err, ERROR_USAGE, "%s needs a value: %s %s", name, name, option->argument);
     else if (!option->argument && value)
         error_set(err, ERROR_USAGE, "%s takes no value", name);
-    else if (apply(request, option->key, value ?: "", err))
+    else if (option->group == FOR_STATUS
+                 ? apply_to_status(&request->status, option->key, value ?: "", err)
+                 : apply(request, option->key, value ?: "", err))
         return word;
     else
         error_prefix(err, "%s", name);
@@ -288,4 +327,5 @@ void request_clear(struct request *request)
 {
     plan_free(request->plan);
     strlist_clear(&request->operands);
+    strlist_clear(&request->status.required);
 }

@@ -1,6 +1,7 @@
 /* One table of options drives both parsing and --help. */
 #pragma once
 
+#include "catalog/vectors.h"
 #include "plan/plan.h"
 
 /* Which commands take an option. */
@@ -9,6 +10,15 @@ enum option_group {
     FOR_RUN = 1 << 1,
     FOR_GUEST = 1 << 2,
     FOR_REPORT = 1 << 3,
+    FOR_STATUS = 1 << 4,
+};
+
+struct status_request {
+    const char *format;       /* NULL unless given */
+    struct deployment threat; /* its name is NULL unless given */
+    struct strlist required;
+    uint64_t pid;
+    bool processes;
 };
 
 struct request {
@@ -22,6 +32,7 @@ struct request {
     const char *headline;
     const char *output_path;
     bool has_warmup;
+    struct status_request status;
 };
 
 /* Where FOR_RUN is among `groups`, what follows "--" becomes the plan's command. */

@@ -1,7 +1,7 @@
 #include "cli/study.h"
 
 #include "cli/console.h"
-#include "machine/machine.h"
+#include "machine/hygiene.h"
 #include "plan/build.h"
 #include "runner/runner.h"
 
@@ -10,6 +10,7 @@ json_t *study_machine(void)
     SCOPED(machine) machine = {0};
 
     machine_describe_this(&machine);
+    machine.hygiene = hygiene_survey(&machine);
     return machine_to_json(&machine);
 }
 

@@ -4,13 +4,33 @@
 
 #include "base/json.h"
 #include "catalog/mechanisms.h"
+#include "catalog/wordings.h"
 #include "machine/snapshot.h"
+
+/* Who says so. An earlier one wins. */
+enum source {
+    SOURCE_KERNEL,
+    SOURCE_KNOB,
+    SOURCE_CHECKER,
+};
+
+/* Indexed by enum source, and ends with NULL. */
+extern const char *const machine_source_names[];
 
 struct vulnerability {
     char *name;
     char *raw;
     enum state state;
-    struct strlist exposures;
+    enum source source;
+    char *reason; /* why it is unknown, or NULL */
+    struct meaning meaning;
+};
+
+/* A verdict of spectre-meltdown-checker on a CVE for which the kernel has no file. */
+struct other_cve {
+    char *cve;
+    char *raw;
+    enum state state;
 };
 
 struct machine {
@@ -19,18 +39,44 @@ struct machine {
     char *kernel;
     char *arch;
     char *boot_words;
+    char *hypervisor;
     size_t cpu_count;
     bool smt;
     bool virtual;
     bool mixed_cores;
     bool can_host_guests; /* the CPU has vmx or svm */
+    bool pcid;
+    bool freebsd;
+    /* Whether a false above, or an empty boot line, is a fact and not a gap in a paste. */
+    bool smt_known;
+    bool virtual_known;
+    bool pcid_known;
+    bool boot_known;
     struct vulnerability *vulnerabilities;
     size_t vulnerability_count;
+    struct other_cve *other_cves;
+    size_t other_cve_count;
     struct strlist mechanisms; /* that every process pays, in the catalog's order */
     struct strlist conditional_mechanisms;
+    struct strlist differences; /* between the checker and the kernel */
+    json_t *hygiene;            /* see hygiene.h; NULL unless surveyed or recorded */
 };
 
 void machine_describe(const struct snapshot *snapshot, struct machine *machine);
 void machine_describe_this(struct machine *machine);
 json_t *machine_to_json(const struct machine *machine);
 void machine_clear(struct machine *machine);
+
+struct vulnerability *machine_find(const struct machine *machine, const char *name);
+bool machine_runs(const struct machine *machine, const char *mechanism);
+/* Mitigated, but the kernel's words name something that stays open. */
+bool vulnerability_is_partial(const struct vulnerability *one);
+
+/* Steps for building one: begin, add what is known, and settle once. */
+void machine_begin(struct machine *machine);
+struct vulnerability *machine_add(struct machine *machine, const char *name, const char *raw,
+                                  enum source source);
+/* Takes in x86's CPU flags, which may have been cut short. */
+void machine_add_flags(struct machine *machine, const char *flags);
+/* Interprets the kernel's words, and puts the mechanisms in order. */
+void machine_settle(struct machine *machine);

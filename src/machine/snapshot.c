@@ -1,5 +1,6 @@
 #include "machine/snapshot.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -24,6 +25,14 @@ char *machine_path(const char *path)
     return xformat("%s%s", getenv("SPECTAX_ROOT") ?: "", path);
 }
 
+char *machine_read(const char *path)
+{
+    OWNED_MEMORY char *whole = machine_path(path);
+    SCOPED(buffer) content = {0};
+
+    return text_trim(xstrdup(file_read(whole, FILE_LIMIT, &content) ? buffer_text(&content) : ""));
+}
+
 void snapshot_take(struct snapshot *snapshot)
 {
     OWNED_MEMORY char *root = machine_path("");
@@ -34,8 +43,11 @@ void snapshot_take(struct snapshot *snapshot)
     for (size_t i = 0; i < paths.count; i++) {
         SCOPED(buffer) content = {0};
 
-        /* An unreadable file stays in the list, and says nothing. */
-        file_read(paths.items[i], FILE_LIMIT, &content);
+        if (!file_read(paths.items[i], FILE_LIMIT, &content)) {
+            strlist_add(&snapshot->unread_reasons, strerror(errno));
+            strlist_add(&snapshot->unread_paths, paths.items[i] + strlen(root));
+            buffer_truncate(&content, 0);
+        }
         snapshot_add(snapshot, paths.items[i] + strlen(root), buffer_text(&content));
     }
 }
@@ -57,4 +69,6 @@ void snapshot_clear(struct snapshot *snapshot)
 {
     strlist_clear(&snapshot->paths);
     strlist_clear(&snapshot->contents);
+    strlist_clear(&snapshot->unread_paths);
+    strlist_clear(&snapshot->unread_reasons);
 }

@@ -8,6 +8,8 @@
 struct snapshot {
     struct strlist paths;
     struct strlist contents;
+    struct strlist unread_paths; /* among `paths`, with "" as their content */
+    struct strlist unread_reasons;
 };
 
 /* Glob patterns for all that machine_describe reads. Ends with NULL. */
@@ -15,6 +17,9 @@ extern const char *const snapshot_patterns[];
 
 /* Where a path under /sys or /proc is: below $SPECTAX_ROOT when that names a stand-in. */
 char *machine_path(const char *path);
+
+/* One such file's trimmed content, or "". */
+char *machine_read(const char *path);
 
 void snapshot_take(struct snapshot *snapshot);
 void snapshot_add(struct snapshot *snapshot, const char *path, const char *content);

@@ -1,5 +1,7 @@
 #include "runner/advice.h"
 
+#include "base/text.h"
+#include "machine/hygiene.h"
 #include "plan/expand.h"
 #include "runner/failure.h"
 
@@ -23,6 +25,25 @@ static void advise_on_axis(const struct plan *plan, const struct axis *axis,
                        axis->name);
 }
 
+static void advise_on_hygiene(const struct plan *plan, struct strlist *warnings)
+{
+    SCOPED(machine) machine = {0};
+    const char *key;
+    json_t *check;
+
+    machine_describe_this(&machine);
+    machine.hygiene = hygiene_survey(&machine);
+    json_object_foreach (machine.hygiene, key, check) {
+        /* A guest has its own kernel, clock and processes. */
+        bool reaches =
+            !plan->guest.enabled || text_index(LIST("load", "steal", "battery"), key) >= 0;
+
+        if (reaches && text_equal(json_text_at(check, "level", ""), "spoils"))
+            strlist_format(warnings, "%s (%s): %s", key, json_text_at(check, "value", ""),
+                           json_text_at(check, "note", ""));
+    }
+}
+
 void advice_list(const struct plan *plan, bool mixed_cores, struct strlist *warnings)
 {
     const char *operator_word = failure_find_shell_syntax(&plan->command);
@@ -37,4 +58,5 @@ void advice_list(const struct plan *plan, bool mixed_cores, struct strlist *warn
     if (mixed_cores && !plan->cpus)
         strlist_add(warnings, "this CPU has cores of more than one type, so timings may fall into "
                               "two clusters: choose one type with --cpus");
+    advise_on_hygiene(plan, warnings);
 }

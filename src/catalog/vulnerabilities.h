@@ -1,0 +1,29 @@
+/* Every file of /sys/devices/system/cpu/vulnerabilities. */
+#pragma once
+
+#include "catalog/mechanisms.h"
+
+struct known_vulnerability {
+    const char *name;
+    const char *title;
+    const char *summary;
+    const char *const *cves;
+    const char *const *aliases;
+    unsigned arch;
+    unsigned vectors;
+    unsigned smt_off_for; /* the vectors against which only turning SMT off completes the cover */
+    struct switches switches;
+    const char *x86_off; /* the boot word that drops its mitigation */
+    const char *arm64_off;
+    const char *docs; /* below the kernel's Documentation folder */
+};
+
+extern const struct known_vulnerability catalog_vulnerabilities[];
+extern const size_t catalog_vulnerability_count;
+
+const struct known_vulnerability *catalog_vulnerability(const char *name);
+/* By name, alias or CVE, however it is capitalised and whether with '-', '_' or spaces. */
+const struct known_vulnerability *catalog_find_vulnerability(const char *text);
+const struct mechanism *catalog_find_mechanism(const char *text);
+/* Adds a phrase for each thing that these words ask the kernel to turn off. */
+void catalog_boot_turns_off(const char *boot_words, struct strlist *phrases);

@@ -1,0 +1,251 @@
+#include "machine/hygiene.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "machine/process.h"
+
+#define CPU_FOLDER "/sys/devices/system/cpu/"
+/* Runnable tasks for each CPU. */
+#define BUSY_LOAD 0.5
+#define SPOILING_LOAD 4.0
+#define NOTABLE_STEAL 0.02
+#define SPOILING_STEAL 0.2
+
+enum level {
+    FINE,
+    NOTE,
+    SPOILS,
+};
+
+/* Those that slow the kernel whether or not anything is asked of them, and a file that betrays
+ * each where the configuration cannot be read. */
+static const struct {
+    const char *name;
+    const char *trace;
+} debug_options[] = {
+    {"LOCKDEP", "/proc/lockdep"},
+    {"PROVE_LOCKING", "/proc/lockdep_chains"},
+    {"LOCK_STAT", "/proc/lock_stat"},
+    {"KASAN_GENERIC", NULL},
+    {"KASAN_SW_TAGS", NULL},
+    {"KASAN", NULL},
+    {"KCSAN", "/sys/module/kcsan"},
+    {"KMSAN", NULL},
+    {"DEBUG_KMEMLEAK", "/sys/module/kmemleak"},
+    {"DEBUG_PAGEALLOC_ENABLE_DEFAULT", NULL},
+    {"DEBUG_OBJECTS", NULL},
+    {"DEBUG_SPINLOCK", NULL},
+    {"DEBUG_MUTEXES", NULL},
+    {"DEBUG_ATOMIC_SLEEP", NULL},
+    {"SLUB_DEBUG_ON", NULL},
+    {"GCOV_PROFILE_ALL", NULL},
+    {"KCOV_INSTRUMENT_ALL", NULL},
+};
+
+static void add(json_t *checks, const char *key, const char *value, enum level level,
+                const char *note)
+{
+    static const char *const names[] = {[FINE] = "fine", [NOTE] = "note", [SPOILS] = "spoils"};
+    OWNED_MEMORY char *printable = text_printable(value);
+
+    if (*value)
+        json_object_set_new(checks, key,
+                            json_pack("{ss ss ss?}", "value", printable, "level", names[level],
+                                      "note", level == FINE ? NULL : note));
+}
+
+static bool read_config(const char *path, struct strlist *options)
+{
+    OWNED_MEMORY char *whole = machine_path(path);
+    gzFile file = gzopen(whole, "rbe");
+    char line[256];
+    bool any = false;
+
+    if (!file)
+        return false;
+    while (gzgets(file, line, sizeof(line))) {
+        const char *name = text_after(line, "CONFIG_");
+
+        any |= name != NULL;
+        for (size_t i = 0; name && i < COUNT(debug_options); i++)
+            if (*name == *debug_options[i].name &&
+                text_after(text_after(name, debug_options[i].name) ?: "", "=y"))
+                strlist_add_once(options, debug_options[i].name);
+    }
+    gzclose(file);
+    return any;
+}
+
+static void check_debug_options(const struct machine *machine, json_t *checks)
+{
+    OWNED_MEMORY char *installed = xformat("/boot/config-%s", machine->kernel);
+    OWNED_MEMORY char *boot_line = machine_read("/proc/cmdline");
+    SCOPED(strlist) options = {0};
+    bool configured = read_config("/proc/config.gz", &options) || read_config(installed, &options);
+
+    for (size_t i = 0; i < COUNT(debug_options); i++) {
+        OWNED_MEMORY char *trace = machine_path(debug_options[i].trace ?: "");
+
+        if (debug_options[i].trace && access(trace, F_OK) == 0)
+            strlist_add_once(&options, debug_options[i].name);
+    }
+    for (const char *const *word = LIST("slub_debug", "slab_debug", "debug_pagealloc=on"); *word;
+         word++)
+        if (text_has_word(boot_line, *word))
+            strlist_add(&options, *word);
+
+    OWNED_MEMORY char *found = strlist_join(&options, ", ");
+    if (options.count)
+        add(checks, "debug_options", found, SPOILS,
+            "debug options slow the kernel, so costs differ from a production kernel's");
+    else
+        add(checks, "debug_options", configured ? "none" : "unknown", configured ? FINE : NOTE,
+            "the kernel's configuration is in neither /proc/config.gz nor /boot");
+}
+
+/* Adds the content of each file that matches. */
+static void read_each(const char *pattern, struct strlist *paths, struct strlist *contents)
+{
+    OWNED_MEMORY char *root = machine_path("");
+
+    file_glob_in(root, pattern, paths);
+    for (size_t i = 0; i < paths->count; i++)
+        strlist_adopt(contents, machine_read(paths->items[i] + strlen(root)));
+}
+
+static void check_frequency(json_t *checks)
+{
+    SCOPED(strlist) paths = {0};
+    SCOPED(strlist) each = {0};
+    SCOPED(strlist) governors = {0};
+    OWNED_MEMORY char *no_turbo = machine_read(CPU_FOLDER "intel_pstate/no_turbo");
+    OWNED_MEMORY char *boost = machine_read(CPU_FOLDER "cpufreq/boost");
+    bool turbo = *no_turbo ? text_equal(no_turbo, "0") : text_equal(boost, "1");
+
+    read_each(CPU_FOLDER "cpu[0-9]*/cpufreq/scaling_governor", &paths, &each);
+    for (size_t i = 0; i < each.count; i++)
+        if (*each.items[i])
+            strlist_add_once(&governors, each.items[i]);
+
+    OWNED_MEMORY char *governor = strlist_join(&governors, ", ");
+    add(checks, "governor", governor, text_equal(governor, "performance") ? FINE : NOTE,
+        "the clock rate follows the load, which widens intervals; 'performance' holds it");
+    if (*no_turbo || *boost)
+        add(checks, "turbo", turbo ? "on" : "off", turbo ? NOTE : FINE,
+            "the clock rate follows heat and the other cores, which widens intervals");
+}
+
+static void check_load(const struct machine *machine, json_t *checks)
+{
+    OWNED_MEMORY char *text = machine_read("/proc/loadavg");
+    double each = strtod(text, NULL) / (double)(machine->cpu_count ?: 1);
+
+    text[strcspn(text, " ")] = '\0';
+    add(checks, "load", text,
+        each >= SPOILING_LOAD ? SPOILS
+        : each >= BUSY_LOAD   ? NOTE
+                              : FINE,
+        "other work competed for the CPUs in the last minute");
+}
+
+static void check_steal(json_t *checks)
+{
+    enum {
+        STEAL_COLUMN = 8
+    };
+    OWNED_MEMORY char *text = machine_read("/proc/stat");
+    char *at = text + strcspn(text, " ");
+    double total = 0;
+    double stolen = 0;
+
+    for (int column = 1; column <= STEAL_COLUMN; column++) {
+        stolen = strtod(at, &at);
+        total += stolen;
+    }
+    if (!(total > 0))
+        return;
+
+    double share = stolen / total;
+    OWNED_MEMORY char *value = xformat("%.1f%% since boot", 100 * share);
+    add(checks, "steal", value,
+        share >= SPOILING_STEAL  ? SPOILS
+        : share >= NOTABLE_STEAL ? NOTE
+                                 : FINE,
+        "the host has been giving these CPUs to others");
+}
+
+static void check_battery(json_t *checks)
+{
+    SCOPED(strlist) paths = {0};
+    SCOPED(strlist) states = {0};
+    OWNED_MEMORY char *root = machine_path("");
+    const char *value = "";
+
+    read_each("/sys/class/power_supply/*/status", &paths, &states);
+    for (size_t i = 0; i < paths.count && !text_equal(value, "discharging"); i++) {
+        const char *path = paths.items[i] + strlen(root);
+        OWNED_MEMORY char *scope_path =
+            xformat("%.*sscope", (int)(file_base_name(path) - path), path);
+        OWNED_MEMORY char *scope = machine_read(scope_path);
+
+        /* A mouse has a battery too. */
+        if (!text_equal(scope, "Device"))
+            value = text_equal(states.items[i], "Discharging") ? "discharging" : "on mains";
+    }
+    add(checks, "battery", value, text_equal(value, "discharging") ? SPOILS : FINE,
+        "on battery the firmware limits the clock rate; plug the machine in");
+}
+
+static void check_clock_source(json_t *checks)
+{
+    OWNED_MEMORY char *source =
+        machine_read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+    bool slow =
+        text_index(LIST("hpet", "acpi_pm", "pit", "jiffies", "refined-jiffies"), source) >= 0;
+
+    add(checks, "clock_source", source, slow ? SPOILS : FINE,
+        "reading the time enters the kernel, so it pays for mitigations as it would not elsewhere");
+}
+
+static void check_inheritance(const struct machine *machine, json_t *checks)
+{
+    SCOPED(process) self = {0};
+    struct error ignored = {0};
+
+    if (!process_read(machine, "self", &self, &ignored))
+        return;
+    add(checks, "seccomp", self.filtered ? "a filter is inherited" : "none",
+        self.filtered ? NOTE : FINE, "every system call runs the filter, in the baseline too");
+    for (size_t i = 0; i < COUNT(self.controls); i++) {
+        const struct cause *cause = self.controls[i].cause;
+        OWNED_MEMORY char *key = xformat("inherited_%s", process_control_names[i]);
+
+        if (cause && !cause->machine_wide)
+            add(checks, key, cause->name, SPOILS,
+                cause->forced ? "it is forced on for all that spectax starts, so the baseline pays "
+                                "for it too; 'spectax status --processes' has the remedy"
+                              : "it is on for all that spectax starts, unless it is the factor "
+                                "that is varied");
+    }
+}
+
+json_t *hygiene_survey(const struct machine *machine)
+{
+    json_t *checks = json_object();
+
+    check_debug_options(machine, checks);
+    check_frequency(checks);
+    add(checks, "core_types", machine->mixed_cores ? "mixed" : "one",
+        machine->mixed_cores ? NOTE : FINE,
+        "timings may fall into two clusters: choose one type with --cpus");
+    check_load(machine, checks);
+    check_steal(checks);
+    check_battery(checks);
+    check_clock_source(checks);
+    check_inheritance(machine, checks);
+    return checks;
+}

@@ -1,0 +1,180 @@
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "catalog/factors.h"
+#include "paste/readers.h"
+
+#define LONGEST_FLAGS 8192
+
+enum fact {
+    CPU,
+    CPU_COUNT,
+    THREADS,
+    HYPERVISOR,
+    MICROCODE,
+};
+
+/* lscpu's, in the languages met most, and those of /proc/cpuinfo. */
+static const struct {
+    enum fact fact;
+    const char *const *labels;
+} labels[] = {
+    {CPU, LIST("Model name", "model name", "Modellname", "Nom de modèle", "Nombre del modelo",
+               "Nome do modelo", "Имя модели", "型号名称", "モデル名")},
+    {CPU_COUNT, LIST("CPU(s)", "CPU", "Processeur(s)")},
+    {THREADS, LIST("Thread(s) per core", "Thread(s) pro Kern", "Thread(s) par cœur",
+                   "Hilo(s) de procesamiento por núcleo", "Thread(s) per núcleo", "Потоков на ядро",
+                   "每个核的线程数", "コアあたりのスレッド数")},
+    {HYPERVISOR, LIST("Hypervisor vendor", "Hypervisor-Anbieter", "Constructeur d'hyperviseur",
+                      "Fabricante del hipervisor", "Разработчик гипервизора", "超管理器厂商")},
+    {MICROCODE, LIST("microcode", "Microcode version")},
+};
+
+struct reading {
+    struct gathering *gathering;
+    bool cpu_named; /* in this listing: one with cores of several types names each */
+    char *host;
+};
+
+static void read_fact(struct reading *reading, enum fact fact, const char *value)
+{
+    struct gathering *gathering = reading->gathering;
+    struct machine *machine = gathering->machine;
+    bool is_number = *value && strlen(value) < 7 && !value[strspn(value, "0123456789")];
+    size_t number = is_number ? strtoul(value, NULL, 10) : 0;
+
+    if (fact == CPU && !reading->cpu_named && !text_equal(value, "-")) {
+        gathering_add_fact(gathering, "the CPU", &machine->cpu, value);
+        reading->cpu_named = true;
+    } else if (fact == CPU_COUNT && number && !machine->cpu_count) {
+        machine->cpu_count = number;
+    } else if (fact == THREADS && number) {
+        machine->smt_known = true;
+        machine->smt |= number > 1;
+    } else if (fact == HYPERVISOR && *value) {
+        gathering_add_fact(gathering, "the hypervisor", &machine->hypervisor, value);
+        machine->virtual = machine->virtual_known = true;
+    } else if (fact == MICROCODE && text_after(value, "0x") && !*machine->microcode) {
+        gathering_add_fact(gathering, "the microcode", &machine->microcode, value);
+    }
+}
+
+/* lscpu wraps them inside words, and other programs between words, so both are tried. */
+static size_t read_flags(struct machine *machine, const struct rows *rows, size_t at,
+                         const char *start)
+{
+    SCOPED(buffer) glued = {0};
+    SCOPED(buffer) spaced = {0};
+
+    buffer_add_text(&glued, start);
+    buffer_add_text(&spaced, start);
+    for (; at + 1 < rows->count && glued.length < LONGEST_FLAGS; at++) {
+        const char *next = rows->items[at + 1].text;
+
+        if (next[strspn(next, "abcdefghijklmnopqrstuvwxyz0123456789_ ")])
+            break;
+        buffer_add_text(&glued, next);
+        buffer_format(&spaced, " %s", next);
+    }
+    machine_add_flags(machine, glued.data);
+    machine_add_flags(machine, spaced.data);
+    return at;
+}
+
+static void read_labelled(struct reading *reading, const char *text)
+{
+    const char *colon = strchr(text, ':');
+
+    if (!colon || colon - text > 80)
+        return;
+
+    OWNED_MEMORY char *label = text_trim(xmemdup(text, (size_t)(colon - text)));
+    const char *value = colon + 1 + strspn(colon + 1, " ");
+    /* In any language, lscpu opens with the architecture. Packages have one too, called amd64. */
+    if (catalog_arch(value) && !text_equal(value, "amd64") && !text_equal(value, "arm64") &&
+        !text_equal(value, "i386") &&
+        (!*reading->gathering->machine->arch || text_after(label, "Archite"))) {
+        gathering_add_fact(reading->gathering, "the architecture",
+                           &reading->gathering->machine->arch, value);
+        reading->cpu_named = false;
+    }
+    for (size_t i = 0; i < COUNT(labels); i++)
+        if (text_index(labels[i].labels, label) >= 0)
+            read_fact(reading, labels[i].fact, value);
+}
+
+/* The checker's heading, /proc/version and `uname -a`. */
+static void read_kernel(struct gathering *gathering, const char *text)
+{
+    const char *release =
+        text_after(text, "Kernel is Linux ") ?: text_after(text, "Linux version ");
+
+    if (!release && text_after(text, "Linux ") && strstr(text, " #"))
+        release = strchr(text + strlen("Linux "), ' ') + 1;
+    if (!release || !isdigit((unsigned char)*release))
+        return;
+
+    OWNED_MEMORY char *word = xmemdup(release, strcspn(release, " "));
+    gathering_add_fact(gathering, "the kernel", &gathering->machine->kernel, word);
+}
+
+static void read_boot_line(struct gathering *gathering, const struct rows *rows, size_t at)
+{
+    const char *text = rows->items[at].text;
+    const char *line = strstr(text, "BOOT_IMAGE=") ?: text_after(text, "/proc/cmdline:");
+
+    if (!line && at && text_ends_with(rows->items[at - 1].text, "cat /proc/cmdline") &&
+        strchr(text, '='))
+        line = text;
+    if (!line)
+        return;
+
+    OWNED_MEMORY char *words = catalog_filter_boot_line(line);
+    if (gathering->machine->boot_known && !text_equal(words, gathering->machine->boot_words))
+        gathering_refuse_two(gathering, "the boot line's mitigation part",
+                             gathering->machine->boot_words, words);
+    gathering_add_fact(gathering, "the boot line", &gathering->machine->boot_words, words);
+    gathering->machine->boot_known = true;
+}
+
+/* The host in a prompt such as "[me@web1 ~]$ lscpu". It is compared and never kept. */
+static void read_prompt(struct reading *reading, const char *text)
+{
+    const char *command = strstr(text, "$ ") ?: strstr(text, "# ");
+    const char *at = command ? memchr(text, '@', (size_t)(command - text)) : NULL;
+    bool asks = false;
+
+    for (const char *const *word =
+             LIST("lscpu", "vulnerabilities", "_enabled", "sysctl", "meltdown");
+         at && *word; word++)
+        asks |= strstr(command, *word) != NULL;
+    if (!asks || strstr(command, "ssh "))
+        return;
+
+    OWNED_MEMORY char *host = xmemdup(at + 1, strcspn(at + 1, " :]$#"));
+    if (reading->host && !text_equal(reading->host, host))
+        gathering_refuse_two(reading->gathering, "the host in the prompt", reading->host, host);
+    memory_replace(&reading->host, TAKE(host));
+}
+
+void facts_read(struct gathering *gathering, const struct rows *rows)
+{
+    struct reading reading = {.gathering = gathering};
+
+    for (size_t i = 0; i < rows->count && !gathering->failed; i++) {
+        const char *text = rows->items[i].text;
+        const char *flags = strstr(text, " fpu ");
+
+        if (text_after(text, "CPU is ") && !*gathering->machine->cpu)
+            gathering_add_fact(gathering, "the CPU", &gathering->machine->cpu,
+                               text + strlen("CPU is "));
+        read_labelled(&reading, text);
+        read_kernel(gathering, text);
+        read_boot_line(gathering, rows, i);
+        read_prompt(&reading, text);
+        if (flags && strstr(flags, " tsc"))
+            i = read_flags(gathering->machine, rows, i, flags);
+    }
+    free(reading.host);
+}

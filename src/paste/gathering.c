@@ -1,0 +1,234 @@
+#include "paste/gathering.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "catalog/knobs.h"
+
+#define WHAT_TO_PASTE \
+    "paste the output of 'grep . /sys/devices/system/cpu/vulnerabilities/*', of lscpu or of " \
+    "spectre-meltdown-checker; on FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
+
+void gathering_refuse_two(struct gathering *gathering, const char *what, const char *first,
+                          const char *second)
+{
+    if (gathering->failed)
+        return;
+    gathering->failed = true;
+    error_hint(gathering->err, "give each machine's text by itself");
+    error_set(gathering->err, ERROR_USAGE,
+              "this text is of two machines, or of one before and after a change: %s is both "
+              "'%.200s' and '%.200s'",
+              what, first, second);
+}
+
+static bool has_room(struct gathering *gathering, size_t count)
+{
+    if (count >= MOST_NAMES && !gathering->failed) {
+        gathering->failed = true;
+        error_set(gathering->err, ERROR_USAGE,
+                  "this text names more than %d vulnerabilities, which no machine does",
+                  MOST_NAMES);
+    }
+    return !gathering->failed;
+}
+
+static char *fit_to_keep(const char *text)
+{
+    char *kept = xmemdup(text, strnlen(text, LONGEST_VALUE));
+
+    text_make_printable(kept, strlen(kept), false);
+    return text_trim(kept);
+}
+
+/* What grep, cat or tail printed in place of the file. */
+static void take_complaint(struct vulnerability *one)
+{
+    for (const char *const *cause = LIST("Permission denied", "Operation not permitted",
+                                         "No such file or directory", "Input/output error");
+         *cause && one->source == SOURCE_KERNEL; cause++) {
+        if (!text_ends_with(one->raw, *cause))
+            continue;
+        memory_replace(&one->reason, xformat("its file cannot be read: %s", *cause));
+        *one->raw = '\0';
+    }
+}
+
+void gathering_add_words(struct gathering *gathering, const char *name, const char *raw,
+                         bool quoted)
+{
+    OWNED_MEMORY char *key = fit_to_keep(name);
+    OWNED_MEMORY char *words = fit_to_keep(raw);
+    struct vulnerability *earlier = machine_find(gathering->machine, key);
+
+    gathering->linux_seen = true;
+    if (!earlier) {
+        if (has_room(gathering, gathering->machine->vulnerability_count))
+            machine_add(gathering->machine, key, words, SOURCE_KERNEL);
+        return;
+    }
+
+    OWNED_MEMORY char *old = catalog_squeeze(earlier->raw);
+    OWNED_MEMORY char *new = catalog_squeeze(words);
+    bool cut = quoted && text_equal(key, "l1tf");
+    /* "Permission denied", and then the same command as root. */
+    if (catalog_has_lead(words) != catalog_has_lead(earlier->raw) ||
+        (cut && text_after(new, old))) {
+        if (catalog_has_lead(words))
+            memory_replace(&earlier->raw, TAKE(words));
+    } else if (!text_equal(old, new) && !(cut && text_after(old, new))) {
+        gathering_refuse_two(gathering, key, earlier->raw, words);
+    }
+}
+
+void gathering_add_knob(struct gathering *gathering, const char *name, const char *value)
+{
+    OWNED_MEMORY char *kept = fit_to_keep(value);
+    size_t at = strlist_find(&gathering->knobs, name);
+
+    gathering->machine->freebsd |= catalog_knob_is_freebsd(name);
+    gathering->linux_seen |= !catalog_knob_is_freebsd(name);
+    if (at == NOT_FOUND) {
+        strlist_add(&gathering->knobs, name);
+        strlist_add(&gathering->knob_values, kept);
+    } else if (!text_equal(gathering->knob_values.items[at], kept)) {
+        gathering_refuse_two(gathering, name, gathering->knob_values.items[at], kept);
+    }
+}
+
+void gathering_add_verdict(struct gathering *gathering, const char *cve, enum state state,
+                           const char *info, bool brief)
+{
+    OWNED_MEMORY char *name = fit_to_keep(cve);
+    OWNED_MEMORY char *reason = fit_to_keep(info);
+
+    for (size_t i = 0; i < gathering->verdict_count; i++) {
+        const struct verdict_on_cve *earlier = &gathering->verdicts[i];
+        bool both_ok = earlier->state <= STATE_MITIGATED && state <= STATE_MITIGATED;
+
+        if (!text_equal(earlier->cve, name))
+            continue;
+        if (earlier->state != state && !(both_ok && (brief || earlier->brief)))
+            gathering_refuse_two(gathering, name, catalog_state_names[earlier->state],
+                                 catalog_state_names[state]);
+        else if (!brief && !earlier->brief && !text_equal(earlier->info, reason))
+            gathering_refuse_two(gathering, name, earlier->info, reason);
+        return;
+    }
+    if (has_room(gathering, gathering->verdict_count))
+        *APPEND(gathering->verdicts, gathering->verdict_count) =
+            (struct verdict_on_cve){TAKE(name), TAKE(reason), state, brief};
+}
+
+void gathering_add_fact(struct gathering *gathering, const char *what, char **slot,
+                        const char *value)
+{
+    OWNED_MEMORY char *kept = fit_to_keep(value);
+    OWNED_MEMORY char *old = catalog_squeeze(*slot);
+    OWNED_MEMORY char *new = catalog_squeeze(kept);
+
+    /* A narrow terminal cuts a long value. */
+    if (text_after(old, new))
+        return;
+    if (text_after(new, old))
+        memory_replace(slot, TAKE(kept));
+    else
+        gathering_refuse_two(gathering, what, *slot, kept);
+}
+
+static void apply_knob(struct machine *machine, const char *knob, const char *value)
+{
+    const struct knob_value *row = catalog_knob_value(knob, value);
+    const char *name = catalog_knob(knob)->vulnerability;
+    struct vulnerability *one =
+        machine_find(machine, name) ?: machine_add(machine, name, "", SOURCE_KNOB);
+
+    if (row && row->mechanism && one->source != SOURCE_KNOB)
+        strlist_add(row->conditional ? &machine->conditional_mechanisms : &machine->mechanisms,
+                    row->mechanism);
+    if (one->source != SOURCE_KNOB)
+        return;
+    memory_replace(&one->raw, xformat("%s%s%s=%s", one->raw, *one->raw ? ", " : "", knob, value));
+    if (!row)
+        strlist_format(&one->meaning.unrecognised, "%s=%s", knob, value);
+    if (row && row->mechanism)
+        strlist_add_once(row->conditional ? &one->meaning.conditional : &one->meaning.always,
+                         row->mechanism);
+    if (row && row->mitigates)
+        one->state = STATE_MITIGATED;
+    memory_replace(&one->reason,
+                   one->state == STATE_MITIGATED
+                       ? NULL
+                       : xstrdup("these knobs show no full mitigation at work, and cannot tell "
+                                 "whether the CPU needs one"));
+}
+
+/* A knob and the kernel's words describe the same switch. */
+static void check_knob(struct gathering *gathering, const char *knob, const char *value)
+{
+    const struct knob_value *row = catalog_knob_value(knob, value);
+    const struct knob_value *on = catalog_knob_value(knob, "1");
+    const struct vulnerability *one =
+        machine_find(gathering->machine, catalog_knob(knob)->vulnerability);
+
+    if (!row || !on || !on->mitigates || one->source != SOURCE_KERNEL ||
+        one->state == STATE_NOT_AFFECTED || one->state == STATE_UNKNOWN ||
+        one->meaning.unrecognised.count)
+        return;
+
+    OWNED_MEMORY char *setting = xformat("%s=%s", knob, value);
+    if (row->mechanism ? !row->conditional && !strlist_has(&one->meaning.always, row->mechanism)
+                       : strlist_has(&one->meaning.always, on->mechanism))
+        gathering_refuse_two(gathering, one->name, one->raw, setting);
+}
+
+static bool refuse_nothing(const struct gathering *gathering)
+{
+    error_hint(gathering->err, WHAT_TO_PASTE);
+    if (gathering->nameless)
+        return fail(gathering->err, ERROR_USAGE,
+                    "this text has mitigation states without the names of their files, as 'cat' "
+                    "prints them, and the set of files differs between kernels");
+    return fail(gathering->err, ERROR_USAGE, "this text holds no mitigation state%s",
+                gathering->broken_json ? ": its JSON is broken or cut short" : "");
+}
+
+bool gathering_finish(struct gathering *gathering)
+{
+    struct machine *machine = gathering->machine;
+
+    if (machine->freebsd && gathering->linux_seen)
+        gathering_refuse_two(gathering, "the system", "Linux", "FreeBSD");
+    for (size_t i = 0; i < gathering->knobs.count; i++)
+        apply_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        take_complaint(&machine->vulnerabilities[i]);
+    verdicts_fill_gaps(gathering);
+    machine_settle(machine);
+    verdicts_list_differences(gathering);
+    for (size_t i = 0; i < gathering->knobs.count; i++)
+        check_knob(gathering, gathering->knobs.items[i], gathering->knob_values.items[i]);
+    if (gathering->failed)
+        return false;
+    if (!machine->vulnerability_count && !machine->other_cve_count)
+        return refuse_nothing(gathering);
+    if (gathering->nameless)
+        strlist_format(gathering->warnings,
+                       "left out for want of a name beside them: %zu of the states in this text",
+                       gathering->nameless);
+    if (gathering->broken_json)
+        strlist_add(gathering->warnings,
+                    "the JSON is broken or cut short, so only its whole entries were read");
+    return true;
+}
+
+void gathering_clear(struct gathering *gathering)
+{
+    for (size_t i = 0; i < gathering->verdict_count; i++) {
+        free(gathering->verdicts[i].cve);
+        free(gathering->verdicts[i].info);
+    }
+    free(gathering->verdicts);
+    strlist_clear(&gathering->knobs);
+    strlist_clear(&gathering->knob_values);
+}

@@ -1,0 +1,11 @@
+/* A machine from text that someone pasted. Nothing here does I/O. */
+#pragma once
+
+#include "base/error.h"
+#include "machine/machine.h"
+
+#define PASTE_LIMIT ((size_t)16 << 20)
+
+/* `bytes` are UTF-8. The machine is the caller's to clear, after a failure too. */
+bool paste_read(const char *bytes, size_t length, struct machine *machine, struct strlist *warnings,
+                struct error *err);

@@ -1,0 +1,138 @@
+#include "status/audit.h"
+
+#include "base/text.h"
+#include "catalog/vulnerabilities.h"
+
+bool audit_parse_required(const char *text, struct strlist *required, struct error *err)
+{
+    SCOPED(strlist) words = {0};
+
+    strlist_split(&words, text, ", ");
+    for (size_t i = 0; i < words.count; i++) {
+        const struct known_vulnerability *known = catalog_find_vulnerability(words.items[i]);
+
+        strlist_add_once(required, known ? known->name : words.items[i]);
+    }
+    return words.count || fail(err, ERROR_USAGE, "give 'all' or names of vulnerabilities");
+}
+
+static void require_state(struct audit *audit, const char *name, enum state state)
+{
+    OWNED_MEMORY char *phrase = xformat("%s is %s", name, catalog_state_names[state]);
+
+    if (state == STATE_VULNERABLE || state == STATE_UNKNOWN)
+        strlist_add_once(&audit->unmet, phrase);
+}
+
+static bool refuse_name(const char *name, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+    const struct mechanism *mechanism = catalog_find_mechanism(name);
+
+    for (size_t i = 0; i < catalog_vulnerability_count; i++)
+        strlist_add(&names, catalog_vulnerabilities[i].name);
+
+    const char *closest =
+        mechanism ? mechanism->serves[0] : text_closest(strlist_view(&names), name);
+    OWNED_MEMORY char *all = strlist_join(&names, ", ");
+    if (closest)
+        error_hint(err, "did you mean %s?", closest);
+    else
+        error_hint(err, "the names are: all, %s", all);
+    return fail(err, ERROR_USAGE, "--require: '%s' is not a vulnerability", name);
+}
+
+static bool require(struct audit *audit, const char *name, struct error *err)
+{
+    const struct machine *machine = &audit->machine;
+    bool all = text_equal(name, "all");
+    bool listed = false;
+
+    for (size_t i = 0; i < machine->vulnerability_count; i++) {
+        const struct vulnerability *one = &machine->vulnerabilities[i];
+
+        if (!all && !text_equal(one->name, name))
+            continue;
+        listed = true;
+        require_state(audit, one->name, one->state);
+        if (vulnerability_is_partial(one))
+            strlist_format(&audit->warnings,
+                           "%s meets --require, but is mitigated only in part: %s", one->name,
+                           one->raw);
+    }
+    for (size_t i = 0; i < machine->other_cve_count; i++) {
+        if (!all && strcasecmp(machine->other_cves[i].cve, name) != 0)
+            continue;
+        listed = true;
+        require_state(audit, machine->other_cves[i].cve, machine->other_cves[i].state);
+    }
+    if (!listed && !all && !catalog_vulnerability(name))
+        return refuse_name(name, err);
+    if (!listed)
+        strlist_format(&audit->unmet, "%s is unknown (not listed)",
+                       all ? "every vulnerability" : name);
+    return true;
+}
+
+static void warn_of(const struct vulnerability *one, struct strlist *warnings)
+{
+    OWNED_MEMORY char *unrecognised = strlist_join(&one->meaning.unrecognised, "; ");
+
+    if (!catalog_vulnerability(one->name))
+        strlist_format(warnings,
+                       "%s is a vulnerability that spectax does not know: it is shown as given",
+                       one->name);
+    if (*unrecognised)
+        strlist_format(warnings,
+                       "%s: the wording '%s' is not known, so no mechanism is read from it",
+                       one->name, unrecognised);
+    if (one->reason && one->source == SOURCE_KERNEL)
+        strlist_format(warnings, "%s is unknown: %s", one->name, one->reason);
+}
+
+bool audit_conclude(struct audit *audit, struct error *err)
+{
+    const struct machine *machine = &audit->machine;
+
+    if (!machine->vulnerability_count && !machine->other_cve_count)
+        strlist_add(&audit->warnings, "the kernel lists no vulnerabilities, so their state is "
+                                      "unknown: it is too old, or /sys is not mounted");
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        warn_of(&machine->vulnerabilities[i], &audit->warnings);
+    strlist_add_all(&audit->warnings, strlist_view(&machine->differences));
+    for (size_t i = 0; i < audit->required.count; i++)
+        if (!require(audit, audit->required.items[i], err))
+            return false;
+    return true;
+}
+
+void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
+{
+    const struct vulnerability *meltdown = machine_find(machine, "meltdown");
+
+    for (size_t i = 0; i < machine->vulnerability_count; i++) {
+        const struct vulnerability *one = &machine->vulnerabilities[i];
+        OWNED_MEMORY char *paid = strlist_join(&one->meaning.always, " and ");
+
+        if (one->state == STATE_VULNERABLE && *paid)
+            strlist_format(remarks, "%s: this machine pays for %s and is still not protected",
+                           one->name, paid);
+        if (one->meaning.remark)
+            strlist_format(remarks, "%s: %s", one->name, one->meaning.remark);
+        if (one->reason && one->source != SOURCE_KERNEL)
+            strlist_format(remarks, "%s: %s", one->name, one->reason);
+    }
+    if (machine_runs(machine, "pti") && meltdown && meltdown->state == STATE_NOT_AFFECTED)
+        strlist_add(remarks, "pti runs although the CPU is not affected by meltdown");
+    if (machine_runs(machine, "pti") && machine->pcid_known && !machine->pcid)
+        strlist_add(remarks, "pti runs without PCID, so each switch also empties the TLB");
+}
+
+void audit_clear(struct audit *audit)
+{
+    machine_clear(&audit->machine);
+    threat_clear(&audit->threat);
+    strlist_clear(&audit->warnings);
+    strlist_clear(&audit->required);
+    strlist_clear(&audit->unmet);
+}

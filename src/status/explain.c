@@ -1,0 +1,160 @@
+#include "status/explain.h"
+
+#include "base/text.h"
+#include "catalog/vulnerabilities.h"
+
+/* The keys that the text shows, in its order. */
+static const struct {
+    const char *key;
+    const char *title;
+} parts[] = {
+    {"summary", "what it is"},
+    {"cves", "CVEs"},
+    {"serves", "serves"},
+    {"vectors", "attack vectors"},
+    {"here", "on this machine"},
+    {"pays", "what pays"},
+    {"boot_x86", "boot line, x86"},
+    {"boot_arm64", "boot line, arm64"},
+    {"boot_other", "boot line, others"},
+    {"run_time", "at run time"},
+    {"takes_along", "the switch also"},
+    {"cheaper", "cheaper"},
+    {"docs", "kernel docs"},
+};
+
+static json_t *list_of(const char *const *texts)
+{
+    SCOPED(strlist) list = {0};
+
+    strlist_add_all(&list, texts);
+    return json_text_list(&list);
+}
+
+static json_t *describe(const char *kind, const char *name, const char *summary, unsigned vectors,
+                        const struct switches *switches)
+{
+    SCOPED(strlist) names = {0};
+
+    catalog_vector_names(vectors, &names);
+    return json_pack("{ss ss ss so ss? ss? ss? ss? ss?}", "kind", kind, "name", name, "summary",
+                     summary, "vectors", json_text_list(&names), "boot_x86", switches->x86,
+                     "boot_arm64", switches->arm64, "boot_other", switches->other, "run_time",
+                     switches->run_time, "takes_along", switches->takes_along);
+}
+
+static const char *activity(const struct mechanism *mechanism, const struct machine *machine)
+{
+    if (mechanism == &catalog_smt)
+        return machine->smt ? "SMT is on" : "no SMT is in use";
+    if (machine_runs(machine, mechanism->name))
+        return "running";
+    return strlist_has(&machine->conditional_mechanisms, mechanism->name)
+               ? "only for tasks that ask, or for virtual machines"
+               : "not reported as running";
+}
+
+static json_t *explain_mechanism(const struct mechanism *mechanism, const struct machine *machine)
+{
+    json_t *object = describe("mechanism", mechanism->name, mechanism->summary, mechanism->vectors,
+                              &mechanism->switches);
+
+    json_object_update_new(object, json_pack("{so ss ss? ss}", "serves", list_of(mechanism->serves),
+                                             "pays", mechanism->pays, "cheaper", mechanism->cheaper,
+                                             "here", activity(mechanism, machine)));
+    return object;
+}
+
+static json_t *explain_vulnerability(const struct known_vulnerability *known,
+                                     const struct machine *machine)
+{
+    const struct vulnerability *one = machine_find(machine, known->name);
+    json_t *object =
+        describe("vulnerability", known->name, known->summary, known->vectors, &known->switches);
+    json_t *mechanisms = json_array();
+    OWNED_MEMORY char *docs = known->docs ? xformat("Documentation/%s", known->docs) : NULL;
+    OWNED_MEMORY char *here =
+        one ? xformat("%s (%s)", catalog_state_names[one->state], one->reason ?: one->raw)
+            : xstrdup("unknown (the kernel does not list it)");
+
+    for (size_t i = 0; i < catalog_mechanism_count; i++)
+        if (text_index(catalog_mechanisms[i].serves, known->name) >= 0)
+            json_array_append_new(mechanisms, explain_mechanism(&catalog_mechanisms[i], machine));
+    json_object_update_new(object, json_pack("{ss so so ss? so}", "title", known->title, "cves",
+                                             list_of(known->cves), "here", json_text(here), "docs",
+                                             docs, "mechanisms", mechanisms));
+    return object;
+}
+
+static void refuse(const char *name, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+
+    for (size_t i = 0; i < catalog_vulnerability_count; i++)
+        strlist_add(&names, catalog_vulnerabilities[i].name);
+    for (size_t i = 0; i < catalog_mechanism_count; i++)
+        strlist_add(&names, catalog_mechanisms[i].name);
+
+    const char *closest = *name ? text_closest(strlist_view(&names), name) : NULL;
+    OWNED_MEMORY char *all = strlist_join(&names, " ");
+    if (closest)
+        error_hint(err, "did you mean %s?", closest);
+    else
+        error_hint(err, "a CVE, or: %s", all);
+    if (*name)
+        error_set(err, ERROR_USAGE, "'%s' is no vulnerability, CVE or mechanism that spectax knows",
+                  name);
+    else
+        error_set(err, ERROR_USAGE, "explain needs the name of a vulnerability, CVE or mechanism");
+}
+
+json_t *explain_to_json(const char *name, const struct machine *machine, struct error *err)
+{
+    const struct known_vulnerability *known = catalog_find_vulnerability(name);
+    const struct mechanism *mechanism = catalog_find_mechanism(name);
+
+    if (!known && !mechanism) {
+        refuse(name, err);
+        return NULL;
+    }
+
+    json_t *document = json_pack("{si}", "format", JSON_OUTPUT_FORMAT);
+    json_object_update_new(document, known ? explain_vulnerability(known, machine)
+                                           : explain_mechanism(mechanism, machine));
+    return document;
+}
+
+static void add_row(struct table *table, const char *title, char *text)
+{
+    table_add(table, TONE_FAINT, title);
+    table_adopt(table, TONE_PLAIN, text);
+}
+
+void explain_to_text(const json_t *explanation, const struct style *style, struct buffer *out)
+{
+    const json_t *mechanisms = json_object_get(explanation, "mechanisms");
+    SCOPED(table) table = {0};
+
+    table_add_column(&table, json_text_at(explanation, "name", ""), COLUMN_LEFT);
+    table_add_column(&table, json_text_at(explanation, "title", "a mechanism"), COLUMN_LEFT);
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        const json_t *value = json_object_get(explanation, parts[i].key);
+        SCOPED(strlist) texts = {0};
+
+        if (json_is_string(value))
+            strlist_add(&texts, json_string_value(value));
+        json_to_bytes_list(value, &texts);
+        if (texts.count)
+            add_row(&table, parts[i].title, strlist_join(&texts, ", "));
+    }
+    for (size_t i = 0; i < json_array_size(mechanisms); i++) {
+        const json_t *one = json_array_get(mechanisms, i);
+        const char *cheaper = json_text_at(one, "cheaper", "");
+
+        add_row(&table, i ? "" : "mechanisms",
+                xformat("%s: %s. What pays: %s.%s%s%s", json_text_at(one, "name", ""),
+                        json_text_at(one, "summary", ""), json_text_at(one, "pays", ""),
+                        *cheaper ? " Cheaper: " : "", cheaper, *cheaper ? "." : ""));
+    }
+    table_render(&table, style, out);
+}

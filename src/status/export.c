@@ -1,0 +1,146 @@
+/* The formats that programs read. */
+#include "base/text.h"
+#include "catalog/vulnerabilities.h"
+#include "status/formats.h"
+
+json_t *status_to_json(const struct audit *audit)
+{
+    json_t *document = json_pack("{si}", "format", JSON_OUTPUT_FORMAT);
+    SCOPED(strlist) remarks = {0};
+
+    json_object_update_new(document, machine_to_json(&audit->machine));
+    audit_list_remarks(&audit->machine, &remarks);
+    json_object_set_new(document, "remarks", json_text_list(&remarks));
+    if (audit->has_threat)
+        json_object_set_new(document, "threat", threat_to_json(&audit->threat));
+    if (audit->required.count)
+        json_object_set_new(document, "require",
+                            json_pack("{so sb so}", "names", json_text_list(&audit->required),
+                                      "met", !audit->unmet.count, "unmet",
+                                      json_text_list(&audit->unmet)));
+    json_object_set_new(document, "warnings", json_text_list(&audit->warnings));
+    return document;
+}
+
+static void add_csv_row(struct buffer *out, const char *const *cells)
+{
+    for (; *cells; cells++) {
+        /* A spreadsheet would run it, and in some countries splits at semicolons. */
+        bool formula = **cells && strchr("=+-@", **cells);
+        bool quoted = strpbrk(*cells, ",;\"") != NULL;
+
+        buffer_format(out, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
+        for (const char *at = *cells; *at; at++)
+            buffer_add_repeated(out, *at, *at == '"' ? 2 : 1);
+        buffer_format(out, "%s%s", quoted ? "\"" : "", cells[1] ? "," : "\n");
+    }
+}
+
+void status_to_csv(const struct audit *audit, struct buffer *out)
+{
+    const struct machine *machine = &audit->machine;
+
+    add_csv_row(out,
+                LIST("vulnerability", "state", "partial", "mechanisms", "conditional_mechanisms",
+                     "cves", "source", "raw", "reason", "threat_gap"));
+    for (size_t i = 0; i < machine->vulnerability_count; i++) {
+        const struct vulnerability *one = &machine->vulnerabilities[i];
+        const struct known_vulnerability *known = catalog_vulnerability(one->name);
+        SCOPED(strlist) numbers = {0};
+
+        strlist_add_all(&numbers, known ? known->cves : NULL);
+
+        OWNED_MEMORY char *partial = strlist_join(&one->meaning.exposures, "; ");
+        OWNED_MEMORY char *always = strlist_join(&one->meaning.always, " ");
+        OWNED_MEMORY char *conditional = strlist_join(&one->meaning.conditional, " ");
+        OWNED_MEMORY char *cves = strlist_join(&numbers, " ");
+        const char *gap = strlist_has(&audit->threat.gaps, one->name) ? "yes" : "no";
+        add_csv_row(out, LIST(one->name, catalog_state_names[one->state], partial, always,
+                              conditional, cves, machine_source_names[one->source], one->raw,
+                              one->reason ?: "", audit->has_threat ? gap : ""));
+    }
+    for (const struct other_cve *one = machine->other_cves;
+         one && one < machine->other_cves + machine->other_cve_count; one++)
+        add_csv_row(out, LIST(one->cve, catalog_state_names[one->state], "", "", "", one->cve,
+                              machine_source_names[SOURCE_CHECKER], one->raw, "", ""));
+}
+
+static void add_family(struct buffer *out, const char *name, const char *help)
+{
+    buffer_format(out, "# HELP spectax_%s %s\n# TYPE spectax_%s gauge\n", name, help, name);
+}
+
+/* `labels` holds names and values in turn. */
+static void add_sample(struct buffer *out, const char *name, const char *const *labels, bool value)
+{
+    buffer_format(out, "spectax_%s{", name);
+    for (; *labels; labels += 2) {
+        OWNED_MEMORY char *text = text_printable(labels[1]);
+
+        buffer_format(out, "%s=\"", labels[0]);
+        for (const char *at = text; *at; at++)
+            buffer_format(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+        buffer_add_text(out, labels[2] ? "\"," : "\"");
+    }
+    buffer_format(out, "} %d\n", value);
+}
+
+static void add_states(const struct machine *machine, struct buffer *out)
+{
+    add_family(out, "vulnerability_state", "1 for the state that each vulnerability is in.");
+    for (size_t i = 0; i < machine->vulnerability_count; i++) {
+        const struct vulnerability *one = &machine->vulnerabilities[i];
+
+        add_sample(out, "vulnerability_state",
+                   LIST("vulnerability", one->name, "state", catalog_state_names[one->state], "raw",
+                        one->raw),
+                   true);
+    }
+    for (size_t i = 0; i < machine->other_cve_count; i++) {
+        const struct other_cve *one = &machine->other_cves[i];
+
+        add_sample(out, "vulnerability_state",
+                   LIST("vulnerability", one->cve, "state", catalog_state_names[one->state], "raw",
+                        one->raw),
+                   true);
+    }
+    add_family(out, "vulnerability_partial", "1 where a mitigation leaves something open.");
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        if (vulnerability_is_partial(&machine->vulnerabilities[i]))
+            add_sample(out, "vulnerability_partial",
+                       LIST("vulnerability", machine->vulnerabilities[i].name), true);
+}
+
+void status_to_prometheus(const struct audit *audit, struct buffer *out)
+{
+    const struct machine *machine = &audit->machine;
+    OWNED_MEMORY char *required = strlist_join(&audit->required, ",");
+
+    add_family(out, "machine_info", "The CPU and the kernel.");
+    add_sample(out, "machine_info",
+               LIST("cpu", machine->cpu, "microcode", machine->microcode, "kernel", machine->kernel,
+                    "boot_words", machine->boot_words),
+               true);
+    add_states(machine, out);
+    add_family(out, "mechanism_active", "1 for each mechanism that is known to run.");
+    for (size_t i = 0; i < machine->mechanisms.count; i++)
+        add_sample(out, "mechanism_active",
+                   LIST("mechanism", machine->mechanisms.items[i], "scope", "all"), true);
+    for (size_t i = 0; i < machine->conditional_mechanisms.count; i++)
+        add_sample(
+            out, "mechanism_active",
+            LIST("mechanism", machine->conditional_mechanisms.items[i], "scope", "conditional"),
+            true);
+    if (audit->has_threat)
+        add_family(out, "threat_gap", "1 for each gap along a vector of the deployment.");
+    for (size_t i = 0; i < audit->threat.gaps.count; i++)
+        add_sample(out, "threat_gap",
+                   LIST("threat", audit->threat.deployment.name, "vulnerability",
+                        audit->threat.gaps.items[i]),
+                   true);
+    if (*required) {
+        add_family(out, "requirement_met",
+                   "1 unless a required vulnerability is vulnerable or unknown.");
+        add_sample(out, "requirement_met", LIST("require", required), !audit->unmet.count);
+    }
+}

@@ -1,0 +1,111 @@
+#include "status/processes.h"
+
+#include "base/text.h"
+
+/* The kernel says "disabled" of speculation where the protection is on. */
+static const char *state_of(const struct process *process, enum control control)
+{
+    const char *raw = process->controls[control].raw ?: "unknown";
+
+    if (process->controls[control].cause)
+        return "on";
+    if (text_after(raw, "not "))
+        return "not-affected";
+    return strstr(raw, "vulnerable") || strstr(raw, "enabled") ? "off" : "unknown";
+}
+
+static const char *title_of(const struct process *process, enum control control)
+{
+    if (control == CONTROL_SSBD)
+        return "ssbd";
+    if (!process->controls[control].cause)
+        return "ibpb, stibp";
+    if (!process->controls[control].threads_on)
+        return "stibp";
+    return process->stibp ? "ibpb, stibp" : "ibpb";
+}
+
+json_t *status_process_to_json(const struct process *process)
+{
+    json_t *object = json_pack("{sI so sb so sb}", "pid", (json_int_t)process->pid, "name",
+                               json_text(process->name), "seccomp", process->filtered, "threads",
+                               json_count(process->threads), "stibp", process->stibp);
+
+    for (enum control i = 0; i < CONTROL_COUNT; i++) {
+        const struct cause *cause = process->controls[i].cause;
+
+        json_object_set_new(object, process_control_names[i],
+                            json_pack("{ss so so ss? ss? ss?}", "state", state_of(process, i),
+                                      "raw", json_text(process->controls[i].raw), "threads_on",
+                                      json_count(process->controls[i].threads_on), "cause",
+                                      cause ? cause->name : NULL, "explanation",
+                                      cause ? cause->explanation : NULL, "remedy",
+                                      cause ? cause->remedy : NULL));
+    }
+    return object;
+}
+
+static char *describe_cause(const struct process *process, enum control control,
+                            struct strlist *remedies)
+{
+    const struct cause *cause = process->controls[control].cause;
+    size_t threads = process->controls[control].threads_on;
+
+    if (!cause)
+        return xstrdup("");
+
+    OWNED_MEMORY char *remedy = xformat("%s: %s. To turn it off, and lose its protection: %s.",
+                                        cause->name, cause->explanation, cause->remedy);
+    strlist_add_once(remedies, remedy);
+    return threads && threads < process->threads
+               ? xformat("%s, in %zu of %zu threads", cause->name, threads, process->threads)
+               : xstrdup(cause->name);
+}
+
+void status_page_process(const struct page *page, const struct process *process)
+{
+    SCOPED(table) table = {0};
+    SCOPED(strlist) remedies = {0};
+
+    page_paragraph(page, TONE_STRONG, "process %ld (%s), %s seccomp filter", process->pid,
+                   process->name, process->filtered ? "with a" : "with no");
+    for (const char *const *title = LIST("protection", "state", "cause", "the kernel says"); *title;
+         title++)
+        table_add_column(&table, *title, COLUMN_LEFT);
+    for (enum control i = 0; i < CONTROL_COUNT; i++) {
+        table_add(&table, TONE_PLAIN, title_of(process, i));
+        table_add(&table, TONE_PLAIN, state_of(process, i));
+        table_adopt(&table, TONE_PLAIN, describe_cause(process, i, &remedies));
+        table_add(&table, TONE_PLAIN, process->controls[i].raw ?: "(nothing)");
+    }
+    page_table(page, &table);
+    page_bullets(page, &remedies);
+    page_end(page);
+}
+
+void status_page_processes(const struct page *page, const struct processes *processes)
+{
+    SCOPED(table) table = {0};
+    SCOPED(strlist) remedies = {0};
+
+    page_paragraph(page, TONE_STRONG,
+                   "%zu of the %zu processes seen run with ssbd, stibp or ibpb on",
+                   processes->count, processes->examined);
+    for (const char *const *title = LIST("pid", "name", "on", "cause"); *title; title++)
+        table_add_column(&table, *title, COLUMN_LEFT);
+    for (size_t at = 0; at < processes->count; at++) {
+        const struct process *process = &processes->items[at];
+
+        for (enum control i = 0; i < CONTROL_COUNT; i++) {
+            if (!process->controls[i].cause)
+                continue;
+            table_adopt(&table, TONE_PLAIN, xformat("%ld", process->pid));
+            table_add(&table, TONE_PLAIN, process->name);
+            table_add(&table, TONE_PLAIN, title_of(process, i));
+            table_adopt(&table, TONE_PLAIN, describe_cause(process, i, &remedies));
+        }
+    }
+    page_table(page, &table);
+    page_bullets(page, &remedies);
+    page_end(page);
+}

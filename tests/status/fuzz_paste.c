@@ -1,0 +1,49 @@
+/* Any bytes give a clear refusal, or a machine that every format prints with no control character.
+ */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "paste/paste.h"
+#include "status/formats.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void insist(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void check_formats(struct audit *audit)
+{
+    SCOPED(buffer) out = {0};
+    OWNED_JSON json_t *document = status_to_json(audit);
+
+    status_to_text(audit, &(struct style){.width = 80}, &out);
+    status_to_markdown(audit, &out);
+    status_to_csv(audit, &out);
+    status_to_prometheus(audit, &out);
+    json_add_line(&out, document, 0);
+    insist(text_is_utf8(out.data));
+    for (size_t i = 0; i < out.length; i++)
+        insist(out.data[i] == '\n' || ((unsigned char)out.data[i] >= ' ' && out.data[i] != 0x7f));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED(audit) audit = {.has_threat = true};
+    struct error err = {0};
+
+    if (!paste_read((const char *)data, size, &audit.machine, &audit.warnings, &err)) {
+        insist(err.kind == ERROR_USAGE && *err.message);
+        return 0;
+    }
+    insist(audit.machine.vulnerability_count || audit.machine.other_cve_count);
+    strlist_add(&audit.required, "all");
+    insist(audit_conclude(&audit, &err));
+    threat_assess(&audit.machine, &(struct deployment){"any", (unsigned)size & ANY_VECTOR, ""},
+                  &audit.threat);
+    check_formats(&audit);
+    return 0;
+}

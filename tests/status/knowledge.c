@@ -1,0 +1,105 @@
+/* Walks every row of the catalog's tables, so that a new one is checked unasked. */
+#include "support/check.h"
+
+#include "base/text.h"
+#include "catalog/factors.h"
+#include "catalog/knobs.h"
+#include "catalog/vulnerabilities.h"
+#include "status/threat.h"
+
+TEST(every_name_alias_and_cve_finds_its_own_row)
+{
+    for (size_t i = 0; i < catalog_vulnerability_count; i++) {
+        const struct known_vulnerability *one = &catalog_vulnerabilities[i];
+        SCOPED(strlist) names = {0};
+
+        assert_true(one->title && one->summary && one->arch && one->vectors);
+        strlist_add(&names, one->name);
+        strlist_add_all(&names, one->aliases);
+        strlist_add_all(&names, one->cves);
+        for (size_t at = 0; at < names.count; at++) {
+            assert_ptr_equal(catalog_find_vulnerability(names.items[at]), one);
+            assert_null(catalog_find_mechanism(names.items[at]));
+        }
+    }
+}
+
+TEST(every_mechanism_serves_known_vulnerabilities_and_has_a_switch)
+{
+    for (size_t i = 0; i < catalog_mechanism_count; i++) {
+        const struct mechanism *one = &catalog_mechanisms[i];
+
+        assert_ptr_equal(catalog_find_mechanism(one->name), one);
+        assert_true(one->pays && one->vectors && one->arch);
+        assert_true(one->switches.x86 || one->switches.arm64 || one->switches.other);
+        for (const char *const *name = one->serves; *name; name++)
+            assert_non_null(catalog_vulnerability(*name));
+    }
+}
+
+TEST(every_off_word_is_kept_in_a_boot_line_and_named)
+{
+    for (size_t i = 0; i < 2 * catalog_vulnerability_count; i++) {
+        const struct known_vulnerability *one = &catalog_vulnerabilities[i / 2];
+        const char *word = i % 2 ? one->arm64_off : one->x86_off;
+        SCOPED(strlist) phrases = {0};
+
+        if (!word)
+            continue;
+        assert_made(catalog_filter_boot_line(word), word);
+        catalog_boot_turns_off(word, &phrases);
+        assert_int_equal(phrases.count, 1);
+        assert_contains(phrases.items[0], one->name);
+    }
+}
+
+TEST(every_knob_names_known_things)
+{
+    for (size_t i = 0; i < catalog_knob_value_count; i++) {
+        const struct knob_value *row = &catalog_knob_values[i];
+
+        assert_non_null(catalog_vulnerability(row->vulnerability));
+        assert_true(!row->mechanism || catalog_mechanism(row->mechanism));
+        assert_ptr_equal(catalog_knob_value(row->knob, row->value), row);
+    }
+}
+
+/* Directly, or through a switch that takes a mechanism along. */
+TEST(no_boot_line_turns_off_what_a_vector_needs)
+{
+    SCOPED(machine) machine = {0};
+
+    machine_begin(&machine);
+    memory_replace(&machine.arch, xstrdup("x86_64"));
+    for (size_t i = 0; i < catalog_vulnerability_count; i++)
+        machine_add(&machine, catalog_vulnerabilities[i].name, "Vulnerable", SOURCE_KERNEL);
+    machine_settle(&machine);
+    for (unsigned vectors = 1; vectors <= ANY_VECTOR; vectors++) {
+        SCOPED(threat) threat = {0};
+
+        threat_assess(&machine, &(struct deployment){"any", vectors, ""}, &threat);
+        assert_non_null(text_after(threat.boot_line, "mitigations=auto"));
+        assert_false(text_has_word(threat.boot_line, "spectre_v2=off"));
+        for (size_t i = 0; i < catalog_vulnerability_count; i++) {
+            const struct known_vulnerability *one = &catalog_vulnerabilities[i];
+            bool needed = one->vectors & vectors;
+
+            assert_int_equal(strlist_has(&threat.gaps, one->name), needed);
+            if (one->x86_off)
+                assert_int_equal(text_has_word(threat.boot_line, one->x86_off), !needed);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_name_alias_and_cve_finds_its_own_row),
+        cmocka_unit_test(every_mechanism_serves_known_vulnerabilities_and_has_a_switch),
+        cmocka_unit_test(every_off_word_is_kept_in_a_boot_line_and_named),
+        cmocka_unit_test(every_knob_names_known_things),
+        cmocka_unit_test(no_boot_line_turns_off_what_a_vector_needs),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,228 @@
+/* Seeded properties of the paste reader: how a machine's state was printed changes nothing. */
+#include "support/check.h"
+
+#include "base/text.h"
+#include "paste/paste.h"
+
+#define FOLDER "/sys/devices/system/cpu/vulnerabilities/"
+#define ROUNDS 3000
+
+static const struct {
+    const char *name;
+    const char *label;
+    const char *const *texts;
+} files[] = {
+    {"gather_data_sampling", "Gather data sampling",
+     LIST("Mitigation: Microcode (locked)", "Unknown: Dependent on hypervisor status",
+          "Mitigation: AVX disabled, no microcode")},
+    {"indirect_target_selection", "Indirect target selection",
+     LIST("Mitigation: Aligned branch/return thunks", "Mitigation: Vulnerable, KVM: Not affected")},
+    {"itlb_multihit", "Itlb multihit",
+     LIST("KVM: Mitigation: Split huge pages", "KVM: Vulnerable", "Processor vulnerable")},
+    {"l1tf", "L1tf",
+     LIST("Mitigation: PTE Inversion", "Mitigation: PTE Inversion; VMX: vulnerable",
+          "Mitigation: PTE Inversion; VMX: conditional cache flushes, SMT vulnerable")},
+    {"mds", "Mds",
+     LIST("Mitigation: Clear CPU buffers; SMT vulnerable", "Vulnerable; SMT disabled",
+          "Vulnerable: Clear CPU buffers attempted, no microcode; SMT Host state unknown")},
+    {"meltdown", "Meltdown", LIST("Mitigation: PTI", "Vulnerable")},
+    {"retbleed", "Retbleed",
+     LIST("Mitigation: IBRS", "Mitigation: Enhanced IBRS",
+          "Mitigation: untrained return thunk; SMT enabled with STIBP protection")},
+    {"spec_rstack_overflow", "Spec rstack overflow",
+     LIST("Mitigation: safe RET, no microcode", "Mitigation: Safe RET", "Mitigation: IBPB",
+          "Vulnerable: Microcode, no safe RET", "Mitigation: IBPB on VMEXIT only")},
+    {"spec_store_bypass", "Spec store bypass",
+     LIST("Mitigation: Speculative Store Bypass disabled",
+          "Mitigation: Speculative Store Bypass disabled via prctl and seccomp")},
+    {"spectre_v2", "Spectre v2",
+     LIST("Mitigation: Enhanced / Automatic IBRS + Retpolines; IBPB: conditional; RSB filling; "
+          "PBRSB-eIBRS: Not affected; BHI: SW loop, KVM: SW loop",
+          "Mitigation: Full generic retpoline, IBPB: disabled, IBRS_FW, STIBP: forced - vulnerable "
+          "module loaded",
+          "Vulnerable; IBPB: disabled; STIBP: disabled; PBRSB-eIBRS: Vulnerable; BHI: Vulnerable",
+          "Mitigation: CSV2, but not BHB")},
+    {"tsa", "Tsa", LIST("Mitigation: Clear CPU buffers: VM", "Mitigation: Clear CPU buffers")},
+};
+
+enum shape {
+    GREP,
+    TAIL,
+    CAT,
+    LOOP,
+    LSCPU_FLAT,
+    LSCPU_NESTED,
+    LSCPU_FRENCH,
+    LSCPU_JSON,
+    SHAPES
+};
+enum wrap {
+    WHOLE,
+    IN_COLUMN,
+    IN_COLUMN_UNINDENTED,
+    BY_WORDS,
+    WRAPS
+};
+
+static unsigned seed;
+
+static size_t below(size_t limit)
+{
+    return (size_t)rand_r(&seed) % limit;
+}
+
+static char *as_lscpu(const char *text)
+{
+    struct buffer out = {0};
+    const char *rest = text_after(text, "Mitigation:");
+
+    buffer_add_text(&out, rest ? "Mitigation;" : text);
+    for (; rest && *rest; rest++)
+        buffer_add(&out, rest, *rest != ':');
+    return buffer_take(&out);
+}
+
+static void add_value(struct buffer *out, const char *value, enum wrap wrap, size_t width)
+{
+    while (wrap != WHOLE && strlen(value) > width) {
+        size_t length = width;
+
+        while (wrap == BY_WORDS && value[length] && value[length] != ' ')
+            length++;
+        buffer_format(out, "%.*s\n%*s", (int)length, value, wrap == IN_COLUMN ? 30 : 0, "");
+        value += length;
+    }
+    buffer_format(out, "%s\n", value);
+}
+
+static void add_file(struct buffer *out, size_t file, const char *text, enum shape shape,
+                     enum wrap wrap, size_t width)
+{
+    static const char *const around[SHAPES][2] = {
+        [GREP] = {FOLDER, ":"},
+        [TAIL] = {"\n==> " FOLDER, " <==\n"},
+        [CAT] = {"me@box:~$ cat " FOLDER, "\n"},
+        [LOOP] = {"", ": "},
+        [LSCPU_FLAT] = {"Vulnerability ", ":   "},
+        [LSCPU_NESTED] = {"  ", ":   "},
+        [LSCPU_FRENCH] = {"Vulnérabilité ", "\xc2\xa0:  "},
+    };
+    OWNED_MEMORY char *value = shape >= LSCPU_FLAT ? as_lscpu(text) : xstrdup(text);
+    const char *name = shape >= LSCPU_FLAT ? files[file].label : files[file].name;
+
+    if (shape == LSCPU_JSON) {
+        buffer_format(out, "%s{\n\"field\": \"%s:\",\n\"data\": \"%s\"}\n", file ? "," : "", name,
+                      value);
+        return;
+    }
+    buffer_format(out, "%s%s%s", around[shape][0], name, around[shape][1]);
+    add_value(out, value, wrap, width);
+}
+
+static char *decorate(const char *text)
+{
+    static const char *const margins[] = {"", "> ", "> > ", "#> ", "    ", "\t", "## ", "\033[32m"};
+    static const char *const ends[] = {"\n", "\r\n", "\n\n", "  \n", "\033[0m\r\n", "\r"};
+    const char *margin = margins[below(COUNT(margins))];
+    const char *end = ends[below(COUNT(ends))];
+    SCOPED(strlist) lines = {0};
+    struct buffer out = {0};
+
+    strlist_split(&lines, text, "\n");
+    buffer_add_text(&out, below(2) ? "Hello, is meltdown slowing us?\n```console\n" : "");
+    for (size_t i = 0; i < lines.count; i++)
+        buffer_format(&out, "%s%s%s", margin, lines.items[i], end);
+    buffer_add_text(&out, below(2) ? "```\n" : "Thanks\n");
+    return buffer_take(&out);
+}
+
+/* All that is concluded from the text, which must be read without a warning. */
+static char *conclusions(const char *text)
+{
+    SCOPED(machine) machine = {0};
+    SCOPED(strlist) warnings = {0};
+    struct error err = {0};
+    struct buffer out = {0};
+
+    assert_that(paste_read(text, strlen(text), &machine, &warnings, &err), "%s\n%s", err.message,
+                text);
+    assert_that(!warnings.count, "%s\n%s", warnings.items[0], text);
+    for (size_t i = 0; i < machine.vulnerability_count; i++) {
+        const struct vulnerability *one = &machine.vulnerabilities[i];
+        OWNED_MEMORY char *always = strlist_join(&one->meaning.always, " ");
+        OWNED_MEMORY char *conditional = strlist_join(&one->meaning.conditional, " ");
+
+        assert_that(!one->meaning.unrecognised.count, "'%s' in\n%s", one->raw, text);
+        buffer_format(&out, "%s %d [%s] [%s] %u\n", one->name, one->state, always, conditional,
+                      one->meaning.exposed_vectors);
+    }
+    return buffer_take(&out);
+}
+
+static const char *any_text(size_t file)
+{
+    size_t count = 0;
+
+    while (files[file].texts[count])
+        count++;
+    return files[file].texts[below(count + 1)] ?: "Not affected";
+}
+
+TEST(the_shape_of_a_paste_changes_nothing)
+{
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        seed = round;
+
+        enum shape shape = (enum shape)below(SHAPES);
+        enum wrap wrap = (enum wrap)below(WRAPS);
+        size_t width = 14 + below(60);
+        SCOPED(buffer) plain = {0};
+        SCOPED(buffer) shaped = {0};
+        buffer_add_text(&shaped, shape == LSCPU_JSON ? "{\"lscpu\": [\n" : "");
+        for (size_t file = 0; file < COUNT(files); file++) {
+            const char *text = any_text(file);
+
+            add_file(&plain, file, text, GREP, WHOLE, 0);
+            add_file(&shaped, file, text, shape, wrap, width);
+        }
+        buffer_add_text(&shaped, shape == LSCPU_JSON ? "]}\n" : "");
+
+        OWNED_MEMORY char *pasted = decorate(shaped.data);
+        OWNED_MEMORY char *expected = conclusions(plain.data);
+        OWNED_MEMORY char *actual = conclusions(pasted);
+        assert_that(text_equal(expected, actual), "round %u: expected\n%s\nand got\n%s", round,
+                    expected, actual);
+    }
+}
+
+TEST(two_machines_are_never_merged)
+{
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        seed = round;
+
+        size_t file = below(COUNT(files));
+        const char *first = any_text(file);
+        const char *second = any_text(file);
+        SCOPED(buffer) text = {0};
+        SCOPED(machine) machine = {0};
+        SCOPED(strlist) warnings = {0};
+        struct error err = {0};
+        add_file(&text, file, first, (enum shape)below(SHAPES), WHOLE, 0);
+        add_file(&text, file, second, (enum shape)below(SHAPES), WHOLE, 0);
+
+        bool read = paste_read(text.data, text.length, &machine, &warnings, &err);
+        assert_that(read == text_equal(first, second), "%s\n%s", text.data, err.message);
+        if (!read)
+            assert_contains(err.message, "two machines");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_shape_of_a_paste_changes_nothing),
+        cmocka_unit_test(two_machines_are_never_merged),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
