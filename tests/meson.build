@@ -40,3 +40,5 @@ if cmocka.found() and not get_option('fuzz')
     )
   endforeach
 endif
+
+subdir('status')

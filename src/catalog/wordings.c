@@ -237,13 +237,20 @@ static bool is_word_byte(char byte)
     return isalnum((unsigned char)byte) || byte == '_';
 }
 
+static const char *skip_ignored(const char *text)
+{
+    while (*text == ' ' || *text == ':')
+        text++;
+    return text;
+}
+
 /* Moves both on for as long as they agree. */
 static void skip_common(const char **text, const char **known)
 {
     for (;; ++*text, ++*known) {
-        const char *left = *text + strspn(*text, IGNORED);
+        const char *left = skip_ignored(*text);
 
-        *known += strspn(*known, IGNORED);
+        *known = skip_ignored(*known);
         if (!**known || *left != **known)
             return;
         *text = left;
@@ -252,7 +259,7 @@ static void skip_common(const char **text, const char **known)
 
 static bool is_blank(const char *text)
 {
-    return !text[strspn(text, IGNORED)];
+    return !*skip_ignored(text);
 }
 
 /* Whether `text` is `known`, or, if it may have been cut, the start of it. */
@@ -299,8 +306,8 @@ static void split_fields(const char *rest, struct strlist *fields)
 static bool row_fits(const struct wording *row, const char *vulnerability, const char *field,
                      bool may_be_cut)
 {
-    return (!row->vulnerability || text_equal(row->vulnerability, vulnerability)) &&
-           spells(field, row->field, may_be_cut);
+    return *field == *row->field && spells(field, row->field, may_be_cut) &&
+           (!row->vulnerability || text_equal(row->vulnerability, vulnerability));
 }
 
 static void apply(const struct wording *row, bool bare_metal, struct meaning *meaning)

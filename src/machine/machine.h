@@ -47,6 +47,7 @@ struct machine {
     bool can_host_guests; /* the CPU has vmx or svm */
     bool pcid;
     bool freebsd;
+    bool incomplete; /* a paste held states that could not be read */
     /* Whether a false above, or an empty boot line, is a fact and not a gap in a paste. */
     bool smt_known;
     bool virtual_known;

@@ -212,6 +212,7 @@ bool gathering_finish(struct gathering *gathering)
         return false;
     if (!machine->vulnerability_count && !machine->other_cve_count)
         return refuse_nothing(gathering);
+    machine->incomplete = gathering->nameless || gathering->broken_json;
     if (gathering->nameless)
         strlist_format(gathering->warnings,
                        "left out for want of a name beside them: %zu of the states in this text",

@@ -11,6 +11,7 @@
 #define BETWEEN " :=|\"'*`,->.]"
 /* lscpu sets the rest of a value at least this much further in than its label. */
 #define HANGING_INDENT 6
+#define NEAR_ROWS 4
 
 struct listing {
     struct gathering *gathering;
@@ -291,6 +292,11 @@ static bool read_value(struct listing *listing, const struct row *row)
     if (!is_content && !(is_state && (listing->names.count || !text_after(row->text, "Unknown"))))
         return false;
 
+    if (next >= MOST_NAMES) {
+        listing->gathering->nameless++;
+        return true;
+    }
+
     char *value = unwrap(listing, name, bare_value(row->text, strlen(row->text), is_knob));
     /* Prose may open with the same words. */
     if (listing->names.count || text_equal(value, "Not affected") ||
@@ -307,9 +313,18 @@ static bool is_decoration(const char *text)
     return text_after(text, "```") || (!has_words(text, LONGEST_VALUE) && !strpbrk(text, "$%"));
 }
 
+/* An entry whose label was broken, which must not vanish without a word. */
+static bool is_stray_state(const char *text)
+{
+    const char *colon = strchr(text, ':');
+
+    return colon && catalog_has_lead(colon + 1 + strspn(colon + 1, " "));
+}
+
 void listing_read(struct gathering *gathering, const struct rows *rows)
 {
     struct listing listing = {.gathering = gathering, .rows = rows, .lead = ""};
+    size_t near_list = 0;
 
     for (; listing.at < rows->count && !gathering->failed; listing.at++) {
         const struct row *row = &rows->items[listing.at];
@@ -317,13 +332,19 @@ void listing_read(struct gathering *gathering, const struct rows *rows)
 
         if (find_entry(row->text, 0, &entry) || find_newcomer(&listing, row->text, &entry)) {
             read_entries(&listing, row->text, entry);
+            near_list = listing.at + NEAR_ROWS;
             continue;
         }
         listing.in_list = text_equal(row->text, "Vulnerabilities:");
         listing.lead_length = 0;
-        if (!is_decoration(row->text) && !read_names(&listing, row->text) &&
-            !read_value(&listing, row))
-            pair_up(&listing);
+        if (listing.values.count)
+            near_list = listing.at + NEAR_ROWS;
+        if (is_decoration(row->text) || read_names(&listing, row->text) ||
+            read_value(&listing, row))
+            continue;
+        pair_up(&listing);
+        if (listing.at < near_list && is_stray_state(row->text))
+            gathering->nameless++;
     }
     pair_up(&listing);
 }

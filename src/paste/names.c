@@ -15,7 +15,9 @@ static bool is_word_byte(char byte)
 
 static bool follows(const char *line, size_t at, const char *words)
 {
-    return at >= strlen(words) && text_after(line + at - strlen(words), words);
+    size_t length = strlen(words);
+
+    return at >= length && line[at - length] == *words && text_after(line + at - length, words);
 }
 
 /* As the file is called, or as lscpu spells that. The kernel's log has other capitals, and other
@@ -24,7 +26,7 @@ static size_t match(const char *text, const char *known)
 {
     size_t at = 1;
 
-    if (tolower((unsigned char)*text) != *known)
+    if (*text != *known && *text != *known - 'a' + 'A')
         return 0;
     while (known[at] && (text[at] == known[at] || (known[at] == '_' && text[at] == ' ')))
         at++;

@@ -44,6 +44,15 @@ static int gravity(enum state state)
     return ranks[state];
 }
 
+static const char *mechanism_named(const char *name, const struct verdict_on_cve *verdict)
+{
+    for (size_t i = 0; i < COUNT(reasons) && verdict->state == STATE_MITIGATED; i++)
+        if (text_equal(reasons[i].vulnerability, name) &&
+            text_after(verdict->info, reasons[i].words))
+            return reasons[i].mechanism;
+    return NULL;
+}
+
 /* A vulnerability with several CVEs is in the state of the worst. */
 static void apply(struct machine *machine, const char *name, const struct verdict_on_cve *verdict)
 {
@@ -57,10 +66,8 @@ static void apply(struct machine *machine, const char *name, const struct verdic
         one->state = verdict->state;
         memory_replace(&one->raw, xformat("%s: %s", verdict->cve, verdict->info));
     }
-    for (size_t i = 0; i < COUNT(reasons) && verdict->state == STATE_MITIGATED; i++)
-        if (text_equal(reasons[i].vulnerability, name) &&
-            text_after(verdict->info, reasons[i].words))
-            strlist_add_once(&one->meaning.always, reasons[i].mechanism);
+    if (mechanism_named(name, verdict))
+        strlist_add_once(&one->meaning.always, mechanism_named(name, verdict));
 }
 
 void verdicts_fill_gaps(struct gathering *gathering)
@@ -88,7 +95,8 @@ void verdicts_list_differences(struct gathering *gathering)
             known ? machine_find(gathering->machine, known->name) : NULL;
 
         if (!one || one->source == SOURCE_CHECKER || one->state == verdict->state ||
-            (one->state <= STATE_MITIGATED && verdict->state <= STATE_MITIGATED))
+            (one->state <= STATE_MITIGATED && verdict->state <= STATE_MITIGATED &&
+             !mechanism_named(one->name, verdict)))
             continue;
         strlist_format(
             &gathering->machine->differences,

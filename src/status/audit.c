@@ -66,6 +66,8 @@ static bool require(struct audit *audit, const char *name, struct error *err)
         listed = true;
         require_state(audit, machine->other_cves[i].cve, machine->other_cves[i].state);
     }
+    if (all && machine->incomplete)
+        strlist_add(&audit->unmet, "part of the text is unknown (it could not be read)");
     if (!listed && !all && !catalog_vulnerability(name))
         return refuse_name(name, err);
     if (!listed)
