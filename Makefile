@@ -19,7 +19,7 @@ demo:
 
 # Set-up comes first, so that Meson finds the test library.
 check:
-	@scripts/install-packages build run check
+	@scripts/install-packages build run foreign servers check
 	$(MAKE) lint static test
 	$(MAKE) fuzz FUZZ_SECONDS=10
 
@@ -46,13 +46,13 @@ fuzz:
 	@scripts/fuzz $(FUZZ_SECONDS)
 
 check-slow:
-	@scripts/install-packages build run check
+	@scripts/install-packages build run foreign servers check slow
 	$(call build,build)
 	bats --timing tests/slow
 	$(MAKE) fuzz FUZZ_SECONDS=300
 
 bench:
-	@scripts/install-packages build run bench
+	@scripts/install-packages build run servers bench
 	$(call build,build)
 	@bench/run
 

@@ -23,6 +23,8 @@ is_static = get_option('static')
 libraries = [
   dependency('jansson', version: '>= 2.13', static: is_static),
   dependency('gsl', static: is_static),
+  dependency('yaml-0.1', static: is_static),
+  dependency('zlib', static: is_static),
   cc.find_library('m'),
 ]
 

@@ -1,162 +1,46 @@
-# In both programs, and so with libc alone.
-common_sources = files(
-  'agent/protocol.c',
-  'agent/wire.c',
-  'base/buffer.c',
-  'base/child.c',
-  'base/cpus.c',
-  'base/error.c',
-  'base/file.c',
-  'base/interrupt.c',
-  'base/memory.c',
-  'base/parse.c',
-  'base/strlist.c',
-  'base/text.c',
-)
+common_sources = []  # in both programs, and so with libc alone
+agent_sources = []
+core_sources = []
+cli_sources = []
+embedded = []  # generated sources that carry files inside the program
 
-agent_sources = files(
-  'agent/capture.c',
-  'agent/guest_init.c',
-  'agent/launch.c',
-  'agent/main.c',
-  'agent/sample.c',
-  'agent/serve.c',
-  'agent/tree.c',
-  'builtin/builtin.c',
-  'builtin/messaging.c',
-  'builtin/pingpong.c',
-  'builtin/syscall.c',
-)
-
-core_sources = files(
-  'base/home.c',
-  'base/json.c',
-  'base/lines.c',
-  'base/observer.c',
-  'base/random.c',
-  'base/units.c',
-  'catalog/factors.c',
-  'catalog/knobs.c',
-  'catalog/mechanisms.c',
-  'catalog/vectors.c',
-  'catalog/vulnerabilities.c',
-  'catalog/wordings.c',
-  'catalog/workloads.c',
-  'machine/describe.c',
-  'machine/hygiene.c',
-  'machine/machine.c',
-  'machine/process.c',
-  'machine/snapshot.c',
-  'paste/checker.c',
-  'paste/documents.c',
-  'paste/facts.c',
-  'paste/gathering.c',
-  'paste/listing.c',
-  'paste/names.c',
-  'paste/paste.c',
-  'paste/rows.c',
-  'paste/verdicts.c',
-  'plan/build.c',
-  'plan/check.c',
-  'plan/comparisons.c',
-  'plan/expand.c',
-  'plan/order.c',
-  'plan/plan.c',
-  'plan/settings.c',
-  'plan/store.c',
-  'reader/metrics.c',
-  'reader/number.c',
-  'reader/pattern.c',
-  'report/figures.c',
-  'report/json.c',
-  'report/layout.c',
-  'report/report.c',
-  'report/sentence.c',
-  'report/text.c',
-  'report/toggle.c',
-  'report/toggle_text.c',
-  'report/warnings.c',
-  'result/read.c',
-  'result/result.c',
-  'result/writer.c',
-  'runner/advice.c',
-  'runner/failure.c',
-  'runner/hooks.c',
-  'runner/proof.c',
-  'runner/runner.c',
-  'runner/sampling.c',
-  'runner/visit.c',
-  'stats/estimate.c',
-  'stats/stopping.c',
-  'stats/verdict.c',
-  'status/audit.c',
-  'status/explain.c',
-  'status/export.c',
-  'status/page.c',
-  'status/processes.c',
-  'status/text.c',
-  'status/threat.c',
-  'venue/guest/apt.c',
-  'venue/guest/debian.c',
-  'venue/guest/guest.c',
-  'venue/guest/image.c',
-  'venue/guest/initramfs.c',
-  'venue/guest/kernel.c',
-  'venue/guest/modules.c',
-  'venue/guest/qemu.c',
-  'venue/guest/stage.c',
-  'venue/guest/unpack.c',
-  'venue/host.c',
-  'venue/link.c',
-  'venue/local_agent.c',
-)
-
-cli_sources = files(
-  'cli/console.c',
-  'cli/dry_run.c',
-  'cli/explain.c',
-  'cli/factors.c',
-  'cli/main.c',
-  'cli/options.c',
-  'cli/report.c',
-  'cli/run.c',
-  'cli/show.c',
-  'cli/status.c',
-  'cli/study.c',
-  'cli/tour.c',
-  'cli/workloads.c',
-)
-
-# For /proc/config.gz.
-libraries += dependency('zlib', static: is_static)
+subdir('agent')
+subdir('base')
+subdir('builtin')
+subdir('catalog')
+subdir('cli')
+subdir('cli/estimate')
+subdir('cli/inspect')
+subdir('cli/report')
+subdir('cli/run')
+subdir('cli/system')
+subdir('estimate')
+subdir('experiment')
+subdir('import')
+subdir('knob')
+subdir('machine')
+subdir('paste')
+subdir('plan')
+subdir('reader')
+subdir('reader/tools')
+subdir('report')
+subdir('result')
+subdir('runner')
+subdir('stats')
+subdir('status')
+subdir('venue')
+subdir('venue/guest')
+subdir('venue/reboot')
 
 includes = include_directories('.')
 
-# Static and never instrumented: it is a guest's first process, and its size shows in every sample.
-agent = executable(
-  'spectax-agent',
-  agent_sources + common_sources,
-  include_directories: includes,
-  dependencies: dependency('threads'),
-  c_args: ['-ffunction-sections'],
-  link_args: ['-static', '-s', '-Wl,--gc-sections'],
-  override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],
-)
-
-# The assembler's .incbin is not a dependency that Ninja sees, so the source carries a checksum.
-agent_image = custom_target(
-  'agent-image',
-  input: ['venue/agent_image.S.in', agent],
-  output: 'agent_image.S',
-  command: ['sh', '-c', 'sed "s|AGENT_PATH|$2|" "$1" && echo "/* $(cksum <"$2") */"', 'sh', '@INPUT@'],
-  capture: true,
-)
+subdir('venue/agents')
 
 core = declare_dependency(
   link_with: static_library(
     'core',
     core_sources + common_sources,
-    agent_image,
+    embedded,
     include_directories: includes,
     dependencies: libraries,
     c_args: get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : [],

@@ -1,10 +1,25 @@
 test_includes = include_directories('.')
 
+# Each folder adds to these: a name, and its sources.
+unit_tests = {}
+fuzz_targets = {}
+
+subdir('estimate')
+subdir('experiment')
+subdir('fuzz')
+subdir('kernels')
+subdir('readers')
+subdir('reports')
+subdir('status')
+subdir('system')
+subdir('unit')
+
 if get_option('fuzz')
-  foreach name : ['output', 'result', 'words']
+  foreach name, sources : fuzz_targets
     executable(
       'fuzz-' + name,
-      'fuzz' / name + '.c',
+      sources,
+      include_directories: test_includes,
       dependencies: core,
       c_args: ['-fsanitize=fuzzer'],
       link_args: ['-fsanitize=fuzzer'],
@@ -14,24 +29,12 @@ endif
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found() and not get_option('fuzz')
-  unit_tests = {
-    'base': [],
-    'capture': files('../src/agent/capture.c'),
-    'catalog': [],
-    'plan': [],
-    'reader': [],
-    'replay': files('support/fake_venue.c'),
-    'report': files('support/fake_venue.c'),
-    'result': files('support/fake_venue.c'),
-    'runner': files('support/fake_venue.c'),
-    'stats': [],
-  }
-  foreach name, more : unit_tests
+  foreach name, sources : unit_tests
     test(
       name,
       executable(
         'test-' + name,
-        ['unit' / name + '.c'] + more,
+        sources,
         include_directories: test_includes,
         dependencies: [core, cmocka],
       ),
@@ -40,5 +43,3 @@ if cmocka.found() and not get_option('fuzz')
     )
   endforeach
 endif
-
-subdir('status')

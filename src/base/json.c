@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/home.h"
 #include "base/text.h"
 
 static int add_to_buffer(const char *bytes, size_t length, void *buffer)
@@ -109,4 +110,18 @@ bool json_index_at(const json_t *object, const char *key, size_t limit, size_t *
 
     *index = (size_t)json_integer_value(value);
     return json_is_integer(value) && json_integer_value(value) >= 0 && *index < limit;
+}
+
+json_t *json_path(const char *path)
+{
+    OWNED_MEMORY char *abbreviated = path ? home_abbreviate(path) : NULL;
+
+    return json_bytes(abbreviated);
+}
+
+char *json_to_path(const json_t *value)
+{
+    OWNED_MEMORY char *abbreviated = json_to_bytes(value);
+
+    return abbreviated ? home_expand(abbreviated) : NULL;
 }

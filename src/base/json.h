@@ -29,6 +29,10 @@ char *json_to_bytes(const json_t *value);
 /* A missing list is an empty one. */
 bool json_to_bytes_list(const json_t *array, struct strlist *list);
 
+/* A path, or NULL, with the home folder as "~" so that it names no user; and back. */
+json_t *json_path(const char *path);
+char *json_to_path(const json_t *value);
+
 /* The string under `key`, or `otherwise`. */
 const char *json_text_at(const json_t *object, const char *key, const char *otherwise);
 /* Whether `key` holds a whole number below `limit`. */

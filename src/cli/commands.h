@@ -1,13 +1,10 @@
-/* Each returns the exit status. */
+/* The commands, by the folder that holds them. Each list ends with NULL. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/request.h"
 
-int command_tour(struct request *request);
-int command_status(struct request *request);
-int command_explain(struct request *request);
-int command_factors(struct request *request);
-int command_workloads(struct request *request);
-int command_run(struct request *request);
-int command_resume(struct request *request);
-int command_report(struct request *request);
+extern const struct command *const inspect_commands[];
+extern const struct command *const run_commands[];
+extern const struct command *const report_commands[];
+extern const struct command *const estimate_commands[];
+extern const struct command *const system_commands[];

@@ -7,37 +7,19 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 
-static const struct command {
-    const char *name;
-    const char *operands;
-    size_t most_operands;
-    unsigned option_groups;
-    int (*run)(struct request *request);
-    const char *summary;
-    const char *const *examples;
-} commands[] = {
-    {"", "", 0, 0, command_tour, "a tour of this machine",
-     LIST("spectax run --vary ssbd -- make -B", "spectax run --guest --vary pti syscall")},
-    {"status", "[FILE|-]", 1, FOR_STATUS, command_status,
-     "vulnerabilities and what runs against them, here or in pasted text",
-     LIST("spectax status", "lscpu | spectax status -", "spectax status --threat containers",
-          "spectax status --require all --format csv ticket.txt", "spectax status --processes")},
-    {"explain", "NAME", 1, 0, command_explain, "a vulnerability, CVE or mechanism",
-     LIST("spectax explain ibrs", "spectax explain CVE-2017-5754")},
-    {"factors", "", 0, FOR_GUEST, command_factors, "what can be switched here, and if not, why",
-     LIST("spectax factors", "spectax factors --guest --guest-cpu EPYC")},
-    {"workloads", "[NAME]", 1, 0, command_workloads, "the built-in workloads and their parameters",
-     LIST("spectax workloads pingpong")},
-    {"run", "WORKLOAD | -- COMMAND [ARG...]", NOT_FOUND, FOR_RUN | FOR_GUEST, command_run,
-     "measure what a factor costs",
-     LIST("spectax run --vary ssbd -- make -B", "spectax run --guest --vary pti syscall",
-          "spectax run --guest --vary pti --stage src -- grep -r main src",
-          "spectax run --vary level=1,9 -- gzip -c -{level} data")},
-    {"resume", "[RESULT]", 1, 0, command_resume, "finish a result (default: the newest unfinished)",
-     LIST("spectax resume study.jsonl")},
-    {"report", "[RESULT]", 1, FOR_REPORT, command_report, "show a result (default: the newest)",
-     LIST("spectax report", "spectax report study.jsonl --format json -o study.json")},
+static const struct command *const *const command_lists[] = {
+    run_commands, system_commands, estimate_commands, report_commands, inspect_commands,
 };
+
+/* Counts through all lists. NULL after the last. */
+static const struct command *command_at(size_t place)
+{
+    for (size_t i = 0; i < COUNT(command_lists); i++)
+        for (const struct command *const *command = command_lists[i]; *command; command++)
+            if (!place--)
+                return *command;
+    return NULL;
+}
 
 static void describe_commands(const struct style *style, struct buffer *text)
 {
@@ -50,9 +32,9 @@ static void describe_commands(const struct style *style, struct buffer *text)
     buffer_add_text(text, "\n");
     table_add_column(&table, "Usage:", COLUMN_LEFT);
     table_add_column(&table, "", COLUMN_LEFT);
-    for (size_t i = 0; i < COUNT(commands); i++) {
-        table_adopt(&table, TONE_PLAIN, xformat("  spectax %s", commands[i].name));
-        table_add(&table, TONE_PLAIN, commands[i].summary);
+    for (size_t i = 0; command_at(i); i++) {
+        table_adopt(&table, TONE_PLAIN, xformat("  spectax %s", command_at(i)->name));
+        table_add(&table, TONE_PLAIN, command_at(i)->summary);
     }
     table_render(&table, style, text);
 }
@@ -68,7 +50,7 @@ static int show_help(const struct command *command)
     else
         describe_commands(&style, &text);
     buffer_add_text(&text, "\n");
-    options_describe(command->option_groups, &text);
+    request_describe_options(command, &text);
     buffer_add_text(&text, "\nExamples:\n");
     for (const char *const *example = command->examples; *example; example++)
         buffer_format(&text, "  %s\n", *example);
@@ -80,10 +62,10 @@ static const struct command *find_command(const char *name, struct error *err)
 {
     SCOPED(strlist) names = {0};
 
-    for (size_t i = 0; i < COUNT(commands); i++) {
-        if (text_equal(commands[i].name, name))
-            return &commands[i];
-        strlist_add(&names, commands[i].name);
+    for (size_t i = 0; command_at(i); i++) {
+        if (text_equal(command_at(i)->name, name))
+            return command_at(i);
+        strlist_add(&names, command_at(i)->name);
     }
 
     const char *closest = text_closest(strlist_view(&names), name);
@@ -117,7 +99,7 @@ static int dispatch(char **words)
     words += request.help;
     bool named = *words && **words != '-';
     const struct command *command = find_command(named ? *words : "", &err);
-    if (!command || !options_parse(words + named, command->option_groups, &request, &err))
+    if (!command || !request_parse(words + named, command, &request, &err))
         return console_fail(&err);
     if (request.help)
         return show_help(command);
@@ -135,8 +117,7 @@ int main(int argc, char **argv)
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
-    /* A closed pipe or a full quota is an error to report, and children are there to be waited for.
-     */
+    /* A closed pipe or a full quota is an error to report, and children are to be waited for. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

@@ -3,6 +3,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "catalog/workloads.h"
+#include "plan/cells.h"
 #include "plan/check.h"
 #include "reader/metrics.h"
 
@@ -110,39 +111,6 @@ static void add_workload_defaults(struct plan *plan, const struct workload *work
                       metric->is_rate ? BETTER_HIGHER : BETTER_LOWER);
 }
 
-static void add_default_levels(const struct plan *plan, struct axis *axis)
-{
-    const struct factor *factor = catalog_factor(axis->name);
-
-    strlist_add(&axis->values, "off");
-    for (const struct level *level = factor ? factor->levels : NULL; level && level->name; level++)
-        if (level->workload && plan->workload && text_equal(level->workload, plan->workload))
-            strlist_add(&axis->values, level->name);
-    strlist_add(&axis->values, "on");
-}
-
-static bool cross_axes(struct plan *plan, struct error *err)
-{
-    double product = 1;
-
-    for (size_t i = 0; i < plan->axis_count; i++)
-        product *= (double)plan->axes[i].values.count;
-    if (product > PLAN_MOST_CELLS) {
-        error_hint(err, "use fewer levels, or split the study");
-        return fail(err, ERROR_USAGE, "this plan has %.0f cells, and the limit is 10,000", product);
-    }
-
-    plan->cell_count = (size_t)product;
-    plan->cells = xcalloc(plan->cell_count * plan->axis_count, sizeof(size_t));
-    for (size_t cell = 0; cell < plan->cell_count; cell++) {
-        size_t rest = cell;
-
-        for (size_t axis = plan->axis_count; axis--; rest /= plan->axes[axis].values.count)
-            plan->cells[cell * plan->axis_count + axis] = rest % plan->axes[axis].values.count;
-    }
-    return true;
-}
-
 static bool choose_headline(struct plan *plan, const char *name, struct error *err)
 {
     SCOPED(strlist) names = {0};
@@ -163,11 +131,8 @@ bool plan_complete(struct plan *plan, const char *headline, struct error *err)
         add_workload_defaults(plan, catalog_workload(plan->workload));
     for (size_t i = 0; i < metrics_of_usage_count; i++)
         append_metric(plan, metrics_of_usage[i].name, metrics_of_usage[i].unit, NULL, BETTER_LOWER);
-    for (size_t i = 0; i < plan->axis_count; i++)
-        if (!plan->axes[i].values.count)
-            add_default_levels(plan, &plan->axes[i]);
     plan->rule.unit = plan->guest.enabled ? UNIT_BOOT : UNIT_PROCESS;
-    return cross_axes(plan, err) && choose_headline(plan, headline, err) && plan_check(plan, err);
+    return cells_list(plan, err) && choose_headline(plan, headline, err) && plan_check(plan, err);
 }
 
 void plan_settle_workload(struct plan *plan)

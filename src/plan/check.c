@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "catalog/workloads.h"
 #include "plan/expand.h"
+#include "plan/switches.h"
 
 #define LONGEST_NAME 40
 
@@ -64,20 +65,6 @@ static bool check_distinct_values(const struct axis *axis, struct error *err)
     return true;
 }
 
-static bool check_levels(const struct plan *plan, const struct axis *axis,
-                         const struct factor *factor, struct error *err)
-{
-    SCOPED(strlist) names = {0};
-
-    for (const struct level *level = factor->levels; level->name; level++)
-        if (!level->workload || (plan->workload && text_equal(level->workload, plan->workload)))
-            strlist_add(&names, level->name);
-    for (size_t i = 0; i < axis->values.count; i++)
-        if (!parse_choice(strlist_view(&names), axis->values.items[i], err))
-            return false;
-    return true;
-}
-
 static bool check_setting(const struct axis *axis, const struct workload_param *param,
                           struct error *err)
 {
@@ -121,7 +108,7 @@ static bool check_axis(const struct plan *plan, const struct axis *axis, struct 
     if (!check_distinct_values(axis, err))
         return false;
     if (factor)
-        return check_levels(plan, axis, factor, err);
+        return switches_check_levels(plan, axis, factor, err);
     if (text_equal(axis->name, "port") || text_equal(axis->name, "dir"))
         return fail(err, ERROR_USAGE, "the name is reserved: choose another");
     catalog_reserved_names(&known);
@@ -138,12 +125,8 @@ static bool check_axis(const struct plan *plan, const struct axis *axis, struct 
 
 static bool check_options(const struct plan *plan, struct error *err)
 {
-    const struct guest_plan *guest = &plan->guest;
-
-    if (!guest->enabled && (guest->kernel || guest->cpu || guest->accel || guest->stages.count))
-        return fail(err, ERROR_USAGE, "--kernel, --accel, --guest-cpu and --stage need --guest");
-    if (guest->stages.count > PLAN_MOST_STAGES)
-        return fail(err, ERROR_USAGE, "at most %d folders may be staged", PLAN_MOST_STAGES);
+    if (!guest_plan_check(&plan->guest, err))
+        return false;
     if (plan->output == OUTPUT_NULL && plan->metrics[0].regex)
         return fail(err, ERROR_USAGE, "--output null discards the output that '%s' is read from",
                     plan->metrics[0].name);
@@ -155,38 +138,6 @@ static bool check_options(const struct plan *plan, struct error *err)
     return true;
 }
 
-char *plan_switch_refusal(const char *name, bool guest)
-{
-    const struct factor *factor = catalog_factor(name);
-
-    if (!factor)
-        return xstrdup("this version of spectax has no switch for it");
-    if (!(factor->switches & (guest ? SWITCH_GUEST : SWITCH_TASK)))
-        return xstrdup("only a boot line reaches it, which needs --guest");
-    return NULL;
-}
-
-static bool check_switches(const struct plan *plan, struct error *err)
-{
-    SCOPED(strlist) reserved = {0};
-
-    catalog_reserved_names(&reserved);
-    for (size_t i = 0; i < plan->axis_count; i++) {
-        const char *name = plan->axes[i].name;
-        OWNED_MEMORY char *refusal =
-            strlist_has(&reserved, name) ? plan_switch_refusal(name, plan->guest.enabled) : NULL;
-
-        if (!refusal)
-            continue;
-        error_hint(err, catalog_factor(name)
-                            ? "add --guest to boot each level in a throw-away QEMU guest"
-                            : "'spectax factors' lists what can be switched; --guest --vary "
-                              "mitigations measures all mechanisms together");
-        return fail(err, ERROR_UNAVAILABLE, "%s cannot be switched here: %s", name, refusal);
-    }
-    return true;
-}
-
 bool plan_check(const struct plan *plan, struct error *err)
 {
     if (!check_distinct_names(plan, err) || !check_options(plan, err))
@@ -195,5 +146,5 @@ bool plan_check(const struct plan *plan, struct error *err)
         if (!check_axis(plan, &plan->axes[i], err))
             return fail_within(err, "%s %s", plan->axes[i].is_factor ? "--vary" : "--param",
                                plan->axes[i].name);
-    return check_switches(plan, err);
+    return switches_check(plan, err);
 }

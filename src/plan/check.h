@@ -6,5 +6,3 @@
 bool plan_check_name(const char *name, struct error *err);
 /* Bad usage comes first; a factor that no allowed switch reaches is ERROR_UNAVAILABLE. */
 bool plan_check(const struct plan *plan, struct error *err);
-/* NULL when an allowed switch reaches the reserved name, else why none does. */
-char *plan_switch_refusal(const char *name, bool guest);

@@ -13,13 +13,6 @@ const char *const plan_output_names[] = {
     NULL,
 };
 
-const char *const plan_accel_names[] = {
-    [ACCEL_AUTO] = "auto",
-    [ACCEL_KVM] = "kvm",
-    [ACCEL_TCG] = "tcg",
-    NULL,
-};
-
 struct plan *plan_new(void)
 {
     struct plan *plan = xcalloc(1, sizeof(*plan));
@@ -48,9 +41,7 @@ void plan_free(struct plan *plan)
     strlist_clear(&plan->setup);
     strlist_clear(&plan->prepare);
     strlist_clear(&plan->cleanup);
-    strlist_clear(&plan->guest.stages);
-    free(plan->guest.kernel);
-    free(plan->guest.cpu);
+    guest_plan_clear(&plan->guest);
     free(plan->workload);
     free(plan->folder);
     free(plan->input);

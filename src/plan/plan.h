@@ -6,12 +6,12 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "catalog/factors.h"
+#include "plan/guest.h"
 #include "stats/verdict.h"
 
 #define PLAN_MOST_CELLS 10000
 #define PLAN_MOST_AXES 32
 #define PLAN_MOST_METRICS 64
-#define PLAN_MOST_STAGES 8
 #define EXIT_STATUSES 256
 
 /* A factor and its levels, or a parameter and its values. */
@@ -34,24 +34,8 @@ enum output {
     OUTPUT_INHERIT,
 };
 
-enum accel {
-    ACCEL_AUTO,
-    ACCEL_KVM,
-    ACCEL_TCG,
-};
-
-/* Indexed by their enums, and end with NULL. */
+/* Indexed by its enum, and ends with NULL. */
 extern const char *const plan_output_names[];
-extern const char *const plan_accel_names[];
-
-/* The guest venue's probe settles what the user left open. */
-struct guest_plan {
-    bool enabled;
-    char *kernel;
-    char *cpu;
-    enum accel accel;
-    struct strlist stages;
-};
 
 struct plan {
     char *workload; /* a built-in's name, or NULL */

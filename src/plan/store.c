@@ -2,16 +2,8 @@
 
 #include <math.h>
 
-#include "base/home.h"
 #include "base/text.h"
 #include "plan/check.h"
-
-static json_t *path_to_json(const char *path)
-{
-    OWNED_MEMORY char *abbreviated = path ? home_abbreviate(path) : NULL;
-
-    return json_bytes(abbreviated);
-}
 
 static json_t *axes_to_json(const struct plan *plan)
 {
@@ -59,15 +51,6 @@ static json_t *statuses_to_json(const struct plan *plan)
     return statuses;
 }
 
-static json_t *guest_to_json(const struct guest_plan *guest)
-{
-    if (!guest->enabled)
-        return json_null();
-    return json_pack("{so ss so so}", "kernel", path_to_json(guest->kernel), "accel",
-                     plan_accel_names[guest->accel], "cpu", json_bytes(guest->cpu), "stage",
-                     json_bytes_list(&guest->stages));
-}
-
 json_t *plan_to_json(const struct plan *plan)
 {
     const struct {
@@ -76,7 +59,7 @@ json_t *plan_to_json(const struct plan *plan)
     } members[] = {
         {"workload", json_text(plan->workload)},
         {"command", json_bytes_list(&plan->command)},
-        {"folder", path_to_json(plan->folder)},
+        {"folder", json_path(plan->folder)},
         {"input", json_bytes(plan->input)},
         {"output", json_string(plan_output_names[plan->output])},
         {"ok_status", statuses_to_json(plan)},
@@ -96,7 +79,7 @@ json_t *plan_to_json(const struct plan *plan)
         {"seed", json_integer((json_int_t)plan->seed)},
         {"cpus", json_text(plan->cpus)},
         {"fail_above", json_finite(plan->fail_above)},
-        {"guest", guest_to_json(&plan->guest)},
+        {"guest", guest_plan_to_json(&plan->guest)},
     };
     json_t *object = json_object();
 
@@ -108,13 +91,6 @@ json_t *plan_to_json(const struct plan *plan)
 static bool damaged(struct error *err, const char *key)
 {
     return fail(err, ERROR_USAGE, "the plan's '%s' is missing or damaged", key);
-}
-
-static char *path_from_json(const json_t *value)
-{
-    OWNED_MEMORY char *abbreviated = json_to_bytes(value);
-
-    return abbreviated ? home_expand(abbreviated) : NULL;
 }
 
 static bool read_axes(struct plan *plan, const json_t *axes, struct error *err)
@@ -187,7 +163,7 @@ static bool read_job(struct plan *plan, const json_t *object, struct error *err)
     int output = text_index(plan_output_names, json_text_at(object, "output", "pipe"));
 
     plan->workload = json_to_bytes(json_object_get(object, "workload"));
-    plan->folder = path_from_json(json_object_get(object, "folder"));
+    plan->folder = json_to_path(json_object_get(object, "folder"));
     plan->input = json_to_bytes(json_object_get(object, "input"));
     plan->cpus = json_to_bytes(json_object_get(object, "cpus"));
     if (output < 0)
@@ -230,22 +206,6 @@ static void read_limits(struct plan *plan, const json_t *object)
     plan->seed = (uint64_t)json_integer_value(json_object_get(object, "seed"));
 }
 
-static bool read_guest(struct guest_plan *guest, const json_t *object, struct error *err)
-{
-    int accel = text_index(plan_accel_names, json_text_at(object, "accel", ""));
-
-    guest->enabled = json_is_object(object);
-    if (!guest->enabled)
-        return true;
-    guest->kernel = path_from_json(json_object_get(object, "kernel"));
-    guest->cpu = json_to_bytes(json_object_get(object, "cpu"));
-    if (accel < 0 || !json_to_bytes_list(json_object_get(object, "stage"), &guest->stages) ||
-        guest->stages.count > PLAN_MOST_STAGES)
-        return damaged(err, "guest");
-    guest->accel = (enum accel)accel;
-    return true;
-}
-
 struct plan *plan_from_json(const json_t *object, struct error *err)
 {
     OWNED(plan) *plan = plan_new();
@@ -254,7 +214,8 @@ struct plan *plan_from_json(const json_t *object, struct error *err)
     if (!read_job(plan, object, err) || !read_axes(plan, json_object_get(object, "axes"), err) ||
         !read_cells(plan, json_object_get(object, "cells"), err) ||
         !read_metrics(plan, object, err) ||
-        !read_guest(&plan->guest, json_object_get(object, "guest"), err))
+        !(guest_plan_from_json(&plan->guest, json_object_get(object, "guest")) ||
+          damaged(err, "guest")))
         return NULL;
     return TAKE(plan);
 }

@@ -1,23 +1,6 @@
-if get_option('fuzz')
-  executable(
-    'fuzz-paste',
-    'fuzz_paste.c',
-    dependencies: core,
-    c_args: ['-fsanitize=fuzzer'],
-    link_args: ['-fsanitize=fuzzer'],
-  )
-endif
+fuzz_targets += {'paste': files('fuzz_paste.c')}
 
-if cmocka.found() and not get_option('fuzz')
-  foreach name : ['paste', 'knowledge']
-    test(
-      name,
-      executable(
-        'test-' + name,
-        name + '.c',
-        include_directories: test_includes,
-        dependencies: [core, cmocka],
-      ),
-    )
-  endforeach
-endif
+unit_tests += {
+  'knowledge': files('knowledge.c'),
+  'paste': files('paste.c'),
+}

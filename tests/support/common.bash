@@ -8,7 +8,7 @@ SPECTAX=${SPECTAX:-$ROOT/build/spectax}
 SHARED=$ROOT/../shared
 
 setup() {
-    export XDG_STATE_HOME=$BATS_TEST_TMPDIR/state XDG_CACHE_HOME=$ROOT/build/cache
+    export XDG_STATE_HOME=$BATS_TEST_TMPDIR/state XDG_CACHE_HOME=${SPECTAX_TEST_CACHE:-$ROOT/build/cache}
     unset COLUMNS NO_COLOR MAKEFLAGS
     mkdir "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return

@@ -1,0 +1,21 @@
+common_sources += files(
+  'buffer.c',
+  'child.c',
+  'cpus.c',
+  'error.c',
+  'file.c',
+  'interrupt.c',
+  'memory.c',
+  'parse.c',
+  'strlist.c',
+  'text.c',
+)
+
+core_sources += files(
+  'home.c',
+  'json.c',
+  'lines.c',
+  'observer.c',
+  'random.c',
+  'units.c',
+)

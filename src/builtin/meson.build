@@ -1,0 +1,6 @@
+agent_sources += files(
+  'builtin.c',
+  'messaging.c',
+  'pingpong.c',
+  'syscall.c',
+)

@@ -1,0 +1,5 @@
+#include "cli/estimate/commands.h"
+
+const struct command *const estimate_commands[] = {
+    NULL,
+};

@@ -1,0 +1,4 @@
+/* Commands that price a workload without switching anything. */
+#pragma once
+
+#include "cli/commands.h"

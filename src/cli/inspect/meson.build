@@ -1,0 +1,5 @@
+cli_sources += files(
+  'commands.c',
+  'explain.c',
+  'status.c',
+)

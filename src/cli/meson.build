@@ -1,0 +1,5 @@
+cli_sources += files(
+  'console.c',
+  'main.c',
+  'request.c',
+)

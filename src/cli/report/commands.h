@@ -1,0 +1,6 @@
+/* Commands that work on results. */
+#pragma once
+
+#include "cli/commands.h"
+
+extern const struct command report_command;

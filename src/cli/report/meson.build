@@ -1,0 +1,5 @@
+cli_sources += files(
+  'commands.c',
+  'report.c',
+  'show.c',
+)

@@ -1,0 +1,40 @@
+/* A command line, split into options and operands. Each command gives them their meaning. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/option.h"
+#include "base/strlist.h"
+
+struct given_option {
+    const struct option_table *table;
+    const struct option_row *row;
+    const char *value;
+};
+
+struct request {
+    struct given_option *options;
+    size_t option_count;
+    struct strlist operands;
+    struct strlist command; /* what follows "--" */
+    bool has_command;
+    bool help;
+};
+
+struct command {
+    const char *name;
+    const char *operands;
+    size_t most_operands;
+    bool takes_command;                        /* else what follows "--" is operands */
+    const struct option_table *const *options; /* beside --json and --help; may be NULL */
+    int (*run)(struct request *request);       /* returns the exit status */
+    const char *summary;
+    const char *const *examples;
+};
+
+bool request_parse(char **words, const struct command *command, struct request *request,
+                   struct error *err);
+/* Applies the given options that are this table's, in their order. */
+bool request_apply(const struct request *request, const struct option_table *table, void *target,
+                   struct error *err);
+void request_describe_options(const struct command *command, struct buffer *text);
+void request_clear(struct request *request);

@@ -1,0 +1,148 @@
+#include "cli/run/dry_run.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/console.h"
+#include "machine/machine.h"
+#include "plan/settings.h"
+#include "plan/store.h"
+#include "runner/advice.h"
+
+#define MOST_CELLS_LISTED 40
+/* Rough: docs/performance.md has a measured figure. */
+#define BOOT_S 5
+
+struct length {
+    size_t cells;
+    size_t boots_per_block;
+    size_t least_blocks;
+};
+
+static struct length length_of(const struct result *survey)
+{
+    const struct plan *plan = survey->plan;
+    SCOPED(boots) boots = {0};
+    struct length length = {.least_blocks = plan->rule.runs ?: LEAST_BLOCKS};
+
+    boots_list(plan, &boots);
+    length.boots_per_block = plan->rule.unit == UNIT_BOOT ? boots.count : 0;
+    for (size_t cell = 0; cell < plan->cell_count; cell++)
+        length.cells += !survey->cells[cell].skipped;
+    return length;
+}
+
+static char *cell_command(const struct plan *plan, size_t cell)
+{
+    SCOPED(job) job = {0};
+
+    settings_sample_job(plan, cell, &job);
+    return text_shell_line(strlist_view(&job.argv));
+}
+
+static json_t *to_json(const struct result *survey, const struct strlist *warnings)
+{
+    const struct plan *plan = survey->plan;
+    struct length length = length_of(survey);
+    json_t *cells = json_array();
+    json_t *skipped = json_array();
+
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        const char *reason = survey->cells[cell].skipped;
+        OWNED_MEMORY char *command = cell_command(plan, cell);
+
+        json_array_append_new(
+            reason ? skipped : cells,
+            json_pack("{so so so}", "levels", plan_cell_json(plan, cell, AXES_FACTORS), "params",
+                      plan_cell_json(plan, cell, AXES_PARAMS), reason ? "reason" : "command",
+                      json_text(reason ?: command)));
+    }
+    return json_pack("{si sb ss so so so so so so}", "format", JSON_OUTPUT_FORMAT, "dry_run", true,
+                     "basis", plan_basis(plan), "least_blocks", json_count(length.least_blocks),
+                     "boots_per_block", json_count(length.boots_per_block), "cells", cells,
+                     "skipped", skipped, "warnings", json_text_list(warnings), "plan",
+                     plan_to_json(plan));
+}
+
+static void add_cells(const struct result *survey, const struct style *style, struct buffer *out)
+{
+    const struct plan *plan = survey->plan;
+    SCOPED(table) table = {0};
+
+    table_add_column(&table, "cell", COLUMN_LEFT);
+    table_add_column(&table, "command", COLUMN_LEFT);
+    for (size_t cell = 0; cell < plan->cell_count && cell < MOST_CELLS_LISTED; cell++) {
+        table_adopt(&table, TONE_PLAIN, plan_cell_name(plan, cell, AXES_ALL));
+        if (survey->cells[cell].skipped)
+            table_adopt(&table, TONE_NOTICE, xformat("skipped: %s", survey->cells[cell].skipped));
+        else
+            table_adopt(&table, TONE_PLAIN, cell_command(plan, cell));
+    }
+    table_render(&table, style, out);
+    if (plan->cell_count > MOST_CELLS_LISTED)
+        buffer_format(out, "and %zu more\n", plan->cell_count - MOST_CELLS_LISTED);
+    buffer_add_text(out, "\n");
+}
+
+static void add_guests(const struct plan *plan, struct length length, const struct style *style,
+                       struct buffer *out)
+{
+    size_t boots = length.boots_per_block * length.least_blocks;
+    OWNED_MEMORY char *time = units_duration((double)boots * BOOT_S);
+
+    layout_paragraph(out, style, TONE_PLAIN, 2, "%s guests with the CPU %s and the kernel %s",
+                     plan_is_emulated(plan) ? "emulated" : "KVM", plan->guest.cpu,
+                     plan->guest.kernel);
+    layout_paragraph(out, style, TONE_PLAIN, 2,
+                     "%zu boot%s a block: %s%zu boots, roughly %s before the samples' own time",
+                     length.boots_per_block, units_plural(length.boots_per_block),
+                     plan->rule.runs ? "" : "at least ", boots, time);
+    if (plan->rule.runs < stats_first_look(UNIT_BOOT))
+        layout_paragraph(out, style, TONE_PLAIN, 2,
+                         "a boot is the unit: 2 for each cell find only a cost of about 250%%, 3 "
+                         "of 40%% and 6 of 17%%, so plan at least 3 blocks, and 6 if time allows");
+}
+
+static void to_text(const struct result *survey, struct buffer *out)
+{
+    const struct plan *plan = survey->plan;
+    struct style style = console_style();
+    struct length length = length_of(survey);
+    OWNED_MEMORY char *budget = units_duration(plan->rule.budget_s);
+
+    add_cells(survey, &style, out);
+    layout_paragraph(
+        out, &style, TONE_PLAIN, 2, "%zu cell%s, judged by %s; %zu warm-up%s of each %s",
+        length.cells, units_plural(length.cells), plan->metrics[plan->headline].name, plan->warmup,
+        units_plural(plan->warmup), length.boots_per_block ? "in every boot" : "at the start");
+    if (plan->rule.runs)
+        layout_paragraph(out, &style, TONE_PLAIN, 2, "%zu block%s: %s%zu samples", plan->rule.runs,
+                         units_plural(plan->rule.runs), length.boots_per_block ? "at least " : "",
+                         plan->rule.runs * length.cells);
+    else
+        layout_paragraph(out, &style, TONE_PLAIN, 2,
+                         "at least %d blocks (%zu samples), then on until a precision of %g%% or "
+                         "the budget of %s",
+                         LEAST_BLOCKS, LEAST_BLOCKS * length.cells, 100 * plan->rule.precision,
+                         budget);
+    if (length.boots_per_block)
+        add_guests(plan, length, &style, out);
+    buffer_add_text(out, "Nothing was run.\n");
+}
+
+void dry_run_show(const struct result *survey)
+{
+    SCOPED(machine) machine = {0};
+    SCOPED(strlist) warnings = {0};
+    SCOPED(buffer) text = {0};
+
+    machine_describe_this(&machine);
+    advice_list(survey->plan, machine.mixed_cores, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        console_warn(warnings.items[i]);
+    if (console_is_json()) {
+        console_print_json(to_json(survey, &warnings));
+        return;
+    }
+    to_text(survey, &text);
+    console_print(&text);
+}

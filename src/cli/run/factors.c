@@ -1,0 +1,125 @@
+/* `spectax factors` tries each switch as a run would, so the two cannot disagree. */
+#include <math.h>
+
+#include "base/interrupt.h"
+#include "cli/console.h"
+#include "cli/run/commands.h"
+#include "cli/run/study.h"
+#include "plan/switches.h"
+
+static json_t *describe(const struct factor *factor, const char *reason)
+{
+    SCOPED(strlist) switches = {0};
+    SCOPED(strlist) levels = {0};
+
+    catalog_switch_names(factor->switches, &switches);
+    for (const struct level *level = factor->levels; level->name; level++)
+        if (!level->workload)
+            strlist_add(&levels, level->name);
+    return json_pack("{sb so so so ss}", "available", !*reason, "switches",
+                     json_text_list(&switches), "levels", json_text_list(&levels), "reason",
+                     json_text(reason), "summary", factor->summary);
+}
+
+/* "" when the factor is available; NULL when that could not be found out. */
+static char *find_reason(const struct factor *factor, const struct guest_plan *guest,
+                         struct error *err)
+{
+    char *refusal = switches_refusal(factor->name, guest->enabled);
+    struct error cause = {0};
+
+    if (refusal)
+        return refusal;
+    console_observer.progress(factor->name, NAN, false);
+    if (study_can_switch(factor->name, guest, &cause))
+        return xstrdup("");
+    if (cause.kind == ERROR_UNAVAILABLE)
+        return xstrdup(cause.message);
+    *err = cause;
+    return NULL;
+}
+
+static json_t *describe_all(struct plan *plan, struct error *err)
+{
+    OWNED_JSON json_t *factors = json_object();
+
+    /* Settles the kernel and KVM once for all factors. */
+    strlist_add(&plan->command, "true");
+    bool settled = study_settle(plan, NULL, false, err);
+    if (!settled && err->kind != ERROR_UNAVAILABLE)
+        return NULL;
+    for (size_t i = 0; i < catalog_factor_count; i++) {
+        const struct factor *factor = &catalog_factors[i];
+        OWNED_MEMORY char *reason =
+            settled ? find_reason(factor, &plan->guest, err) : xstrdup(err->message);
+
+        if (!reason)
+            return NULL;
+        json_object_set_new(factors, factor->name, describe(factor, reason));
+    }
+    return TAKE(factors);
+}
+
+static char *join(const json_t *factor, const char *key)
+{
+    SCOPED(strlist) items = {0};
+
+    json_to_bytes_list(json_object_get(factor, key), &items);
+    return strlist_join(&items, ",");
+}
+
+static void print_table(json_t *factors)
+{
+    struct style style = console_style();
+    SCOPED(table) table = {0};
+    SCOPED(buffer) text = {0};
+    const char *name;
+    json_t *factor;
+
+    table_add_column(&table, "factor", COLUMN_LEFT);
+    table_add_column(&table, "levels", COLUMN_LEFT);
+    table_add_column(&table, "switches", COLUMN_LEFT);
+    table_add_column(&table, "available", COLUMN_LEFT);
+    json_object_foreach (factors, name, factor) {
+        const char *reason = json_text_at(factor, "reason", "");
+
+        table_add(&table, TONE_PLAIN, name);
+        table_adopt(&table, TONE_PLAIN, join(factor, "levels"));
+        table_adopt(&table, TONE_PLAIN, join(factor, "switches"));
+        table_adopt(&table, *reason ? TONE_PLAIN : TONE_GOOD,
+                    *reason ? xformat("no: %s", reason)
+                            : xformat("yes: %s", json_text_at(factor, "summary", "")));
+    }
+    table_render(&table, &style, &text);
+    buffer_add_text(&text, "\n");
+    layout_paragraph(&text, &style, TONE_PLAIN, 0,
+                     "A name of your own is a factor too: --vary n=1,9 -- gzip -c -{n} FILE");
+    console_print(&text);
+}
+
+static int command_factors(struct request *request)
+{
+    OWNED(plan) *plan = plan_new();
+    struct error err = {0};
+
+    if (!request_apply(request, &guest_plan_options, &plan->guest, &err))
+        return console_fail(&err);
+    interrupt_install();
+    OWNED_JSON json_t *factors = describe_all(plan, &err);
+    if (!factors)
+        return console_fail(&err);
+    if (console_is_json())
+        console_print_json(json_pack("{si sO}", "format", JSON_OUTPUT_FORMAT, "factors", factors));
+    else
+        print_table(factors);
+    return EXIT_DONE;
+}
+
+const struct command factors_command = {
+    .name = "factors",
+    .operands = "",
+    .options = OPTION_TABLES(&guest_plan_options),
+    .run = command_factors,
+    .summary = "what can be switched here, and if not, why",
+    .examples = LIST("spectax factors", "spectax factors --guest --guest-cpu EPYC"),
+};

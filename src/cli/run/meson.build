@@ -1,0 +1,9 @@
+cli_sources += files(
+  'commands.c',
+  'dry_run.c',
+  'factors.c',
+  'run.c',
+  'study.c',
+  'tour.c',
+  'workloads.c',
+)

@@ -1,0 +1,196 @@
+/* Bare `spectax`: a few short runs that write no file, and what to try next. */
+#include <math.h>
+
+#include "base/interrupt.h"
+#include "base/units.h"
+#include "cli/console.h"
+#include "cli/inspect/status.h"
+#include "cli/run/commands.h"
+#include "cli/run/study.h"
+#include "plan/build.h"
+#include "report/figures.h"
+#include "report/formats.h"
+#include "report/sentence.h"
+#include "runner/runner.h"
+
+#define PRICE_BUDGET_S 1.0
+#define SWITCH_BUDGET_S 2.5
+
+struct sight {
+    const char *key;
+    const char *title;
+    const char *workload;
+    const char *param;
+};
+
+static const struct sight prices[] = {
+    {"syscall", "a system call", "syscall", "calls=30000"},
+    {"context_switch", "a switch between two threads", "pingpong", "work=1"},
+};
+
+static const struct sight loads[] = {
+    {"computation", "a loop that stores and loads", "pingpong", "work=65536"},
+    {"messaging", "processes that pass messages", "messaging", "groups=1"},
+};
+
+struct tour {
+    struct style style;
+    struct buffer text;
+    json_t *prices;
+    json_t *costs;
+    json_t *unavailable;
+    const char *switchable; /* the first factor that is */
+};
+
+static void tour_clear(struct tour *tour)
+{
+    buffer_clear(&tour->text);
+    json_decref(tour->prices);
+    json_decref(tour->costs);
+    json_decref(tour->unavailable);
+}
+
+static struct writer *measure(const struct sight *sight, const char *factor, struct error *err)
+{
+    OWNED(plan) *plan = plan_new();
+    OWNED_JSON json_t *machine = study_machine();
+    OWNED_MEMORY char *levels = xformat("%s=off,on", factor ?: "");
+
+    plan->rule.budget_s = factor ? SWITCH_BUDGET_S : PRICE_BUDGET_S;
+    if (!plan_use_workload(plan, sight->workload, false, err) ||
+        !plan_add_axis(plan, sight->param, false, err) ||
+        (factor && !plan_add_axis(plan, levels, true, err)) ||
+        !study_settle(plan, NULL, false, err))
+        return NULL;
+
+    OWNED(writer) *writer = writer_in_memory(plan, machine, err);
+    return writer && runner_resume(writer, &host_venue, &console_observer, err) ? TAKE(writer)
+                                                                                : NULL;
+}
+
+static bool add_price(struct tour *tour, const struct sight *sight, struct error *err)
+{
+    OWNED(writer) *writer = measure(sight, NULL, err);
+    if (!writer)
+        return false;
+
+    OWNED(report) *report = report_new(writer->result);
+    struct interval time = report_center(report, 0, report->plan->headline);
+    if (report->plan->metrics[report->plan->headline].better == BETTER_HIGHER)
+        time = (struct interval){1 / time.value, 1 / time.high, time.low > 0 ? 1 / time.low : NAN};
+
+    OWNED_MEMORY char *value = units_value(time.value, "s");
+    OWNED_MEMORY char *range = figures_value_range(time, "s");
+    layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 4, "  %s takes %s (%s)", sight->title,
+                     value, range);
+    json_object_set_new(tour->prices, sight->key,
+                        json_pack("{so so so}", "seconds", json_finite(time.value), "low",
+                                  json_finite(time.low), "high", json_finite(time.high)));
+    return true;
+}
+
+static bool add_cost(struct tour *tour, const struct sight *sight, const char *factor,
+                     struct error *err)
+{
+    OWNED(writer) *writer = measure(sight, factor, err);
+    if (!writer)
+        return false;
+
+    OWNED(report) *report = report_new(writer->result);
+    OWNED_MEMORY char *sentence = sentence_closing(report);
+    layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 4, "  %s: %s", sight->title, sentence);
+    json_array_append_new(tour->costs, report_to_json(report));
+    return true;
+}
+
+static bool add_factor(struct tour *tour, const char *factor, struct error *err)
+{
+    struct error cause = {0};
+
+    if (!study_can_switch(factor, &(struct guest_plan){0}, &cause)) {
+        *err = cause;
+        layout_paragraph(&tour->text, &tour->style, TONE_FAINT, 4, "  %s", cause.message);
+        json_object_set_new(tour->unavailable, factor, json_text(cause.message));
+        return cause.kind == ERROR_UNAVAILABLE;
+    }
+    tour->switchable = tour->switchable ?: factor;
+    for (size_t i = 0; i < COUNT(loads); i++)
+        if (!add_cost(tour, &loads[i], factor, err))
+            return false;
+    return true;
+}
+
+/* Each part is shown as soon as it is known. */
+static void flush(struct tour *tour)
+{
+    if (!console_is_json())
+        console_print(&tour->text);
+    buffer_truncate(&tour->text, 0);
+}
+
+static void begin_part(struct tour *tour, const char *title)
+{
+    flush(tour);
+    buffer_add_text(&tour->text, "\n");
+    layout_paragraph(&tour->text, &tour->style, TONE_STRONG, 0, "%s", title);
+}
+
+static bool measure_all(struct tour *tour, struct error *err)
+{
+    begin_part(tour, "Measured here, with 95% intervals:");
+    for (size_t i = 0; i < COUNT(prices); i++)
+        if (!add_price(tour, &prices[i], err))
+            return false;
+    begin_part(tour, "What a process can switch for itself:");
+    for (size_t i = 0; i < catalog_factor_count; i++)
+        if (catalog_factors[i].switches & SWITCH_TASK &&
+            !add_factor(tour, catalog_factors[i].name, err))
+            return false;
+    return true;
+}
+
+static int command_tour(struct request *request)
+{
+    SCOPED(tour)
+    tour = {
+        .style = console_style(),
+        .prices = json_object(),
+        .costs = json_array(),
+        .unavailable = json_object(),
+    };
+    SCOPED(machine) machine = {0};
+    SCOPED(strlist) next = {0};
+    struct error err = {0};
+
+    (void)request;
+    interrupt_install();
+    machine_describe_this(&machine);
+    status_add_heading(&machine, &tour.style, &tour.text);
+    status_add_mechanisms(&machine, &tour.style, &tour.text);
+    if (!measure_all(&tour, &err))
+        return console_fail(&err);
+
+    if (tour.switchable)
+        strlist_format(&next, "spectax run --vary %s -- YOUR COMMAND", tour.switchable);
+    strlist_add(&next, "spectax run --guest --vary pti syscall");
+    strlist_add(&next, "spectax run --guest --vary mitigations -- YOUR COMMAND");
+    begin_part(&tour, "Try next:");
+    for (size_t i = 0; i < next.count; i++)
+        layout_paragraph(&tour.text, &tour.style, TONE_PLAIN, 4, "  %s", next.items[i]);
+    flush(&tour);
+    if (console_is_json())
+        console_print_json(json_pack("{si so ss sO sO sO so}", "format", JSON_OUTPUT_FORMAT,
+                                     "machine", machine_to_json(&machine), "basis", "measured",
+                                     "prices", tour.prices, "costs", tour.costs, "unavailable",
+                                     tour.unavailable, "next", json_text_list(&next)));
+    return EXIT_DONE;
+}
+
+const struct command tour_command = {
+    .name = "",
+    .operands = "",
+    .run = command_tour,
+    .summary = "a tour of this machine",
+    .examples =
+        LIST("spectax run --vary ssbd -- make -B", "spectax run --guest --vary pti syscall"),
+};

@@ -1,0 +1,5 @@
+#include "cli/system/commands.h"
+
+const struct command *const system_commands[] = {
+    NULL,
+};

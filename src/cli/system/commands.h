@@ -1,0 +1,4 @@
+/* Commands that change the machine, or put it back. */
+#pragma once
+
+#include "cli/commands.h"

@@ -1,0 +1,7 @@
+core_sources += files(
+  'describe.c',
+  'hygiene.c',
+  'machine.c',
+  'process.c',
+  'snapshot.c',
+)

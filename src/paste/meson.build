@@ -1,0 +1,11 @@
+core_sources += files(
+  'checker.c',
+  'documents.c',
+  'facts.c',
+  'gathering.c',
+  'listing.c',
+  'names.c',
+  'paste.c',
+  'rows.c',
+  'verdicts.c',
+)

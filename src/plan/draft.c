@@ -1,0 +1,147 @@
+#include "plan/draft.h"
+
+#include <stdlib.h>
+
+#include "base/cpus.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "plan/build.h"
+
+#define MOST_RUNS 100000000
+/* Every JSON reader holds whole numbers up to this exactly. */
+#define LARGEST_SEED ((UINT64_C(1) << 53) - 1)
+
+enum {
+    VARY,
+    PARAM,
+    METRIC,
+    RATE,
+    HEADLINE,
+    SETUP,
+    PREPARE,
+    CLEANUP,
+    INPUT,
+    OUTPUT,
+    OK_STATUS,
+    RUNS,
+    PRECISION,
+    BUDGET,
+    WARMUP,
+    TIMEOUT,
+    SEED,
+    CPUS,
+    FAIL_ABOVE,
+};
+
+static const struct option_row rows[] = {
+    {"--vary", "F[=a,b,...]", VARY,
+     "compare a factor's levels (default off,on); the first is the baseline, and {F} stands for "
+     "the level in the command and hooks"},
+    {"--param", "P=a,b,...", PARAM, "repeat the comparison for each value; {P} likewise"},
+    {"--metric", "NAME=REGEX", METRIC,
+     "a number from the output, lower is better: the first group of the last match"},
+    {"--rate", "NAME=REGEX", RATE, "the same, higher is better"},
+    {"--headline", "NAME", HEADLINE,
+     "the metric that decides (default: the first given, else wall)"},
+    {"--setup", "CMD", SETUP, "a shell hook on the host, at the start"},
+    {"--prepare", "CMD", PREPARE, "a shell hook before each sample, where the sample runs"},
+    {"--cleanup", "CMD", CLEANUP, "a shell hook on the host, at the end"},
+    {"--input", "FILE", INPUT, "the command's stdin (default /dev/null)"},
+    {"--output", "WHERE", OUTPUT, "its stdout: pipe (default), null or inherit"},
+    {"--ok-status", "LIST", OK_STATUS, "exit statuses that mean success (default 0)"},
+    {"--runs", "N", RUNS, "exactly N blocks; a block runs every cell once"},
+    {"--precision", "P%", PRECISION, "else stop once intervals are this narrow (default 1%)"},
+    {"--budget", "T", BUDGET, "or after this long (default 60s), but not before 3 blocks"},
+    {"--warmup", "N", WARMUP, "unrecorded runs of each cell first, and in each boot (default 1)"},
+    {"--timeout", "T", TIMEOUT, "fail when a sample takes longer, as in 0.5s or 2m"},
+    {"--seed", "N", SEED, "for the order of the cells (default: random)"},
+    {"--cpus", "LIST", CPUS, "run the samples, or QEMU, on these CPUs, as in 0,2-3"},
+    {"--fail-above", "P%", FAIL_ABOVE, "exit 4 when a headline cost is surely above P"},
+    {0},
+};
+
+static bool read_count(const char *text, uint64_t least, size_t *count, struct error *err)
+{
+    uint64_t value;
+
+    if (!parse_whole(text, least, MOST_RUNS, &value, err))
+        return false;
+    *count = (size_t)value;
+    return true;
+}
+
+static bool read_precision(const char *text, double *precision, struct error *err)
+{
+    return parse_percent(text, precision, err) &&
+           ((*precision > 0 && *precision <= 1) ||
+            fail(err, ERROR_USAGE, "'%s' must be above 0%% and at most 100%%", text));
+}
+
+static bool apply_to_plan(struct plan *plan, int key, const char *value, struct error *err)
+{
+    switch (key) {
+    case VARY:
+    case PARAM:
+        return plan_add_axis(plan, value, key == VARY, err);
+    case METRIC:
+    case RATE:
+        return plan_add_metric(plan, value, key == RATE ? BETTER_HIGHER : BETTER_LOWER, err);
+    case SETUP:
+    case PREPARE:
+    case CLEANUP:
+        strlist_add(key == SETUP     ? &plan->setup
+                    : key == PREPARE ? &plan->prepare
+                                     : &plan->cleanup,
+                    value);
+        return true;
+    case INPUT:
+        memory_replace(&plan->input, xstrdup(value));
+        return true;
+    case OUTPUT:
+        plan->output = (enum output)text_index(plan_output_names, value);
+        return parse_choice(plan_output_names, value, err);
+    case OK_STATUS:
+        memset(plan->ok_status, 0, sizeof(plan->ok_status));
+        return parse_ranges(value, plan->ok_status, EXIT_STATUSES, err);
+    case RUNS:
+        return read_count(value, 1, &plan->rule.runs, err);
+    case PRECISION:
+        return read_precision(value, &plan->rule.precision, err);
+    case BUDGET:
+        return parse_duration(value, &plan->rule.budget_s, err);
+    case WARMUP:
+        return read_count(value, 0, &plan->warmup, err);
+    case TIMEOUT:
+        return parse_duration(value, &plan->timeout_s, err);
+    case SEED:
+        return parse_whole(value, 0, LARGEST_SEED, &plan->seed, err);
+    case CPUS:
+        memory_replace(&plan->cpus, xstrdup(value));
+        return cpus_check(value, err);
+    case FAIL_ABOVE:
+        return parse_percent(value, &plan->fail_above, err) &&
+               (plan->fail_above < 1e6 || fail(err, ERROR_USAGE, "'%s' is too large", value));
+    default:
+        return true;
+    }
+}
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct draft *draft = target;
+
+    draft->has_seed |= key == SEED;
+    draft->has_warmup |= key == WARMUP;
+    draft->has_limit |= key == PRECISION || key == BUDGET;
+    if (key == HEADLINE)
+        memory_replace(&draft->headline, xstrdup(value));
+    return apply_to_plan(draft->plan, key, value, err);
+}
+
+const struct option_table draft_options = {rows, apply};
+
+void draft_clear(struct draft *draft)
+{
+    plan_free(draft->plan);
+    free(draft->headline);
+}

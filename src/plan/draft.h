@@ -1,0 +1,18 @@
+/* A plan while its options are still being given. */
+#pragma once
+
+#include "base/option.h"
+#include "plan/plan.h"
+
+struct draft {
+    struct plan *plan;
+    char *headline;
+    bool has_seed;
+    bool has_limit; /* --precision or --budget */
+    bool has_warmup;
+};
+
+/* Its target is a draft. */
+extern const struct option_table draft_options;
+
+void draft_clear(struct draft *draft);

@@ -1,0 +1,15 @@
+core_sources += files(
+  'boots.c',
+  'build.c',
+  'cells.c',
+  'check.c',
+  'comparisons.c',
+  'draft.c',
+  'expand.c',
+  'guest.c',
+  'order.c',
+  'plan.c',
+  'settings.c',
+  'store.c',
+  'switches.c',
+)

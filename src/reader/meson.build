@@ -1,0 +1,5 @@
+core_sources += files(
+  'metrics.c',
+  'number.c',
+  'pattern.c',
+)

@@ -1,0 +1,5 @@
+core_sources += files(
+  'read.c',
+  'result.c',
+  'writer.c',
+)

@@ -1,0 +1,5 @@
+core_sources += files(
+  'estimate.c',
+  'stopping.c',
+  'verdict.c',
+)

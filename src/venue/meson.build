@@ -1,0 +1,5 @@
+core_sources += files(
+  'host.c',
+  'link.c',
+  'local_agent.c',
+)
