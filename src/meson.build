@@ -5,6 +5,7 @@ cli_sources = []
 embedded = []  # generated sources that carry files inside the program
 
 subdir('agent')
+subdir('agent/observe')
 subdir('base')
 subdir('builtin')
 subdir('catalog')
@@ -24,6 +25,7 @@ subdir('plan')
 subdir('reader')
 subdir('reader/tools')
 subdir('report')
+subdir('report/ranking')
 subdir('result')
 subdir('runner')
 subdir('stats')
