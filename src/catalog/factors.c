@@ -58,12 +58,22 @@ const struct factor catalog_factors[] = {
                          {.name = "on", .protects = true, .boot = "mitigations=auto"},
                          {.name = "auto", .protects = true, .boot = "mitigations=auto"}),
     },
+    {
+        .name = "allocator",
+        .summary = "the memory allocator, by preloading",
+        .switches = SWITCH_TASK | SWITCH_GUEST,
+        .proof = PROOF_MAPS,
+        .levels = LEVELS({.name = "glibc"}, {.name = "jemalloc"}, {.name = "tcmalloc"},
+                         {.name = "mimalloc"}),
+        .usual = LIST("glibc", "jemalloc"),
+        .takes_paths = true,
+    },
 };
 
 const size_t catalog_factor_count = COUNT(catalog_factors);
 
 static const char *const other_reserved_names[] = {
-    "retbleed", "smt", "kernel", "cmdline", "allocator", "each", "port", "dir",
+    "retbleed", "smt", "kernel", "cmdline", "each", "port", "dir",
 };
 
 /* The kernel takes '-' and '_' in a parameter's name as the same. */

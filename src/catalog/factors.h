@@ -14,6 +14,7 @@ enum proof {
     PROOF_PRCTL,     /* the child reads its own state back */
     PROOF_MECHANISM, /* the mechanism of the factor's name runs, or does not */
     PROOF_ANY,       /* some mechanism that no other factor forces runs, or none does */
+    PROOF_MAPS,      /* the memory map of the measured processes; the runner checks it */
 };
 
 struct level {
@@ -30,6 +31,8 @@ struct factor {
     unsigned switches;
     enum proof proof;
     const struct level *levels; /* ends with a NULL name */
+    const char *const *usual;   /* the levels of a bare --vary; NULL: off and on */
+    bool takes_paths;           /* an absolute path is a level too, and has no row */
 
     /* For PROOF_PRCTL. */
     int control;

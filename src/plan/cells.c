@@ -6,6 +6,10 @@ static void add_default_levels(const struct plan *plan, struct axis *axis)
 {
     const struct factor *factor = catalog_factor(axis->name);
 
+    if (factor && factor->usual) {
+        strlist_add_all(&axis->values, factor->usual);
+        return;
+    }
     strlist_add(&axis->values, "off");
     for (const struct level *level = factor ? factor->levels : NULL; level && level->name; level++)
         if (level->workload && plan->workload && text_equal(level->workload, plan->workload))

@@ -12,7 +12,8 @@ bool switches_check_levels(const struct plan *plan, const struct axis *axis,
         if (!level->workload || (plan->workload && text_equal(level->workload, plan->workload)))
             strlist_add(&names, level->name);
     for (size_t i = 0; i < axis->values.count; i++)
-        if (!parse_choice(strlist_view(&names), axis->values.items[i], err))
+        if (!(factor->takes_paths && *axis->values.items[i] == '/') &&
+            !parse_choice(strlist_view(&names), axis->values.items[i], err))
             return false;
     return true;
 }

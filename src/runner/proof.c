@@ -49,6 +49,8 @@ static char *refuse(const struct plan *plan, size_t cell, size_t axis,
     const struct factor *factor = factor_of(plan, axis);
     const struct level *level = plan_level(plan, cell, axis);
 
+    if (factor->proof == PROOF_MAPS)
+        return NULL;
     if (factor->proof == PROOF_PRCTL)
         return catalog_prctl_refusal(factor, level, outcome->facts.speculation[factor->control]);
     if (!machine->vulnerability_count)
@@ -178,7 +180,10 @@ void proof_advise(const struct plan *plan, size_t axis, struct error *err)
 {
     const struct factor *factor = factor_of(plan, axis);
 
-    if (factor->proof != PROOF_PRCTL)
+    if (factor->proof == PROOF_MAPS)
+        error_hint(err, "it needs a dynamically linked program that brings no allocator of its "
+                        "own, and libjemalloc2, libtcmalloc-minimal4 or libmimalloc2.0");
+    else if (factor->proof != PROOF_PRCTL)
         error_hint(err,
                    "try another --kernel or --guest-cpu, or vary it without other boot factors");
     else if (!plan->guest.enabled)

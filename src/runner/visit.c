@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "runner/proof.h"
 
 bool visit_open(struct visit *visit, struct writer *writer, const struct venue_ops *ops,
                 const struct observer *observer, struct error *err)
@@ -40,7 +39,7 @@ static bool has_enough_levels(const struct result *result, size_t axis)
     return false;
 }
 
-static bool skip(struct visit *visit, size_t cell, const struct refusal *refusal, struct error *err)
+bool visit_skip(struct visit *visit, size_t cell, const struct refusal *refusal, struct error *err)
 {
     const struct result *result = visit->writer->result;
     const struct plan *plan = visit->plan;
@@ -71,7 +70,7 @@ static bool probe(struct visit *visit, size_t cell, struct error *err)
         !visit->ops->run(visit->venue, &job, 1, &outcome, err))
         return false;
     return proof_reached(visit->plan, cell, &visit->machine, &outcome, &refusal) ||
-           skip(visit, cell, &refusal, err);
+           visit_skip(visit, cell, &refusal, err);
 }
 
 bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err)

@@ -5,6 +5,7 @@
 #include "plan/settings.h"
 #include "reader/pattern.h"
 #include "result/writer.h"
+#include "runner/proof.h"
 #include "venue/venue.h"
 
 #define MOST_AHEAD 64
@@ -36,5 +37,10 @@ bool visit_open(struct visit *visit, struct writer *writer, const struct venue_o
                 const struct observer *observer, struct error *err);
 /* Before the first complete block a cell that is not reached is skipped; later it is a failure. */
 bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err);
+/*
+ * Records that a cell cannot be reached. Fails once a block is complete, and with
+ * ERROR_UNAVAILABLE when a factor has fewer than two levels left.
+ */
+bool visit_skip(struct visit *visit, size_t cell, const struct refusal *refusal, struct error *err);
 void visit_leave(struct visit *visit);
 void visit_clear(struct visit *visit);
