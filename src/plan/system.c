@@ -1,0 +1,101 @@
+#include "plan/system.h"
+
+#include "base/parse.h"
+
+enum {
+    CHANGE_SYSTEM,
+    TUNE,
+    REBOOT,
+    KEXEC,
+    SETTLE,
+    YES,
+};
+
+#define YES_ROW "--yes", NULL, YES, "do not ask before the first reboot"
+
+static const struct option_row rows[] = {
+    {"--change-system", NULL, CHANGE_SYSTEM,
+     "allow switching SMT and RHEL 7's debugfs files for the whole machine, as root"},
+    {"--tune", NULL, TUNE, "with it, also hold the performance governor and turbo off"},
+    {"--reboot", NULL, REBOOT, "allow rebooting this machine through one-shot entries, as root"},
+    {"--kexec", NULL, KEXEC, "with it, use kexec and leave the boot loader alone"},
+    {"--settle", "T", SETTLE, "wait at most this long for each boot to fall idle (default 2m)"},
+    {YES_ROW},
+    {0},
+};
+
+static const struct option_row yes_rows[] = {
+    {YES_ROW},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct system_plan *system = target;
+
+    system->change_system |= key == CHANGE_SYSTEM;
+    system->tune |= key == TUNE;
+    system->reboot |= key == REBOOT;
+    system->kexec |= key == KEXEC;
+    system->yes |= key == YES;
+    return key != SETTLE || parse_duration(value, &system->settle_s, err);
+}
+
+const struct option_table system_plan_options = {rows, apply};
+const struct option_table system_plan_yes_option = {yes_rows, apply};
+
+bool system_plan_check(const struct system_plan *system, bool guest, struct error *err)
+{
+    if (system->reboot && guest)
+        return fail(err, ERROR_USAGE, "give --guest or --reboot, not both");
+    if (!system->reboot && (system->kexec || system->settle_s > 0))
+        return fail(err, ERROR_USAGE, "--kexec and --settle need --reboot");
+    if (system->tune && !system_plan_is_intrusive(system)) {
+        error_hint(err, "add --change-system, and run it as root");
+        return fail(err, ERROR_UNAVAILABLE, "--tune changes the whole machine, which needs consent");
+    }
+    return true;
+}
+
+bool system_plan_has_knob(const struct system_plan *system, const char *factor)
+{
+    return strlist_has(&system->knob_factors, factor);
+}
+
+bool system_plan_is_intrusive(const struct system_plan *system)
+{
+    return system->change_system || system->reboot;
+}
+
+struct system_plan system_plan_copy(const struct system_plan *system)
+{
+    struct system_plan copy = *system;
+
+    copy.knob_factors = (struct strlist){0};
+    return copy;
+}
+
+json_t *system_plan_to_json(const struct system_plan *system)
+{
+    if (!system_plan_is_intrusive(system))
+        return json_null();
+    return json_pack("{sb sb sb sb sf so}", "change_system", system->change_system, "tune",
+                     system->tune, "reboot", system->reboot, "kexec", system->kexec, "settle_s",
+                     system->settle_s, "knobs", json_bytes_list(&system->knob_factors));
+}
+
+bool system_plan_from_json(struct system_plan *system, const json_t *object)
+{
+    system->change_system = json_is_true(json_object_get(object, "change_system"));
+    system->tune = json_is_true(json_object_get(object, "tune"));
+    system->reboot = json_is_true(json_object_get(object, "reboot"));
+    system->kexec = json_is_true(json_object_get(object, "kexec"));
+    system->settle_s = json_number_value(json_object_get(object, "settle_s"));
+    return json_to_bytes_list(json_object_get(object, "knobs"), &system->knob_factors) &&
+           (system->change_system || !system->knob_factors.count);
+}
+
+void system_plan_clear(struct system_plan *system)
+{
+    strlist_clear(&system->knob_factors);
+}
