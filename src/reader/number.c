@@ -62,6 +62,12 @@ static bool read_exponent(const char *text, long *exponent)
 
 bool number_parse(const char *text, struct number *number, struct error *err)
 {
+    return number_parse_as(text, NUMBER_ANY, number, err);
+}
+
+bool number_parse_as(const char *text, enum number_style style, struct number *number,
+                     struct error *err)
+{
     OWNED_MEMORY char *trimmed = text_trim(xstrdup(text));
     const char *digits = trimmed + (*trimmed == '-' || *trimmed == '+');
     size_t length = strspn(digits, DIGITS ".,'");
@@ -72,12 +78,14 @@ bool number_parse(const char *text, struct number *number, struct error *err)
     /* The full stop or comma of the sentence around it. */
     if (length > 1 && strchr(".,", digits[length - 1]))
         length--;
-    size_t mark = decimal_mark(digits, length);
+    size_t mark = style == NUMBER_COUNT ? length : decimal_mark(digits, length);
     size_t decimals = mark < length ? length - mark - 1 : 0;
     if (!add_whole_part(digits, mark, &plain) || !read_exponent(rest, &exponent) ||
         !(plain.length + decimals) || (decimals && strspn(digits + mark + 1, DIGITS) != decimals))
-        return fail(err, ERROR_FAILED, "'%.60s' is not a number", trimmed);
-    if (decimals == 3 && digits[mark] == ',' && mark && mark <= 3 && digits[0] != '0') {
+        return fail(err, ERROR_FAILED, "'%.60s' is not a %s", trimmed,
+                    style == NUMBER_COUNT ? "count" : "number");
+    if (style == NUMBER_ANY && decimals == 3 && digits[mark] == ',' && mark && mark <= 3 &&
+        digits[0] != '0') {
         error_hint(err, "make the command print it plainly, for example with LC_ALL=C");
         return fail(err, ERROR_FAILED, "in '%.60s' the comma may mark thousands or decimals",
                     trimmed);
@@ -87,7 +95,7 @@ bool number_parse(const char *text, struct number *number, struct error *err)
     buffer_add(&plain, digits + length - decimals, decimals);
     buffer_format(&plain, "e%ld", exponent);
     number->value = strtod(plain.data, NULL) * (*trimmed == '-' ? -1 : 1);
-    number->step = pow(10, (double)exponent);
+    number->step = style == NUMBER_COUNT ? 0 : pow(10, (double)exponent);
     if (fabs(number->value) > LARGEST || (number->value != 0 && fabs(number->value) < 1 / LARGEST))
         return fail(err, ERROR_FAILED, "'%.60s' is out of range", trimmed);
     return true;

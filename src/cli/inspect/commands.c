@@ -3,5 +3,6 @@
 const struct command *const inspect_commands[] = {
     &status_command,
     &explain_command,
+    &read_command,
     NULL,
 };

@@ -5,3 +5,4 @@
 
 extern const struct command status_command;
 extern const struct command explain_command;
+extern const struct command read_command;

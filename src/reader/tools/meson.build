@@ -1,0 +1,7 @@
+core_sources += files(
+  'field.c',
+  'form.c',
+  'grammar.c',
+  'pgbench.c',
+  'tools.c',
+)

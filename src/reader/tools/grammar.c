@@ -1,0 +1,154 @@
+#include "reader/tools/grammar.h"
+
+#include "base/text.h"
+
+/* No tool's summary has a longer line, and matching one could take long. */
+#define LONGEST_LINE 1000
+
+void scan_forget(struct scan *scan, int fact)
+{
+    scan->facts[fact] = (struct number){NAN, 0};
+}
+
+static void forget_all(struct scan *scan)
+{
+    for (int fact = 0; fact < MOST_FACTS; fact++)
+        scan_forget(scan, fact);
+}
+
+void scan_next_run(struct scan *scan)
+{
+    bool begun = false;
+
+    for (int fact = 0; fact < MOST_FACTS; fact++)
+        begun |= scan_has(scan, fact);
+    scan->earlier_runs += begun;
+    forget_all(scan);
+}
+
+void scan_add(struct scan *scan, int fact, struct number number)
+{
+    /* Errors of rounding are independent, so they add as squares. */
+    scan->facts[fact] = (struct number){scan_or_zero(scan, fact) + number.value,
+                                        hypot(scan->facts[fact].step, number.step)};
+}
+
+void scan_set_rate(struct scan *scan, int fact, double count, struct number seconds)
+{
+    double rate = count / seconds.value;
+
+    if (isfinite(rate))
+        scan->facts[fact] = (struct number){rate, rate * seconds.step / seconds.value};
+}
+
+void scan_warn(struct scan *scan, const char *text)
+{
+    strlist_add_once(&scan->reading->warnings, text);
+}
+
+static struct number in_unit(const struct rule *rule, struct number number)
+{
+    double unit = rule->unit != 0 ? rule->unit : 1;
+
+    return (struct number){number.value * unit, number.step * unit};
+}
+
+bool rule_take(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (scan_has(scan, rule->into[i]))
+            scan_next_run(scan);
+    for (size_t i = 0; i < fields->count; i++)
+        if (rule->into[i] != UNUSED)
+            scan->facts[rule->into[i]] = in_unit(rule, fields->numbers[i]);
+    return true;
+}
+
+bool rule_add(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (rule->into[i] != UNUSED)
+            scan_add(scan, rule->into[i], in_unit(rule, fields->numbers[i]));
+    return true;
+}
+
+bool rule_most(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        struct number number = in_unit(rule, fields->numbers[i]);
+
+        if (rule->into[i] != UNUSED && number.value >= scan_or_zero(scan, rule->into[i]))
+            scan->facts[rule->into[i]] = number;
+    }
+    return true;
+}
+
+bool rule_count(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    (void)fields;
+    scan_add(scan, rule->into[0], (struct number){1, 0});
+    return true;
+}
+
+bool rule_start(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    scan_next_run(scan);
+    return rule_take(scan, rule, fields);
+}
+
+bool rule_skip(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    (void)scan, (void)rule, (void)fields;
+    return true;
+}
+
+bool rule_warn(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    (void)fields;
+    scan_warn(scan, rule->text);
+    return true;
+}
+
+bool rule_refuse(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    OWNED_MEMORY char *line = text_printable(scan->line);
+
+    (void)fields;
+    return fail(scan->err, ERROR_FAILED, "%s: '%s'", rule->text ?: "the run was aborted", line);
+}
+
+static bool apply_rules(struct scan *scan)
+{
+    const struct grammar *grammar = scan->reader->grammar;
+
+    for (const struct rule *rule = grammar->rules; rule->form; rule++) {
+        struct fields fields;
+        enum form_match match = form_find(rule->form, scan->line, &fields, scan->err);
+
+        if (match == FORM_ABSENT)
+            continue;
+        if (match == FORM_BAD_NUMBER || !rule->act(scan, rule, &fields))
+            return false;
+        if (!grammar->all_rules_act)
+            break;
+    }
+    return true;
+}
+
+bool grammar_scan(struct scan *scan, const char *text)
+{
+    SCOPED(buffer) tidy = {0};
+
+    forget_all(scan);
+    for (size_t number = 1; *text; number++) {
+        size_t length = strcspn(text, "\n");
+
+        form_tidy_line(text, length < 4 * LONGEST_LINE ? length : 4 * LONGEST_LINE, &tidy);
+        scan->line = buffer_text(&tidy);
+        if (tidy.length && tidy.length <= LONGEST_LINE && !apply_rules(scan))
+            return fail_within(scan->err, "line %zu", number);
+        text += length + (text[length] != '\0');
+    }
+    scan->line = "";
+    return true;
+}

@@ -1,0 +1,81 @@
+/* How one tool's output is read: rules that gather facts line by line, then a conclusion. */
+#pragma once
+
+#include <math.h>
+
+#include "reader/tools/form.h"
+#include "reader/tools/tools.h"
+
+#define MOST_FACTS (TOOL_MOST_METRICS + 48)
+/* A reader numbers its facts: first its metrics, by their place, then its own from here. */
+#define FIRST_OWN_FACT (TOOL_MOST_METRICS + 2)
+/* Two facts that every reader may set. */
+#define REQUESTS TOOL_MOST_METRICS
+#define UNUSED (TOOL_MOST_METRICS + 1)
+
+struct scan {
+    const struct tool_reader *reader;
+    struct number facts[MOST_FACTS]; /* of the current run; NaN until seen */
+    size_t earlier_runs;
+    const char *line; /* tidy */
+    struct reading *reading;
+    struct error *err;
+};
+
+struct rule;
+/* Returns false, with the scan's error set, when the output must be refused. */
+typedef bool rule_action(struct scan *scan, const struct rule *rule, const struct fields *fields);
+
+struct rule {
+    const char *form;
+    rule_action *act;
+    int into[FORM_MOST_FIELDS]; /* the fact for each field */
+    double unit;                /* what the fields are multiplied by; 0 means 1 */
+    const char *text;           /* for rule_warn and rule_refuse */
+};
+
+struct grammar {
+    const struct rule *rules; /* the first that fits a line acts; ends with a NULL form */
+    bool all_rules_act;       /* for JSON, which may stand on one line */
+    /* Optional: sees the whole text, when the rules have not found the first metric. */
+    bool (*read_otherwise)(struct scan *scan, const char *text);
+    /* Optional: derives metrics from the last run's facts. */
+    bool (*conclude)(struct scan *scan);
+    const char *sought; /* the line without which there is no result */
+    const char *hint;   /* how to make the tool print it */
+    const char *failed; /* what `errors` counts, in the plural */
+};
+
+/* Facts that a run prints once. To see one again is to see the next run. */
+rule_action rule_take;
+/* Facts that a run prints many times: their sum, their largest, or how often the line came. */
+rule_action rule_add;
+rule_action rule_most;
+rule_action rule_count;
+/* The line opens a run. */
+rule_action rule_start;
+/* The line would mislead a later rule. */
+rule_action rule_skip;
+rule_action rule_warn;
+/* The line shows that the figures are not those of a whole run. */
+rule_action rule_refuse;
+
+/* Facts that are not known yet are NaN. */
+static inline bool scan_has(const struct scan *scan, int fact)
+{
+    return !isnan(scan->facts[fact].value);
+}
+
+static inline double scan_or_zero(const struct scan *scan, int fact)
+{
+    return scan_has(scan, fact) ? scan->facts[fact].value : 0;
+}
+
+void scan_add(struct scan *scan, int fact, struct number number);
+void scan_forget(struct scan *scan, int fact);
+/* Sets `fact` to `count` over the time in `seconds`, if both are known. */
+void scan_set_rate(struct scan *scan, int fact, double count, struct number seconds);
+void scan_next_run(struct scan *scan);
+void scan_warn(struct scan *scan, const char *text);
+
+bool grammar_scan(struct scan *scan, const char *text);

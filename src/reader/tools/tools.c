@@ -1,0 +1,115 @@
+#include "reader/tools/tools.h"
+
+#include <strings.h>
+
+#include "base/text.h"
+#include "reader/tools/grammar.h"
+#include "reader/tools/readers.h"
+
+const struct tool_reader *const tool_readers[] = {
+    &pgbench_reader,
+    NULL,
+};
+
+const struct tool_reader *tool_reader_find(const char *name, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+
+    for (const struct tool_reader *const *reader = tool_readers; *reader; reader++) {
+        if (text_equal((*reader)->name, name))
+            return *reader;
+        strlist_add(&names, (*reader)->name);
+    }
+
+    OWNED_MEMORY char *all = strlist_join(&names, ", ");
+    OWNED_MEMORY char *shown = text_printable(name);
+    const char *closest =
+        strcasecmp(name, "mariadb") == 0 ? "mysql" : text_closest(strlist_view(&names), name);
+    if (closest)
+        error_hint(err, "did you mean '%s'?", closest);
+    else
+        error_hint(err, "there are readers for %s", all);
+    error_set(err, ERROR_USAGE, "there is no reader for '%.60s'", shown);
+    return NULL;
+}
+
+size_t tool_headline(const struct tool_reader *reader, const char *command)
+{
+    return reader->headline_of ? reader->headline_of(command) : 0;
+}
+
+static bool gather(struct scan *scan, const char *text)
+{
+    const struct grammar *grammar = scan->reader->grammar;
+
+    return grammar_scan(scan, text) &&
+           (!grammar->read_otherwise || scan_has(scan, 0) || grammar->read_otherwise(scan, text)) &&
+           (!grammar->conclude || grammar->conclude(scan));
+}
+
+static bool check_headline(const struct scan *scan)
+{
+    const struct tool_reader *reader = scan->reader;
+    const struct tool_metric *metric = &reader->metrics[scan->reading->headline];
+    double value = scan->facts[scan->reading->headline].value;
+
+    if (scan->facts[REQUESTS].value == 0 || (value == 0 && metric->better == BETTER_HIGHER))
+        return fail(scan->err, ERROR_FAILED, "%s completed no requests, so there is no rate",
+                    reader->name);
+    if (!isnan(value))
+        return true;
+    error_hint(scan->err, "%s", reader->grammar->hint);
+    if (scan->earlier_runs)
+        return fail(scan->err, ERROR_FAILED, "the last of %zu runs of %s has no %s",
+                    scan->earlier_runs + 1, reader->name, reader->grammar->sought);
+    return fail(scan->err, ERROR_FAILED, "no result of %s: there is no %s", reader->name,
+                reader->grammar->sought);
+}
+
+static void add_warnings(const struct scan *scan)
+{
+    struct reading *reading = scan->reading;
+    const struct number *headline = &reading->values[reading->headline];
+    struct strlist all = {0};
+
+    if (reading->errors > 0)
+        strlist_format(&all,
+                       "%s had errors (%s: %.0f), so its figures are not those of work done: a "
+                       "server that fails quickly is not fast",
+                       scan->reader->name, scan->reader->grammar->failed, reading->errors);
+    if (scan->earlier_runs)
+        strlist_format(&all, "the output holds %zu runs of %s; only the last was read",
+                       scan->earlier_runs + 1, scan->reader->name);
+    if (headline->value == 0)
+        strlist_format(&all, "the time is too short for %s to show, and reads as zero",
+                       scan->reader->name);
+    strlist_add_all(&all, strlist_view(&reading->warnings));
+    strlist_clear(&reading->warnings);
+    reading->warnings = all;
+}
+
+bool tool_read(const struct tool_reader *reader, const char *text, struct reading *reading,
+               struct error *err)
+{
+    struct scan scan = {.reader = reader, .reading = reading, .err = err};
+
+    reading_clear(reading);
+    if (!gather(&scan, text) || !check_headline(&scan))
+        return false;
+    for (int i = 0; reader->metrics[i].name; i++) {
+        reading->values[i] = scan.facts[i];
+        if (text_equal(reader->metrics[i].name, "errors"))
+            reading->errors = scan_or_zero(&scan, i);
+    }
+    reading->requests = scan.facts[REQUESTS].value;
+    add_warnings(&scan);
+    return true;
+}
+
+void reading_clear(struct reading *reading)
+{
+    strlist_clear(&reading->warnings);
+    *reading = (struct reading){.requests = NAN};
+    for (size_t i = 0; i < TOOL_MOST_METRICS; i++)
+        reading->values[i].value = NAN;
+}
