@@ -33,7 +33,10 @@ static void add_finding(json_t *object, const struct finding *finding)
     set(object, "typical", estimator_json(&finding->estimate.typical, judgement->quantile));
     set(object, "difference", interval_json("value", judgement->difference));
     if (finding->estimate.blocks && isnan(judgement->ratio.value))
-        set(object, "reason", json_string("a mean is zero or less, so there is no ratio"));
+        set(object, "reason",
+            json_string(isnan(judgement->difference.value)
+                            ? "not every sample has this metric"
+                            : "a mean is zero or less, so there is no ratio"));
 }
 
 static void add_baseline(json_t *object, struct interval center)
@@ -79,7 +82,8 @@ static json_t *cell_json(const struct report *report, size_t cell)
 
     json_t *metrics = json_object();
     for (size_t metric = 0; metric < plan->metric_count; metric++)
-        set(metrics, plan->metrics[metric].name, cell_metric_json(report, cell, metric));
+        if (result_has_metric(report->result, cell, metric))
+            set(metrics, plan->metrics[metric].name, cell_metric_json(report, cell, metric));
     set(object, "verified", json_boolean(result_is_verified(report->result, cell)));
     set(object, "evidence", recorded->evidence ? json_incref(recorded->evidence) : json_object());
     set(object, "metrics", metrics);
@@ -121,7 +125,7 @@ static json_t *comparisons_json(const struct report *report, enum comparison_kin
         size_t metric = turn ? turn - (turn <= report->plan->headline) : report->plan->headline;
 
         for (size_t i = 0; i < report->comparisons.count; i++)
-            if (report->comparisons.items[i].kind == kind)
+            if (report->comparisons.items[i].kind == kind && report_has_metric(report, metric))
                 json_array_append_new(list, comparison_json(report, i, metric));
     }
     return list;

@@ -89,6 +89,14 @@ const struct finding *report_finding(const struct report *report, size_t compari
     return &report->findings[comparison * report->plan->metric_count + metric];
 }
 
+bool report_has_metric(const struct report *report, size_t metric)
+{
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++)
+        if (result_has_metric(report->result, cell, metric))
+            return true;
+    return false;
+}
+
 struct interval report_sum(const struct report *report, const struct weighted_cell *cells,
                            size_t count, size_t metric, size_t comparisons)
 {

@@ -23,6 +23,8 @@ void report_free(struct report *report);
 DEFINE_OWNED(report)
 
 const struct finding *report_finding(const struct report *report, size_t comparison, size_t metric);
+/* Whether some cell has the metric in all its samples. */
+bool report_has_metric(const struct report *report, size_t metric);
 /* A cell's mean, with its interval. */
 struct interval report_center(const struct report *report, size_t cell, size_t metric);
 /* The interval of any weighted sum of cells, in the metric's own unit. */

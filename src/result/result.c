@@ -31,6 +31,7 @@ struct result *result_new(const json_t *header, struct error *err)
     struct result *result = xcalloc(1, sizeof(*result));
     json_t *machine = json_object_get(header, "machine");
     result->plan = plan;
+    result->observations = json_array();
     result->machine = json_is_object(machine) ? json_incref(machine) : json_object();
     result->cells = xcalloc(plan->cell_count, sizeof(*result->cells));
     for (size_t cell = 0; cell < plan->cell_count; cell++)
@@ -53,6 +54,8 @@ void result_free(struct result *result)
     free(result->failure);
     strlist_clear(&result->warnings);
     json_decref(result->machine);
+    json_decref(result->observations);
+    json_decref(result->estimate);
     plan_free(result->plan);
     free(result);
 }
@@ -135,9 +138,9 @@ static bool apply_sample(struct result *result, const json_t *record, struct err
         const json_t *value = json_object_get(values, name);
         struct series *series = &cell->series[i];
 
-        if (!json_is_number(value))
+        if (!json_is_number(value) && (!json_is_null(value) || i == result->plan->headline))
             return fail(err, ERROR_USAGE, "the sample has no value for '%s'", name);
-        series->open_sum += json_number_value(value);
+        series->open_sum += json_is_null(value) ? NAN : json_number_value(value);
         series->coarsest_step =
             fmax(series->coarsest_step, json_number_value(json_object_get(steps, name)));
     }
@@ -201,6 +204,20 @@ static bool apply_end(struct result *result, const json_t *record, struct error 
     return true;
 }
 
+static bool apply_observation(struct result *result, const json_t *record, struct error *err)
+{
+    return cell_of(result, record, err) &&
+           json_array_append(result->observations, (json_t *)record) == 0;
+}
+
+static bool apply_estimate(struct result *result, const json_t *record, struct error *err)
+{
+    (void)err;
+    json_decref(result->estimate);
+    result->estimate = json_incref((json_t *)record);
+    return true;
+}
+
 static bool refuse_plan(struct result *result, const json_t *record, struct error *err)
 {
     (void)result;
@@ -214,9 +231,12 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
         const char *name;
         bool (*apply)(struct result *result, const json_t *record, struct error *err);
     } kinds[] = {
-        {"sample", apply_sample},   {"block", apply_block}, {"evidence", apply_evidence},
-        {"start", apply_start},     {"skip", apply_skip},   {"warning", apply_warning},
-        {"failure", apply_failure}, {"end", apply_end},     {"plan", refuse_plan},
+        {"sample", apply_sample},     {"block", apply_block},
+        {"evidence", apply_evidence}, {"start", apply_start},
+        {"skip", apply_skip},         {"warning", apply_warning},
+        {"failure", apply_failure},   {"end", apply_end},
+        {"plan", refuse_plan},        {"observation", apply_observation},
+        {"estimate", apply_estimate},
     };
     const char *name = json_text_at(record, "record", "");
 
@@ -231,6 +251,18 @@ bool result_is_verified(const struct result *result, size_t cell)
     return result->cells[cell].evidence && !result->cells[cell].doubted;
 }
 
+bool result_has_metric(const struct result *result, size_t cell, size_t metric)
+{
+    const double *values = result->cells[cell].series[metric].values;
+
+    if (result->cells[cell].skipped)
+        return false;
+    for (size_t block = 0; block < result->blocks; block++)
+        if (isnan(values[block]))
+            return false;
+    return true;
+}
+
 bool result_is_coarse(const struct result *result, size_t cell, size_t metric)
 {
     const struct series *series = &result->cells[cell].series[metric];
@@ -240,6 +272,10 @@ bool result_is_coarse(const struct result *result, size_t cell, size_t metric)
         return false;
     for (size_t block = 0; block < result->blocks; block++)
         sum += series->values[block];
+    /* A count is exact, and a side metric such as `errors` may well be zero throughout. */
+    if (text_equal(result->plan->metrics[metric].unit, "count") ||
+        (sum == 0 && metric != result->plan->headline))
+        return false;
     return series->coarsest_step > 1.000001 * SAME_WITHIN * fabs(sum) / (double)result->blocks;
 }
 

@@ -10,7 +10,7 @@
 
 /* One metric of one cell. */
 struct series {
-    double *values; /* for each complete block, the mean of its samples */
+    double *values; /* for each complete block, the mean of its samples; NaN if one had none */
     double open_sum;
     double coarsest_step; /* the largest that a printed last digit was worth */
 };
@@ -35,6 +35,8 @@ struct result {
     char *failure; /* why the last attempt ended early, or NULL */
     bool is_cut;   /* the file ends in the middle of a record */
     struct strlist warnings;
+    json_t *observations; /* the records of that kind, as they are */
+    json_t *estimate;     /* that record, or NULL */
 };
 
 /* From the first record. */
@@ -46,6 +48,8 @@ DEFINE_OWNED(result)
 bool result_apply(struct result *result, const json_t *record, struct error *err);
 
 bool result_is_verified(const struct result *result, size_t cell);
+/* Whether every sample of the cell has a value. Only the headline is sure to. */
+bool result_has_metric(const struct result *result, size_t cell, size_t metric);
 /* Whether the last digit that the command printed is worth more than 1% of the value. */
 bool result_is_coarse(const struct result *result, size_t cell, size_t metric);
 void result_comparisons(const struct result *result, struct comparisons *list);

@@ -26,6 +26,9 @@ static enum verdict verdict_of(const struct judgement *judgement, const struct j
 {
     struct interval ratio = judgement->ratio;
 
+    /* No errors against no errors: there is no ratio, and no doubt either. */
+    if (isnan(ratio.value) && judgement->difference.low == 0 && judgement->difference.high == 0)
+        return judging->withhold_same ? VERDICT_UNCLEAR : VERDICT_SAME;
     if (isnan(ratio.value))
         return direction(judgement->difference, 0, judging->better);
     if (ratio.low >= 1 - SAME_WITHIN && ratio.high <= 1 + SAME_WITHIN)

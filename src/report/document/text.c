@@ -1,0 +1,48 @@
+/* A document for a terminal or a mail. */
+#include "report/document/document.h"
+
+static void add_part(const struct part *part, const struct style *style, struct buffer *out)
+{
+    /* A command that was wrapped could not be pasted. */
+    struct style unwrapped = {.colour = style->colour, .ascii = style->ascii};
+
+    if (part->kind == PART_PARAGRAPH) {
+        layout_paragraph(out, style, part->tone, part->section == SECTION_NOTES ? 2 : 0, "%s",
+                         part->text);
+    } else if (part->kind == PART_CODE) {
+        layout_paragraph(out, &unwrapped, TONE_PLAIN, 0, "  %s", part->text);
+    } else {
+        if (*part->text)
+            layout_paragraph(out, style, TONE_PLAIN, 0, "%s:", part->text);
+        table_render(&part->table, style, out);
+    }
+}
+
+void document_to_text(const struct document *document, const struct style *style, bool in_full,
+                      struct buffer *out)
+{
+    const struct part *section = NULL; /* whose heading waits for something to stand over */
+    const struct part *before = NULL;
+
+    layout_paragraph(out, style, TONE_STRONG, 2, "%s", document->title);
+    for (size_t i = 0; i < document->byline.count; i++)
+        layout_paragraph(out, style, TONE_PLAIN, 2, "%s", document->byline.items[i]);
+    for (size_t i = 0; i < document->part_count; i++) {
+        const struct part *part = document->parts[i];
+
+        if (part->kind == PART_SECTION)
+            section = part;
+        if (part->kind == PART_SECTION || part->kind == PART_PLOT ||
+            (part->section == SECTION_DETAIL && !in_full))
+            continue;
+        if (section || !before || before->kind != PART_PARAGRAPH || part->kind == PART_TABLE)
+            buffer_add_text(out, "\n");
+        if (section && section->section != SECTION_NOTES)
+            layout_paragraph(out, style, TONE_STRONG, 0, "%s", section->text);
+        add_part(part, style, out);
+        section = NULL;
+        before = part;
+    }
+    buffer_add_text(out, "\n");
+    layout_paragraph(out, style, TONE_STRONG, 0, "%s", document->finding);
+}
