@@ -297,6 +297,11 @@ static const struct {
     {"spectre_bhi=off", "bhb-clear and bhi-dis"},
     {"nospectre_bhb", "bhb-clear"},
     {"kvm_intel.vmentry_l1d_flush=never", "l1d-flush"},
+    {"no_rfi_flush", "rfi-flush"},
+    {"no_stf_barrier", "stf-barrier"},
+    {"no_entry_flush", "the L1 flush on kernel entry"},
+    {"no_uaccess_flush", "the L1 flush after user accesses"},
+    {"nobp=0", "limited branch prediction"},
     {"noibrs", "ibrs"},
     {"noibpb", "ibpb"},
     {"nosmt", "SMT"},
@@ -357,6 +362,15 @@ const struct mechanism *catalog_find_mechanism(const char *text)
     return NULL;
 }
 
+bool catalog_word_turns_off(const char *word, const struct known_vulnerability *one)
+{
+    for (size_t i = 0; i < COUNT(other_off_words); i++)
+        if (alike(other_off_words[i].word, word))
+            return text_equal(other_off_words[i].turns_off, one->name) ||
+                   text_equal(word, "mitigations=off");
+    return alike(one->x86_off ?: "", word) || alike(one->arm64_off ?: "", word);
+}
+
 static void add_turned_off(const char *word, struct strlist *phrases)
 {
     SCOPED(strlist) vectors = {0};
@@ -382,7 +396,7 @@ static void add_turned_off(const char *word, struct strlist *phrases)
         strlist_format(phrases, "SMT where the CPU needs that (%s)", word);
 }
 
-void catalog_boot_turns_off(const char *boot_words, struct strlist *phrases)
+void catalog_boot_words_in_force(const char *boot_words, struct strlist *in_force)
 {
     SCOPED(strlist) words = {0};
 
@@ -395,6 +409,15 @@ void catalog_boot_turns_off(const char *boot_words, struct strlist *phrases)
         for (size_t later = i + 1; later < words.count && !repeated; later++)
             repeated = strncmp(words.items[i], words.items[later], length) == 0;
         if (!repeated)
-            add_turned_off(words.items[i], phrases);
+            strlist_add(in_force, words.items[i]);
     }
+}
+
+void catalog_boot_turns_off(const char *boot_words, struct strlist *phrases)
+{
+    SCOPED(strlist) words = {0};
+
+    catalog_boot_words_in_force(boot_words, &words);
+    for (size_t i = 0; i < words.count; i++)
+        add_turned_off(words.items[i], phrases);
 }

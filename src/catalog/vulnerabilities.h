@@ -25,5 +25,8 @@ const struct known_vulnerability *catalog_vulnerability(const char *name);
 /* By name, alias or CVE, however it is capitalised and whether with '-', '_' or spaces. */
 const struct known_vulnerability *catalog_find_vulnerability(const char *text);
 const struct mechanism *catalog_find_mechanism(const char *text);
+/* Adds the words that no later one overrides. */
+void catalog_boot_words_in_force(const char *boot_words, struct strlist *in_force);
+bool catalog_word_turns_off(const char *word, const struct known_vulnerability *one);
 /* Adds a phrase for each thing that these words ask the kernel to turn off. */
 void catalog_boot_turns_off(const char *boot_words, struct strlist *phrases);

@@ -44,6 +44,7 @@ enum effect {
 #define MAY_RUN(name) .effect = CONDITIONAL, .mechanism = (name)
 #define OPENS(which) .effect = EXPOSES, .vectors = (which)
 #define FREE .effect = NOTHING
+#define LIMITS_PREDICTION "the kernel runs with branch prediction limited (nobp=1), which slows it"
 #define HIDES_FIELDS "this wording hides the other fields, so more may run than is listed"
 
 /* A field of a text, matched whole. Every row that fits applies. */
@@ -52,6 +53,7 @@ static const struct wording {
     const char *field;
     const char *mechanism;
     const char *remark;
+    const char *unless; /* the row does not fit a text that has this field too */
     enum effect effect;
     unsigned vectors;
 } wordings[] = {
@@ -98,6 +100,9 @@ static const struct wording {
     {V2, "LFENCE", RUNS("lfence")},
     {V2, "Full AMD retpoline", RUNS("lfence")},
     {V2, "Minimal AMD ASM retpoline", RUNS("lfence")},
+    {V2, "AMD retpoline (LFENCE/JMP)", RUNS("lfence")},
+    {V2, "IBP disabled", .remark = "the CPU predicts no indirect branch, which slows all code"},
+    {V2, "Basic IBRS", RUNS("ibrs")},
     {V2, "IBRS", RUNS("ibrs")},
     {V2, "IBRS (kernel)", RUNS("ibrs")},
     {V2, "IBRS (kernel and user space)", RUNS("ibrs")},
@@ -128,7 +133,8 @@ static const struct wording {
     {V2, "BHI: SW loop", RUNS("bhb-clear")},
     {V2, "KVM: SW loop", MAY_RUN("bhb-clear")},
     {V2, "BHI: BHI_DIS_S", RUNS("bhi-dis")},
-    {V2, "BHI: Vulnerable", OPENS(TO_KERNEL)},
+    {V2, "BHI: Vulnerable", OPENS(TO_KERNEL), .unless = "KVM: SW loop"},
+    {V2, "BHI: Vulnerable", OPENS(USER_KERNEL)},
     {V2, "BHI: Vulnerable (Syscall hardening enabled)", OPENS(TO_KERNEL)},
     {V2, "BHI: Syscall hardening", OPENS(USER_KERNEL)},
     {V2, "vulnerable module loaded", OPENS(TO_KERNEL)},
@@ -136,7 +142,11 @@ static const struct wording {
     {V2, "Branch predictor hardening", RUNS("bp-harden")},
     {V2, "BHB", RUNS("bhb-clear")},
     {V2, "but not BHB", OPENS(TO_KERNEL)},
-    {V2, "Unprivileged eBPF enabled", .remark = HIDES_FIELDS},
+    {V2, "I-cache invalidation", RUNS("bp-harden")},
+    {V2, "Firmware call", RUNS("bp-harden")},
+    {V2, "History overwrite", RUNS("bhb-clear")},
+    {V2, "Multiple mitigations", .remark = HIDES_FIELDS},
+    {V2, "Unprivileged eBPF enabled", RUNS("bhb-clear"), .remark = HIDES_FIELDS},
     {V2, "Indirect branch serialisation (kernel only)", FREE},
     {V2, "Indirect branch cache disabled", FREE},
     {V2, "Software count cache flush", RUNS("branch-flush")},
@@ -145,7 +155,8 @@ static const struct wording {
     {V2, "Software link stack flush (hardware accelerated)", RUNS("branch-flush")},
     {V2, "Branch predictor state flush", RUNS("branch-flush")},
     {V2, "execute trampolines", RUNS("expoline")},
-    {V2, "limited branch prediction", FREE},
+    {V2, "limited branch prediction", .remark = LIMITS_PREDICTION},
+    {V2, "limited branch prediction.", .remark = LIMITS_PREDICTION},
     {V2, "etokens", FREE},
 
     {SSB, "Speculative Store Bypass disabled", RUNS("ssbd")},
@@ -310,6 +321,14 @@ static bool row_fits(const struct wording *row, const char *vulnerability, const
            (!row->vulnerability || text_equal(row->vulnerability, vulnerability));
 }
 
+static bool has_field(const struct strlist *fields, const char *known)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (spells(fields->items[i], known, false))
+            return true;
+    return false;
+}
+
 static void apply(const struct wording *row, bool bare_metal, struct meaning *meaning)
 {
     if (row->effect == ALWAYS || (row->effect == IN_GUEST && !bare_metal))
@@ -345,7 +364,8 @@ void catalog_interpret(const char *vulnerability, const char *raw, bool bare_met
         bool known = false;
 
         for (const struct wording *row = wordings; row < wordings + COUNT(wordings); row++) {
-            if (!row_fits(row, vulnerability, fields.items[i], false))
+            if (!row_fits(row, vulnerability, fields.items[i], false) ||
+                (row->unless && has_field(&fields, row->unless)))
                 continue;
             known = true;
             apply(row, bare_metal, meaning);

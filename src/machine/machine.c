@@ -77,9 +77,15 @@ void machine_settle(struct machine *machine)
         strlist_add_all(&always, strlist_view(&one->meaning.always));
         strlist_add_all(&conditional, strlist_view(&one->meaning.conditional));
     }
+
+    const struct vulnerability *meltdown = machine_find(machine, "meltdown");
     for (size_t i = 0; i < catalog_mechanism_count; i++) {
         const char *name = catalog_mechanisms[i].name;
 
+        /* The CPU's flag is set at boot, and RHEL 7 can turn PTI off later. */
+        if (text_equal(name, "pti") && meltdown && meltdown->source == SOURCE_KERNEL &&
+            meltdown->state == STATE_VULNERABLE)
+            continue;
         if (strlist_has(&always, name))
             strlist_add(&machine->mechanisms, name);
         else if (strlist_has(&conditional, name))

@@ -125,6 +125,38 @@ static const char *after(const char *text, const char *marker)
     return found ? found + strlen(marker) : NULL;
 }
 
+static char *label_value(const char *text, const char *opening)
+{
+    const char *value = after(text, opening) ?: "";
+
+    return xmemdup(value, strcspn(value, "\""));
+}
+
+/* --batch prometheus: a sample's labels hold what a section would. */
+static void read_sample(struct gathering *gathering, const char *text)
+{
+    OWNED_MEMORY char *cve = label_value(text, "cve=\"");
+    OWNED_MEMORY char *status = label_value(text, "status=\"");
+    OWNED_MEMORY char *info = label_value(text, "info=\"");
+    OWNED_MEMORY char *answer = xformat("%s (%s)", status, info);
+    struct section section = {0};
+
+    memcpy(section.cve, cve, cve_length(cve));
+    if (*section.cve)
+        read_verdict(gathering, &section, answer);
+}
+
+/* --batch nrpe names only what is vulnerable. */
+static void read_alert(struct gathering *gathering, const char *text)
+{
+    for (size_t length; (length = cve_length(text)) && !gathering->failed;
+         text += length + strspn(text + length, " ")) {
+        OWNED_MEMORY char *cve = xmemdup(text, length);
+
+        gathering_add_verdict(gathering, cve, STATE_VULNERABLE, "named as vulnerable", true);
+    }
+}
+
 /* Returns the verdict, if it stands on the same line as under --batch text. */
 static const char *read_heading(const char *text, struct section *section)
 {
@@ -139,7 +171,7 @@ static const char *read_heading(const char *text, struct section *section)
     const char *rest = cve + length;
     bool batch =
         text_after(rest, ": OK (") || text_after(rest, ": VULN (") || text_after(rest, ": UNK (");
-    if (!batch && !text_after(rest, " aka ") && !text_after(rest, " ["))
+    if (!batch && !text_after(rest, " aka") && !text_after(rest, " ["))
         return NULL;
     *section = (struct section){0};
     memcpy(section->cve, cve, length);
@@ -158,6 +190,9 @@ void checker_read(struct gathering *gathering, const struct rows *rows)
 
         if (strstr(text, "SUMMARY:") || cve_length(text))
             read_summary(gathering, text);
+        if (text_after(text, "specex_vuln_status{"))
+            read_sample(gathering, text);
+        read_alert(gathering, text_after(text, "Vulnerable: ") ?: "");
         if (!*section.cve || !(verdict || kernel || pti))
             continue;
 

@@ -20,20 +20,32 @@ static const struct {
     enum fact fact;
     const char *const *labels;
 } labels[] = {
-    {CPU, LIST("Model name", "model name", "Modellname", "Nom de modèle", "Nombre del modelo",
-               "Nome do modelo", "Имя модели", "型号名称", "モデル名")},
-    {CPU_COUNT, LIST("CPU(s)", "CPU", "Processeur(s)")},
+    {CPU,
+     LIST("Model name", "model name", "Modellname", "Nom de modèle", "Nombre del modelo",
+          "Nome do modelo", "Имя модели", "型号名称", "型號", "モデル名", "모델 이름",
+          "Назва моделі", "Nazwa modelu", "Název modelu", "Modelnaam", "Modellnamn", "hw.model")},
+    {CPU_COUNT, LIST("CPU(s)", "CPU", "Processeur(s)", "Процесори", "Počet CPU", "CPU's", "CPU(er)",
+                     "hw.ncpu")},
     {THREADS, LIST("Thread(s) per core", "Thread(s) pro Kern", "Thread(s) par cœur",
                    "Hilo(s) de procesamiento por núcleo", "Thread(s) per núcleo", "Потоков на ядро",
-                   "每个核的线程数", "コアあたりのスレッド数")},
+                   "每个核的线程数", "每核心執行緒數", "コアあたりのスレッド数", "코어 당 스레드",
+                   "Потоків на ядро", "Wątków na rdzeń", "Vláken na jádro", "Draden per kern",
+                   "Tråd(ar) per kärna")},
     {HYPERVISOR, LIST("Hypervisor vendor", "Hypervisor-Anbieter", "Constructeur d'hyperviseur",
-                      "Fabricante del hipervisor", "Разработчик гипервизора", "超管理器厂商")},
+                      "Fabricante del hipervisor", "Разработчик гипервизора", "超管理器厂商",
+                      "Hypervisor 供應商", "ハイパーバイザのベンダー", "하이퍼바이저 제조",
+                      "Виробник гіпервізора", "Fabricante do hipervisor", "Producent hipernadzorcy",
+                      "Výrobce hypervizoru", "Hypervisorproducent", "Hypervisortillverkare")},
     {MICROCODE, LIST("microcode", "Microcode version")},
 };
 
 struct reading {
     struct gathering *gathering;
     bool cpu_named; /* in this listing: one with cores of several types names each */
+    bool cpus_counted;
+    char *arch_label; /* as the first listing has it */
+    char *kernel_arch;
+    char *checked_cpu; /* the checker may spell it otherwise than lscpu */
     char *host;
 };
 
@@ -47,8 +59,13 @@ static void read_fact(struct reading *reading, enum fact fact, const char *value
     if (fact == CPU && !reading->cpu_named && !text_equal(value, "-")) {
         gathering_add_fact(gathering, "the CPU", &machine->cpu, value);
         reading->cpu_named = true;
-    } else if (fact == CPU_COUNT && number && !machine->cpu_count) {
+    } else if (fact == CPU_COUNT && number && !reading->cpus_counted) {
+        OWNED_MEMORY char *earlier = xformat("%zu", machine->cpu_count);
+
+        if (machine->cpu_count && machine->cpu_count != number)
+            gathering_refuse_two(gathering, "the number of CPUs", earlier, value);
         machine->cpu_count = number;
+        reading->cpus_counted = true;
     } else if (fact == THREADS && number) {
         machine->smt_known = true;
         machine->smt |= number > 1;
@@ -94,10 +111,12 @@ static void read_labelled(struct reading *reading, const char *text)
     /* In any language, lscpu opens with the architecture. Packages have one too, called amd64. */
     if (catalog_arch(value) && !text_equal(value, "amd64") && !text_equal(value, "arm64") &&
         !text_equal(value, "i386") &&
-        (!*reading->gathering->machine->arch || text_after(label, "Archite"))) {
+        (!*reading->gathering->machine->arch || text_after(label, "Archite") ||
+         text_equal(label, reading->arch_label ?: ""))) {
         gathering_add_fact(reading->gathering, "the architecture",
                            &reading->gathering->machine->arch, value);
-        reading->cpu_named = false;
+        reading->cpu_named = reading->cpus_counted = false;
+        memory_replace(&reading->arch_label, xstrdup(label));
     }
     for (size_t i = 0; i < COUNT(labels); i++)
         if (text_index(labels[i].labels, label) >= 0)
@@ -105,10 +124,13 @@ static void read_labelled(struct reading *reading, const char *text)
 }
 
 /* The checker's heading, /proc/version and `uname -a`. */
-static void read_kernel(struct gathering *gathering, const char *text)
+static void read_kernel(struct reading *reading, const char *text)
 {
+    struct gathering *gathering = reading->gathering;
+    const char *freebsd = text_after(text, "Kernel is FreeBSD ");
     const char *release =
-        text_after(text, "Kernel is Linux ") ?: text_after(text, "Linux version ");
+        freebsd ?: text_after(text, "Kernel is Linux ") ?: text_after(text, "Linux version ");
+    SCOPED(strlist) words = {0};
 
     if (!release && text_after(text, "Linux ") && strstr(text, " #"))
         release = strchr(text + strlen("Linux "), ' ') + 1;
@@ -117,12 +139,40 @@ static void read_kernel(struct gathering *gathering, const char *text)
 
     OWNED_MEMORY char *word = xmemdup(release, strcspn(release, " "));
     gathering_add_fact(gathering, "the kernel", &gathering->machine->kernel, word);
+    gathering->machine->freebsd |= freebsd != NULL;
+    strlist_split(&words, release, " ");
+    for (size_t i = 0; i < words.count; i++)
+        if (catalog_arch(words.items[i]))
+            memory_replace(&reading->kernel_arch, xstrdup(words.items[i]));
+}
+
+static void read_checker_hardware(struct reading *reading, const char *text, const char *before)
+{
+    struct machine *machine = reading->gathering->machine;
+    const char *cpu = text_after(text, "CPU is ");
+    const char *smt = strstr(text, "(SMT) is enabled:");
+    const char *microcode = strstr(text, "* CPU microcode is") ? strstr(text, " ucode 0x") : NULL;
+
+    /* A sentence may open with the same words, but not right after the kernel's line. */
+    if (cpu &&
+        (text_after(before, "Kernel is ") || text_after(before, "Checking for vulnerabilities")))
+        gathering_add_fact(reading->gathering, "the CPU", &reading->checked_cpu, cpu);
+    if (smt && (text_ends_with(smt, "YES") || text_ends_with(smt, "NO"))) {
+        machine->smt_known = true;
+        machine->smt |= text_ends_with(smt, "YES");
+    }
+    if (microcode) {
+        const char *start = microcode + strlen(" ucode ");
+        OWNED_MEMORY char *revision = xmemdup(start, strcspn(start, " )"));
+
+        gathering_add_fact(reading->gathering, "the microcode", &machine->microcode, revision);
+    }
 }
 
 static void read_boot_line(struct gathering *gathering, const struct rows *rows, size_t at)
 {
     const char *text = rows->items[at].text;
-    const char *line = strstr(text, "BOOT_IMAGE=") ?: text_after(text, "/proc/cmdline:");
+    const char *line = strstr(text, "BOOT_IMAGE=") ?: text_after(text, "/proc/cmdline:") ?: text_after(text, "Kernel command line:");
 
     if (!line && at && text_ends_with(rows->items[at - 1].text, "cat /proc/cmdline") &&
         strchr(text, '='))
@@ -138,7 +188,17 @@ static void read_boot_line(struct gathering *gathering, const struct rows *rows,
     gathering->machine->boot_known = true;
 }
 
-/* The host in a prompt such as "[me@web1 ~]$ lscpu". It is compared and never kept. */
+/* It is compared and never kept. */
+static void read_host(struct reading *reading, const char *start)
+{
+    OWNED_MEMORY char *host = xmemdup(start, strcspn(start, " :]$#"));
+
+    if (reading->host && !text_equal(reading->host, host))
+        gathering_refuse_two(reading->gathering, "the host", reading->host, host);
+    memory_replace(&reading->host, TAKE(host));
+}
+
+/* Such as "[me@web1 ~]$ lscpu". */
 static void read_prompt(struct reading *reading, const char *text)
 {
     const char *command = strstr(text, "$ ") ?: strstr(text, "# ");
@@ -152,29 +212,35 @@ static void read_prompt(struct reading *reading, const char *text)
     if (!asks || strstr(command, "ssh "))
         return;
 
-    OWNED_MEMORY char *host = xmemdup(at + 1, strcspn(at + 1, " :]$#"));
-    if (reading->host && !text_equal(reading->host, host))
-        gathering_refuse_two(reading->gathering, "the host in the prompt", reading->host, host);
-    memory_replace(&reading->host, TAKE(host));
+    read_host(reading, at + 1);
 }
 
 void facts_read(struct gathering *gathering, const struct rows *rows)
 {
-    struct reading reading = {.gathering = gathering};
+    struct reading reading = {.gathering = gathering, .checked_cpu = xstrdup("")};
+    struct machine *machine = gathering->machine;
 
     for (size_t i = 0; i < rows->count && !gathering->failed; i++) {
         const char *text = rows->items[i].text;
         const char *flags = strstr(text, " fpu ");
 
-        if (text_after(text, "CPU is ") && !*gathering->machine->cpu)
-            gathering_add_fact(gathering, "the CPU", &gathering->machine->cpu,
-                               text + strlen("CPU is "));
+        /* Ansible's heading. */
+        if (text_ends_with(text, " | rc=0 >>"))
+            read_host(&reading, text);
+        read_checker_hardware(&reading, text, i ? rows->items[i - 1].text : "");
         read_labelled(&reading, text);
-        read_kernel(gathering, text);
+        read_kernel(&reading, text);
         read_boot_line(gathering, rows, i);
         read_prompt(&reading, text);
         if (flags && strstr(flags, " tsc"))
             i = read_flags(gathering->machine, rows, i, flags);
     }
+    if (!*machine->cpu)
+        memory_replace(&machine->cpu, TAKE(reading.checked_cpu));
+    if (!*machine->arch && reading.kernel_arch)
+        memory_replace(&machine->arch, TAKE(reading.kernel_arch));
+    free(reading.arch_label);
+    free(reading.kernel_arch);
+    free(reading.checked_cpu);
     free(reading.host);
 }

@@ -7,7 +7,8 @@
 
 #define WHAT_TO_PASTE \
     "paste the output of 'grep . /sys/devices/system/cpu/vulnerabilities/*', of lscpu or of " \
-    "spectre-meltdown-checker; on FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
+    "spectre-meltdown-checker; on RHEL 7, of 'grep . /sys/kernel/debug/x86/*_enabled'; on " \
+    "FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
 
 void gathering_refuse_two(struct gathering *gathering, const char *what, const char *first,
                           const char *second)

@@ -10,7 +10,7 @@
 
 #define BETWEEN " :=|\"'*`,->.]"
 /* lscpu sets the rest of a value at least this much further in than its label. */
-#define HANGING_INDENT 6
+#define HANGING_INDENT ((size_t)6)
 #define NEAR_ROWS 4
 
 struct listing {
@@ -25,6 +25,9 @@ struct listing {
     bool in_list;          /* the last row was an entry, or a list's heading */
     const char *lead;      /* what stood before that entry's name, such as a translated word */
     size_t lead_length;
+    /* The names read so far, and the host that stood before each, as pdsh and clush print it. */
+    struct strlist hosted_names;
+    struct strlist hosts;
 };
 
 struct entry {
@@ -72,11 +75,21 @@ static bool closed_by_colon(const char *line, const struct name *name)
     return line[name->end + strspn(line + name->end, " ")] == ':';
 }
 
+/* Korean puts its word for vulnerability after the name, and Serbian a quotation mark. */
+static size_t foreign_suffix_length(const char *rest)
+{
+    size_t length = *rest == ' ';
+
+    while (length < LONGEST_NAME && (unsigned char)rest[length] > '~')
+        length++;
+    return rest[length] == ':' ? length : 0;
+}
+
 /* The first name at or after `from` that has a value beside it. */
 static bool find_entry(const char *line, size_t from, struct entry *entry)
 {
     for (struct name *name = &entry->name; names_find(line, from, name); from = name->end) {
-        const char *rest = line + name->end;
+        const char *rest = line + name->end + foreign_suffix_length(line + name->end);
         size_t gap = strspn(rest, BETWEEN);
 
         entry->value = rest + gap;
@@ -84,10 +97,15 @@ static bool find_entry(const char *line, size_t from, struct entry *entry)
         if (text_after(rest, ":1:"))
             entry->value = rest + strlen(":1:");
         /* "cat pti_enabled 2>/dev/null" and "sysctl hw.ibrs_disable=0" are commands. */
-        if (name->is_knob && (memmem(line, name->start > 200 ? 200 : name->start, "sysctl ", 7) ||
-                              (*rest == ' ' && text_ends_with(name->text, "state") && gap == 1)))
+        if (name->is_knob && *rest != ':' &&
+            (memmem(line, name->start > 200 ? 200 : name->start, "sysctl ", 7) ||
+             (*rest == ' ' && text_ends_with(name->text, "state") && gap == 1)))
             continue;
         if (gap && looks_like_state(name, entry->value))
+            return true;
+        /* The line broke inside the leading words. */
+        if (name->is_known && !name->is_knob && closed_by_colon(line, name) &&
+            text_index(LIST("Not", "KVM:", "Processor"), entry->value) >= 0)
             return true;
         if (name->announced && closed_by_colon(line, name) && *entry->value &&
             (name->is_known || line[name->start - 1] == '/'))
@@ -121,9 +139,16 @@ static bool find_newcomer(const struct listing *listing, const char *line, struc
 static char *bare_value(const char *value, size_t length, bool is_knob)
 {
     char *text = xmemdup(value, length < LONGEST_VALUE ? length : LONGEST_VALUE);
+    char *flags = strstr(text, " Flags:");
     const char *changed = is_knob ? strstr(text, "-> ") : NULL;
 
     text[strcspn(text, "\"|`")] = '\0';
+    if (flags)
+        *flags = '\0';
+    /* Closing tags of HTML and of forums. */
+    for (char *slash = text; (slash = strchr(slash, '/')); slash++)
+        if (slash > text && (slash[-1] == '<' || slash[-1] == '['))
+            slash[-1] = '\0';
     if (changed)
         memmove(text, changed + 3, strlen(changed + 3) + 1);
     if (is_knob && is_number(text))
@@ -135,34 +160,80 @@ static char *bare_value(const char *value, size_t length, bool is_knob)
     return text;
 }
 
-/* Takes over `value`, and moves past the rows that it was wrapped onto. */
-static char *unwrap(struct listing *listing, const char *name, char *value)
-{
-    unsigned indent = listing->rows->items[listing->at].indent;
-    struct entry entry;
-
-    for (; listing->at + 1 < listing->rows->count && strlen(value) < LONGEST_VALUE; listing->at++) {
-        const struct row *next = &listing->rows->items[listing->at + 1];
-        OWNED_MEMORY char *more = bare_value(next->text, strlen(next->text), false);
-
-        if (!*more || catalog_knob(name) || find_entry(next->text, 0, &entry) ||
-            (next->indent < indent + HANGING_INDENT && !catalog_continues(name, value, more)))
-            break;
-        memory_replace(&value, catalog_unwrap(value, more));
-    }
-    return value;
-}
-
 /* Where a value ends, in a line that holds the next entry too. */
-static const char *end_before(const char *line, const struct entry *entry, const struct name *next)
+static const char *end_before(const char *line, const char *value, const struct name *next)
 {
     const char *end = line + next->start;
 
-    if (next->announced && end[-1] == ' ')
+    if (next->announced && end > value && end[-1] == ' ')
         end--;
-    while (end > entry->value && end[-1] != ' ')
+    while (end > value && end[-1] != ' ')
         end--;
     return end;
+}
+
+/* The length of the tag that a log, a diff or a parallel shell has put before an entry. */
+static size_t tag_length(const char *text)
+{
+    size_t length = *text == '+' || *text == '-' ? 1 : strcspn(text, " ");
+    struct name name;
+
+    return length && strchr("+-:]", text[length - 1]) && names_find(text, 0, &name) &&
+                   name.start >= length
+               ? length
+               : 0;
+}
+
+/* An entry's name, or a label whose value is on the next row. */
+static bool find_label(const char *text, struct name *name)
+{
+    struct entry entry;
+
+    if (!find_entry(text, 0, &entry))
+        return names_find(text, 0, name) && closed_by_colon(text, name);
+    *name = entry.name;
+    return true;
+}
+
+/* The indent from which a row counts as the rest of a value. Prose may be indented too, but not as
+ * far as the values. */
+static size_t hanging_indent(const struct row *row, size_t value_offset)
+{
+    OWNED_MEMORY char *label = xmemdup(row->text, value_offset < LONGEST_VALUE ? value_offset : 0);
+    size_t column = text_width(label);
+
+    return row->indent + (column > 2 * HANGING_INDENT ? column - HANGING_INDENT : HANGING_INDENT);
+}
+
+/* Takes over `value`, which starts `offset` bytes into its row, and moves past the rows that it was
+ * wrapped onto. */
+static char *unwrap(struct listing *listing, const char *name, char *value, size_t offset)
+{
+    const struct row *first = &listing->rows->items[listing->at];
+    size_t hanging = hanging_indent(first, offset);
+    size_t tag = tag_length(first->text);
+
+    for (; listing->at + 1 < listing->rows->count && strlen(value) < LONGEST_VALUE &&
+           !catalog_knob(name);
+         listing->at++) {
+        const struct row *next = &listing->rows->items[listing->at + 1];
+        size_t skipped =
+            strncmp(first->text, next->text, tag) == 0 ? tag + strspn(next->text + tag, " ") : 0;
+        const char *text = next->text + skipped;
+        struct name label;
+        /* In filled text, the next entry starts in the row where this one ends. */
+        bool is_last = find_label(text, &label);
+        OWNED_MEMORY char *more = bare_value(
+            text, is_last ? (size_t)(end_before(text, text, &label) - text) : strlen(text), false);
+        bool hangs = !is_last && next->indent + skipped >= hanging;
+
+        if (!*more || !(hangs || catalog_continues(name, value, more)))
+            break;
+        memory_replace(&value, catalog_unwrap(value, more));
+        if (is_last)
+            break;
+    }
+    return value;
 }
 
 /* A table with a column for each machine. */
@@ -183,6 +254,24 @@ static void refuse_second_column(struct listing *listing, const struct entry *en
         gathering_refuse_two(listing->gathering, entry->name.text, value, second);
 }
 
+static void refuse_second_host(struct listing *listing, const char *line, const struct entry *entry)
+{
+    size_t length = strcspn(line, ": /");
+
+    if (!isalpha((unsigned char)*line) || line[length] != ':' || length >= entry->name.start ||
+        !catalog_has_lead(entry->value))
+        return;
+
+    OWNED_MEMORY char *host = xmemdup(line, length);
+    size_t earlier = strlist_find(&listing->hosted_names, entry->name.text);
+    if (earlier == NOT_FOUND) {
+        strlist_add(&listing->hosted_names, entry->name.text);
+        strlist_add(&listing->hosts, host);
+    } else if (!text_equal(listing->hosts.items[earlier], host)) {
+        gathering_refuse_two(listing->gathering, "the host", listing->hosts.items[earlier], host);
+    }
+}
+
 static void read_entries(struct listing *listing, const char *line, struct entry entry)
 {
     struct entry next;
@@ -190,19 +279,19 @@ static void read_entries(struct listing *listing, const char *line, struct entry
     listing->lead = line;
     listing->lead_length = entry.name.start;
     listing->in_list = true;
+    refuse_second_host(listing, line, &entry);
     for (; find_entry(line, (size_t)(entry.value - line), &next) && !listing->gathering->failed;
          entry = next) {
-        OWNED_MEMORY char *value =
-            bare_value(entry.value, (size_t)(end_before(line, &entry, &next.name) - entry.value),
-                       entry.name.is_knob);
+        OWNED_MEMORY char *value = bare_value(
+            entry.value, (size_t)(end_before(line, entry.value, &next.name) - entry.value),
+            entry.name.is_knob);
 
         add(listing, entry.name.text, value);
     }
 
-    const char *end = strstr(entry.value, " Flags: ") ?: strchr(entry.value, '\0');
-    OWNED_MEMORY char *value =
-        unwrap(listing, entry.name.text,
-               bare_value(entry.value, (size_t)(end - entry.value), entry.name.is_knob));
+    OWNED_MEMORY char *value = unwrap(
+        listing, entry.name.text, bare_value(entry.value, strlen(entry.value), entry.name.is_knob),
+        (size_t)(entry.value - line));
     refuse_second_column(listing, &entry, value);
     /* cat's complaint stands where the file's content would have. */
     if (listing->values.count < listing->names.count && !catalog_has_lead(value) &&
@@ -280,8 +369,9 @@ static bool read_value(struct listing *listing, const struct row *row)
     const char *name = next < listing->names.count ? listing->names.items[next] : "";
     bool is_knob =
         listing->names.count && catalog_knob(listing->names.items[listing->names.count - 1]);
+    OWNED_MEMORY char *bare = bare_value(row->text, strlen(row->text), false);
     bool is_state =
-        is_knob ? !row->text[strspn(row->text, "0123456789")]
+        is_knob ? *bare && !bare[strspn(bare, "0123456789")]
                 : catalog_has_lead(row->text) ||
                       (*name && strlen(row->text) > 3 && catalog_continues(name, "", row->text));
     /* Right after a file's path, anything but a prompt is what the file says. */
@@ -297,10 +387,11 @@ static bool read_value(struct listing *listing, const struct row *row)
         return true;
     }
 
-    char *value = unwrap(listing, name, bare_value(row->text, strlen(row->text), is_knob));
+    char *value = unwrap(listing, name, bare_value(row->text, strlen(row->text), is_knob), 0);
     /* Prose may open with the same words. */
     if (listing->names.count || text_equal(value, "Not affected") ||
-        text_after(value, "Mitigation:") || text_after(value, "Vulnerable:") ||
+        text_after(value, "Mitigation:") ||
+        (text_after(value, "Vulnerable:") && !text_after(value, "Vulnerable: CVE-")) ||
         text_equal(value, "Vulnerable"))
         strlist_add(&listing->values, value);
     free(value);
@@ -314,10 +405,16 @@ static bool is_decoration(const char *text)
 }
 
 /* An entry whose label was broken, which must not vanish without a word. */
-static bool is_stray_state(const char *text)
+static bool is_stray_state(const struct listing *listing, const char *text)
 {
     const char *colon = strchr(text, ':');
+    struct entry next;
 
+    if (listing->at + 1 < listing->rows->count &&
+        (strstr(text, " Vulnerable") || strstr(text, " Mitigation") ||
+         strstr(text, " Not affected")) &&
+        find_entry(listing->rows->items[listing->at + 1].text, 0, &next))
+        return true;
     return colon && catalog_has_lead(colon + 1 + strspn(colon + 1, " "));
 }
 
@@ -343,8 +440,10 @@ void listing_read(struct gathering *gathering, const struct rows *rows)
             read_value(&listing, row))
             continue;
         pair_up(&listing);
-        if (listing.at < near_list && is_stray_state(row->text))
+        if (listing.at < near_list && is_stray_state(&listing, row->text))
             gathering->nameless++;
     }
     pair_up(&listing);
+    strlist_clear(&listing.hosted_names);
+    strlist_clear(&listing.hosts);
 }

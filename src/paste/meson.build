@@ -6,6 +6,7 @@ core_sources += files(
   'listing.c',
   'names.c',
   'paste.c',
+  'reflow.c',
   'rows.c',
   'verdicts.c',
 )

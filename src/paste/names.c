@@ -6,8 +6,6 @@
 #include "catalog/knobs.h"
 #include "catalog/vulnerabilities.h"
 
-#define FILE_NAME_BYTES "abcdefghijklmnopqrstuvwxyz0123456789_"
-
 static bool is_word_byte(char byte)
 {
     return isalnum((unsigned char)byte) || byte == '_';

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #define LONGEST_NAME 48
+#define FILE_NAME_BYTES "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 struct name {
     char text[LONGEST_NAME]; /* as the sysfs file or the knob is called */

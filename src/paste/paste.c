@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "paste/readers.h"
+#include "paste/reflow.h"
 
 bool paste_read(const char *bytes, size_t length, struct machine *machine, struct strlist *warnings,
                 struct error *err)
@@ -13,8 +14,12 @@ bool paste_read(const char *bytes, size_t length, struct machine *machine, struc
     OWNED_MEMORY char *clean = rows_clean(bytes, length);
 
     machine_begin(machine);
-    rows_split(documents_take(&gathering, clean), &rows);
+
+    char *rest = documents_take(&gathering, clean);
+    reflow_text(rest);
+    rows_split(rest, &rows);
     facts_read(&gathering, &rows);
+    reflow_rows(&rows);
     listing_read(&gathering, &rows);
     checker_read(&gathering, &rows);
     return gathering_finish(&gathering);

@@ -1,9 +1,12 @@
 #include "paste/rows.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+
+#define MAIL_WIDTH 76
 
 /* No replacement is longer than what it replaces. */
 static const struct {
@@ -17,9 +20,21 @@ static const struct {
     {"\xef\xbc\x9a", ":"}, /* a full-width colon */
     {"\xe2\x94\x82", "|"}, /* a table's rule */
     {"\033(B", ""},        /* the end of tput's reset */
-    {"&nbsp;", " "},       {"&gt;", ">"},    {"&quot;", "\""}, {"<br>", "\n"},
-    {"<br/>", "\n"},       {"<br />", "\n"}, {"\\_", "_"}, /* as Markdown editors escape it */
+    {"&nbsp;", " "},
+    {"&gt;", ">"},
+    {"&quot;", "\""},
+    {"<br>", "\n"},
+    {"<br/>", "\n"},
+    {"<br />", "\n"},
+    {"\\_", "_"}, /* as Markdown editors escape it */
     {"\t", " "},
+    {"&#x2F;", "/"},
+    {"&#47;", "/"},
+    {"&#43;", "+"},
+    {"&lt;", "<"},
+    /* A mail's source, in quoted-printable. */
+    {"=C2=A0", " "},
+    {"=3D", "="},
 };
 
 /* The length of a window title or link, which shells put in their prompts. */
@@ -32,15 +47,31 @@ static size_t title_length(const char *text)
     return length + (text[length] == '\a') + (text_after(text + length, "\033\\") ? 2 : 0);
 }
 
+/* The length of what quoted-printable adds at a line's end: spaces spelt out, or a soft break. */
+static size_t mail_ending_length(const char *at, size_t column)
+{
+    const char *end = at;
+
+    while (text_after(end, "=20"))
+        end += strlen("=20");
+    if (end > at)
+        return *end == '\n' || text_after(end, "=\n") || end - at > 3 ? (size_t)(end - at) : 0;
+    return text_after(at, "=\n") && column >= MAIL_WIDTH - 4 && column < MAIL_WIDTH && at[-1] != '='
+               ? 2
+               : 0;
+}
+
 char *rows_clean(const char *bytes, size_t length)
 {
     char *text = text_plain(bytes, length);
     char *out = text;
+    const char *line = text;
 
     for (const char *at = text; *at;) {
         const char *meant = "";
-        size_t skipped = title_length(at);
-        bool suspect = *at < ' ' || *at > '~' || *at == '&' || *at == '<' || *at == '\\';
+        size_t skipped =
+            *at == '=' ? mail_ending_length(at, (size_t)(at - line)) : title_length(at);
+        bool suspect = *at < ' ' || *at > '~' || strchr("&<\\=", *at);
 
         for (size_t i = 0; suspect && !skipped && i < COUNT(substitutes); i++) {
             if (*at == *substitutes[i].found && text_after(at, substitutes[i].found)) {
@@ -48,6 +79,8 @@ char *rows_clean(const char *bytes, size_t length)
                 meant = substitutes[i].meant;
             }
         }
+        if (at[skipped ? skipped - 1 : 0] == '\n')
+            line = at + (skipped ?: 1);
         if (!skipped)
             *out++ = *at++;
         else if (*meant)
@@ -64,6 +97,30 @@ size_t rows_margin(const char *line)
     return strspn(line, " >#|");
 }
 
+/* The length of a log's time or of a line number, with the margin after it. */
+static size_t stamp_length(const char *text)
+{
+    size_t length = strspn(text, "[ ");
+
+    if (!isdigit((unsigned char)text[length]))
+        return 0;
+    length += strspn(text + length, "0123456789");
+
+    bool is_time = strchr("-:.", text[length]) && text[length];
+    if (is_time)
+        length += strspn(text + length, "0123456789-:.,+TZ]");
+    if (is_time && text[length] == ' ' && strspn(text + length + 1, "0123456789") == 2 &&
+        text[length + 3] == ':')
+        length += 1 + strspn(text + length + 1, "0123456789:.,+Z]");
+
+    size_t margin = rows_margin(text + length);
+    char next = text[length + margin];
+    /* "ori31 speculation" may be wrapped before its digits. */
+    return text[length] == ' ' && next && (is_time || margin > 1 || !islower((unsigned char)next))
+               ? length + margin
+               : 0;
+}
+
 void rows_split(char *text, struct rows *rows)
 {
     rows->storage = text;
@@ -73,9 +130,11 @@ void rows_split(char *text, struct rows *rows)
             memset(at, at[1] == 't' ? ' ' : '\n', 2);
     for (char *line; (line = strsep(&text, "\n"));) {
         size_t margin = rows_margin(line);
-        size_t mark = margin;
         size_t end = strlen(line);
 
+        margin += stamp_length(line + margin);
+
+        size_t mark = margin;
         while (end > margin && line[end - 1] == ' ')
             line[--end] = '\0';
         while (mark && line[mark - 1] == ' ')

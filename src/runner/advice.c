@@ -35,10 +35,13 @@ static void advise_on_hygiene(const struct plan *plan, struct strlist *warnings)
     machine.hygiene = hygiene_survey(&machine);
     json_object_foreach (machine.hygiene, key, check) {
         /* A guest has its own kernel, clock and processes. */
-        bool reaches =
-            !plan->guest.enabled || text_index(LIST("load", "steal", "battery"), key) >= 0;
+        bool reaches = !plan->guest.enabled ||
+                       text_index(LIST("load", "steal", "battery", "governor", "turbo"), key) >= 0;
+        const char *level = json_text_at(check, "level", "");
+        /* Settings, which the user can change, unlike a passing load. */
+        bool is_setting = text_index(LIST("governor", "turbo", "seccomp"), key) >= 0;
 
-        if (reaches && text_equal(json_text_at(check, "level", ""), "spoils"))
+        if (reaches && (text_equal(level, "spoils") || (is_setting && text_equal(level, "note"))))
             strlist_format(warnings, "%s (%s): %s", key, json_text_at(check, "value", ""),
                            json_text_at(check, "note", ""));
     }

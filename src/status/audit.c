@@ -92,6 +92,40 @@ static void warn_of(const struct vulnerability *one, struct strlist *warnings)
         strlist_format(warnings, "%s is unknown: %s", one->name, one->reason);
 }
 
+/* eibrs shows under retbleed=off too, because it runs for spectre_v2. */
+static const char *find_own_mechanism(const struct vulnerability *one)
+{
+    for (size_t i = 0; i < one->meaning.always.count; i++) {
+        const struct mechanism *mechanism = catalog_mechanism(one->meaning.always.items[i]);
+
+        if (text_equal(mechanism->serves[0], one->name) || text_equal(mechanism->name, "verw"))
+            return mechanism->name;
+    }
+    return NULL;
+}
+
+static void compare_with_boot_line(const struct machine *machine, struct strlist *differences)
+{
+    SCOPED(strlist) words = {0};
+
+    catalog_boot_words_in_force(machine->boot_words, &words);
+    for (size_t i = 0; i < machine->vulnerability_count; i++) {
+        const struct vulnerability *one = &machine->vulnerabilities[i];
+        const struct known_vulnerability *known = catalog_vulnerability(one->name);
+        const char *running = find_own_mechanism(one);
+
+        for (size_t at = 0; known && running && at < words.count; at++) {
+            if (!catalog_word_turns_off(words.items[at], known))
+                continue;
+            strlist_format(differences,
+                           "%s: the boot line says %s, but %s runs all the same (%s): another "
+                           "switch has overruled it, or this kernel ignores the word",
+                           one->name, words.items[at], running, one->raw);
+            break;
+        }
+    }
+}
+
 bool audit_conclude(struct audit *audit, struct error *err)
 {
     const struct machine *machine = &audit->machine;
@@ -101,7 +135,9 @@ bool audit_conclude(struct audit *audit, struct error *err)
                                       "unknown: it is too old, or /sys is not mounted");
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         warn_of(&machine->vulnerabilities[i], &audit->warnings);
-    strlist_add_all(&audit->warnings, strlist_view(&machine->differences));
+    strlist_add_all(&audit->differences, strlist_view(&machine->differences));
+    compare_with_boot_line(machine, &audit->differences);
+    strlist_add_all(&audit->warnings, strlist_view(&audit->differences));
     for (size_t i = 0; i < audit->required.count; i++)
         if (!require(audit, audit->required.items[i], err))
             return false;
@@ -128,6 +164,13 @@ void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
         strlist_add(remarks, "pti runs although the CPU is not affected by meltdown");
     if (machine_runs(machine, "pti") && machine->pcid_known && !machine->pcid)
         strlist_add(remarks, "pti runs without PCID, so each switch also empties the TLB");
+    if (text_has_word(machine->boot_words, "ssbd=force-on") && !machine_runs(machine, "ssbd"))
+        strlist_add(remarks, "under ssbd=force-on every process pays for ssbd, though arm64's "
+                             "wording stays \"via prctl\"");
+    if (catalog_arch(machine->arch) == ARCH_ARM64 && meltdown &&
+        meltdown->state == STATE_NOT_AFFECTED)
+        strlist_add(remarks, "on arm64, KASLR or kpti=1 can keep pti on where meltdown is \"Not "
+                             "affected\": only the kernel's log shows that");
 }
 
 void audit_clear(struct audit *audit)
@@ -135,6 +178,7 @@ void audit_clear(struct audit *audit)
     machine_clear(&audit->machine);
     threat_clear(&audit->threat);
     strlist_clear(&audit->warnings);
+    strlist_clear(&audit->differences);
     strlist_clear(&audit->required);
     strlist_clear(&audit->unmet);
 }

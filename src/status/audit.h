@@ -6,6 +6,7 @@
 struct audit {
     struct machine machine;
     struct strlist warnings;
+    struct strlist differences; /* from the kernel's word: the checker's, and the boot line's */
     bool has_threat;
     struct threat threat;
     struct strlist required; /* "all", or names of vulnerabilities and CVEs */
@@ -14,7 +15,8 @@ struct audit {
 
 /* Adds the items of a --require list to `required`. */
 bool audit_parse_required(const char *text, struct strlist *required, struct error *err);
-/* Fills the warnings and what is unmet. Fails on a required name that nothing knows. */
+/* Fills the warnings, the differences and what is unmet. Fails on a required name that nothing
+ * knows. */
 bool audit_conclude(struct audit *audit, struct error *err);
 /* Sentences on what the table of states does not show. */
 void audit_list_remarks(const struct machine *machine, struct strlist *remarks);

@@ -13,22 +13,33 @@ static unsigned vectors_of(const struct vulnerability *one)
     return known ? known->vectors : ANY_VECTOR;
 }
 
+/* What one vulnerability's words say that the mechanism guards. */
+static unsigned guarded_for(const struct mechanism *known, const struct vulnerability *one)
+{
+    bool is_main = text_equal(one->name, known->serves[0]);
+    /* A mechanism of the siblings' boundary does not cover the kernel's by serving retbleed. */
+    unsigned served =
+        is_main || known->vectors & CROSS_THREAD ? known->vectors : vectors_of(one) & ANY_DOMAIN;
+    bool tasks_may_ask = is_main && text_index(LIST("ibpb", "stibp", "ssbd"), known->name) >= 0;
+
+    if (strlist_has(&one->meaning.conditional, known->name))
+        return tasks_may_ask ? served : served & FROM_GUEST;
+    if (!strlist_has(&one->meaning.always, known->name))
+        return 0;
+    /* For tsa, verw may run at one boundary alone. */
+    return (served | known->vectors) &
+           ~(text_equal(one->name, "tsa") ? one->meaning.exposed_vectors : 0);
+}
+
 unsigned threat_guarded_by(const struct machine *machine, const char *mechanism)
 {
     const struct mechanism *known = catalog_mechanism(mechanism);
-    unsigned vectors = known->vectors;
+    unsigned vectors = 0;
 
-    for (size_t i = 0; i < machine->vulnerability_count; i++) {
-        const struct vulnerability *one = &machine->vulnerabilities[i];
-        /* A mechanism of the siblings' boundary does not cover the kernel's by serving retbleed. */
-        if (text_equal(one->name, known->serves[0]) || known->vectors & CROSS_THREAD)
-            continue;
-        if (strlist_has(&one->meaning.always, mechanism))
-            vectors |= vectors_of(one) & ANY_DOMAIN;
-        else if (strlist_has(&one->meaning.conditional, mechanism))
-            vectors |= vectors_of(one) & FROM_GUEST;
-    }
-    return vectors;
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        vectors |= guarded_for(known, &machine->vulnerabilities[i]);
+    /* A CPU flag or a knob names a mechanism with no vulnerability. */
+    return vectors ?: known->vectors;
 }
 
 unsigned threat_open_along(const struct vulnerability *one)
@@ -79,6 +90,9 @@ static bool wants_smt_off(const struct machine *machine, unsigned vectors)
         const struct vulnerability *one = &machine->vulnerabilities[i];
         const struct known_vulnerability *known = catalog_vulnerability(one->name);
 
+        /* Retbleed needs it only on a CPU with no STIBP. */
+        if (text_equal(one->name, "retbleed") && one->meaning.exposed_vectors & CROSS_THREAD)
+            return true;
         if (known && known->smt_off_for & vectors && is_affected(one) &&
             find_arch(machine) == ARCH_X86 && !strstr(one->raw, "TSX disabled") &&
             !strstr(one->raw, "SMT mitigated") && !strstr(one->raw, "Host state"))
@@ -162,7 +176,8 @@ static void add_notes(const struct machine *machine, struct threat *threat)
     if (machine->virtual)
         strlist_add(&threat->notes, "this is a guest: its host decides what guards it against "
                                     "other guests, and that cannot be seen from here");
-    if (threat->boot_line && *machine->boot_words)
+    if (threat->boot_line && *machine->boot_words &&
+        !text_equal(threat->boot_line, machine->boot_words))
         strlist_format(&threat->notes,
                        "the line takes the place of '%s'; keep any of those words that force "
                        "something on",

@@ -109,7 +109,81 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     holds '(.differences[0] | contains("no PTI")) and .other_cves["CVE-2023-20593"].state == "unknown"'
     lacks "$output" secret
     spectax_exits 0 status "$SEEDS/checker"
-    says "the checker calls CVE-2017-5715 vulnerable"
+    prints "the checker calls CVE-2017-5715 vulnerable"
+}
+
+@test "the checker's other batch formats are read, and its text filled like prose" {
+    read_paste 'specex_vuln_status{name="MELTDOWN",cve="CVE-2017-5754",status="OK",info="Mitigation: PTI"} 1' \
+        'specex_vuln_status{name="VARIANT 4",cve="CVE-2018-3639",status="VULN",info="no SSBD"} 1'
+    holds '(.vulnerabilities | map(.state)) == ["mitigated", "vulnerable"] and .mechanisms == ["pti"]'
+    read_paste 'Vulnerable: CVE-2017-5715 CVE-2018-3640'
+    holds '.vulnerabilities.spectre_v2.state == "vulnerable" and (.other_cves | length) == 1 and .warnings == []'
+    read_paste 'Kernel is Linux 5.4.0 #1 SMP aarch64' 'CPU is Example' \
+        '* CPU microcode is known to cause stability problems: NO (model 0x9e ucode 0xb4 cpuid 0x9)' \
+        'CVE-2017-5754' "aka 'Meltdown' * Mitigated according to the /sys" \
+        'interface: YES (Mitigation: PTI) * Xen: NO (no) > STATUS: NOT VULNERABLE (yes) CVE-2018-3646' \
+        "aka 'L1TF' * Hyper-Threading (SMT) is enabled: YES > STATUS: VULNERABLE (no flush)"
+    holds '.mechanisms == ["pti"] and .vulnerabilities.l1tf.state == "vulnerable" and .warnings == []
+        and .smt and [.arch, .cpu, .microcode] == ["aarch64", "Example", "0xb4"]'
+}
+
+@test "what mailers, forums, logs and other programs put around a listing changes nothing" {
+    gives_both() {
+        read_paste "$@"
+        holds '.mechanisms == ["pti", "retpoline"] and (.vulnerabilities | length) == 2 and .warnings == []'
+    }
+    gives_both 'Meltdown 취약성: Mitigation; PTI' 'Рањивост „Spectre v2“: Mitigation; Retpolines'
+    gives_both '<pre>Meltdown: Mitigation; PTI</pre>' '[code]Spectre v2: Mitigation; Retpolines[/code]'
+    gives_both "     1	$FOLDER/meltdown" '     2	Mitigation: PTI' "     3	$FOLDER/spectre_v2" \
+        '   4   │ Mitigation: Retpolines'
+    gives_both '+Meltdown: Mitigation; PTI' '+Spectre v2: Mitigation; Retpo' '+            lines'
+    gives_both 'Type: meltdown mitigation: PTI' 'Type: spectre_v2' 'mitigation: Retpolines'
+    gives_both 'Meltdown:=C2=A0Mitigation; PTI=20' "$(printf '%-58s' 'Spectre v2:')Mitigation; Retpo=" 'lines'
+    gives_both "$FOLDER/meltdown:Mitigation: PTI" '> > > > as you said' \
+        "$FOLDER/spectre_v2:Mitigation: Retpolines" '        Thanks, Bob'
+    gives_both '<pre># cat pti_enabled retp_enabled' '1' '1</pre>'
+    gives_both 'Meltdown: Mitigation; PTI Spectre' 'v2:' 'Mitigation; Retpolines'
+    read_paste 'Mds: Not affected' 'Spec rstack overfl Vulnerable' 'Tsa: Not affected'
+    says "left out"
+}
+
+@test "vendors' and other architectures' wordings name their mechanisms" {
+    while IFS='|' read -r words mechanisms; do
+        read_paste "spectre_v2:$words"
+        holds ".mechanisms == $mechanisms and .warnings == []"
+    done <<'END'
+Vulnerable: AMD retpoline (LFENCE/JMP), IBPB|["lfence", "ibpb"]
+Mitigation: Basic IBRS|["ibrs"]
+Mitigation: IBP disabled|[]
+Vulnerable: Unprivileged eBPF enabled|["bhb-clear"]
+Mitigation: I-cache invalidation|["bp-harden"]
+Mitigation: limited branch prediction.|[]
+END
+}
+
+@test "what runs against the boot line's word is noted, and a CPU flag does not overrule the kernel" {
+    read_paste 'BOOT_IMAGE=/vmlinuz nopti' '/sys/kernel/debug/x86/pti_enabled:1'
+    holds '.mechanisms == ["pti"] and (.warnings[0] | contains("says nopti, but pti runs"))'
+    read_paste '[ 0.0] Kernel command line: mds=off retbleed=off' 'retbleed:Mitigation: Enhanced IBRS' \
+        'mds:Mitigation: Clear CPU buffers; SMT disabled'
+    holds '.warnings | length == 1 and (.[0] | contains("says mds=off, but verw runs"))'
+    read_paste 'Flags: fpu tsc pti' 'Meltdown: Vulnerable'
+    holds '.mechanisms == []'
+    read_paste 'BOOT_IMAGE=/Image ssbd=force-on' 'Architecture: aarch64' 'Meltdown: Not affected'
+    holds '.remarks | any(contains("pays for ssbd")) and any(contains("KASLR"))'
+}
+
+@test "what runs at one boundary alone is not said to guard another" {
+    printf '%s\n' 'spectre_v2:Mitigation: Enhanced IBRS; BHI: Vulnerable, KVM: SW loop' \
+        'tsa:Mitigation: Clear CPU buffers: VM' 'vmscape:Mitigation: IBPB on VMEXIT' >guests
+    spectax_exits 0 status --json --threat containers guests
+    holds '.threat | .guarding == ["eibrs"] and .gaps == ["spectre_v2", "tsa"]'
+    spectax_exits 0 status --json --threat hypervisor guests
+    holds '.threat | .not_guarding == [] and .gaps == []'
+    printf '%s\n' 'tsa:Mitigation: Clear CPU buffers: user/kernel boundary' 'mds:Not affected' \
+        'retbleed:Mitigation: untrained return thunk; SMT vulnerable' >users
+    spectax_exits 0 status --json --threat hypervisor users
+    holds '.threat | .not_guarding == ["verw"] and .boot_line == "mitigations=auto,nosmt"'
 }
 
 @test "knobs settle mechanisms, and one that is off or only asked for settles no state" {
@@ -139,6 +213,9 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     refuses_paste "two machines" 'me@a:~$ lscpu' 'Mds: Vulnerable' 'me@b:~$ lscpu' 'Tsa: Vulnerable'
     refuses_paste "two machines" 'Architecture: x86_64' 'Model name: A' 'Mds: Vulnerable' \
         'Architecture: x86_64' 'Model name: B' 'Mds: Vulnerable'
+    refuses_paste "number of CPUs" '架构： x86_64' 'CPU: 4' 'Mds: Vulnerable' '架构： x86_64' 'CPU: 8'
+    refuses_paste "two machines" "a: $FOLDER/mds:Vulnerable" "b: $FOLDER/mds:Vulnerable"
+    refuses_paste "two machines" 'a | CHANGED | rc=0 >>' 'mds:Vulnerable' 'b | CHANGED | rc=0 >>' 'tsa:Vulnerable'
     refuses_paste "two machines" 'spectre_v2: Mitigation: Full retpoline' 'retp_enabled:0'
 }
 
@@ -214,7 +291,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     lacks "$output" secret
 }
 
-@test "hygiene is shown, recorded with a run, and warned of only where it spoils" {
+@test "hygiene is shown, recorded with a run, and warned of where it spoils or is a setting" {
     skylake
     stand_in /proc/loadavg '2.00 1.00 1.00 1/80 9'
     stand_in /proc/stat 'cpu 50 0 0 45 0 0 0 5 0 0'
@@ -225,7 +302,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     spectax_exits 0 run --json --runs 3 -- true
     holds '.machine.hygiene | ([.load, .steal, .governor, .turbo] | all(.level == "note"))
         and .steal.value == "5.0% since boot" and .battery == null and .debug_options.value == "unknown"'
-    holds '.warnings | any(test("load|steal|governor")) | not'
+    holds '.warnings | (any(test("^(load|steal)")) | not) and any(startswith("governor (powersave)"))'
 
     printf 'CONFIG_LOCKDEP_SUPPORT=y\n# CONFIG_KCSAN is not set\nCONFIG_KASAN=y\n' |
         gzip >"$SPECTAX_ROOT/proc/config.gz"
@@ -235,7 +312,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     spectax_exits 0 status
     prints "KASAN: debug options slow the kernel"
     spectax_exits 0 run --json --runs 3 -- true
-    holds '["debug_options (KASAN)", "battery", "clock_source (hpet)", "inherited_ssbd (seccomp)"]
+    holds '["debug_options (KASAN)", "battery", "seccomp (a filter", "clock_source (hpet)", "inherited_ssbd (seccomp)"]
         as $all | .warnings | join(" ") as $text | $all | all(inside($text))'
 }
 

@@ -61,6 +61,7 @@ enum wrap {
     IN_COLUMN,
     IN_COLUMN_UNINDENTED,
     BY_WORDS,
+    FILLED, /* as prose: lines are joined as well as broken */
     WRAPS
 };
 
@@ -119,11 +120,31 @@ static void add_file(struct buffer *out, size_t file, const char *text, enum sha
     add_value(out, value, wrap, width);
 }
 
-static char *decorate(const char *text)
+static char *fill(const char *text, size_t width)
 {
-    static const char *const margins[] = {"", "> ", "> > ", "#> ", "    ", "\t", "## ", "\033[32m"};
+    SCOPED(strlist) words = {0};
+    struct buffer out = {0};
+    size_t line = 0;
+
+    strlist_split(&words, text, " \n");
+    for (size_t i = 0; i < words.count; i++) {
+        bool breaks = out.length - line + strlen(words.items[i]) >= width;
+
+        buffer_separate(&out, breaks ? "\n" : " ");
+        line = breaks ? out.length : line;
+        buffer_add_text(&out, words.items[i]);
+    }
+    return buffer_take(&out);
+}
+
+static char *decorate(const char *text, bool is_json)
+{
+    static const char *const margins[] = {"",           "> ",       "> > ",
+                                          "#> ",        "    ",     "\t",
+                                          "## ",        "\033[32m", "2024-05-01T10:00:00.1Z ",
+                                          "[  12.345] "};
     static const char *const ends[] = {"\n", "\r\n", "\n\n", "  \n", "\033[0m\r\n", "\r"};
-    const char *margin = margins[below(COUNT(margins))];
+    const char *margin = margins[below(COUNT(margins) - (is_json ? 2 : 0))];
     const char *end = ends[below(COUNT(ends))];
     SCOPED(strlist) lines = {0};
     struct buffer out = {0};
@@ -176,6 +197,8 @@ TEST(the_shape_of_a_paste_changes_nothing)
         enum shape shape = (enum shape)below(SHAPES);
         enum wrap wrap = (enum wrap)below(WRAPS);
         size_t width = 14 + below(60);
+        bool filled =
+            wrap == FILLED && (shape == GREP || shape == LSCPU_FLAT || shape == LSCPU_NESTED);
         SCOPED(buffer) plain = {0};
         SCOPED(buffer) shaped = {0};
         buffer_add_text(&shaped, shape == LSCPU_JSON ? "{\"lscpu\": [\n" : "");
@@ -183,11 +206,12 @@ TEST(the_shape_of_a_paste_changes_nothing)
             const char *text = any_text(file);
 
             add_file(&plain, file, text, GREP, WHOLE, 0);
-            add_file(&shaped, file, text, shape, wrap, width);
+            add_file(&shaped, file, text, shape, wrap == FILLED ? WHOLE : wrap, width);
         }
         buffer_add_text(&shaped, shape == LSCPU_JSON ? "]}\n" : "");
 
-        OWNED_MEMORY char *pasted = decorate(shaped.data);
+        OWNED_MEMORY char *laid_out = filled ? fill(shaped.data, 46 + width) : xstrdup(shaped.data);
+        OWNED_MEMORY char *pasted = decorate(laid_out, shape == LSCPU_JSON);
         OWNED_MEMORY char *expected = conclusions(plain.data);
         OWNED_MEMORY char *actual = conclusions(pasted);
         assert_that(text_equal(expected, actual), "round %u: expected\n%s\nand got\n%s", round,

@@ -1,16 +1,10 @@
 #include "cli/inspect/status.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/lines.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inspect/commands.h"
+#include "cli/inspect/input.h"
 #include "machine/hygiene.h"
 #include "paste/paste.h"
 #include "status/formats.h"
@@ -87,50 +81,15 @@ void status_add_mechanisms(const struct machine *machine, const struct style *st
     status_page_mechanisms(&(struct page){out, style}, machine);
 }
 
-static bool read_bytes(const char *path, struct buffer *bytes, struct error *err)
-{
-    OWNED_FD int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-
-    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size > (off_t)PASTE_LIMIT)
-        errno = EFBIG;
-    else if (fd >= 0 && file_read_fd(fd, PASTE_LIMIT, bytes))
-        return true;
-    if (errno != EFBIG)
-        return fail(err, ERROR_USAGE, "%s", strerror(errno));
-    error_hint(err, "give only the part with the mitigation state; of a result, its first line");
-    return fail(err, ERROR_USAGE, "it is larger than the limit of %zu MiB", PASTE_LIMIT >> 20);
-}
-
-/* As UTF-8, however it was saved. */
-static bool decode(const struct buffer *bytes, struct buffer *text, struct error *err)
-{
-    if (!bytes->length)
-        return true;
-
-    FILE *stream = fmemopen(bytes->data, bytes->length, "r");
-    if (!stream)
-        return fail(err, ERROR_FAILED, "%s", strerror(errno));
-
-    OWNED(lines) *lines = lines_new(stream);
-    for (struct line line; lines_next(lines, &line);) {
-        buffer_add(text, line.text, line.length);
-        buffer_add_text(text, "\n");
-    }
-    fclose(stream);
-    return lines_check(lines, err);
-}
-
 static bool read_paste(const char *path, struct audit *audit, struct error *err)
 {
-    SCOPED(buffer) bytes = {0};
     SCOPED(buffer) text = {0};
 
-    if (text_equal(path, "-") && isatty(STDIN_FILENO))
-        console_note("paste the text, then press Ctrl-D");
-    return (read_bytes(path, &bytes, err) && decode(&bytes, &text, err) &&
+    return (input_read(path, PASTE_LIMIT,
+                       "give only the part with the mitigation state; of a result, its first line",
+                       &text, err) &&
             paste_read(buffer_text(&text), text.length, &audit->machine, &audit->warnings, err)) ||
-           fail_within(err, "%s", text_equal(path, "-") ? "standard input" : path);
+           fail_within(err, "%s", input_name(path));
 }
 
 static void print_audit(const struct audit *audit, const char *format)
@@ -149,8 +108,13 @@ static void print_audit(const struct audit *audit, const char *format)
     else
         status_to_text(audit, &style, &text);
     console_print(&text);
-    for (size_t i = 0; i < audit->warnings.count; i++)
-        console_warn(audit->warnings.items[i]);
+    for (size_t i = 0; i < audit->warnings.count; i++) {
+        bool shown = !console_is_json() && text_equal(format, "text") &&
+                     strlist_has(&audit->differences, audit->warnings.items[i]);
+
+        if (!shown)
+            console_warn(audit->warnings.items[i]);
+    }
 }
 
 static int show_machine(const struct status_request *asked, const char *format)
