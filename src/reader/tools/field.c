@@ -108,13 +108,13 @@ static size_t quantity_length(const struct suffix *suffixes, const char *text, d
     return suffix ? number + suffix : 0;
 }
 
-/* Days, hours and minutes may each be followed by a smaller unit. */
+/* Whole days, hours and minutes may each be followed by a smaller unit. */
 static size_t time_length(const char *text)
 {
     double factor = 0;
     size_t length = quantity_length(times, text, &factor);
 
-    while (length && factor >= 60) {
+    while (length && factor >= 60 && strspn(text, DIGITS) == number_length(text)) {
         size_t next = length + (text[length] == ' ');
         double larger = factor;
         size_t more = quantity_length(times, text + next, &factor);
@@ -199,7 +199,7 @@ static bool parse_clock(const struct field_span *span, struct number *sum, struc
         if (!parse_number(at, (size_t)(colon - at), NUMBER_UNGROUPED, &part, err))
             return false;
         /* Rounding makes some tools print 60 seconds. */
-        if (parts > 2 || (parts && part.value > 60))
+        if (parts > 2 || (parts && (part.value > 60 || strspn(at, DIGITS) != 2)))
             return fail(err, ERROR_FAILED, "'%.*s' is not a time",
                         (int)fmin(60, (double)span->length), span->start);
         *sum = (struct number){sum->value * 60 + part.value, part.step};

@@ -69,7 +69,7 @@ static bool fits_here(const char *form, const char *line, const char *at, struct
 static bool fits_later(const char *form, const char *line, const char *at, struct spans *spans)
 {
     size_t count = spans->count;
-    bool literal = !strchr("%$ *", *form);
+    bool literal = !strchr("%$ *|", *form);
 
     for (; !literal || (at = strchr(at, *form)); at++) {
         spans->count = count;
@@ -95,6 +95,9 @@ static bool fits_here(const char *form, const char *line, const char *at, struct
             at += *at == ' ';
         } else if (*form == '*') {
             return fits_later(form + 1, line, at, spans);
+        } else if (*form == '|') {
+            if (is_alnum(*at) || *at == '-' || *at == '_')
+                return false;
         } else if (*form == '$') {
             return !*at;
         } else {

@@ -3,6 +3,7 @@
  * A form matches from the start of any word, so that a log's prefix does no harm.
  *   ^ $    the start and the end of the line
  *   space  a space or none
+ *   |      the end of a word
  *   *      any text, as little as will do
  *   %n     a number, with either decimal mark; "1,234" is refused as ambiguous
  *   %t     one that the tool prints with three decimals, so that "1,234" is 1.234

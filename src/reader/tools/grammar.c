@@ -41,6 +41,29 @@ void scan_set_rate(struct scan *scan, int fact, double count, struct number seco
         scan->facts[fact] = (struct number){rate, rate * seconds.step / seconds.value};
 }
 
+void scan_check_rate(struct scan *scan, int rate, int seconds)
+{
+    struct number printed = scan->facts[rate];
+    struct number time = scan->facts[seconds];
+    double slack = printed.value * (time.step + 0.01 * time.value) + printed.step * time.value;
+
+    if (fabs(printed.value * time.value - scan->facts[REQUESTS].value) > slack)
+        scan_warn(scan, "the rate is not the number of requests over the time: the output may "
+                        "have been cut or edited");
+}
+
+bool scan_line_has(const struct scan *scan, const char *form)
+{
+    struct fields none;
+
+    return form_find(form, scan->line, &none, scan->err) == FORM_FOUND;
+}
+
+void scan_set(struct scan *scan, int fact, double value)
+{
+    scan->facts[fact] = (struct number){value, 0};
+}
+
 void scan_warn(struct scan *scan, const char *text)
 {
     strlist_add_once(&scan->reading->warnings, text);

@@ -75,6 +75,11 @@ void scan_add(struct scan *scan, int fact, struct number number);
 void scan_forget(struct scan *scan, int fact);
 /* Sets `fact` to `count` over the time in `seconds`, if both are known. */
 void scan_set_rate(struct scan *scan, int fact, double count, struct number seconds);
+/* Warns when a printed rate is not the printed count over the printed time. */
+void scan_check_rate(struct scan *scan, int rate, int seconds);
+/* Whether the current line has a form, which has no fields. */
+bool scan_line_has(const struct scan *scan, const char *form);
+void scan_set(struct scan *scan, int fact, double value);
 void scan_next_run(struct scan *scan);
 void scan_warn(struct scan *scan, const char *text);
 

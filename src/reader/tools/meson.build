@@ -1,7 +1,17 @@
 core_sources += files(
+  'ab.c',
   'field.c',
+  'fio.c',
   'form.c',
   'grammar.c',
+  'perf_bench.c',
+  'perf_stat.c',
   'pgbench.c',
+  'redis.c',
+  'siege.c',
+  'sql.c',
+  'sysbench.c',
+  'time.c',
   'tools.c',
+  'wrk.c',
 )

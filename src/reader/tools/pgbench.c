@@ -6,6 +6,7 @@ enum {
     LATENCY_STDDEV,
     ERRORS,
     TPS_WITH_CONNECTING = FIRST_OWN_FACT,
+    TPS_UNLABELLED,
     PLANNED,
     SKIPPED,
 };
@@ -40,6 +41,7 @@ static const struct rule rules[] = {
     {"tps = %n (excluding connections", rule_take, .into = {TPS}},
     {"tps = %n (without initial", rule_take, .into = {TPS}},
     {"tps = %n (including reconnection", rule_take, .into = {TPS}},
+    {"^tps = %n$", rule_take, .into = {TPS_UNLABELLED}},
     {0},
 };
 
@@ -55,6 +57,10 @@ static bool conclude(struct scan *scan)
         scan->facts[TPS] = scan->facts[TPS_WITH_CONNECTING];
         scan_warn(scan, "tps includes the time to connect: the line that excludes it is missing");
     }
+    if (!scan_has(scan, TPS) && scan_has(scan, TPS_UNLABELLED)) {
+        scan->facts[TPS] = scan->facts[TPS_UNLABELLED];
+        scan_warn(scan, "the line with tps lacks its end, so the number may have been cut");
+    }
     if (scan_or_zero(scan, SKIPPED) > 0)
         scan_warn(scan, "pgbench skipped transactions that were too late for --latency-limit");
     /* Some 9.x versions print this when a number of transactions was asked for. */
@@ -66,16 +72,17 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
+static const struct grammar grammar = {
+    .rules = rules,
+    .conclude = conclude,
+    .sought = "line 'tps = ...'",
+    .hint = "pgbench prints it on stdout when a run ends; progress lines are not enough",
+    .failed = "failed transactions",
+};
+
 const struct tool_reader pgbench_reader = {
     .name = "pgbench",
     .summary = "PostgreSQL's benchmark",
     .metrics = metrics,
-    .grammar =
-        &(const struct grammar){
-            .rules = rules,
-            .conclude = conclude,
-            .sought = "line 'tps = ...'",
-            .hint = "pgbench prints it on stdout when a run ends; progress lines are not enough",
-            .failed = "failed transactions",
-        },
+    .grammar = &grammar,
 };

@@ -21,3 +21,15 @@
     }
 
 extern const struct tool_reader pgbench_reader;
+extern const struct tool_reader siege_reader;
+extern const struct tool_reader wrk_reader;
+extern const struct tool_reader ab_reader;
+extern const struct tool_reader sysbench_reader;
+extern const struct tool_reader redis_reader;
+extern const struct tool_reader fio_reader;
+extern const struct tool_reader perf_bench_reader;
+extern const struct tool_reader perf_stat_reader;
+extern const struct tool_reader sqlplus_reader;
+extern const struct tool_reader psql_reader;
+extern const struct tool_reader mysql_reader;
+extern const struct tool_reader time_reader;

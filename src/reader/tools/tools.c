@@ -7,8 +7,13 @@
 #include "reader/tools/readers.h"
 
 const struct tool_reader *const tool_readers[] = {
-    &pgbench_reader,
-    NULL,
+    &pgbench_reader,   &siege_reader,
+    &wrk_reader,       &ab_reader,
+    &sysbench_reader,  &redis_reader,
+    &fio_reader,       &perf_bench_reader,
+    &perf_stat_reader, &sqlplus_reader,
+    &psql_reader,      &mysql_reader,
+    &time_reader,      NULL,
 };
 
 const struct tool_reader *tool_reader_find(const char *name, struct error *err)
@@ -47,14 +52,28 @@ static bool gather(struct scan *scan, const char *text)
            (!grammar->conclude || grammar->conclude(scan));
 }
 
+static double count_errors(const struct scan *scan)
+{
+    for (int i = 0; scan->reader->metrics[i].name; i++)
+        if (text_equal(scan->reader->metrics[i].name, "errors"))
+            return scan_or_zero(scan, i);
+    return 0;
+}
+
 static bool check_headline(const struct scan *scan)
 {
     const struct tool_reader *reader = scan->reader;
     const struct tool_metric *metric = &reader->metrics[scan->reading->headline];
     double value = scan->facts[scan->reading->headline].value;
 
-    if (scan->facts[REQUESTS].value == 0 || (value == 0 && metric->better == BETTER_HIGHER))
-        return fail(scan->err, ERROR_FAILED, "%s completed no requests, so there is no rate",
+    if (scan->facts[REQUESTS].value == 0 && count_errors(scan) > 0)
+        return fail(scan->err, ERROR_FAILED, "%s completed no requests (%s: %.0f)", reader->name,
+                    reader->grammar->failed, count_errors(scan));
+    if (scan->facts[REQUESTS].value == 0)
+        return fail(scan->err, ERROR_FAILED, "%s completed no requests", reader->name);
+    if (value == 0 && metric->better == BETTER_HIGHER)
+        return fail(scan->err, ERROR_FAILED,
+                    "%s gives a rate of zero: it did no work, or ran too briefly to time it",
                     reader->name);
     if (!isnan(value))
         return true;
@@ -74,8 +93,8 @@ static void add_warnings(const struct scan *scan)
 
     if (reading->errors > 0)
         strlist_format(&all,
-                       "%s had errors (%s: %.0f), so its figures are not those of work done: a "
-                       "server that fails quickly is not fast",
+                       "%s had errors (%s: %.0f), which its figures may hide: a server that fails "
+                       "quickly is not fast",
                        scan->reader->name, scan->reader->grammar->failed, reading->errors);
     if (scan->earlier_runs)
         strlist_format(&all, "the output holds %zu runs of %s; only the last was read",
@@ -96,11 +115,9 @@ bool tool_read(const struct tool_reader *reader, const char *text, struct readin
     reading_clear(reading);
     if (!gather(&scan, text) || !check_headline(&scan))
         return false;
-    for (int i = 0; reader->metrics[i].name; i++) {
+    for (int i = 0; reader->metrics[i].name; i++)
         reading->values[i] = scan.facts[i];
-        if (text_equal(reader->metrics[i].name, "errors"))
-            reading->errors = scan_or_zero(&scan, i);
-    }
+    reading->errors = count_errors(&scan);
     reading->requests = scan.facts[REQUESTS].value;
     add_warnings(&scan);
     return true;

@@ -1,0 +1,181 @@
+/* Every test of a run sends as many requests, so the harmonic mean of their rates is the rate of
+ * the whole run. */
+#include "reader/tools/readers.h"
+
+/* The form of each built-in test's title, and its metric. */
+#define EACH_TEST(X) \
+    X("PING_INLINE|", "ping_inline") \
+    X("PING_MBULK|", "ping_mbulk") \
+    X("PING_BULK|", "ping_bulk") \
+    X("SET|", "set") \
+    X("GET|", "get") \
+    X("INCR|", "incr") \
+    X("LPUSH|", "lpush") \
+    X("RPUSH|", "rpush") \
+    X("LPOP|", "lpop") \
+    X("RPOP|", "rpop") \
+    X("SADD|", "sadd") \
+    X("HSET|", "hset") \
+    X("SPOP|", "spop") \
+    X("ZADD|", "zadd") \
+    X("ZPOPMIN|", "zpopmin") \
+    X("LRANGE_100|", "lrange_100") \
+    X("LRANGE_300|", "lrange_300") \
+    X("LRANGE_500|", "lrange_500") \
+    X("LRANGE_600|", "lrange_600") \
+    X("MSET|", "mset") \
+    X("XADD|", "xadd")
+#define TITLE(title, name) title,
+#define METRIC(title, name) RATE_METRIC(name "_per_second"),
+
+static const char *const titles[] = {EACH_TEST(TITLE)};
+
+enum {
+    RATE,
+    LATENCY,
+    P99_LATENCY,
+    MAX_LATENCY,
+    FIRST_TEST,
+    OTHER_TEST = FIRST_OWN_FACT,
+    FILLING, /* the pushes that make the list for LRANGE */
+    CURRENT, /* the fact for the test that is being printed */
+    TESTS,
+    SECONDS_EACH, /* the sum, over the tests, of the time for one request */
+    LATENCIES,
+};
+
+static const struct tool_metric metrics[] = {
+    [RATE] = RATE_METRIC("requests_per_second"),
+    [LATENCY] = TIME_METRIC("latency"),
+    [P99_LATENCY] = TIME_METRIC("p99_latency"),
+    [MAX_LATENCY] = TIME_METRIC("max_latency"),
+    EACH_TEST(METRIC){0},
+};
+
+static int test_on_line(const struct scan *scan)
+{
+    if (scan_line_has(scan, "(needed to"))
+        return FILLING;
+    for (size_t i = 0; i < COUNT(titles); i++)
+        if (scan_line_has(scan, titles[i]))
+            return FIRST_TEST + (int)i;
+    return OTHER_TEST;
+}
+
+static void begin_test(struct scan *scan, int test)
+{
+    if (scan_has(scan, test))
+        scan_next_run(scan);
+    scan_set(scan, CURRENT, test);
+}
+
+static bool take_title(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    (void)rule, (void)fields;
+    begin_test(scan, test_on_line(scan));
+    return true;
+}
+
+static bool take_rate(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    struct number rate = fields->numbers[0];
+
+    (void)rule;
+    /* An excerpt may lack the titles. */
+    if (!scan_has(scan, CURRENT) || scan_has(scan, (int)scan->facts[CURRENT].value))
+        begin_test(scan, OTHER_TEST);
+
+    int test = (int)scan->facts[CURRENT].value;
+    scan->facts[test] = rate;
+    if (test == FILLING)
+        return true;
+    scan->facts[RATE] = rate;
+    scan_add(scan, TESTS, (struct number){1, 0});
+    scan_add(scan, SECONDS_EACH,
+             (struct number){1 / rate.value, rate.step / (rate.value * rate.value)});
+    return rate.value > 0 || fail(scan->err, ERROR_FAILED, "a test has a rate of zero");
+}
+
+/* The last six fields are the mean, the least, p50, p95, p99 and the most, in milliseconds. */
+static bool take_latencies(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    const struct number *last = &fields->numbers[fields->count - 6];
+
+    (void)rule;
+    if (scan->facts[CURRENT].value == FILLING)
+        return true;
+    scan_add(scan, LATENCIES, (struct number){1, 0});
+    return rule_add(scan, &(struct rule){.into = {LATENCY}, .unit = 1e-3},
+                    &(struct fields){{last[0]}, 1}) &&
+           rule_most(scan, &(struct rule){.into = {P99_LATENCY, MAX_LATENCY}, .unit = 1e-3},
+                     &(struct fields){{last[4], last[5]}, 2});
+}
+
+static bool take_row(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    return take_title(scan, rule, fields) && take_rate(scan, rule, fields) &&
+           (fields->count == 1 || take_latencies(scan, rule, fields));
+}
+
+#define TOO_SHORT .act = rule_refuse, .text = "a test was too short to time; raise -n"
+
+static const struct rule rules[] = {
+    {"Error from server", rule_refuse, .text = "the server refused requests"},
+    {"Could not connect to", .act = rule_refuse},
+    {"^Error: ", .act = rule_refuse},
+    {"All clients disconnected", .act = rule_refuse},
+    {"inf requests per second", TOO_SHORT},
+    {"nan requests per second", TOO_SHORT},
+    {"\",\"inf\"", TOO_SHORT},
+    {"====== *======", .act = take_title},
+    {"%d requests completed in", rule_add, .into = {REQUESTS}},
+    {"throughput summary: %n requests per second", .act = take_rate},
+    {"%t %t %t %t %t %t$", .act = take_latencies},
+    /* -q */
+    {": %n requests per second", .act = take_row},
+    /* Before version 6.2. */
+    {"%n requests per second", .act = take_rate},
+    /* --csv */
+    {"\",\"%n\",\"%t\",\"%t\",\"%t\",\"%t\",\"%t\",\"%t\"", .act = take_row},
+    {"\",\"%n\"$", .act = take_row},
+    {0},
+};
+
+static bool conclude(struct scan *scan)
+{
+    double tests = scan_or_zero(scan, TESTS);
+    struct number *latency = &scan->facts[LATENCY];
+
+    if (scan_has(scan, CURRENT) && !scan_has(scan, (int)scan->facts[CURRENT].value))
+        return fail(scan->err, ERROR_FAILED, "the output ends before the rate of its last test");
+    if (scan->facts[LATENCIES].value == tests)
+        *latency = (struct number){latency->value / tests, latency->step / tests};
+    else
+        scan_forget(scan, LATENCY);
+    if (tests <= 1) {
+        for (size_t i = 0; i < COUNT(titles); i++)
+            scan_forget(scan, FIRST_TEST + (int)i);
+        return true;
+    }
+    scan_set_rate(scan, RATE, tests, scan->facts[SECONDS_EACH]);
+    /* Percentiles cannot be combined. */
+    scan_forget(scan, P99_LATENCY);
+    if (scan_has(scan, OTHER_TEST))
+        scan_warn(scan, "requests_per_second combines several tests, not all of them built in");
+    return true;
+}
+
+static const struct grammar grammar = {
+    .rules = rules,
+    .conclude = conclude,
+    .sought = "line with 'requests per second'",
+    .hint = "redis-benchmark prints it on stdout when a test ends; progress lines are not enough",
+};
+
+const struct tool_reader redis_reader = {
+    .name = "redis-benchmark",
+    .summary = "Redis and Valkey tests: in full, with -q or with --csv",
+    .metrics = metrics,
+    .needs_whole_output = true,
+    .grammar = &grammar,
+};
