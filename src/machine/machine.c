@@ -73,6 +73,9 @@ void machine_settle(struct machine *machine)
             catalog_interpret(one->name, one->raw, machine->virtual_known && !machine->virtual,
                               &one->meaning);
             one->state = one->meaning.state;
+            /* On 32-bit Arm these words stand for any of several mechanisms. */
+            if (text_after(machine->arch, "armv") && strstr(one->raw, "Unprivileged eBPF"))
+                strlist_clear(&one->meaning.always);
         }
         strlist_add_all(&always, strlist_view(&one->meaning.always));
         strlist_add_all(&conditional, strlist_view(&one->meaning.conditional));

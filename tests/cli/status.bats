@@ -159,6 +159,8 @@ Vulnerable: Unprivileged eBPF enabled|["bhb-clear"]
 Mitigation: I-cache invalidation|["bp-harden"]
 Mitigation: limited branch prediction.|[]
 END
+    read_paste 'Architecture: armv7l' 'Spectre v2: Vulnerable: Unprivileged eBPF enabled'
+    holds '.mechanisms == []'
 }
 
 @test "what runs against the boot line's word is noted, and a CPU flag does not overrule the kernel" {
