@@ -346,3 +346,12 @@ END
     holds ".process.pid == $$ and (.process.ssbd.raw // \"\")
         == \"$(sed -n 's/^Speculation_Store_Bypass:.//p' /proc/$$/status)\""
 }
+
+@test "SSBD that a real parent has forced on is listed, and a run warns of it" {
+    cc -o force "$ROOT/tests/support/force_ssbd.c"
+    ./force grep -q 'thread force mitigated' /proc/self/status || skip "this kernel does not let a task force SSBD"
+    output=$(./force "$SPECTAX" status --json --processes)
+    holds '.processes | any(.name == "spectax" and .ssbd.state == "on" and .ssbd.remedy != null)'
+    output=$(./force "$SPECTAX" run --json --runs 1 -- true)
+    holds '.machine.hygiene.inherited_ssbd.level == "spoils" and (.warnings | any(startswith("inherited_ssbd")))'
+}
