@@ -5,77 +5,6 @@
 #include "base/text.h"
 #include "catalog/mechanisms.h"
 
-#define LEVELS(...) ((const struct level[]){__VA_ARGS__, {0}})
-
-const struct factor catalog_factors[] = {
-    {
-        .name = "ssbd",
-        .summary = "Speculative Store Bypass Disable, for the measured process",
-        .switches = SWITCH_TASK | SWITCH_GUEST,
-        .proof = PROOF_PRCTL,
-        .levels = LEVELS({.name = "off"}, {.name = "one", .workload = "pingpong"},
-                         {.name = "on", .protects = true}),
-        .control = PR_SPEC_STORE_BYPASS,
-        .status_field = "Speculation_Store_Bypass",
-        .status_on = LIST("thread mitigated", "thread force mitigated", "globally mitigated"),
-        .boot_parameter = "spec_store_bypass_disable",
-        .emulated_cpu = "EPYC",
-    },
-    {
-        .name = "ib",
-        .summary = "IBPB and STIBP, for the measured process",
-        .switches = SWITCH_TASK | SWITCH_GUEST,
-        .proof = PROOF_PRCTL,
-        .levels = LEVELS({.name = "off"}, {.name = "on", .protects = true}),
-        .control = PR_SPEC_INDIRECT_BRANCH,
-        .status_field = "SpeculationIndirectBranch",
-        .status_on = LIST("conditional disabled", "conditional force disabled", "always disabled"),
-        .boot_parameter = "spectre_v2_user",
-    },
-    {
-        .name = "pti",
-        .summary = "page-table isolation, against Meltdown",
-        .switches = SWITCH_GUEST,
-        .proof = PROOF_MECHANISM,
-        .levels = LEVELS({.name = "off", .boot = "pti=off"},
-                         {.name = "on", .protects = true, .boot = "pti=on"}),
-    },
-    {
-        .name = "retpoline",
-        .summary = "retpolines in the kernel, against Spectre v2",
-        .switches = SWITCH_GUEST,
-        .proof = PROOF_MECHANISM,
-        /* Not spectre_v2=on, which forces IBPB and STIBP as well. */
-        .levels = LEVELS({.name = "off", .boot = "spectre_v2=off"},
-                         {.name = "on", .protects = true, .boot = "spectre_v2=retpoline,generic"}),
-    },
-    {
-        .name = "mitigations",
-        .summary = "everything that the kernel turns on by default",
-        .switches = SWITCH_GUEST,
-        .proof = PROOF_ANY,
-        .levels = LEVELS({.name = "off", .boot = "mitigations=off"},
-                         {.name = "on", .protects = true, .boot = "mitigations=auto"},
-                         {.name = "auto", .protects = true, .boot = "mitigations=auto"}),
-    },
-    {
-        .name = "allocator",
-        .summary = "the memory allocator, by preloading",
-        .switches = SWITCH_TASK | SWITCH_GUEST,
-        .proof = PROOF_MAPS,
-        .levels = LEVELS({.name = "glibc"}, {.name = "jemalloc"}, {.name = "tcmalloc"},
-                         {.name = "mimalloc"}),
-        .usual = LIST("glibc", "jemalloc"),
-        .takes_paths = true,
-    },
-};
-
-const size_t catalog_factor_count = COUNT(catalog_factors);
-
-static const char *const other_reserved_names[] = {
-    "retbleed", "smt", "kernel", "cmdline", "each", "port", "dir",
-};
-
 /* The kernel takes '-' and '_' in a parameter's name as the same. */
 static const char *const boot_parameters[] = {
     "gather_data_sampling",
@@ -117,7 +46,7 @@ static const char *const boot_parameters[] = {
 
 const struct factor *catalog_factor(const char *name)
 {
-    for (size_t i = 0; i < COUNT(catalog_factors); i++)
+    for (size_t i = 0; i < catalog_factor_count; i++)
         if (text_equal(catalog_factors[i].name, name))
             return &catalog_factors[i];
     return NULL;
@@ -133,26 +62,26 @@ const struct level *catalog_level(const struct factor *factor, const char *name)
 
 void catalog_reserved_names(struct strlist *names)
 {
-    for (size_t i = 0; i < COUNT(catalog_factors); i++)
+    for (size_t i = 0; i < catalog_factor_count; i++)
         strlist_add_once(names, catalog_factors[i].name);
     for (size_t i = 0; i < catalog_mechanism_count; i++)
         strlist_add_once(names, catalog_mechanisms[i].name);
-    for (size_t i = 0; i < COUNT(other_reserved_names); i++)
-        strlist_add_once(names, other_reserved_names[i]);
+    strlist_add_all(names, LIST("port", "dir"));
 }
 
 void catalog_switch_names(unsigned switches, struct strlist *names)
 {
-    if (switches & SWITCH_TASK)
-        strlist_add(names, "task");
-    if (switches & SWITCH_GUEST)
-        strlist_add(names, "guest");
+    static const char *const by_bit[] = {"task", "knob", "guest", "reboot"};
+
+    for (size_t bit = 0; bit < COUNT(by_bit); bit++)
+        if (switches & 1U << bit)
+            strlist_add(names, by_bit[bit]);
 }
 
 int64_t catalog_prctl_request(const struct level *level)
 {
     /* Off is asked for too, since the state is inherited. */
-    return level->protects ? PR_SPEC_DISABLE : PR_SPEC_ENABLE;
+    return level->protects != level->enable_protects ? PR_SPEC_DISABLE : PR_SPEC_ENABLE;
 }
 
 char *catalog_prctl_refusal(const struct factor *factor, const struct level *level, int64_t state)
@@ -164,6 +93,12 @@ char *catalog_prctl_refusal(const struct factor *factor, const struct level *lev
 
     uint64_t bits = (uint64_t)state;
     bool protects = bits & (PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE);
+    if (level->enable_protects && bits & PR_SPEC_FORCE_DISABLE)
+        return xformat("a process may ask for it only on a CPU with the control, booted with %s",
+                       factor->prctl_word);
+    if (level->boot && bits & PR_SPEC_PRCTL)
+        return xformat("the kernel ignored %s", level->boot);
+    protects ^= level->enable_protects;
     if (protects == level->protects && (!level->workload || bits & PR_SPEC_PRCTL))
         return NULL;
     if (bits & PR_SPEC_FORCE_DISABLE)
@@ -173,11 +108,11 @@ char *catalog_prctl_refusal(const struct factor *factor, const struct level *lev
         return xstrdup("the kernel refused the prctl or ignored it");
     if (protects)
         return xformat("the kernel has it on for every process; a process may choose only under "
-                       "%s=prctl",
-                       factor->boot_parameter);
+                       "%s",
+                       factor->prctl_word);
     return xformat("the kernel refuses the prctl: the CPU or hypervisor lacks the control, or the "
-                   "boot line overrides %s=prctl",
-                   factor->boot_parameter);
+                   "boot line overrides %s",
+                   factor->prctl_word);
 }
 
 char *catalog_filter_boot_line(const char *line)

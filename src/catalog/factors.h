@@ -5,24 +5,39 @@
 
 #include "base/strlist.h"
 
+/* From the least intrusive to the most. */
 enum switch_kind {
     SWITCH_TASK = 1 << 0,
-    SWITCH_GUEST = 1 << 1,
+    SWITCH_KNOB = 1 << 1,
+    SWITCH_GUEST = 1 << 2,
+    SWITCH_REBOOT = 1 << 3,
+    SWITCH_BOOT = SWITCH_GUEST | SWITCH_REBOOT,
 };
 
 enum proof {
-    PROOF_PRCTL,     /* the child reads its own state back */
-    PROOF_MECHANISM, /* the mechanism of the factor's name runs, or does not */
-    PROOF_ANY,       /* some mechanism that no other factor forces runs, or none does */
-    PROOF_MAPS,      /* the memory map of the measured processes; the runner checks it */
+    PROOF_PRCTL,         /* the child reads its own state back */
+    PROOF_MECHANISM,     /* the mechanism of the factor's name runs, or does not */
+    PROOF_VULNERABILITY, /* what runs against the vulnerability of the factor's name */
+    PROOF_ANY,           /* some mechanism that no other factor forces runs, or none does */
+    PROOF_SMT,           /* sibling threads are online, or are not */
+    PROOF_EACH,          /* as PROOF_ANY, or one mechanism has stopped; see plan/each.h */
+    PROOF_KERNEL,        /* the venue checks the release that it booted */
+    PROOF_CMDLINE,       /* the words stand in /proc/cmdline */
+    PROOF_MAPS,          /* the memory map of the measured processes; the runner checks it */
 };
 
 struct level {
     const char *name;
-    bool protects;
-    const char *boot; /* words for the boot line */
+    /* Words for the boot line: "" is the kernel's default, and NULL means that none reach it. */
+    const char *boot;
+    const char *boot_arm64;
+    const char *runs; /* the mechanism that proves it, if that is not the factor's own */
     /* The only workload that knows this level; it moves its threads on from `protects` itself. */
     const char *workload;
+    bool protects;
+    bool conditional;     /* the mechanism runs, but only for tasks that ask or for guests */
+    bool knob_only;       /* a value of a RHEL 7 debugfs file */
+    bool enable_protects; /* this prctl names the protection, not the speculation */
 };
 
 struct factor {
@@ -32,13 +47,17 @@ struct factor {
     enum proof proof;
     const struct level *levels; /* ends with a NULL name */
     const char *const *usual;   /* the levels of a bare --vary; NULL: off and on */
+    const char *needs;          /* what it takes to switch it, for a refusal */
+    const char *off_alone;      /* x86 words for `each`, where those of off would move more */
+    const char *emulated_void;  /* why a level that reads back means nothing under emulation */
     bool takes_paths;           /* an absolute path is a level too, and has no row */
 
     /* For PROOF_PRCTL. */
     int control;
-    const char *status_field;     /* its line in /proc/PID/status */
+    const char *status_field;     /* its line in /proc/PID/status, if it has one */
     const char *const *status_on; /* what that line says when protected */
-    const char *boot_parameter;   /* the one that must be =prctl */
+    const char *prctl_word;       /* the boot word under which a process may choose */
+    bool prctl_needs_word;        /* no kernel has that as its default */
     const char *emulated_cpu;     /* a QEMU model that accepts the prctl under emulation */
 };
 
@@ -47,6 +66,7 @@ extern const size_t catalog_factor_count;
 
 /* NULL for a user's own name, and for a reserved one that has no switch. */
 const struct factor *catalog_factor(const char *name);
+/* NULL also for a level that is free text: a path, a kernel, words, a set of attack vectors. */
 const struct level *catalog_level(const struct factor *factor, const char *name);
 /* Every name that cannot be a user's own. */
 void catalog_reserved_names(struct strlist *names);

@@ -1,4 +1,8 @@
 core_sources += files(
+  '../plan/each.c',
+  '../runner/boot_proof.c',
+  'boot_words.c',
+  'factor_table.c',
   'factors.c',
   'knobs.c',
   'mechanisms.c',

@@ -1,11 +1,14 @@
-/* The boots that a plan's cells need. */
+/* The boots that a plan's cells need, whichever venue makes them. */
 #pragma once
 
 #include "plan/plan.h"
 
-/* Cells that need the same boot line, and so share a boot. The host has one, with no words. */
+/* Cells that need the same kernel and boot line, and so share a boot. The host has one, with none.
+ */
 struct boot {
-    char *words;
+    char *kernel; /* a value of the axis `kernel`, as it was given; NULL: the venue's usual one */
+    char *words;  /* to follow the venue's own line; those for x86 */
+    char *arm64_words;
     size_t *cells;
     size_t cell_count;
 };
@@ -17,3 +20,10 @@ struct boots {
 
 void boots_list(const struct plan *plan, struct boots *boots);
 void boots_clear(struct boots *boots);
+
+/* `arch` is an enum arch. */
+const char *boot_words_on(const struct boot *boot, unsigned arch);
+/* "kernel=a pti=on", safe for a terminal; "" for a boot that asks for nothing. */
+char *boot_name(const struct boot *boot);
+/* Whether some level would mean nothing on a machine with one thread a core. */
+bool boots_need_siblings(const struct plan *plan);

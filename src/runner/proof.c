@@ -4,74 +4,59 @@
 
 #include "base/text.h"
 #include "catalog/workloads.h"
+#include "plan/switches.h"
+#include "runner/boot_proof.h"
 
 void refusal_clear(struct refusal *refusal)
 {
     memory_replace(&refusal->reason, NULL);
 }
 
+/* NULL for the user's own axis, and for one that a knob switches: the knobs prove those. */
 static const struct factor *factor_of(const struct plan *plan, size_t axis)
 {
-    return catalog_factor(plan->axes[axis].name);
+    const char *name = plan->axes[axis].name;
+
+    return system_plan_has_knob(&plan->system, name) ? NULL : catalog_factor(name);
 }
 
-static char *refuse_mechanism(const struct factor *factor, const struct level *level,
-                              const struct machine *machine)
+static bool refuse(const struct plan *plan, size_t cell, size_t axis, const char *why,
+                   struct refusal *refusal)
 {
-    if (strlist_has(&machine->mechanisms, factor->name) == level->protects)
-        return NULL;
-    return xformat("booted with '%s', the kernel %s %s", machine->boot_words,
-                   level->protects ? "does not run" : "still runs", factor->name);
+    refusal->axis = axis;
+    refusal->reason = xformat("%s=%s cannot be reached: %s", plan->axes[axis].name,
+                              plan_value(plan, cell, axis), why);
+    return false;
 }
 
-static char *refuse_any(const struct plan *plan, size_t cell, const struct level *level,
-                        const struct machine *machine)
+bool proof_booted(const struct plan *plan, size_t cell, const struct snapshot *snapshot,
+                  struct refusal *refusal)
 {
-    for (size_t i = 0; i < machine->mechanisms.count; i++) {
-        const char *name = machine->mechanisms.items[i];
-        size_t axis = plan_find_axis(plan, name);
-        const struct level *asked = axis == NOT_FOUND ? NULL : plan_level(plan, cell, axis);
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+        const struct factor *factor = factor_of(plan, axis);
+        OWNED_MEMORY char *why =
+            factor ? boot_proof_of_words(factor, plan_value(plan, cell, axis), snapshot) : NULL;
 
-        if (asked && asked->boot && asked->protects)
-            continue;
-        return level->protects ? NULL
-                               : xformat("booted with '%s', the kernel still runs %s",
-                                         machine->boot_words, name);
+        if (why)
+            return refuse(plan, cell, axis, why, refusal);
     }
-    return level->protects ? xformat("booted with '%s', the kernel turns nothing on for this CPU",
-                                     machine->boot_words)
-                           : NULL;
-}
-
-static char *refuse(const struct plan *plan, size_t cell, size_t axis,
-                    const struct machine *machine, const struct outcome *outcome)
-{
-    const struct factor *factor = factor_of(plan, axis);
-    const struct level *level = plan_level(plan, cell, axis);
-
-    if (factor->proof == PROOF_MAPS)
-        return NULL;
-    if (factor->proof == PROOF_PRCTL)
-        return catalog_prctl_refusal(factor, level, outcome->facts.speculation[factor->control]);
-    if (!machine->vulnerability_count)
-        return xstrdup("the kernel does not report its mitigations");
-    return factor->proof == PROOF_MECHANISM ? refuse_mechanism(factor, level, machine)
-                                            : refuse_any(plan, cell, level, machine);
+    return true;
 }
 
 bool proof_reached(const struct plan *plan, size_t cell, const struct machine *machine,
                    const struct outcome *outcome, struct refusal *refusal)
 {
     for (size_t axis = 0; axis < plan->axis_count; axis++) {
-        OWNED_MEMORY char *why =
-            factor_of(plan, axis) ? refuse(plan, cell, axis, machine, outcome) : NULL;
+        const struct factor *factor = factor_of(plan, axis);
+        OWNED_MEMORY char *why = NULL;
 
-        if (!why)
-            continue;
-        refusal->axis = axis;
-        refusal->reason = xformat("%s=%s cannot be reached: %s", plan->axes[axis].name,
-                                  plan_value(plan, cell, axis), why);
-        return false;
+        if (factor && factor->proof == PROOF_PRCTL)
+            why = catalog_prctl_refusal(factor, plan_level(plan, cell, axis),
+                                        outcome->facts.speculation[factor->control]);
+        else if (factor)
+            why = boot_proof_of_state(plan, cell, axis, machine);
+        if (why)
+            return refuse(plan, cell, axis, why, refusal);
     }
     return true;
 }
@@ -94,7 +79,7 @@ static long protected_threads(const struct plan *plan, const struct factor *fact
 static void list_states_seen(const struct factor *factor, const struct outcome *outcome,
                              struct strlist *states)
 {
-    for (size_t i = 0; i < outcome->speculation_lines.count; i++) {
+    for (size_t i = 0; factor->status_field && i < outcome->speculation_lines.count; i++) {
         char *state = text_field(outcome->speculation_lines.items[i], factor->status_field);
 
         if (state)
@@ -141,35 +126,20 @@ static json_t *prctl_evidence(const struct plan *plan, const struct factor *fact
         json_text_list(&states), "protected_threads", threads < 0 ? NULL : json_integer(threads));
 }
 
-static json_t *guest_evidence(const struct machine *machine)
-{
-    json_t *states = json_object();
-
-    for (size_t i = 0; i < machine->vulnerability_count; i++)
-        if (machine->vulnerabilities[i].state != STATE_NOT_AFFECTED)
-            json_object_set_new(states, machine->vulnerabilities[i].name,
-                                json_text(machine->vulnerabilities[i].raw));
-    /* Kernels before 6.1 have no file for the architecture, and only x86-64 images are booted. */
-    return json_pack("{so so so so so so}", "arch",
-                     json_text(*machine->arch ? machine->arch : "x86_64"), "kernel",
-                     json_text(machine->kernel), "cpu", json_text(machine->cpu), "boot_words",
-                     json_text(machine->boot_words), "mechanisms",
-                     json_text_list(&machine->mechanisms), "vulnerabilities", states);
-}
-
 json_t *proof_evidence(const struct plan *plan, size_t cell, const struct machine *machine,
                        const struct outcome *outcome)
 {
-    json_t *evidence = plan->guest.enabled ? guest_evidence(machine) : json_object();
+    json_t *evidence =
+        switches_allowed(plan) & SWITCH_BOOT ? boot_proof_evidence(machine) : json_object();
     json_t *own = json_object();
 
     for (size_t axis = 0; axis < plan->axis_count; axis++) {
         const struct factor *factor = factor_of(plan, axis);
 
-        if (!factor)
+        if (!catalog_factor(plan->axes[axis].name))
             json_object_set_new(own, plan->axes[axis].name,
                                 json_text(plan_value(plan, cell, axis)));
-        else if (factor->proof == PROOF_PRCTL)
+        else if (factor && factor->proof == PROOF_PRCTL)
             json_object_set_new(evidence, factor->name, prctl_evidence(plan, factor, outcome));
     }
     json_object_set_new(evidence, "substituted", own);
@@ -178,19 +148,23 @@ json_t *proof_evidence(const struct plan *plan, size_t cell, const struct machin
 
 void proof_advise(const struct plan *plan, size_t axis, struct error *err)
 {
-    const struct factor *factor = factor_of(plan, axis);
+    const struct factor *factor = axis == NOT_FOUND ? NULL : factor_of(plan, axis);
 
+    if (!factor)
+        return;
     if (factor->proof == PROOF_MAPS)
         error_hint(err, "it needs a dynamically linked program that brings no allocator of its "
                         "own, and libjemalloc2, libtcmalloc-minimal4 or libmimalloc2.0");
     else if (factor->proof != PROOF_PRCTL)
-        error_hint(err,
-                   "try another --kernel or --guest-cpu, or vary it without other boot factors");
+        error_hint(err, plan->guest.enabled
+                            ? "try another --kernel or --guest-cpu, or vary it without other boot "
+                              "factors; 'spectax factors --guest' lists what they can switch"
+                            : "vary it without other boot factors, or see 'spectax status'");
     else if (!plan->guest.enabled)
         error_hint(err,
-                   "it works on a CPU with the control, booted with %s=prctl, outside a seccomp "
+                   "it works on a CPU with the control, booted with %s, outside a seccomp "
                    "sandbox; or add --guest%s%s. 'spectax factors' lists what works here",
-                   factor->boot_parameter, factor->emulated_cpu ? " --guest-cpu " : " under KVM",
+                   factor->prctl_word, factor->emulated_cpu ? " --guest-cpu " : " under KVM",
                    factor->emulated_cpu ?: "");
     else if (plan_is_emulated(plan) && factor->emulated_cpu)
         error_hint(err, "under emulation, --guest-cpu %s accepts it", factor->emulated_cpu);

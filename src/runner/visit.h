@@ -30,12 +30,16 @@ struct visit {
     bool entered;
     struct machine machine; /* the one that was entered */
     bool *evidence_written; /* for each cell, during this stay */
+    json_t *knob_evidence;  /* borrowed, or NULL */
 };
 
 /* Opens the venue. Call visit_clear whatever it returns. */
 bool visit_open(struct visit *visit, struct writer *writer, const struct venue_ops *ops,
                 const struct observer *observer, struct error *err);
-/* Before the first complete block a cell that is not reached is skipped; later it is a failure. */
+/*
+ * Before the first complete block, a cell that is not reached is skipped, as are those of a boot
+ * that fails; later both are failures.
+ */
 bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err);
 /*
  * Records that a cell cannot be reached. Fails once a block is complete, and with

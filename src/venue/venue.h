@@ -1,10 +1,13 @@
-/* Where samples run. A venue knows nothing of levels: it gets boot words and jobs. */
+/* Where samples run. A venue knows nothing of levels: it gets boots and jobs. */
 #pragma once
 
 #include "agent/protocol.h"
 #include "base/observer.h"
 #include "machine/snapshot.h"
-#include "plan/plan.h"
+#include "plan/boots.h"
+
+/* Under this path a venue may add the kernel's log to a snapshot. Some levels show nowhere else. */
+#define KERNEL_LOG_PATH "/dev/kmsg"
 
 struct venue;
 
@@ -15,6 +18,11 @@ struct venue_ops {
     /* Prepares what all visits share. The set-up hooks have run. */
     struct venue *(*open)(const struct plan *plan, const struct observer *observer,
                           struct error *err);
+    /*
+     * Starts the boot's kernel with its words. A failure is that boot's own, and others may work.
+     * NULL where the machine is up already.
+     */
+    bool (*boot)(struct venue *venue, const struct boot *boot, struct error *err);
     /* Begins a visit, and reads the kernel's files there. */
     bool (*enter)(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
                   struct error *err);

@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "agent/protocol.h"
 #include "base/text.h"
 #include "catalog/factors.h"
 #include "catalog/mechanisms.h"
@@ -7,23 +8,41 @@
 #include "plan/build.h"
 #include "support/check.h"
 
+static void check_level(const struct factor *factor, const struct level *level)
+{
+    bool by_task = factor->switches & SWITCH_TASK;
+
+    assert_true(level->boot || level->boot_arm64 || level->knob_only || by_task);
+    assert_true(!level->knob_only || factor->switches & SWITCH_KNOB);
+    assert_true(!level->workload || catalog_workload(level->workload));
+    assert_true(!level->runs || (level->protects && catalog_mechanism(level->runs)));
+    assert_ptr_equal(catalog_level(factor, level->name), level);
+    for (int arm64 = 0; arm64 < 2; arm64++) {
+        const char *words = (arm64 ? level->boot_arm64 : level->boot) ?: "";
+
+        assert_made(catalog_filter_boot_line(words), words);
+    }
+}
+
 TEST(every_factor_can_be_asked_for_and_proved)
 {
     for (const struct factor *factor = catalog_factors;
          factor < catalog_factors + catalog_factor_count; factor++) {
-        if (factor->proof == PROOF_MAPS)
-            continue;
-        assert_false(catalog_level(factor, "off")->protects);
-        assert_true(catalog_level(factor, "on")->protects);
-        assert_true(factor->proof != PROOF_MECHANISM || catalog_mechanism(factor->name));
-        assert_true(factor->proof != PROOF_PRCTL ||
-                    (factor->status_field && factor->status_on && factor->boot_parameter));
-        for (const struct level *level = factor->levels; level->name; level++) {
-            assert_true(!level->boot == (factor->proof == PROOF_PRCTL));
-            assert_true(!level->workload || catalog_workload(level->workload));
-            if (level->boot)
-                assert_made(catalog_filter_boot_line(level->boot), level->boot);
+        bool is_free_text = factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE;
+
+        for (const char *const *name = factor->usual; name && *name; name++)
+            assert_non_null(catalog_level(factor, *name));
+        if (!factor->usual && !is_free_text) {
+            assert_false(catalog_level(factor, "off")->protects);
+            assert_true(catalog_level(factor, "on")->protects);
         }
+        assert_true(factor->proof != PROOF_MECHANISM ||
+                    (catalog_mechanism(factor->name) && factor->needs));
+        assert_true(factor->proof != PROOF_PRCTL ||
+                    (factor->control < SPECULATION_CONTROLS && factor->prctl_word &&
+                     !factor->status_field == !factor->status_on));
+        for (const struct level *level = factor->levels; level->name; level++)
+            check_level(factor, level);
     }
 }
 

@@ -7,31 +7,30 @@
 #include "cli/run/study.h"
 #include "plan/switches.h"
 
-static json_t *describe(const struct factor *factor, const char *reason)
+static json_t *describe(const struct plan *plan, const struct factor *factor, const char *reason)
 {
     SCOPED(strlist) switches = {0};
     SCOPED(strlist) levels = {0};
 
     catalog_switch_names(factor->switches, &switches);
-    for (const struct level *level = factor->levels; level->name; level++)
-        if (!level->workload)
-            strlist_add(&levels, level->name);
+    switches_list_levels(plan, factor, &levels);
     return json_pack("{sb so so so ss}", "available", !*reason, "switches",
                      json_text_list(&switches), "levels", json_text_list(&levels), "reason",
                      json_text(reason), "summary", factor->summary);
 }
 
 /* "" when the factor is available; NULL when that could not be found out. */
-static char *find_reason(const struct factor *factor, const struct guest_plan *guest,
-                         struct error *err)
+static char *find_reason(const struct factor *factor, const struct plan *plan, struct error *err)
 {
-    char *refusal = switches_refusal(factor->name, guest->enabled);
+    char *refusal = switches_refusal(plan, factor->name);
     struct error cause = {0};
 
     if (refusal)
         return refusal;
+    if (factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE)
+        return xstrdup("");
     console_observer.progress(factor->name, NAN, false);
-    if (study_can_switch(factor->name, guest, &cause))
+    if (study_can_switch(factor->name, &plan->guest, &cause))
         return xstrdup("");
     if (cause.kind == ERROR_UNAVAILABLE)
         return xstrdup(cause.message);
@@ -51,11 +50,11 @@ static json_t *describe_all(struct plan *plan, struct error *err)
     for (size_t i = 0; i < catalog_factor_count; i++) {
         const struct factor *factor = &catalog_factors[i];
         OWNED_MEMORY char *reason =
-            settled ? find_reason(factor, &plan->guest, err) : xstrdup(err->message);
+            settled ? find_reason(factor, plan, err) : xstrdup(err->message);
 
         if (!reason)
             return NULL;
-        json_object_set_new(factors, factor->name, describe(factor, reason));
+        json_object_set_new(factors, factor->name, describe(plan, factor, reason));
     }
     return TAKE(factors);
 }

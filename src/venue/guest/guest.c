@@ -141,8 +141,13 @@ static struct venue *guest_open(const struct plan *plan, const struct observer *
     return (struct venue *)guest_new(plan, &plan->guest.stages, observer, err);
 }
 
-static bool boot(struct guest *guest, struct error *err)
+static bool guest_boot(struct venue *venue, const struct boot *boot, struct error *err)
 {
+    struct guest *guest = (struct guest *)venue;
+
+    if (boot->kernel)
+        return fail(err, ERROR_UNAVAILABLE, "a guest has one kernel, which --kernel names");
+    guest->setup.boot_words = boot->words;
     if (qemu_boot(&guest->qemu, &guest->setup, guest->observer, err))
         return true;
     if (!guest->has_modules && !*err->hint)
@@ -162,9 +167,7 @@ static bool guest_enter(struct venue *venue, const char *boot_words, struct snap
     struct guest *guest = (struct guest *)venue;
     struct link *link = &guest->qemu.link;
 
-    guest->setup.boot_words = boot_words;
-    if (!boot(guest, err))
-        return false;
+    (void)boot_words;
     return (link_set_context(link, guest->plan->folder, NULL, err) &&
             link_take_snapshot(link, snapshot, err)) ||
            qemu_explain(&guest->qemu, err);
@@ -220,6 +223,7 @@ static void guest_close(struct venue *venue)
 const struct venue_ops guest_venue = {
     .probe = guest_probe,
     .open = guest_open,
+    .boot = guest_boot,
     .enter = guest_enter,
     .run = guest_run,
     .share_wait_ns = guest_share_wait_ns,

@@ -1,0 +1,230 @@
+#include "runner/boot_proof.h"
+
+#include "base/text.h"
+#include "catalog/boot_words.h"
+#include "plan/each.h"
+#include "venue/venue.h"
+
+#define KPTI_LINE "detected: Kernel page table isolation (KPTI)"
+#define VECTORS_LINE "Enabled attack vectors: "
+#define UNKNOWN_WORDS_LINE "Unknown kernel command line parameters \""
+
+/* What follows `start` in the kernel's log, up to one of `ends`; NULL if it is not there. */
+static char *logged_after(const struct snapshot *snapshot, const char *start, const char *ends)
+{
+    const char *line = strstr(snapshot_get(snapshot, KERNEL_LOG_PATH), start);
+
+    return line ? xmemdup(line + strlen(start), strcspn(line + strlen(start), ends)) : NULL;
+}
+
+void boot_proof_describe(const struct snapshot *snapshot, struct machine *machine)
+{
+    machine_describe(snapshot, machine);
+    /* An immune arm64 core says "Not affected" while KPTI runs, and has no flag for it. */
+    if (!strstr(snapshot_get(snapshot, KERNEL_LOG_PATH), KPTI_LINE) || machine_runs(machine, "pti"))
+        return;
+
+    SCOPED(strlist) others = machine->mechanisms;
+    machine->mechanisms = (struct strlist){0};
+    strlist_add(&machine->mechanisms, "pti");
+    strlist_add_all(&machine->mechanisms, strlist_view(&others));
+}
+
+static char *check_runs(const struct machine *machine, const char *mechanism, bool wanted)
+{
+    if (machine_runs(machine, mechanism) == wanted)
+        return NULL;
+    return xformat("the kernel %s %s", wanted ? "does not run" : "still runs", mechanism);
+}
+
+static char *check_mechanism(const struct factor *factor, const struct level *level,
+                             const struct machine *machine)
+{
+    bool on_request = strlist_has(&machine->conditional_mechanisms, factor->name);
+
+    if (level->conditional && !on_request)
+        return xformat("the kernel does not keep %s for guests alone", factor->name);
+    /* A mechanism that only ever serves guests is off when it is not even there for them. */
+    if (!level->protects && on_request && catalog_level(factor, "on")->conditional)
+        return xformat("the kernel still runs %s", factor->name);
+    if (level->runs)
+        return check_runs(machine, level->runs, true) ?: check_runs(machine, factor->name, false);
+    return level->conditional ? NULL : check_runs(machine, factor->name, level->protects);
+}
+
+static char *check_vulnerability(const struct factor *factor, const struct level *level,
+                                 const struct machine *machine)
+{
+    const struct vulnerability *one = machine_find(machine, factor->name);
+
+    if (!one)
+        return xformat("the kernel does not know %s", factor->name);
+    if (level->runs ? strlist_has(&one->meaning.always, level->runs)
+                    : (one->meaning.always.count > 0) == level->protects)
+        return NULL;
+    return xformat("the kernel says '%s'", one->raw);
+}
+
+/* Whether something other than the kernel's default keeps a mechanism on in this cell. */
+static bool is_forced(const struct plan *plan, size_t cell, const char *mechanism,
+                      const struct machine *machine)
+{
+    const struct vulnerability *gather = machine_find(machine, "gather_data_sampling");
+
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+        const struct level *asked = plan_level(plan, cell, axis);
+
+        if (asked && asked->protects && text_equal(asked->runs ?: plan->axes[axis].name, mechanism))
+            return true;
+    }
+    return gather && strlist_has(&gather->meaning.always, mechanism) &&
+           strstr(gather->raw, "(locked)");
+}
+
+static char *check_any(const struct plan *plan, size_t cell, bool wanted,
+                       const struct machine *machine)
+{
+    for (size_t i = 0; i < machine->mechanisms.count; i++)
+        if (!is_forced(plan, cell, machine->mechanisms.items[i], machine))
+            return wanted ? NULL : check_runs(machine, machine->mechanisms.items[i], false);
+    return wanted ? xstrdup("the kernel turns nothing on for this CPU") : NULL;
+}
+
+/* Dropped attack vectors are proved by the log, and may leave nothing running. */
+static char *check_mitigations(const struct plan *plan, size_t cell, const char *level,
+                               const struct machine *machine)
+{
+    struct mitigations_options options;
+
+    catalog_parse_mitigations(level, &options, &(struct error){0});
+    if (options.nosmt && machine->smt)
+        return xstrdup("the kernel leaves SMT on, as this CPU does not need it off");
+    return options.dropped_vectors ? NULL : check_any(plan, cell, true, machine);
+}
+
+static char *check_state(const struct plan *plan, size_t cell, size_t axis,
+                         const struct machine *machine)
+{
+    const struct factor *factor = catalog_factor(plan->axes[axis].name);
+    const struct level *level = plan_level(plan, cell, axis);
+    const char *value = plan_value(plan, cell, axis);
+
+    switch (factor->proof) {
+    case PROOF_MECHANISM:
+        return check_mechanism(factor, level, machine);
+    case PROOF_VULNERABILITY:
+        return check_vulnerability(factor, level, machine);
+    case PROOF_SMT:
+        return machine->smt != level->protects
+                   ? NULL
+                   : xformat("sibling threads are %s online", machine->smt ? "still" : "not");
+    default:
+        if (level)
+            return check_any(plan, cell, level->protects, machine);
+        return factor->proof == PROOF_EACH ? check_runs(machine, each_mechanism(value), false)
+                                           : check_mitigations(plan, cell, value, machine);
+    }
+}
+
+char *boot_proof_of_state(const struct plan *plan, size_t cell, size_t axis,
+                          const struct machine *machine)
+{
+    const struct factor *factor = catalog_factor(plan->axes[axis].name);
+    const struct level *level = plan_level(plan, cell, axis);
+    bool arm64 = catalog_arch(machine->arch) == ARCH_ARM64;
+
+    if (factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE ||
+        factor->proof == PROOF_MAPS)
+        return NULL;
+    if (level && !(arm64 ? level->boot_arm64 : level->boot))
+        return xformat("%s has no boot word for it", arm64 ? "arm64" : "x86");
+    if (!machine->vulnerability_count && factor->proof != PROOF_SMT)
+        return xstrdup("the kernel does not report its mitigations");
+
+    OWNED_MEMORY char *why = check_state(plan, cell, axis, machine);
+    if (!why)
+        return NULL;
+    if (!*machine->boot_words)
+        return xformat("%s. It needs %s", why, factor->needs);
+    return xformat("booted with '%s', %s. It needs %s", machine->boot_words, why, factor->needs);
+}
+
+/* A kernel before 6.17 rejects the value and stays on auto, with nothing to show for it in sysfs.
+ */
+static char *check_vectors(unsigned dropped, const struct snapshot *snapshot)
+{
+    OWNED_MEMORY char *enabled = logged_after(snapshot, VECTORS_LINE, "\n");
+    SCOPED(strlist) names = {0};
+
+    if (!enabled)
+        return xstrdup("the kernel's log names no attack vectors: they need x86 and Linux 6.17");
+    catalog_vector_names(dropped, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (strstr(enabled, names.items[i]))
+            return xformat("the kernel still guards %s", names.items[i]);
+    return NULL;
+}
+
+char *boot_proof_of_words(const struct factor *factor, const char *level,
+                          const struct snapshot *snapshot)
+{
+    struct mitigations_options options;
+    SCOPED(strlist) words = {0};
+
+    if (catalog_level(factor, level))
+        return NULL;
+    if (factor->proof == PROOF_ANY &&
+        catalog_parse_mitigations(level, &options, &(struct error){0}) && options.dropped_vectors)
+        return check_vectors(options.dropped_vectors, snapshot);
+    if (factor->proof == PROOF_CMDLINE)
+        strlist_split(&words, level, " ");
+    for (size_t i = 0; i < words.count; i++)
+        if (!text_has_word(snapshot_get(snapshot, "/proc/cmdline"), words.items[i]))
+            return xformat("the kernel's boot line lacks '%s'", words.items[i]);
+    return NULL;
+}
+
+/* The kernel also lists words that it reads by other means, as it does those of the catalog. */
+static char *warn_of_unknown_words(const char *level, const struct snapshot *snapshot)
+{
+    OWNED_MEMORY char *unknown = logged_after(snapshot, UNKNOWN_WORDS_LINE, "\"\n");
+    SCOPED(strlist) words = {0};
+
+    strlist_split(&words, level, " ");
+    for (size_t i = 0; unknown && i < words.count; i++) {
+        OWNED_MEMORY char *known = catalog_filter_boot_line(words.items[i]);
+
+        if (!*known && text_has_word(unknown, words.items[i]))
+            return xformat("the kernel lists the boot word '%s' as unknown, so it may do nothing",
+                           words.items[i]);
+    }
+    return NULL;
+}
+
+char *boot_proof_warning(const struct plan *plan, const struct factor *factor, const char *level,
+                         const struct snapshot *snapshot)
+{
+    if (factor->proof == PROOF_CMDLINE)
+        return warn_of_unknown_words(level, snapshot);
+    /* Those of the prctls are given before the first boot. */
+    if (factor->proof == PROOF_PRCTL || !factor->emulated_void || !plan_is_emulated(plan))
+        return NULL;
+    return xformat("%s reads back as set, but emulation gives it no meaning: %s", factor->name,
+                   factor->emulated_void);
+}
+
+json_t *boot_proof_evidence(const struct machine *machine)
+{
+    json_t *states = json_object();
+
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        if (machine->vulnerabilities[i].state != STATE_NOT_AFFECTED)
+            json_object_set_new(states, machine->vulnerabilities[i].name,
+                                json_text(machine->vulnerabilities[i].raw));
+    return json_pack("{so so so so sb so so so}", "arch",
+                     json_text(*machine->arch ? machine->arch : NULL), "kernel",
+                     json_text(machine->kernel), "cpu", json_text(machine->cpu), "cpus",
+                     json_count(machine->cpu_count), "smt", machine->smt, "boot_words",
+                     json_text(machine->boot_words), "mechanisms",
+                     json_text_list(&machine->mechanisms), "vulnerabilities", states);
+}
