@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <net/if.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -175,8 +177,29 @@ static bool raise_loopback(struct error *err)
     return (fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &request) == 0) || cannot(err, "raise", "lo");
 }
 
+/* For counting and sampling. Nothing is inheritable, so exec drops them for every workload. */
+static bool keep_rights_to_observe(struct error *err)
+{
+    static const unsigned rights[] = {CAP_BPF,       CAP_PERFMON,   CAP_SYSLOG,
+                                      CAP_SYS_RAWIO, CAP_SYS_ADMIN, CAP_SYS_PTRACE};
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    if (syscall(SYS_capget, &header, sets) < 0)
+        return cannot(err, "read", "the agent's capabilities");
+    for (size_t i = 0; i < COUNT(rights); i++) {
+        struct __user_cap_data_struct *set = &sets[CAP_TO_INDEX(rights[i])];
+
+        set->effective |= set->permitted & CAP_TO_MASK(rights[i]);
+    }
+    return (syscall(SYS_capset, &header, sets) == 0 && prctl(PR_SET_DUMPABLE, 1L) == 0) ||
+           cannot(err, "keep", "the agent's capabilities");
+}
+
+/* Root stays the agent's saved user, for --drop-caches. exec clears that. */
 static bool become_user(const struct guest_setup *setup, struct error *err)
 {
+    uid_t uid = (uid_t)setup->user.uid;
     const int64_t *files = setup->user.open_files;
     const int64_t *stack = setup->user.stack_bytes;
     /* The kernel's default ceiling, which a host may have raised. */
@@ -191,9 +214,9 @@ static bool become_user(const struct guest_setup *setup, struct error *err)
         setrlimit(RLIMIT_STACK, &(struct rlimit){(rlim_t)stack[0], (rlim_t)stack[1]}) < 0)
         return cannot(err, "set", "the user's limits");
     if (setgroups(setup->groups.length / sizeof(gid_t), (const void *)setup->groups.data) < 0 ||
-        setgid((gid_t)setup->user.gid) < 0 || setuid((uid_t)setup->user.uid) < 0)
+        setgid((gid_t)setup->user.gid) < 0 || setresuid(uid, uid, 0) < 0)
         return cannot(err, "become", "the user");
-    return true;
+    return keep_rights_to_observe(err);
 }
 
 static bool read_setup(struct guest_setup *setup, struct error *err)

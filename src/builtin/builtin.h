@@ -1,6 +1,7 @@
 /*
- * The built-in workloads, which run inside the agent's program. Each does a fixed amount of work,
- * so that `wall` and `cpu` compare too. catalog/workloads.c describes them to the rest of spectax.
+ * The built-in workloads, which run inside the agent's program. Each but the suite does a fixed
+ * amount of work, so that `wall` and `cpu` compare too. catalog/workloads.c describes them to the
+ * rest of spectax.
  */
 #pragma once
 
@@ -16,7 +17,10 @@ bool builtin_run(const char *const *argv, struct buffer *report, struct error *e
 const char *builtin_setting(const char *const *settings, const char *name);
 bool builtin_number(const char *const *settings, const char *name, uint64_t *value,
                     struct error *err);
+/* The same CPU in every sample: the last one allowed, as the first takes most interrupts. */
+bool builtin_pin_to_one_cpu(void);
 
 bool builtin_syscall(const char *const *settings, struct buffer *report, struct error *err);
 bool builtin_messaging(const char *const *settings, struct buffer *report, struct error *err);
 bool builtin_pingpong(const char *const *settings, struct buffer *report, struct error *err);
+bool builtin_suite(const char *const *settings, struct buffer *report, struct error *err);

@@ -75,21 +75,6 @@ static void *play(void *argument)
     return NULL;
 }
 
-/* The same CPU in every sample: the last one allowed, as the first takes most interrupts. */
-static bool pin_to_one_cpu(void)
-{
-    cpu_set_t set;
-    size_t cpu = CPU_SETSIZE - 1;
-
-    if (sched_getaffinity(0, sizeof(set), &set) < 0)
-        return false;
-    while (cpu && !CPU_ISSET(cpu, &set))
-        cpu--;
-    CPU_ZERO(&set);
-    CPU_SET(cpu, &set);
-    return sched_setaffinity(0, sizeof(set), &set) == 0;
-}
-
 bool builtin_pingpong(const char *const *settings, struct buffer *report, struct error *err)
 {
     /* Static, because a thread that was started may outlive a failed call. */
@@ -101,7 +86,7 @@ bool builtin_pingpong(const char *const *settings, struct buffer *report, struct
         return false;
     table.turns = SAMPLE_PASSES / (table.work + SWITCH_PASSES) / 2 + LEAST_TURNS;
     table.warmup_turns = table.turns / 8;
-    if (!pin_to_one_cpu())
+    if (!builtin_pin_to_one_cpu())
         return fail(err, ERROR_FAILED, "cannot pin the threads: %s", strerror(errno));
 
     /* Under off and on, both threads inherit the level from this one. */

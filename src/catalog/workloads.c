@@ -5,6 +5,44 @@
 
 #define PARAMS(...) ((const struct workload_param[]){__VA_ARGS__, {0}})
 #define METRICS(...) ((const struct workload_metric[]){__VA_ARGS__, {0}})
+#define OPERATION(name, text, ...) \
+    { \
+        name, "s", false, text, \
+        { \
+            __VA_ARGS__ \
+        } \
+    }
+#define SWEEP(count) \
+    OPERATION("null_" #count, "getuid, then a load from each of " #count " pages", .syscalls = 1, \
+              .pages = (count))
+
+static const struct workload_metric suite_metrics[] = {
+    OPERATION("typical", "the geometric mean of the operations but poll, udp_filter and gather",
+              .pages = 0),
+    OPERATION("null", "getuid", .syscalls = 1),
+    SWEEP(8),
+    SWEEP(32),
+    SWEEP(128),
+    SWEEP(512),
+    SWEEP(2048),
+    OPERATION("read", "64 bytes from a file in memory", .syscalls = 1),
+    OPERATION("write", "64 bytes to it", .syscalls = 1),
+    OPERATION("pipe", "a byte to another process and back", .syscalls = 4, .context_switches = 2),
+    OPERATION("socket", "the same over a Unix socket", .syscalls = 4, .context_switches = 2),
+    OPERATION("context_switch", "a yield to another process", .syscalls = 1, .context_switches = 1),
+    OPERATION("page_fault", "the first write to a page, and freeing it", .syscalls = 1.0 / 256,
+              .page_faults = 1),
+    OPERATION("mmap", "mapping and unmapping 16 pages", .syscalls = 2),
+    OPERATION("poll", "512 idle descriptors", .syscalls = 1),
+    OPERATION("udp_filter", "a loopback datagram through a BPF socket filter", .syscalls = 2),
+    OPERATION("fork", "fork, exit and wait", .pages = 0),
+    OPERATION("exec", "spawning a static program, and waiting for it", .pages = 0),
+    OPERATION("indirect_call", "a predictable call through a pointer, in user space", .pages = 0),
+    OPERATION("store_forwarding",
+              "a load of what was just stored, behind a store to an unknown address", .pages = 0),
+    OPERATION("gather", "an AVX2 gather of eight numbers", .pages = 0),
+    {0},
+};
 
 const struct workload catalog_workloads[] = {
     {
@@ -13,7 +51,7 @@ const struct workload catalog_workloads[] = {
         .params = PARAMS({"calls", "calls in one sample", "200000", "30000", NULL, 1000000000000},
                          {"call", "which call; perf bench uses getppid", "getuid", NULL,
                           LIST("getuid", "getppid"), 0}),
-        .metrics = METRICS({"calls_per_second", "1/s", true, "system calls a second"}),
+        .metrics = METRICS({"calls_per_second", "1/s", true, .summary = "system calls a second"}),
         .warms_itself = true,
     },
     {
@@ -24,7 +62,8 @@ const struct workload catalog_workloads[] = {
             {"loops", "messages from each sender to each receiver", "100", "20", NULL, 1000000000},
             {"mode", "what a sender or receiver is", "process", NULL, LIST("process", "thread"),
              0}),
-        .metrics = METRICS({"time", "s", false, "from the start signal until all have finished"}),
+        .metrics = METRICS(
+            {"time", "s", false, .summary = "from the start signal until all have finished"}),
     },
     {
         .name = "pingpong",
@@ -32,10 +71,21 @@ const struct workload catalog_workloads[] = {
         .params =
             PARAMS({"work", "passes of the counter loop in one turn",
                     "32,64,128,256,512,1024,2048,4096,8192,16384,32768", NULL, NULL, 1000000000}),
-        .metrics = METRICS({"total_time", "s", false, "one turn: the loop and a context switch"},
-                           {"work_time", "s", false, "the loop alone, with one clock reading"}),
+        .metrics = METRICS(
+            {"total_time", "s", false, .summary = "one turn: the loop and a context switch"},
+            {"work_time", "s", false, .summary = "the loop alone, with one clock reading"}),
         .warms_itself = true,
         .thread_factor = "ssbd",
+    },
+    {
+        .name = "suite",
+        .summary = "the operations that mitigations tax, each timed alone on one CPU",
+        .params = PARAMS({"milliseconds", "spent on each operation", "20", "100", NULL, 60000},
+                         {"operations", "entries: only those from null to udp_filter", "all", NULL,
+                          LIST("all", "entries"), 0}),
+        .metrics = suite_metrics,
+        .warms_itself = true,
+        .is_suite = true,
     },
 };
 

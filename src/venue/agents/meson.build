@@ -3,7 +3,7 @@ agent = executable(
   'spectax-agent',
   agent_sources + common_sources,
   include_directories: includes,
-  dependencies: dependency('threads'),
+  dependencies: [dependency('threads'), cc.find_library('m')],
   c_args: ['-ffunction-sections'],
   link_args: ['-static', '-s', '-Wl,--gc-sections'],
   override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],

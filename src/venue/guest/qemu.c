@@ -57,7 +57,7 @@ static pid_t start(const struct qemu_setup *setup, int far_end, int console, str
 {
     OWNED_MEMORY char *path = child_find_tool(PROGRAM, PACKAGE, err);
     SCOPED(strlist) argv = {0};
-    int kept[3 + PLAN_MOST_STAGES] = {far_end, setup->kernel, setup->initramfs};
+    int kept[3 + MOST_DISKS] = {far_end, setup->kernel, setup->initramfs};
 
     for (size_t i = 0; i < setup->stages->count; i++)
         kept[3 + i] = setup->stages->items[i].disk;

@@ -5,6 +5,9 @@
 
 #include "plan/plan.h"
 
+/* The user's folders, and the scratch folder. */
+#define MOST_DISKS (PLAN_MOST_STAGES + 1)
+
 struct stage {
     char *folder; /* absolute, with no links */
     mode_t mode;
@@ -13,7 +16,7 @@ struct stage {
 
 /* A folder comes before those inside it. */
 struct stages {
-    struct stage items[PLAN_MOST_STAGES];
+    struct stage items[MOST_DISKS];
     size_t count;
 };
 
