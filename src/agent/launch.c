@@ -5,11 +5,16 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+#include <fnmatch.h>
+#include <grp.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "agent/allocator.h"
 
 /* The child shares this memory until it execs, and answers through it. */
 struct start {
@@ -19,14 +24,30 @@ struct start {
     const char *const *environment;
     int stdio[3];
     volatile int64_t *speculation;
+    volatile enum ending ending;
     volatile int cause;
 };
+
+static _Noreturn void give_up(struct start *start, enum ending ending)
+{
+    start->ending = ending;
+    start->cause = errno;
+    _exit(127);
+}
+
+static bool become_user(const struct job *job)
+{
+    return !job->how.uid || (setgroups(0, NULL) == 0 && setgid((gid_t)job->how.gid) == 0 &&
+                             setuid((uid_t)job->how.uid) == 0);
+}
 
 static __attribute__((noinline)) _Noreturn void become(struct start *start)
 {
     sigset_t none;
 
     setpgid(0, 0);
+    if (!become_user(start->job))
+        give_up(start, ENDED_NO_USER);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -38,17 +59,17 @@ static __attribute__((noinline)) _Noreturn void become(struct start *start)
 
         if (!value)
             continue;
-        /* The call can succeed with no effect, or fail where the level holds: only reading tells.
-         */
+        /* The call can succeed with no effect, or fail where the level holds: reading tells. */
         prctl(PR_SET_SPECULATION_CTRL, which, value, 0L, 0L);
         int state = prctl(PR_GET_SPECULATION_CTRL, which, 0L, 0L, 0L);
         start->speculation[which] = state < 0 ? -errno : state;
     }
     if (start->job->how.kind == JOB_PROBE)
         _exit(0);
+    if (launch_is_traced(start->job))
+        ptrace(PTRACE_TRACEME, 0, NULL, NULL);
     execve(start->path, (char *const *)start->argv, (char *const *)start->environment);
-    start->cause = errno;
-    _exit(127);
+    give_up(start, ENDED_NO_PROGRAM);
 }
 
 /* fork would copy the agent's page tables inside the timed span. */
@@ -71,6 +92,16 @@ static const char *variable(const struct strlist *environment, const char *assig
     return NULL;
 }
 
+static bool is_unset(const struct job *job, const char *assignment)
+{
+    OWNED_MEMORY char *name = job->unset.count ? xmemdup(assignment, strcspn(assignment, "=")) : NULL;
+
+    for (size_t i = 0; i < job->unset.count; i++)
+        if (fnmatch(job->unset.items[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
 /* The strings stay the job's and the context's. */
 static const char **merge_environment(const struct context *context, const struct job *job)
 {
@@ -79,7 +110,7 @@ static const char **merge_environment(const struct context *context, const struc
     size_t count = 0;
 
     for (size_t i = 0; i < context->environment.count; i++)
-        if (!variable(&job->environment, context->environment.items[i]))
+        if (!variable(&job->environment, context->environment.items[i]) && !is_unset(job, context->environment.items[i]))
             merged[count++] = context->environment.items[i];
     for (size_t i = 0; i < job->environment.count; i++)
         merged[count++] = job->environment.items[i];
@@ -123,8 +154,30 @@ bool launch(const struct context *context, const struct job *job, const int outp
         return false;
     if (start.cause) {
         child_wait(pid);
-        return not_started(outcome, ENDED_NO_PROGRAM, start.cause);
+        return not_started(outcome, start.ending, start.cause);
     }
     launched->pid = pid;
     return true;
+}
+
+bool launch_is_traced(const struct job *job)
+{
+    return job->how.find_allocators && job->how.watch_tree;
+}
+
+void launch_continue(pid_t pid, struct outcome *outcome)
+{
+    int status = 0;
+
+    waitpid(pid, &status, 0);
+    if (status >> 16 == PTRACE_EVENT_EXIT) {
+        SCOPED(strlist) others = outcome->allocators;
+
+        outcome->allocators = (struct strlist){0};
+        allocator_note(pid, &outcome->allocators);
+        for (size_t i = 0; i < others.count; i++)
+            strlist_add_once(&outcome->allocators, others.items[i]);
+    }
+    ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)(PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC));
+    ptrace(PTRACE_CONT, pid, NULL, WSTOPSIG(status) == SIGTRAP ? 0L : (long)WSTOPSIG(status));
 }

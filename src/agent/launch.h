@@ -13,3 +13,8 @@ struct launched {
 /* `outputs` become stdout and stderr; -1 leaves the agent's own. Fails only when fork does. */
 bool launch(const struct context *context, const struct job *job, const int outputs[STREAMS],
             struct launched *launched, struct outcome *outcome);
+
+/* Such a process stops as it exits, so that even the shortest one's memory map can be read. */
+bool launch_is_traced(const struct job *job);
+/* Lets a traced process that has stopped go on. */
+void launch_continue(pid_t pid, struct outcome *outcome);

@@ -1,10 +1,15 @@
 agent_sources += files(
+  'allocator.c',
+  'caches.c',
   'capture.c',
+  'elf.c',
   'guest_init.c',
+  'keeper.c',
   'launch.c',
   'main.c',
   'sample.c',
   'serve.c',
+  'service.c',
   'tree.c',
 )
 

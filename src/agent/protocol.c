@@ -24,15 +24,19 @@ static const struct member context_members[] = {
     MEMBER(TEXTS, context, environment),
     MEMBER(TEXT, context, folder),
     MEMBER(TEXT, context, cpus),
+    MEMBER(TEXT, context, scratch),
 };
 
 static const struct member job_members[] = {
     MEMBER(PLAIN, job, how),  MEMBER(TEXTS, job, argv),    MEMBER(TEXTS, job, environment),
-    MEMBER(TEXT, job, input), MEMBER(TEXT, job, counters),
+    MEMBER(TEXT, job, input), MEMBER(TEXT, job, counters), MEMBER(TEXTS, job, unset), MEMBER(TEXT, job, cpus),
 };
 
 static const struct member outcome_members[] = {
     MEMBER(PLAIN, outcome, facts),
+    MEMBER(PLAIN, outcome, service),
+    MEMBER(BYTES, outcome, service_log),
+    MEMBER(TEXTS, outcome, allocators),
     MEMBER(BYTES, outcome, streams[STREAM_OUT].head),
     MEMBER(BYTES, outcome, streams[STREAM_OUT].tail),
     MEMBER(BYTES, outcome, streams[STREAM_ERR].head),

@@ -22,7 +22,8 @@ enum {
 struct context {
     struct strlist environment;
     char *folder;
-    char *cpus; /* NULL: any */
+    char *cpus;    /* NULL: any */
+    char *scratch; /* a folder that the last agent to hold it removes, or NULL */
 };
 
 enum job_kind {
@@ -30,6 +31,11 @@ enum job_kind {
     JOB_BUILTIN, /* argv is a built-in workload and its settings */
     JOB_HOOK,    /* what it leaves running stays, until the agent ends */
     JOB_PROBE,   /* only makes the prctls and reads them back */
+    JOB_SERVICE_START, /* from then on, the levels in an outcome are the server's */
+    JOB_SERVICE_LOOK,  /* waits up to the timeout for the server to end */
+    JOB_SERVICE_STOP,  /* asks, and waits a moment; repeat it until the state is SERVICE_NONE */
+    JOB_DROP_FILES,    /* argv is paths, whose files leave the page cache */
+    JOB_DROP_CACHES,   /* argv is the system's drop_caches file */
 };
 
 enum sink {
@@ -46,9 +52,15 @@ struct job {
         int64_t timeout_ns;                        /* 0: none */
         int64_t speculation[SPECULATION_CONTROLS]; /* a value to set; 0 leaves it */
         int64_t watch_tree; /* look at every thread's state while it runs; spoils the timing */
+        int64_t find_allocators; /* when watching, and in a server */
+        int64_t port;            /* for JOB_SERVICE_LOOK, or 0 */
+        int64_t uid;             /* 0: the agent's own user */
+        int64_t gid;
     } how;
     struct strlist argv;
     struct strlist environment; /* on top of the context's */
+    struct strlist unset;       /* glob patterns for variables of the context's to leave out */
+    char *cpus;                 /* a server's own, or NULL */
     char *input;                /* NULL: /dev/null */
     char *counters;             /* a file to read before and after, or NULL */
 };
@@ -59,6 +71,17 @@ enum ending {
     ENDED_NO_PROGRAM, /* status is an errno */
     ENDED_TIMEOUT,
     ENDED_STOPPED, /* status is the signal that stopped it */
+    ENDED_NO_USER, /* status is an errno */
+    ENDED_NO_CPUS,
+    ENDED_WITH_SERVICE,
+};
+
+enum service_state {
+    SERVICE_NONE,
+    SERVICE_RUNNING,
+    SERVICE_STOPPING,
+    SERVICE_DIED,
+    SERVICE_DETACHED, /* its first process exited with 0, and left others behind */
 };
 
 struct stream_ends {
@@ -80,6 +103,15 @@ struct outcome {
         int64_t speculation[SPECULATION_CONTROLS]; /* as read in the child, or -errno */
         int64_t dropped_bytes[STREAMS];            /* between head and tail */
     } facts;
+    struct {
+        int64_t state;
+        int64_t status; /* of its first process, as wait gives it */
+        int64_t listens;
+        int64_t cpu_ns;      /* during the job */
+        int64_t cpu_step_ns; /* how coarsely that was counted */
+    } service;
+    struct buffer service_log; /* its end */
+    struct strlist allocators; /* as allocator_note gives them; a command's own comes first */
     struct stream_ends streams[STREAMS];
     struct strlist speculation_lines; /* of /proc/PID/status, at the end and while watching */
     struct buffer counters_before;

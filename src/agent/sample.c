@@ -16,9 +16,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "agent/service.h"
 
 #define TERM_TO_KILL_NS NS_PER_S
 #define FIRST_LOOK_NS (2 * NS_PER_MS)
+#define DEATH_NOTICE_MS 200
 #define COUNTERS_LIMIT ((size_t)1 << 20)
 
 struct sample {
@@ -33,6 +35,8 @@ struct sample {
     int64_t deadline_ns;
     int64_t heartbeat_ns;
     int64_t look_ns;
+    int64_t service_cpu_ns;
+    int64_t service_coarse_ns;
 };
 
 static char chunk[65536];
@@ -130,6 +134,7 @@ static void keep_reading_in_background(struct sample *sample)
         if (reader.fd < 0 || (poll(&reader, 1, 0) > 0 && reader.revents & POLLHUP) || fork() != 0)
             continue;
         close(sample->link);
+        close(service_end_fd());
         close(STDOUT_FILENO);
         close(STDERR_FILENO);
         while (read(reader.fd, chunk, sizeof(chunk)) > 0)
@@ -154,6 +159,10 @@ static bool has_ended(struct sample *sample)
 
         if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) < 0 || !info.si_pid)
             return false;
+        if (info.si_pid == sample->child.pid && info.si_code == CLD_TRAPPED) {
+            launch_continue(info.si_pid, sample->outcome);
+            continue;
+        }
         if (info.si_pid == sample->child.pid && info.si_code != CLD_STOPPED)
             return true;
         if (info.si_pid != sample->child.pid) {
@@ -182,7 +191,10 @@ static int64_t keep_time(struct sample *sample)
         sample->heartbeat_ns = now_ns + HEARTBEAT_S * NS_PER_S;
     }
     if (now_ns >= sample->look_ns) {
-        tree_note_all_speculation(&sample->outcome->speculation_lines);
+        if (service_is_started())
+            service_note_levels(sample->outcome);
+        else
+            tree_note_levels(getpid(), sample->job, sample->outcome);
         now_ns = clock_now_ns();
         sample->look_ns = now_ns + (now_ns - sample->child.start_ns) / 2;
     }
@@ -209,6 +221,7 @@ static bool await_end(struct sample *sample, struct error *err)
             [STREAM_ERR] = {sample->readers[STREAM_ERR], POLLIN, 0},
             [STREAMS] = {sample->link, POLLIN, 0},
             {interrupt_fd(), POLLIN, 0},
+            {sample->outcome->facts.ending ? -1 : service_end_fd(), POLLIN, 0},
         };
         struct timespec patience = clock_timespec(keep_time(sample));
 
@@ -217,6 +230,8 @@ static bool await_end(struct sample *sample, struct error *err)
         /* spectax says nothing during a job, so this is its end of the link closing. */
         if (watched[STREAMS].revents || watched[STREAMS + 1].revents)
             return fail(err, ERROR_INTERRUPTED, "told to end");
+        if (watched[STREAMS + 2].revents)
+            end_child(sample, ENDED_WITH_SERVICE, SIGKILL);
         for (int stream = 0; stream < STREAMS; stream++)
             if (watched[stream].revents)
                 read_output(sample, stream);
@@ -249,6 +264,23 @@ static void collect(struct sample *sample)
     outcome->facts.page_faults = usage.ru_minflt + usage.ru_majflt;
 }
 
+static void collect_service(struct sample *sample)
+{
+    struct outcome *outcome = sample->outcome;
+    int64_t coarse_ns = 0;
+
+    if (sample->job->how.kind == JOB_HOOK) {
+        service_note_state(outcome, 0);
+        return;
+    }
+    outcome->service.cpu_ns = service_cpu_ns(&coarse_ns) - sample->service_cpu_ns;
+    if (coarse_ns != sample->service_coarse_ns)
+        outcome->service.cpu_step_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
+    service_note_levels(outcome);
+    /* A client can notice the server's death before its keeper does. */
+    service_note_state(outcome, outcome->facts.status ? DEATH_NOTICE_MS : 0);
+}
+
 bool sample_take(int link, const struct context *context, const struct job *job,
                  struct outcome *outcome, struct error *err)
 {
@@ -256,6 +288,8 @@ bool sample_take(int link, const struct context *context, const struct job *job,
     sample = {
         .link = link, .job = job, .outcome = outcome, .readers = {-1, -1}, .writers = {-1, -1}};
 
+    if (service_is_started() && job->how.kind != JOB_HOOK)
+        sample.service_cpu_ns = service_cpu_ns(&sample.service_coarse_ns);
     if (job->counters)
         file_read(job->counters, COUNTERS_LIMIT, &outcome->counters_before);
     if (!open_sinks(&sample) || !launch(context, job, sample.writers, &sample.child, outcome))
@@ -267,6 +301,8 @@ bool sample_take(int link, const struct context *context, const struct job *job,
     collect(&sample);
     if (job->counters)
         file_read(job->counters, COUNTERS_LIMIT, &outcome->counters_after);
+    if (service_is_started())
+        collect_service(&sample);
 
     if (job->how.kind != JOB_HOOK)
         outcome->facts.leftovers = (int64_t)tree_end_leftovers();

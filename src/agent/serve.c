@@ -12,14 +12,21 @@
 #include "base/cpus.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "agent/caches.h"
+#include "agent/service.h"
+#include "base/scratch.h"
 
 #define LONGEST_BATCH_NS (100 * NS_PER_MS)
 #define FILE_LIMIT ((size_t)8 << 20)
+
+static int scratch_lock = -1;
 
 static bool enter_context(const struct context *context, struct error *err)
 {
     if (context->folder && chdir(context->folder) < 0)
         return fail(err, ERROR_FAILED, "cannot enter %s: %s", context->folder, strerror(errno));
+    if (context->scratch && scratch_lock < 0)
+        scratch_lock = scratch_hold(context->scratch);
     /* The agent's own CPUs: a child that moved itself would do so while the clock runs. */
     return !context->cpus || cpus_pin(context->cpus, err);
 }
@@ -42,6 +49,24 @@ static void read_files(const struct buffer *request, struct buffer *answer)
     }
 }
 
+static bool run_job(int link, const struct context *context, const struct job *job,
+                    struct outcome *outcome, struct error *err)
+{
+    switch (job->how.kind) {
+    case JOB_SERVICE_START:
+    case JOB_SERVICE_LOOK:
+    case JOB_SERVICE_STOP:
+        return service_do(link, context, job, outcome, err);
+    case JOB_DROP_FILES:
+        caches_drop_files(&job->argv);
+        return true;
+    case JOB_DROP_CACHES:
+        return caches_drop_all(*strlist_view(&job->argv), err);
+    default:
+        return sample_take(link, context, job, outcome, err);
+    }
+}
+
 /* Jobs run back to back only while they succeed, are short and print little. */
 static bool run_jobs(int link, const struct context *context, const struct buffer *request,
                      struct buffer *answer, struct error *err)
@@ -58,7 +83,7 @@ static bool run_jobs(int link, const struct context *context, const struct buffe
         buffer_truncate(&message, 0);
         buffer_add(&message, next.data, next.length);
         job_decode(&message, &job);
-        if (!sample_take(link, context, &job, &outcome, err))
+        if (!run_job(link, context, &job, &outcome, err))
             return false;
         outcome_encode(&outcome, &message);
         buffer_add(answer, message.data, message.length);
@@ -133,4 +158,6 @@ void serve(int link, const struct hello *hello)
         wire_add_text(&answer, err.kind, err.message);
     }
     tree_end_all();
+    if (context.scratch)
+        scratch_release(context.scratch, &scratch_lock);
 }

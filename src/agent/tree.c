@@ -10,25 +10,15 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "agent/allocator.h"
 
 #define GRACE_NS NS_PER_S
 /* A process that another user owns, or one stuck in the kernel, may never go. */
 #define GIVE_UP_NS (5 * NS_PER_S)
 
-struct process {
-    pid_t pid;
-    pid_t parent;
-    bool alive;
-};
-
-struct processes {
-    struct process *items;
-    size_t count;
-};
-
 static struct processes spared;
 
-static void processes_clear(struct processes *list)
+void processes_clear(struct processes *list)
 {
     free(list->items);
     *list = (struct processes){0};
@@ -63,10 +53,9 @@ static void list_all(struct processes *all)
         closedir(folder);
 }
 
-static void list_descendants(struct processes *found)
+void tree_list(pid_t parent, struct processes *found)
 {
     SCOPED(processes) all = {0};
-    pid_t parent = getpid();
 
     list_all(&all);
     for (size_t next = 0;; parent = found->items[next++].pid) {
@@ -103,12 +92,22 @@ static bool reap_ended(void)
     return pid == 0;
 }
 
+void tree_spare(pid_t pid)
+{
+    APPEND(spared.items, spared.count)->pid = pid;
+}
+
+void tree_forget_spared(void)
+{
+    processes_clear(&spared);
+}
+
 void tree_spare_children(void)
 {
     SCOPED(processes) found = {0};
 
     if (reap_ended())
-        list_descendants(&found);
+        tree_list(getpid(), &found);
     for (size_t i = 0; i < found.count; i++)
         *APPEND(spared.items, spared.count) = found.items[i];
 }
@@ -122,7 +121,7 @@ static size_t signal_and_wait(int number, int64_t patience_ns)
     for (bool first = true; reap_ended() && clock_now_ns() < deadline_ns; first = false) {
         SCOPED(processes) found = {0};
 
-        list_descendants(&found);
+        tree_list(getpid(), &found);
         if (!found.count)
             break;
         for (size_t i = 0; i < found.count && (first || number == SIGKILL); i++) {
@@ -141,7 +140,7 @@ size_t tree_end_leftovers(void)
 
 void tree_end_all(void)
 {
-    processes_clear(&spared);
+    tree_forget_spared();
     signal_and_wait(SIGTERM, GRACE_NS);
     signal_and_wait(SIGKILL, GIVE_UP_NS);
 }
@@ -165,17 +164,22 @@ void tree_note_speculation(pid_t pid, struct strlist *lines)
     note_file(path, lines);
 }
 
-void tree_note_all_speculation(struct strlist *lines)
+void tree_note_levels(pid_t root, const struct job *job, struct outcome *outcome)
 {
     SCOPED(processes) found = {0};
     SCOPED(strlist) paths = {0};
+    bool speculation = job->how.speculation[0] || job->how.speculation[1];
 
-    list_descendants(&found);
+    if (speculation || job->how.find_allocators)
+        tree_list(root, &found);
     for (size_t i = 0; i < found.count; i++) {
         OWNED_MEMORY char *pattern = xformat("/proc/%d/task/*/status", found.items[i].pid);
 
-        file_glob(pattern, &paths);
+        if (speculation)
+            file_glob(pattern, &paths);
+        if (job->how.find_allocators && found.items[i].alive)
+            allocator_note(found.items[i].pid, &outcome->allocators);
     }
     for (size_t i = 0; i < paths.count; i++)
-        note_file(paths.items[i], lines);
+        note_file(paths.items[i], &outcome->speculation_lines);
 }

@@ -3,8 +3,25 @@
 
 #include <sys/types.h>
 
-#include "base/strlist.h"
+#include "agent/protocol.h"
 
+struct process {
+    pid_t pid;
+    pid_t parent;
+    bool alive;
+};
+
+struct processes {
+    struct process *items;
+    size_t count;
+};
+
+void processes_clear(struct processes *list);
+/* Adds all processes below one, but for spared ones and theirs. */
+void tree_list(pid_t parent, struct processes *found);
+
+void tree_spare(pid_t pid);
+void tree_forget_spared(void);
 /* Lets the agent's present children, and theirs, live until tree_end_all. */
 void tree_spare_children(void);
 /* Collects a child that has ended or stopped. */
@@ -16,5 +33,5 @@ void tree_end_all(void);
 
 /* Adds the distinct speculation lines of a process's status. */
 void tree_note_speculation(pid_t pid, struct strlist *lines);
-/* The same for every thread of every process that is not spared. */
-void tree_note_all_speculation(struct strlist *lines);
+/* Of every thread below `root`, the same and its allocator, as far as the job sets them. */
+void tree_note_levels(pid_t root, const struct job *job, struct outcome *outcome);

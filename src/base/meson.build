@@ -7,6 +7,7 @@ common_sources += files(
   'interrupt.c',
   'memory.c',
   'parse.c',
+  'scratch.c',
   'strlist.c',
   'text.c',
 )

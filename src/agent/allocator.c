@@ -1,0 +1,161 @@
+#include "agent/allocator.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/elf.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define MAPS_LIMIT ((size_t)64 << 20)
+#define MOST_LIBRARIES 4096
+
+static bool defines_malloc(const char *path)
+{
+    static struct strlist with;
+    static struct strlist without;
+
+    if (!strlist_has(&with, path) && !strlist_has(&without, path))
+        strlist_add(elf_find_symbol(path, "malloc") ? &with : &without, path);
+    return strlist_has(&with, path);
+}
+
+/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
+static const char *path_of(const char *mapping)
+{
+    return strchr(mapping, '/') ?: "";
+}
+
+static bool is_named(const char *path, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (text_after(file_base_name(path), *prefixes))
+            return true;
+    return false;
+}
+
+static bool is_loader(const char *path)
+{
+    return is_named(path, LIST("ld-linux", "ld-2.", "ld64.so", "ld.so"));
+}
+
+static bool is_libc(const char *path)
+{
+    return is_named(path, LIST("libc.so", "libc-2.", "ld-musl"));
+}
+
+static const char *file_at(const struct strlist *mappings, uintptr_t address)
+{
+    for (size_t i = 0; i < mappings->count; i++) {
+        char *end;
+
+        if (strtoull(mappings->items[i], &end, 16) <= address &&
+            address < strtoull(end + 1, NULL, 16))
+            return path_of(mappings->items[i]);
+    }
+    return "";
+}
+
+static uintptr_t find_loader_state(const struct strlist *mappings)
+{
+    for (size_t i = 0; i < mappings->count; i++)
+        if (is_loader(path_of(mappings->items[i])))
+            return (uintptr_t)strtoull(mappings->items[i], NULL, 16) +
+                   elf_find_symbol(path_of(mappings->items[i]), "_r_debug");
+    return 0;
+}
+
+/* Addresses do not tell the order of lookup, since libraries fill gaps. The loader's list does. */
+static const char *first_loaded(const char *folder, const struct strlist *mappings,
+                                const struct strlist *candidates)
+{
+    OWNED_MEMORY char *path = xformat("%s/mem", folder);
+    OWNED_FD int memory = open(path, O_RDONLY | O_CLOEXEC);
+    struct r_debug state;
+    struct link_map library;
+
+    if (pread64(memory, &state, sizeof(state), (off64_t)find_loader_state(mappings)) !=
+        sizeof(state))
+        return "";
+    library.l_next = state.r_map;
+    for (int i = 0; i < MOST_LIBRARIES && library.l_next; i++) {
+        if (pread64(memory, &library, sizeof(library), (off64_t)(uintptr_t)library.l_next) !=
+            sizeof(library))
+            break;
+
+        const char *file = file_at(mappings, (uintptr_t)library.l_ld);
+        if (strlist_has(candidates, file) || is_libc(file))
+            return file;
+    }
+    return "";
+}
+
+/* NULL while the libraries are still being loaded. */
+static char *find_provider(const char *folder, const char *program, const char *maps)
+{
+    OWNED_MEMORY char *image = xformat("%s/exe", folder);
+    SCOPED(strlist) mappings = {0};
+    SCOPED(strlist) candidates = {0};
+    const char *libc = NULL;
+
+    if (elf_is_static(image) || defines_malloc(program))
+        return xstrdup(program);
+    strlist_split(&mappings, maps, "\n");
+    for (size_t i = 0; i < mappings.count; i++) {
+        const char *path = path_of(mappings.items[i]);
+
+        if (is_libc(path))
+            libc = path;
+        else if (strstr(mappings.items[i], " r-xp ") && *path && !is_loader(path) &&
+                 defines_malloc(path))
+            strlist_add_once(&candidates, path);
+    }
+    if (!libc)
+        return NULL;
+    if (!candidates.count)
+        return xstrdup(libc);
+
+    const char *first = first_loaded(folder, &mappings, &candidates);
+    return xstrdup(!*first && candidates.count == 1 ? candidates.items[0] : first);
+}
+
+static void note(const char *folder, struct strlist *found)
+{
+    OWNED_MEMORY char *image = xformat("%s/exe", folder);
+    OWNED_MEMORY char *maps_path = xformat("%s/maps", folder);
+    SCOPED(buffer) maps = {0};
+    char program[4096] = "";
+
+    if (!file_read(maps_path, MAPS_LIMIT, &maps)) {
+        if (errno == EACCES || errno == EPERM)
+            strlist_add_once(found, "a process\n");
+        return;
+    }
+    if (!maps.length || readlink(image, program, sizeof(program) - 1) < 0)
+        return;
+
+    OWNED_MEMORY char *provider = find_provider(folder, program, maps.data);
+    OWNED_MEMORY char *entry = provider ? xformat("%s\n%s", program, provider) : NULL;
+    if (entry)
+        strlist_add_once(found, entry);
+}
+
+void allocator_note(pid_t pid, struct strlist *found)
+{
+    OWNED_MEMORY char *folder = xformat("/proc/%d", pid);
+    struct stat owner;
+
+    if (stat(folder, &owner) < 0)
+        return;
+    /* In a container, root may lack the right to read another user's map. That user has it. */
+    setfsgid(owner.st_gid);
+    setfsuid(owner.st_uid);
+    note(folder, found);
+    setfsuid(geteuid());
+    setfsgid(getegid());
+}

@@ -1,0 +1,130 @@
+#include "agent/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/launch.h"
+#include "agent/tree.h"
+#include "base/cpus.h"
+#include "base/file.h"
+
+struct keeper {
+    struct keeper_board *board;
+    int control;
+    int log;
+    pid_t server; /* 0 once it has ended */
+};
+
+static void read_log(struct keeper *keeper)
+{
+    struct keeper_board *board = keeper->board;
+    char chunk[65536];
+    ssize_t got = read(keeper->log, chunk, sizeof(chunk));
+
+    for (ssize_t i = got > (ssize_t)sizeof(board->log) ? got - (ssize_t)sizeof(board->log) : 0;
+         i < got; i++)
+        board->log[board->logged++ % sizeof(board->log)] = chunk[i];
+}
+
+static void signal_rest(void)
+{
+    SCOPED(processes) rest = {0};
+
+    tree_list(getpid(), &rest);
+    for (size_t i = 0; i < rest.count; i++)
+        kill(rest.items[i].pid, SIGTERM);
+}
+
+/* Returns whether any process is left. */
+static bool reap(struct keeper *keeper)
+{
+    bool ended = false;
+    int status;
+    pid_t pid;
+
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid != keeper->server)
+            continue;
+        keeper->board->status = status;
+        keeper->server = 0;
+        ended = true;
+    }
+    if (ended && keeper->board->state == SERVICE_STOPPING) {
+        signal_rest();
+    } else if (ended) {
+        read_log(keeper);
+        keeper->board->state = pid == 0 && !keeper->board->status ? SERVICE_DETACHED : SERVICE_DIED;
+        file_write_all(keeper->control, "", 1);
+    }
+    return pid == 0;
+}
+
+/* Returns false when the agent has closed the socket. */
+static bool obey(struct keeper *keeper)
+{
+    char request;
+
+    if (read(keeper->control, &request, 1) != 1)
+        return false;
+    if (keeper->board->state != SERVICE_RUNNING)
+        return true;
+    keeper->board->state = SERVICE_STOPPING;
+    if (kill(-keeper->server, SIGTERM) < 0 || getpgid(keeper->server) != keeper->server)
+        kill(keeper->server, SIGTERM);
+    return true;
+}
+
+static void keep(struct keeper *keeper)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    while (reap(keeper)) {
+        struct pollfd watched[] = {{keeper->log, POLLIN, 0}, {keeper->control, POLLIN, 0}};
+
+        if (ppoll(watched, COUNT(watched), NULL, &none) <= 0)
+            continue;
+        if (watched[0].revents)
+            read_log(keeper);
+        if (watched[1].revents && !obey(keeper))
+            return;
+    }
+    read_log(keeper);
+    if (keeper->board->state == SERVICE_STOPPING)
+        keeper->board->state = SERVICE_NONE;
+}
+
+_Noreturn void keeper_run(const struct context *context, const struct job *job, int control,
+                          struct keeper_board *board)
+{
+    struct keeper keeper = {.board = board, .control = control};
+    struct launched server = {0};
+    struct error err;
+    int log[2];
+
+    /* Not spectax's name: whoever kills all of spectax by name leaves this one to clean up. */
+    prctl(PR_SET_NAME, "server-keeper");
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    tree_forget_spared();
+    if (job->cpus && !cpus_pin(job->cpus, &err)) {
+        board->launch.facts.ending = ENDED_NO_CPUS;
+    } else if (pipe2(log, O_CLOEXEC) < 0 || fcntl(log[0], F_SETFL, O_NONBLOCK) < 0 ||
+               !launch(context, job, (int[]){log[1], log[1]}, &server, &board->launch)) {
+        board->launch.facts.ending = ENDED_NO_PROGRAM;
+        board->launch.facts.status = errno;
+    } else if (server.pid) {
+        board->state = SERVICE_RUNNING;
+        keeper.log = log[0];
+        keeper.server = server.pid;
+    }
+    file_write_all(control, "", 1);
+    if (server.pid)
+        keep(&keeper);
+    tree_end_all();
+    _exit(0);
+}

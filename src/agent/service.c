@@ -1,0 +1,188 @@
+#include "agent/service.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "agent/keeper.h"
+#include "agent/tree.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define STOP_WAIT_MS 200
+#define MOST_COUNTS 20
+#define SOCKET_TABLE_LIMIT ((size_t)256 << 10)
+
+static struct {
+    pid_t keeper;
+    int control;
+    struct keeper_board *board;
+    struct job job; /* only its `how` */
+} service = {.control = -1};
+
+bool service_is_started(void)
+{
+    return service.keeper != 0;
+}
+
+int service_end_fd(void)
+{
+    return service.control;
+}
+
+static bool start(int link, const struct context *context, const struct job *job,
+                  struct outcome *outcome, struct error *err)
+{
+    struct keeper_board *board =
+        mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int ends[2];
+    char started;
+
+    if (board == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return fail(err, ERROR_FAILED, "cannot start the server: %s", strerror(errno));
+
+    pid_t keeper = fork();
+    if (keeper == 0) {
+        close(link);
+        close(ends[0]);
+        keeper_run(context, job, ends[1], board);
+    }
+    close(ends[1]);
+    if (keeper < 0 || read(ends[0], &started, 1) != 1)
+        return fail(err, ERROR_FAILED, "cannot start the server: %s", strerror(errno));
+    service.keeper = keeper;
+    service.control = ends[0];
+    service.board = board;
+    service.job.how = job->how;
+    tree_spare(keeper);
+    outcome->facts = board->launch.facts;
+    return true;
+}
+
+/* The keeper ends whatever is left, and so closes its end. */
+static void release(void)
+{
+    char notice;
+
+    shutdown(service.control, SHUT_WR);
+    while (read(service.control, &notice, 1) > 0)
+        continue;
+    tree_reap(service.keeper);
+    file_close(&service.control);
+    munmap(service.board, sizeof(*service.board));
+    service.keeper = 0;
+}
+
+static void stop(struct outcome *outcome)
+{
+    send(service.control, "", 1, MSG_NOSIGNAL);
+    service_note_state(outcome, STOP_WAIT_MS);
+    if (outcome->service.state == SERVICE_NONE)
+        release();
+}
+
+/* "  0: 0100007F:1F90 00000000:0000 0A ...": the port in hex, no peer, and the state LISTEN. */
+static bool is_listened_on(int64_t port)
+{
+    OWNED_MEMORY char *own_end = xformat(":%04X 00000000", (unsigned)port);
+
+    for (const char *const *path = LIST("/proc/net/tcp", "/proc/net/tcp6"); *path; path++) {
+        SCOPED(buffer) table = {0};
+
+        /* Listeners come first, so a table that is cut off still has them. */
+        file_read(*path, SOCKET_TABLE_LIMIT, &table);
+        for (const char *at = buffer_text(&table); (at = strstr(at, own_end)); at++)
+            if (text_after(strchr(at + 1, ':') ?: "", ":0000 0A"))
+                return true;
+    }
+    return false;
+}
+
+bool service_do(int link, const struct context *context, const struct job *job,
+                struct outcome *outcome, struct error *err)
+{
+    if (service_is_started() == (job->how.kind == JOB_SERVICE_START))
+        return fail(err, ERROR_FAILED, "the agent got a server's jobs in the wrong order");
+    if (job->how.kind == JOB_SERVICE_START)
+        return start(link, context, job, outcome, err);
+    if (job->how.kind == JOB_SERVICE_STOP) {
+        stop(outcome);
+        return true;
+    }
+    service_note_state(outcome, (int)(job->how.timeout_ns / NS_PER_MS));
+    outcome->service.listens = job->how.port && is_listened_on(job->how.port);
+    if (job->how.watch_tree)
+        service_note_levels(outcome);
+    return true;
+}
+
+/* Fields 16 and 17 of /proc/PID/stat: the time of the children that it has collected. */
+static int64_t children_cpu_ns(pid_t pid)
+{
+    OWNED_MEMORY char *path = xformat("/proc/%d/stat", pid);
+    SCOPED(buffer) stat = {0};
+    SCOPED(strlist) fields = {0};
+
+    file_read(path, 4096, &stat);
+    strlist_split(&fields, strrchr(buffer_text(&stat), ')') ?: "", " ");
+    if (fields.count < 16)
+        return 0;
+    return (strtoll(fields.items[14], NULL, 10) + strtoll(fields.items[15], NULL, 10)) *
+           (NS_PER_S / sysconf(_SC_CLK_TCK));
+}
+
+/* Returns false when a process went meanwhile: its time may then be counted twice, or not at all. */
+static bool count_cpu(int64_t *own_ns, int64_t *coarse_ns)
+{
+    SCOPED(processes) all = {0};
+    struct timespec used;
+    clockid_t clock;
+
+    tree_list(service.keeper, &all);
+    *own_ns = 0;
+    *coarse_ns = children_cpu_ns(service.keeper);
+    for (size_t i = 0; i < all.count; i++)
+        *coarse_ns += children_cpu_ns(all.items[i].pid);
+    for (size_t i = 0; i < all.count; i++) {
+        if (clock_getcpuclockid(all.items[i].pid, &clock) != 0 || clock_gettime(clock, &used) < 0)
+            return false;
+        *own_ns += (int64_t)used.tv_sec * NS_PER_S + used.tv_nsec;
+    }
+    return true;
+}
+
+int64_t service_cpu_ns(int64_t *coarse_ns)
+{
+    int64_t own_ns = 0;
+
+    for (int i = 0; i < MOST_COUNTS && !count_cpu(&own_ns, coarse_ns); i++)
+        continue;
+    return own_ns + *coarse_ns;
+}
+
+void service_note_levels(struct outcome *outcome)
+{
+    memcpy(outcome->facts.speculation, service.board->launch.facts.speculation,
+           sizeof(outcome->facts.speculation));
+    tree_note_levels(service.keeper, &service.job, outcome);
+}
+
+void service_note_state(struct outcome *outcome, int patience_ms)
+{
+    const struct keeper_board *board = service.board;
+    size_t size = sizeof(board->log);
+    bool ended = poll(&(struct pollfd){service.control, POLLIN, 0}, 1, patience_ms) > 0;
+
+    /* A keeper that was killed has had no time to say so. */
+    outcome->service.state = ended && board->state == SERVICE_RUNNING ? SERVICE_DIED : board->state;
+    outcome->service.status = board->status;
+
+    size_t logged = board->logged;
+    if (logged > size)
+        buffer_add(&outcome->service_log, board->log + logged % size, size - logged % size);
+    buffer_add(&outcome->service_log, board->log, logged > size ? logged % size : logged);
+}

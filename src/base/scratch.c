@@ -1,0 +1,39 @@
+#include "base/scratch.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+int scratch_hold(const char *folder)
+{
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+    if (lock >= 0)
+        flock(lock, LOCK_SH | LOCK_NB);
+    return lock;
+}
+
+/* Builds leave folders that their own user may not write to. */
+static int allow_removal(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)place;
+    if (type == FTW_D && (status->st_mode & S_IRWXU) != S_IRWXU)
+        fchmodat(AT_FDCWD, path, S_IRWXU, AT_SYMLINK_NOFOLLOW);
+    return 0;
+}
+
+void scratch_release(const char *folder, int *lock)
+{
+    if (*lock < 0)
+        return;
+    /* Unlocked first: of two that end at once, the later one then always finds it free. */
+    flock(*lock, LOCK_UN);
+    if (flock(*lock, LOCK_EX | LOCK_NB) == 0 && !file_remove_tree(folder)) {
+        nftw(folder, allow_removal, 16, FTW_PHYS | FTW_MOUNT);
+        file_remove_tree(folder);
+    }
+    file_close(lock);
+}
