@@ -64,7 +64,8 @@ static uintptr_t search(int fd, const section_header *table, const section_heade
     for (size_t first = 0; place_count && first < total; first += SYMBOLS_AT_ONCE) {
         size_t count = total - first < SYMBOLS_AT_ONCE ? total - first : SYMBOLS_AT_ONCE;
 
-        if (!read_at(fd, table->sh_offset + first * sizeof(symbol), symbols, count * sizeof(symbol)))
+        if (!read_at(fd, table->sh_offset + first * sizeof(symbol), symbols,
+                     count * sizeof(symbol)))
             break;
         for (const symbol *one = symbols; one < symbols + count; one++)
             for (size_t i = 0; one->st_shndx != SHN_UNDEF && i < place_count; i++)

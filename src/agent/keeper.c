@@ -12,6 +12,7 @@
 #include "agent/tree.h"
 #include "base/cpus.h"
 #include "base/file.h"
+#include "base/scratch.h"
 
 struct keeper {
     struct keeper_board *board;
@@ -111,6 +112,8 @@ _Noreturn void keeper_run(const struct context *context, const struct job *job, 
     prctl(PR_SET_NAME, "server-keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1L);
     tree_forget_spared();
+    if (context->scratch)
+        scratch_hold(context->scratch);
     if (job->cpus && !cpus_pin(job->cpus, &err)) {
         board->launch.facts.ending = ENDED_NO_CPUS;
     } else if (pipe2(log, O_CLOEXEC) < 0 || fcntl(log[0], F_SETFL, O_NONBLOCK) < 0 ||
@@ -126,5 +129,6 @@ _Noreturn void keeper_run(const struct context *context, const struct job *job, 
     if (server.pid)
         keep(&keeper);
     tree_end_all();
+    scratch_release();
     _exit(0);
 }

@@ -2,19 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 #include <fnmatch.h>
 #include <grp.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "agent/allocator.h"
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "agent/allocator.h"
 
 /* The child shares this memory until it execs, and answers through it. */
 struct start {
@@ -94,7 +94,8 @@ static const char *variable(const struct strlist *environment, const char *assig
 
 static bool is_unset(const struct job *job, const char *assignment)
 {
-    OWNED_MEMORY char *name = job->unset.count ? xmemdup(assignment, strcspn(assignment, "=")) : NULL;
+    OWNED_MEMORY char *name =
+        job->unset.count ? xmemdup(assignment, strcspn(assignment, "=")) : NULL;
 
     for (size_t i = 0; i < job->unset.count; i++)
         if (fnmatch(job->unset.items[i], name, 0) == 0)
@@ -110,7 +111,8 @@ static const char **merge_environment(const struct context *context, const struc
     size_t count = 0;
 
     for (size_t i = 0; i < context->environment.count; i++)
-        if (!variable(&job->environment, context->environment.items[i]) && !is_unset(job, context->environment.items[i]))
+        if (!variable(&job->environment, context->environment.items[i]) &&
+            !is_unset(job, context->environment.items[i]))
             merged[count++] = context->environment.items[i];
     for (size_t i = 0; i < job->environment.count; i++)
         merged[count++] = job->environment.items[i];

@@ -29,7 +29,8 @@ static const struct member context_members[] = {
 
 static const struct member job_members[] = {
     MEMBER(PLAIN, job, how),  MEMBER(TEXTS, job, argv),    MEMBER(TEXTS, job, environment),
-    MEMBER(TEXT, job, input), MEMBER(TEXT, job, counters), MEMBER(TEXTS, job, unset), MEMBER(TEXT, job, cpus),
+    MEMBER(TEXT, job, input), MEMBER(TEXT, job, counters), MEMBER(TEXTS, job, unset),
+    MEMBER(TEXT, job, cpus),  MEMBER(BYTES, job, observe),
 };
 
 static const struct member outcome_members[] = {
@@ -44,6 +45,7 @@ static const struct member outcome_members[] = {
     MEMBER(TEXTS, outcome, speculation_lines),
     MEMBER(BYTES, outcome, counters_before),
     MEMBER(BYTES, outcome, counters_after),
+    MEMBER(BYTES, outcome, observed),
 };
 
 static const struct member guest_setup_members[] = {

@@ -9,8 +9,8 @@
 #define HEARTBEAT_S 5
 /* Of each output stream, this much of the start and this much of the end come back. */
 #define OUTPUT_END_BYTES ((size_t)64 << 10)
-/* prctl's PR_SPEC_STORE_BYPASS and PR_SPEC_INDIRECT_BRANCH. */
-#define SPECULATION_CONTROLS 2
+/* prctl's PR_SPEC_STORE_BYPASS, PR_SPEC_INDIRECT_BRANCH and PR_SPEC_L1D_FLUSH. */
+#define SPECULATION_CONTROLS 3
 
 enum {
     STREAM_OUT,
@@ -28,9 +28,9 @@ struct context {
 
 enum job_kind {
     JOB_COMMAND,
-    JOB_BUILTIN, /* argv is a built-in workload and its settings */
-    JOB_HOOK,    /* what it leaves running stays, until the agent ends */
-    JOB_PROBE,   /* only makes the prctls and reads them back */
+    JOB_BUILTIN,       /* argv is a built-in workload and its settings */
+    JOB_HOOK,          /* what it leaves running stays, until the agent ends */
+    JOB_PROBE,         /* only makes the prctls and reads them back */
     JOB_SERVICE_START, /* from then on, the levels in an outcome are the server's */
     JOB_SERVICE_LOOK,  /* waits up to the timeout for the server to end */
     JOB_SERVICE_STOP,  /* asks, and waits a moment; repeat it until the state is SERVICE_NONE */
@@ -51,7 +51,7 @@ struct job {
         int64_t sink;
         int64_t timeout_ns;                        /* 0: none */
         int64_t speculation[SPECULATION_CONTROLS]; /* a value to set; 0 leaves it */
-        int64_t watch_tree; /* look at every thread's state while it runs; spoils the timing */
+        int64_t watch_tree;      /* look at every thread's state while it runs; spoils the timing */
         int64_t find_allocators; /* when watching, and in a server */
         int64_t port;            /* for JOB_SERVICE_LOOK, or 0 */
         int64_t uid;             /* 0: the agent's own user */
@@ -61,9 +61,18 @@ struct job {
     struct strlist environment; /* on top of the context's */
     struct strlist unset;       /* glob patterns for variables of the context's to leave out */
     char *cpus;                 /* a server's own, or NULL */
+    struct buffer observe;      /* what to count or sample meanwhile */
     char *input;                /* NULL: /dev/null */
     char *counters;             /* a file to read before and after, or NULL */
 };
+
+static inline bool job_sets_speculation(const struct job *job)
+{
+    for (int which = 0; which < SPECULATION_CONTROLS; which++)
+        if (job->how.speculation[which])
+            return true;
+    return false;
+}
 
 enum ending {
     ENDED_BY_ITSELF,
@@ -116,6 +125,7 @@ struct outcome {
     struct strlist speculation_lines; /* of /proc/PID/status, at the end and while watching */
     struct buffer counters_before;
     struct buffer counters_after;
+    struct buffer observed;
 };
 
 /* What a guest's first process sets up before it takes jobs. */

@@ -12,11 +12,11 @@
 
 #include "agent/capture.h"
 #include "agent/launch.h"
+#include "agent/service.h"
 #include "agent/tree.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "agent/service.h"
 
 #define TERM_TO_KILL_NS NS_PER_S
 #define FIRST_LOOK_NS (2 * NS_PER_MS)
@@ -252,7 +252,7 @@ static void collect(struct sample *sample)
     struct rusage usage = {0};
     int status = 0;
 
-    if (job->how.speculation[0] || job->how.speculation[1])
+    if (job_sets_speculation(job))
         tree_note_speculation(sample->child.pid, &outcome->speculation_lines);
     wait4(sample->child.pid, &status, 0, &usage);
     if (outcome->facts.ending != ENDED_STOPPED)

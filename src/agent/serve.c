@@ -6,27 +6,25 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "agent/caches.h"
 #include "agent/sample.h"
+#include "agent/service.h"
 #include "agent/tree.h"
 #include "base/clock.h"
 #include "base/cpus.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "agent/caches.h"
-#include "agent/service.h"
 #include "base/scratch.h"
 
 #define LONGEST_BATCH_NS (100 * NS_PER_MS)
 #define FILE_LIMIT ((size_t)8 << 20)
 
-static int scratch_lock = -1;
-
 static bool enter_context(const struct context *context, struct error *err)
 {
     if (context->folder && chdir(context->folder) < 0)
         return fail(err, ERROR_FAILED, "cannot enter %s: %s", context->folder, strerror(errno));
-    if (context->scratch && scratch_lock < 0)
-        scratch_lock = scratch_hold(context->scratch);
+    if (context->scratch)
+        scratch_hold(context->scratch);
     /* The agent's own CPUs: a child that moved itself would do so while the clock runs. */
     return !context->cpus || cpus_pin(context->cpus, err);
 }
@@ -158,6 +156,5 @@ void serve(int link, const struct hello *hello)
         wire_add_text(&answer, err.kind, err.message);
     }
     tree_end_all();
-    if (context.scratch)
-        scratch_release(context.scratch, &scratch_lock);
+    scratch_release();
 }

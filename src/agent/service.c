@@ -135,7 +135,8 @@ static int64_t children_cpu_ns(pid_t pid)
            (NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
-/* Returns false when a process went meanwhile: its time may then be counted twice, or not at all. */
+/* Returns false when a process went meanwhile: its time may then be counted twice, or not at all.
+ */
 static bool count_cpu(int64_t *own_ns, int64_t *coarse_ns)
 {
     SCOPED(processes) all = {0};

@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/allocator.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "agent/allocator.h"
 
 #define GRACE_NS NS_PER_S
 /* A process that another user owns, or one stuck in the kernel, may never go. */
@@ -168,7 +168,7 @@ void tree_note_levels(pid_t root, const struct job *job, struct outcome *outcome
 {
     SCOPED(processes) found = {0};
     SCOPED(strlist) paths = {0};
-    bool speculation = job->how.speculation[0] || job->how.speculation[1];
+    bool speculation = job_sets_speculation(job);
 
     if (speculation || job->how.find_allocators)
         tree_list(root, &found);

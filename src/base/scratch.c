@@ -7,13 +7,16 @@
 
 #include "base/file.h"
 
-int scratch_hold(const char *folder)
-{
-    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+static char *held;
+static int lock = -1;
 
+void scratch_hold(const char *folder)
+{
+    file_close(&lock);
+    memory_replace(&held, xstrdup(folder));
+    lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (lock >= 0)
         flock(lock, LOCK_SH | LOCK_NB);
-    return lock;
 }
 
 /* Builds leave folders that their own user may not write to. */
@@ -25,15 +28,16 @@ static int allow_removal(const char *path, const struct stat *status, int type, 
     return 0;
 }
 
-void scratch_release(const char *folder, int *lock)
+void scratch_release(void)
 {
-    if (*lock < 0)
+    if (lock < 0)
         return;
     /* Unlocked first: of two that end at once, the later one then always finds it free. */
-    flock(*lock, LOCK_UN);
-    if (flock(*lock, LOCK_EX | LOCK_NB) == 0 && !file_remove_tree(folder)) {
-        nftw(folder, allow_removal, 16, FTW_PHYS | FTW_MOUNT);
-        file_remove_tree(folder);
+    flock(lock, LOCK_UN);
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0 && !file_remove_tree(held)) {
+        nftw(held, allow_removal, 16, FTW_PHYS | FTW_MOUNT);
+        file_remove_tree(held);
     }
-    file_close(lock);
+    file_close(&lock);
+    memory_replace(&held, NULL);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
-/* Returns the lock, or -1. */
-int scratch_hold(const char *folder);
-void scratch_release(const char *folder, int *lock);
+/* A process holds one at a time. After a fork, the child must call it anew or not release. */
+void scratch_hold(const char *folder);
+/* Does nothing when none is held. */
+void scratch_release(void);

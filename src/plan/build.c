@@ -6,6 +6,9 @@
 #include "plan/cells.h"
 #include "plan/check.h"
 #include "reader/metrics.h"
+#include "reader/tools/tools.h"
+
+#define MOST_OWN_METRICS 32
 
 static char *split_name(const char *text, const char **rest, struct error *err)
 {
@@ -65,8 +68,8 @@ bool plan_add_metric(struct plan *plan, const char *text, enum better better, st
     OWNED(pattern) *pattern = name ? pattern_new(regex, err) : NULL;
     if (!pattern)
         return false;
-    if (plan->metric_count == PLAN_MOST_METRICS / 2)
-        return fail(err, ERROR_USAGE, "at most %d metrics may be given", PLAN_MOST_METRICS / 2);
+    if (plan->metric_count == MOST_OWN_METRICS)
+        return fail(err, ERROR_USAGE, "at most %d metrics may be given", MOST_OWN_METRICS);
     append_metric(plan, name, better == BETTER_HIGHER ? "1/s" : "", xstrdup(regex), better);
     return true;
 }
@@ -111,6 +114,26 @@ static void add_workload_defaults(struct plan *plan, const struct workload *work
                       metric->is_rate ? BETTER_HIGHER : BETTER_LOWER);
 }
 
+/* A metric of the user's own takes the place of the reader's of that name. */
+static const char *add_reader_metrics(struct plan *plan)
+{
+    const struct tool_reader *reader = tool_reader_find(plan->reader, &(struct error){0});
+    OWNED_MEMORY char *line = strlist_join(&plan->command, " ");
+    bool has_own = plan->metric_count > 0;
+
+    for (const struct tool_metric *metric = reader->metrics; metric->name; metric++)
+        if (plan_find_metric(plan, metric->name) == NOT_FOUND)
+            append_metric(plan, metric->name, metric->unit, NULL, metric->better);
+    return has_own ? NULL : reader->metrics[tool_headline(reader, line)].name;
+}
+
+static void add_service_metrics(struct plan *plan)
+{
+    append_metric(plan, METRIC_SERVER_CPU, "s", NULL, BETTER_LOWER);
+    if (plan->reader || plan_find_metric(plan, METRIC_REQUESTS) != NOT_FOUND)
+        append_metric(plan, METRIC_SERVER_CPU_PER_REQUEST, "s", NULL, BETTER_LOWER);
+}
+
 static bool choose_headline(struct plan *plan, const char *name, struct error *err)
 {
     SCOPED(strlist) names = {0};
@@ -129,16 +152,24 @@ bool plan_complete(struct plan *plan, const char *headline, struct error *err)
 {
     if (plan->workload)
         add_workload_defaults(plan, catalog_workload(plan->workload));
+
+    const char *readers_headline = plan->reader ? add_reader_metrics(plan) : NULL;
     for (size_t i = 0; i < metrics_of_usage_count; i++)
         append_metric(plan, metrics_of_usage[i].name, metrics_of_usage[i].unit, NULL, BETTER_LOWER);
-    plan->rule.unit = plan->guest.enabled ? UNIT_BOOT : UNIT_PROCESS;
-    return cells_list(plan, err) && choose_headline(plan, headline, err) && plan_check(plan, err);
+    if (plan->service.script)
+        add_service_metrics(plan);
+    plan->rule.unit = plan_boots(plan) || plan->service.script ? UNIT_BOOT : UNIT_PROCESS;
+    return cells_list(plan, err) && choose_headline(plan, headline ?: readers_headline, err) &&
+           plan_check(plan, err);
 }
 
 void plan_settle_workload(struct plan *plan)
 {
     const struct workload *workload = plan->workload ? catalog_workload(plan->workload) : NULL;
 
+    for (size_t i = 0; i < plan->constant_count && plan_is_emulated(plan); i++)
+        if (plan->constants[i].emulated)
+            memory_replace(&plan->constants[i].value, TAKE(plan->constants[i].emulated));
     if (!workload || plan->command.count)
         return;
     strlist_add(&plan->command, workload->name);

@@ -3,11 +3,14 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/cpus.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "catalog/workloads.h"
 #include "plan/expand.h"
+#include "plan/reach.h"
 #include "plan/switches.h"
+#include "reader/tools/tools.h"
 
 #define LONGEST_NAME 40
 
@@ -24,6 +27,12 @@ bool plan_check_name(const char *name, struct error *err)
     return fail(err, ERROR_USAGE,
                 "'%s' is not a name: a letter, then up to %d letters, digits, '_', '-' and '.'",
                 name, LONGEST_NAME - 1);
+}
+
+bool plan_check_file_name(const char *name, struct error *err)
+{
+    return (*name && *name != '.' && !strchr(name, '/') && text_is_shell_safe(name)) ||
+           fail(err, ERROR_USAGE, "'%s' is not a plain file name, such as server.conf", name);
 }
 
 static bool check_distinct_names(const struct plan *plan, struct error *err)
@@ -81,18 +90,20 @@ static bool check_setting(const struct axis *axis, const struct workload_param *
 static bool check_is_used(const struct plan *plan, const char *name, struct strlist *known,
                           struct error *err)
 {
-    if (expand_any_uses(&plan->command, name) || expand_any_uses(&plan->setup, name) ||
-        expand_any_uses(&plan->prepare, name) || expand_any_uses(&plan->cleanup, name) ||
-        (plan->input && expand_uses(plan->input, name)))
+    if (expand_users(plan, name))
         return true;
 
     for (size_t i = 0; i < plan->command.count; i++)
         expand_list_placeholders(plan->command.items[i], known);
+    expand_list_placeholders(plan->service.script ?: "", known);
+    for (size_t i = 0; i < plan->constant_count; i++)
+        strlist_add(known, plan->constants[i].name);
     const char *closest = text_closest(strlist_view(known), name);
     if (closest)
         error_hint(err, "did you mean '%s'?", closest);
-    else if (plan->workload)
-        error_hint(err, "see 'spectax workloads %s' and 'spectax factors'", plan->workload);
+    else if (plan->workload || plan->recipe)
+        error_hint(err, "see 'spectax workloads %s' and 'spectax factors'",
+                   plan->workload ?: plan->recipe);
     else
         error_hint(err, "write {%s} in the command or a hook, or see 'spectax factors'", name);
     return fail(err, ERROR_USAGE, "it is no factor that spectax knows, and nothing uses {%s}",
@@ -125,11 +136,20 @@ static bool check_axis(const struct plan *plan, const struct axis *axis, struct 
 
 static bool check_options(const struct plan *plan, struct error *err)
 {
-    if (!guest_plan_check(&plan->guest, err))
+    const struct service_plan *service = &plan->service;
+
+    if (!guest_plan_check(&plan->guest, err) ||
+        !system_plan_check(&plan->system, plan->guest.enabled, err))
         return false;
-    if (plan->output == OUTPUT_NULL && plan->metrics[0].regex)
+    if (plan->output == OUTPUT_NULL && plan_reads_output(plan))
         return fail(err, ERROR_USAGE, "--output null discards the output that '%s' is read from",
                     plan->metrics[0].name);
+    if (!service->script && (service->ready || service->cpus))
+        return fail(err, ERROR_USAGE, "--ready and --service-cpus need --service");
+    if (service->cpus && !plan->guest.enabled && !cpus_check(service->cpus, err))
+        return fail_within(err, "--service-cpus");
+    if (plan->reader && !tool_reader_find(plan->reader, err))
+        return false;
     /* A gate that can never fail would pass every regression. */
     if (!isnan(plan->fail_above) && !plan_factor_count(plan))
         return fail(err, ERROR_USAGE, "--fail-above needs a comparison: add --vary");
@@ -146,5 +166,5 @@ bool plan_check(const struct plan *plan, struct error *err)
         if (!check_axis(plan, &plan->axes[i], err))
             return fail_within(err, "%s %s", plan->axes[i].is_factor ? "--vary" : "--param",
                                plan->axes[i].name);
-    return switches_check(plan, err);
+    return switches_check(plan, err) && reach_check(plan, err);
 }

@@ -6,3 +6,5 @@
 bool plan_check_name(const char *name, struct error *err);
 /* Bad usage comes first; a factor that no allowed switch reaches is ERROR_UNAVAILABLE. */
 bool plan_check(const struct plan *plan, struct error *err);
+/* For a file that is written into {dir}. */
+bool plan_check_file_name(const char *name, struct error *err);

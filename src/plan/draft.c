@@ -1,11 +1,13 @@
 #include "plan/draft.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #include "base/cpus.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "plan/build.h"
+#include "reader/tools/tools.h"
 
 #define MOST_RUNS 100000000
 /* Every JSON reader holds whole numbers up to this exactly. */
@@ -16,10 +18,16 @@ enum {
     PARAM,
     METRIC,
     RATE,
+    READ,
     HEADLINE,
     SETUP,
     PREPARE,
     CLEANUP,
+    SERVICE,
+    READY,
+    SERVICE_CPUS,
+    SERVICE_TIMEOUT,
+    DROP_CACHES,
     INPUT,
     OUTPUT,
     OK_STATUS,
@@ -31,6 +39,7 @@ enum {
     SEED,
     CPUS,
     FAIL_ABOVE,
+    PROFILE,
 };
 
 static const struct option_row rows[] = {
@@ -41,22 +50,36 @@ static const struct option_row rows[] = {
     {"--metric", "NAME=REGEX", METRIC,
      "a number from the output, lower is better: the first group of the last match"},
     {"--rate", "NAME=REGEX", RATE, "the same, higher is better"},
+    {"--read", "TOOL", READ, "take metrics with one of the readers of 'spectax read'"},
     {"--headline", "NAME", HEADLINE,
-     "the metric that decides (default: the first given, else wall)"},
+     "the metric that decides (default: the first given, else the reader's, else wall)"},
     {"--setup", "CMD", SETUP, "a shell hook on the host, at the start"},
     {"--prepare", "CMD", PREPARE, "a shell hook before each sample, where the sample runs"},
     {"--cleanup", "CMD", CLEANUP, "a shell hook on the host, at the end"},
+    {"--service", "CMD", SERVICE,
+     "a shell command for a server that stays in the foreground. It gets the cell's levels and "
+     "starts afresh in every block; {port} is a free port and {dir} a scratch folder"},
+    {"--ready", "CMD", READY,
+     "a shell check that the server is up (default: it listens on {port})"},
+    {"--service-cpus", "LIST", SERVICE_CPUS, "run the server on these CPUs"},
+    {"--service-timeout", "T", SERVICE_TIMEOUT,
+     "how long the server may take to get ready (default 30s) and to end (10s)"},
+    {"--drop-caches", NULL, DROP_CACHES,
+     "empty the page cache before each sample: all of it in a guest or with --change-system, else "
+     "of {dir} and the files that the command names"},
     {"--input", "FILE", INPUT, "the command's stdin (default /dev/null)"},
     {"--output", "WHERE", OUTPUT, "its stdout: pipe (default), null or inherit"},
     {"--ok-status", "LIST", OK_STATUS, "exit statuses that mean success (default 0)"},
     {"--runs", "N", RUNS, "exactly N blocks; a block runs every cell once"},
     {"--precision", "P%", PRECISION, "else stop once intervals are this narrow (default 1%)"},
     {"--budget", "T", BUDGET, "or after this long (default 60s), but not before 3 blocks"},
-    {"--warmup", "N", WARMUP, "unrecorded runs of each cell first, and in each boot (default 1)"},
+    {"--warmup", "N", WARMUP,
+     "unrecorded runs of each cell first, and after each boot or server start (default 1)"},
     {"--timeout", "T", TIMEOUT, "fail when a sample takes longer, as in 0.5s or 2m"},
     {"--seed", "N", SEED, "for the order of the cells (default: random)"},
     {"--cpus", "LIST", CPUS, "run the samples, or QEMU, on these CPUs, as in 0,2-3"},
     {"--fail-above", "P%", FAIL_ABOVE, "exit 4 when a headline cost is surely above P"},
+    {"--profile", NULL, PROFILE, "sample each cell, and show the symbols whose share moved most"},
     {0},
 };
 
@@ -93,6 +116,25 @@ static bool apply_to_plan(struct plan *plan, int key, const char *value, struct 
                     : key == PREPARE ? &plan->prepare
                                      : &plan->cleanup,
                     value);
+        return true;
+    case READ:
+        memory_replace(&plan->reader, xstrdup(value));
+        return tool_reader_find(value, err) != NULL;
+    case SERVICE:
+    case READY:
+        memory_replace(key == SERVICE ? &plan->service.script : &plan->service.ready,
+                       xstrdup(value));
+        return true;
+    case SERVICE_CPUS:
+        memory_replace(&plan->service.cpus, xstrdup(value));
+        return parse_ranges(value, (bool[CPU_SETSIZE]){false}, CPU_SETSIZE, err);
+    case SERVICE_TIMEOUT:
+        return parse_duration(value, &plan->service.timeout_s, err);
+    case DROP_CACHES:
+        plan->drop_caches = true;
+        return true;
+    case PROFILE:
+        plan->observe = OBSERVE_PROFILE;
         return true;
     case INPUT:
         memory_replace(&plan->input, xstrdup(value));
@@ -132,6 +174,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 
     draft->has_seed |= key == SEED;
     draft->has_warmup |= key == WARMUP;
+    draft->has_budget |= key == BUDGET;
     draft->has_limit |= key == PRECISION || key == BUDGET;
     if (key == HEADLINE)
         memory_replace(&draft->headline, xstrdup(value));

@@ -9,6 +9,7 @@ struct draft {
     char *headline;
     bool has_seed;
     bool has_limit; /* --precision or --budget */
+    bool has_budget;
     bool has_warmup;
 };
 

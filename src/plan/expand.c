@@ -67,11 +67,34 @@ bool expand_any_uses(const struct strlist *texts, const char *name)
     return false;
 }
 
-static size_t axis_at(const struct plan *plan, const char *text, const char *at)
+unsigned expand_users(const struct plan *plan, const char *name)
 {
-    OWNED_MEMORY char *name = placeholder_at(text, at);
+    const struct service_plan *service = &plan->service;
+    unsigned users = 0;
 
-    return name ? plan_find_axis(plan, name) : NOT_FOUND;
+    if (expand_any_uses(&plan->command, name) || expand_any_uses(&plan->prepare, name) ||
+        expand_uses(plan->input ?: "", name))
+        users |= USED_BY_SAMPLE;
+    if (expand_uses(service->script ?: "", name) || expand_uses(service->ready ?: "", name))
+        users |= USED_BY_SERVICE;
+    if (expand_any_uses(&plan->setup, name) || expand_any_uses(&plan->cleanup, name))
+        users |= USED_AT_ENDS;
+    for (size_t i = 0; i < plan->template_count; i++)
+        if (text_equal(name, "dir") || expand_uses(plan->templates[i].text, name))
+            users |= service->script ? USED_BY_SERVICE : USED_BY_SAMPLE;
+    return users;
+}
+
+/* What the name in the braces that open at `at` stands for, or NULL. */
+static const char *value_at(const struct plan *plan, size_t cell, const char *text, const char *at,
+                            char **name)
+{
+    *name = placeholder_at(text, at);
+    if (!*name)
+        return NULL;
+
+    size_t axis = plan_find_axis(plan, *name);
+    return axis == NOT_FOUND ? plan_constant(plan, *name) : plan_value(plan, cell, axis);
 }
 
 char *expand_word(const struct plan *plan, size_t cell, const char *word)
@@ -79,14 +102,15 @@ char *expand_word(const struct plan *plan, size_t cell, const char *word)
     struct buffer expanded = {0};
 
     for (const char *at = word; *at; at++) {
-        size_t axis = axis_at(plan, word, at);
+        OWNED_MEMORY char *name = NULL;
+        const char *value = value_at(plan, cell, word, at, &name);
 
-        if (axis == NOT_FOUND) {
+        if (!value) {
             buffer_add(&expanded, at, 1);
             continue;
         }
-        buffer_add_text(&expanded, plan_value(plan, cell, axis));
-        at += strlen(plan->axes[axis].name) + 1;
+        buffer_add_text(&expanded, value);
+        at += strlen(name) + 1;
     }
     return buffer_take(&expanded);
 }
@@ -135,9 +159,10 @@ char *expand_script(const struct plan *plan, size_t cell, const char *script)
     SCOPED(buffer) open = {0};
 
     for (const char *at = script; *at;) {
-        size_t axis = axis_at(plan, script, at);
+        OWNED_MEMORY char *name = NULL;
+        const char *value = value_at(plan, cell, script, at, &name);
 
-        if (axis == NOT_FOUND) {
+        if (!value) {
             size_t length = follow_quoting(at, &open);
 
             buffer_add(&expanded, at, length);
@@ -145,11 +170,11 @@ char *expand_script(const struct plan *plan, size_t cell, const char *script)
             continue;
         }
         /* A plain value goes in as it is, which also works in $(( )) and in here-documents. */
-        if (text_is_shell_safe(plan_value(plan, cell, axis)))
-            buffer_add_text(&expanded, plan_value(plan, cell, axis));
+        if (text_is_shell_safe(value))
+            buffer_add_text(&expanded, value);
         else
-            add_reference(&expanded, plan->axes[axis].name, innermost(&open));
-        at += strlen(plan->axes[axis].name) + 2;
+            add_reference(&expanded, name, innermost(&open));
+        at += strlen(name) + 2;
     }
     return buffer_take(&expanded);
 }

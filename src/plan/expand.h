@@ -12,6 +12,15 @@ bool expand_names_variable(const char *text, const char *name);
 /* Adds every NAME that stands in braces, declared or not. */
 void expand_list_placeholders(const char *text, struct strlist *names);
 
+enum users {
+    USED_BY_SAMPLE = 1 << 0,  /* the command, its input or --prepare */
+    USED_BY_SERVICE = 1 << 1, /* the server, its check or its files */
+    USED_AT_ENDS = 1 << 2,    /* --setup or --cleanup */
+};
+
+/* Which parts of the plan use a name; 0 if none does. */
+unsigned expand_users(const struct plan *plan, const char *name);
+
 /* For an argument that no shell will see. */
 char *expand_word(const struct plan *plan, size_t cell, const char *word);
 /* For sh -c, with the cell's variables in its environment. */

@@ -1,4 +1,6 @@
 core_sources += files(
+  'account.c',
+  'allocator.c',
   'boots.c',
   'build.c',
   'cells.c',
@@ -9,7 +11,9 @@ core_sources += files(
   'guest.c',
   'order.c',
   'plan.c',
+  'reach.c',
   'settings.c',
   'store.c',
   'switches.c',
+  'system.c',
 )

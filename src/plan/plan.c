@@ -13,6 +13,13 @@ const char *const plan_output_names[] = {
     NULL,
 };
 
+const char *const plan_observe_names[] = {
+    [OBSERVE_NOTHING] = "nothing",
+    [OBSERVE_PROFILE] = "profile",
+    [OBSERVE_ESTIMATE] = "estimate",
+    NULL,
+};
+
 struct plan *plan_new(void)
 {
     struct plan *plan = xcalloc(1, sizeof(*plan));
@@ -37,11 +44,31 @@ void plan_free(struct plan *plan)
         free(plan->metrics[i].unit);
         free(plan->metrics[i].regex);
     }
+    for (size_t i = 0; i < plan->constant_count; i++) {
+        free(plan->constants[i].name);
+        free(plan->constants[i].value);
+        free(plan->constants[i].emulated);
+    }
+    for (size_t i = 0; i < plan->template_count; i++) {
+        free(plan->templates[i].name);
+        free(plan->templates[i].text);
+    }
+    strlist_clear(&plan->arguments);
+    strlist_clear(&plan->unset);
     strlist_clear(&plan->command);
     strlist_clear(&plan->setup);
     strlist_clear(&plan->prepare);
     strlist_clear(&plan->cleanup);
     guest_plan_clear(&plan->guest);
+    system_plan_clear(&plan->system);
+    free(plan->constants);
+    free(plan->templates);
+    free(plan->service.script);
+    free(plan->service.ready);
+    free(plan->service.cpus);
+    free(plan->user);
+    free(plan->reader);
+    free(plan->recipe);
     free(plan->workload);
     free(plan->folder);
     free(plan->input);
@@ -82,6 +109,41 @@ size_t plan_find_metric(const struct plan *plan, const char *name)
     return NOT_FOUND;
 }
 
+static struct constant *find_constant(const struct plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->constant_count; i++)
+        if (text_equal(plan->constants[i].name, name))
+            return &plan->constants[i];
+    return NULL;
+}
+
+const char *plan_constant(const struct plan *plan, const char *name)
+{
+    const struct constant *constant = find_constant(plan, name);
+
+    return constant ? constant->value : NULL;
+}
+
+struct constant *plan_set_constant(struct plan *plan, const char *name, const char *value)
+{
+    struct constant *constant =
+        find_constant(plan, name) ?: APPEND(plan->constants, plan->constant_count);
+
+    memory_replace(&constant->name, xstrdup(name));
+    memory_replace(&constant->value, xstrdup(value));
+    return constant;
+}
+
+bool plan_reads_output(const struct plan *plan)
+{
+    return plan->reader || plan->metrics[0].regex;
+}
+
+bool plan_boots(const struct plan *plan)
+{
+    return plan->guest.enabled || plan->system.reboot;
+}
+
 bool plan_is_emulated(const struct plan *plan)
 {
     return plan->guest.enabled && plan->guest.accel != ACCEL_KVM;
@@ -94,6 +156,9 @@ const char *plan_basis(const struct plan *plan)
 
 char *plan_title(const struct plan *plan)
 {
+    if (plan->recipe)
+        return text_printable(plan->recipe);
+
     OWNED_MEMORY char *line = plan->workload ? strlist_join(&plan->command, " ")
                                              : text_shell_line(strlist_view(&plan->command));
 

@@ -7,11 +7,13 @@
 #include "base/json.h"
 #include "catalog/factors.h"
 #include "plan/guest.h"
+#include "plan/system.h"
 #include "stats/verdict.h"
 
 #define PLAN_MOST_CELLS 10000
 #define PLAN_MOST_AXES 32
-#define PLAN_MOST_METRICS 64
+#define PLAN_MOST_METRICS 96
+#define PLAN_MOST_CONSTANTS 128
 #define EXIT_STATUSES 256
 
 /* A factor and its levels, or a parameter and its values. */
@@ -24,8 +26,35 @@ struct axis {
 struct metric {
     char *name;
     char *unit;
-    char *regex; /* NULL: from the process's own usage */
+    char *regex; /* NULL: from the reader, or from what the agent measured */
     enum better better;
+};
+
+/* A name that stands for the same text in every cell. */
+struct constant {
+    char *name;
+    char *value;
+    char *emulated; /* what replaces the value once the guest turns out to be emulated, or NULL */
+};
+
+/* Written into {dir}, with its names expanded. */
+struct template
+{
+    char *name;
+    char *text;
+};
+
+struct service_plan {
+    char *script; /* NULL: there is no server */
+    char *ready;
+    char *cpus;
+    double timeout_s; /* to get ready, and to end; 0: the default */
+};
+
+enum observe {
+    OBSERVE_NOTHING,
+    OBSERVE_PROFILE,
+    OBSERVE_ESTIMATE,
 };
 
 enum output {
@@ -34,12 +63,16 @@ enum output {
     OUTPUT_INHERIT,
 };
 
-/* Indexed by its enum, and ends with NULL. */
+/* Indexed by their enums, and end with NULL. */
 extern const char *const plan_output_names[];
+extern const char *const plan_observe_names[];
 
 struct plan {
-    char *workload; /* a built-in's name, or NULL */
+    char *workload;           /* a built-in's name, or NULL */
+    char *recipe;             /* the name of a recipe or an experiment file, or NULL */
+    struct strlist arguments; /* what followed `spectax run` */
     struct strlist command;
+    bool is_script; /* the command is sh -c SCRIPT, and expands as a hook does */
     char *folder;
     char *input;
     enum output output;
@@ -47,6 +80,16 @@ struct plan {
     struct strlist setup;
     struct strlist prepare;
     struct strlist cleanup;
+    struct service_plan service;
+    bool external_server; /* what is measured is a server that spectax does not start */
+    bool drop_caches;
+    char *user; /* whom root runs everything as, or NULL */
+    struct strlist unset;
+    struct template *templates;
+    size_t template_count;
+    struct constant *constants; /* during a run, {dir} and {port} too */
+    size_t constant_count;
+    bool owns_scratch; /* {dir} is to be removed at the end */
 
     struct axis *axes; /* parameters, then factors */
     size_t axis_count;
@@ -56,6 +99,8 @@ struct plan {
     struct metric *metrics;
     size_t metric_count;
     size_t headline;
+    char *reader; /* a tool's name, or NULL */
+    enum observe observe;
 
     struct stopping_rule rule;
     size_t warmup;
@@ -64,6 +109,7 @@ struct plan {
     char *cpus;
     double fail_above; /* NaN: none */
     struct guest_plan guest;
+    struct system_plan system;
 };
 
 /* With every default set, and no cells yet. */
@@ -75,6 +121,13 @@ size_t plan_param_count(const struct plan *plan);
 size_t plan_factor_count(const struct plan *plan);
 size_t plan_find_axis(const struct plan *plan, const char *name);
 size_t plan_find_metric(const struct plan *plan, const char *name);
+/* NULL when there is none. */
+const char *plan_constant(const struct plan *plan, const char *name);
+struct constant *plan_set_constant(struct plan *plan, const char *name, const char *value);
+/* Whether a metric comes from what the command prints. */
+bool plan_reads_output(const struct plan *plan);
+/* Whether every block starts kernels of its own. */
+bool plan_boots(const struct plan *plan);
 /* "measured", "guest" or "emulated". */
 const char *plan_basis(const struct plan *plan);
 bool plan_is_emulated(const struct plan *plan);

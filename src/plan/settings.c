@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "plan/account.h"
+#include "plan/allocator.h"
 #include "plan/expand.h"
 
 static bool add_prctls(const struct plan *plan, size_t cell, struct job *job)
@@ -21,11 +23,58 @@ static bool add_prctls(const struct plan *plan, size_t cell, struct job *job)
     return any;
 }
 
-static void add_variable(const struct plan *plan, size_t cell, size_t axis, struct job *job)
+static void add_variable(const char *name, const char *value, struct job *job)
 {
-    OWNED_MEMORY char *variable = expand_variable_name(plan->axes[axis].name);
+    OWNED_MEMORY char *variable = expand_variable_name(name);
 
-    strlist_format(&job->environment, "%s=%s", variable, plan_value(plan, cell, axis));
+    strlist_format(&job->environment, "%s=%s", variable, value);
+}
+
+/* With `words`, only the variables that one of them names. */
+static void add_variables(const struct plan *plan, size_t cell, const struct strlist *words,
+                          struct job *job)
+{
+    for (size_t i = 0; i < plan->axis_count + plan->constant_count; i++) {
+        const struct constant *constant =
+            i < plan->axis_count ? NULL : &plan->constants[i - plan->axis_count];
+        const char *name = constant ? constant->name : plan->axes[i].name;
+        bool named = !words;
+
+        for (size_t word = 0; words && word < words->count; word++)
+            named |= expand_names_variable(words->items[word], name);
+        if (named)
+            add_variable(name, constant ? constant->value : plan_value(plan, cell, i), job);
+    }
+}
+
+static void add_surroundings(const struct plan *plan, struct job *job)
+{
+    struct account account;
+
+    strlist_add_all(&job->unset, strlist_view(&plan->unset));
+    if (!account_of(plan, &account, &(struct error){0}) || !account.uid)
+        return;
+    job->how.uid = account.uid;
+    job->how.gid = account.gid;
+    strlist_format(&job->environment, "USER=%s", plan->user);
+    strlist_format(&job->environment, "LOGNAME=%s", plan->user);
+    strlist_format(&job->environment, "HOME=%s", plan_constant(plan, "dir") ?: "/");
+}
+
+static void add_task_levels(const struct plan *plan, size_t cell, struct job *job)
+{
+    size_t axis = plan_find_axis(plan, "allocator");
+
+    add_prctls(plan, cell, job);
+    if (axis == NOT_FOUND)
+        return;
+
+    OWNED_MEMORY char *library = allocator_find(plan_value(plan, cell, axis), &(struct error){0});
+    const char *inherited = getenv("LD_PRELOAD");
+    job->how.find_allocators = true;
+    if (library && *library)
+        strlist_format(&job->environment, "LD_PRELOAD=%s%s%s", library, inherited ? ":" : "",
+                       inherited ?: "");
 }
 
 bool settings_probe_job(const struct plan *plan, size_t cell, struct job *job)
@@ -38,7 +87,7 @@ static enum sink sink_of(const struct plan *plan)
 {
     if (plan->output != OUTPUT_INHERIT)
         return plan->output == OUTPUT_NULL ? SINK_NULL : SINK_PIPE;
-    return plan->guest.enabled || plan->metrics[0].regex ? SINK_FORWARD : SINK_INHERIT;
+    return plan->guest.enabled || plan_reads_output(plan) ? SINK_FORWARD : SINK_INHERIT;
 }
 
 void settings_sample_job(const struct plan *plan, size_t cell, struct job *job)
@@ -47,19 +96,14 @@ void settings_sample_job(const struct plan *plan, size_t cell, struct job *job)
     job->how.sink = sink_of(plan);
     job->how.timeout_ns = (int64_t)(plan->timeout_s * NS_PER_S);
     job->input = plan->input ? expand_word(plan, cell, plan->input) : NULL;
-    add_prctls(plan, cell, job);
+    if (!plan->service.script)
+        add_task_levels(plan, cell, job);
+    add_surroundings(plan, job);
     for (size_t i = 0; i < plan->command.count; i++)
-        strlist_adopt(&job->argv, expand_word(plan, cell, plan->command.items[i]));
-
+        strlist_adopt(&job->argv, (plan->is_script ? expand_script : expand_word)(
+                                      plan, cell, plan->command.items[i]));
     /* Only on request: the size of the environment moves the stack, and with it the timing. */
-    for (size_t axis = 0; axis < plan->axis_count; axis++) {
-        bool named = false;
-
-        for (size_t i = 0; i < plan->command.count; i++)
-            named |= expand_names_variable(plan->command.items[i], plan->axes[axis].name);
-        if (named)
-            add_variable(plan, cell, axis, job);
-    }
+    add_variables(plan, cell, &job->argv, job);
 }
 
 void settings_hook_job(const struct plan *plan, size_t cell, const char *script, struct job *job)
@@ -67,6 +111,24 @@ void settings_hook_job(const struct plan *plan, size_t cell, const char *script,
     job->how.kind = JOB_HOOK;
     strlist_add_all(&job->argv, LIST("/bin/sh", "-c"));
     strlist_adopt(&job->argv, expand_script(plan, cell, script));
-    for (size_t axis = 0; axis < plan->axis_count; axis++)
-        add_variable(plan, cell, axis, job);
+    add_surroundings(plan, job);
+    add_variables(plan, cell, NULL, job);
+}
+
+void settings_service_job(const struct plan *plan, size_t cell, struct job *job)
+{
+    settings_hook_job(plan, cell, plan->service.script, job);
+    job->how.kind = JOB_SERVICE_START;
+    job->cpus = plan->service.cpus ? xstrdup(plan->service.cpus) : NULL;
+    add_task_levels(plan, cell, job);
+}
+
+void settings_template_job(const struct plan *plan, size_t cell, const struct template *template,
+                           struct job *job)
+{
+    job->how.kind = JOB_HOOK;
+    strlist_add_all(&job->argv, LIST("/bin/sh", "-c", "printf %s \"$1\" >\"$0\""));
+    strlist_format(&job->argv, "%s/%s", plan_constant(plan, "dir"), template->name);
+    strlist_adopt(&job->argv, expand_word(plan, cell, template->text));
+    add_surroundings(plan, job);
 }

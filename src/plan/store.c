@@ -51,6 +51,35 @@ static json_t *statuses_to_json(const struct plan *plan)
     return statuses;
 }
 
+static json_t *service_to_json(const struct service_plan *service)
+{
+    if (!service->script)
+        return json_null();
+    return json_pack("{so so so sf}", "script", json_bytes(service->script), "ready",
+                     json_bytes(service->ready), "cpus", json_text(service->cpus), "timeout_s",
+                     service->timeout_s);
+}
+
+static json_t *constants_to_json(const struct plan *plan)
+{
+    json_t *constants = json_object();
+
+    for (size_t i = 0; i < plan->constant_count; i++)
+        json_object_set_new(constants, plan->constants[i].name,
+                            json_path(plan->constants[i].value));
+    return constants;
+}
+
+static json_t *templates_to_json(const struct plan *plan)
+{
+    json_t *templates = json_object();
+
+    for (size_t i = 0; i < plan->template_count; i++)
+        json_object_set_new(templates, plan->templates[i].name,
+                            json_bytes(plan->templates[i].text));
+    return templates;
+}
+
 json_t *plan_to_json(const struct plan *plan)
 {
     const struct {
@@ -58,6 +87,9 @@ json_t *plan_to_json(const struct plan *plan)
         json_t *value;
     } members[] = {
         {"workload", json_text(plan->workload)},
+        {"recipe", json_text(plan->recipe)},
+        {"arguments", json_bytes_list(&plan->arguments)},
+        {"is_script", json_boolean(plan->is_script)},
         {"command", json_bytes_list(&plan->command)},
         {"folder", json_path(plan->folder)},
         {"input", json_bytes(plan->input)},
@@ -66,6 +98,15 @@ json_t *plan_to_json(const struct plan *plan)
         {"setup", json_bytes_list(&plan->setup)},
         {"prepare", json_bytes_list(&plan->prepare)},
         {"cleanup", json_bytes_list(&plan->cleanup)},
+        {"service", service_to_json(&plan->service)},
+        {"external_server", json_boolean(plan->external_server)},
+        {"drop_caches", json_boolean(plan->drop_caches)},
+        {"user", json_text(plan->user)},
+        {"unset", json_bytes_list(&plan->unset)},
+        {"files", templates_to_json(plan)},
+        {"constants", constants_to_json(plan)},
+        {"reader", json_text(plan->reader)},
+        {"observe", json_string(plan_observe_names[plan->observe])},
         {"axes", axes_to_json(plan)},
         {"cells", cells_to_json(plan)},
         {"metrics", metrics_to_json(plan)},
@@ -80,6 +121,7 @@ json_t *plan_to_json(const struct plan *plan)
         {"cpus", json_text(plan->cpus)},
         {"fail_above", json_finite(plan->fail_above)},
         {"guest", guest_plan_to_json(&plan->guest)},
+        {"system", system_plan_to_json(&plan->system)},
     };
     json_t *object = json_object();
 
@@ -190,6 +232,52 @@ static double number_at(const json_t *object, const char *key, double otherwise)
                                                                                      : otherwise;
 }
 
+static bool read_named_texts(struct plan *plan, const json_t *object, struct error *err)
+{
+    const char *name;
+    json_t *stored;
+
+    json_object_foreach (json_object_get(object, "constants"), name, stored) {
+        OWNED_MEMORY char *value = json_to_path(stored);
+
+        if (!value || !plan_check_name(name, err) || plan->constant_count == PLAN_MOST_CONSTANTS)
+            return damaged(err, "constants");
+        plan_set_constant(plan, name, value);
+    }
+    json_object_foreach (json_object_get(object, "files"), name, stored) {
+        char *text = plan_check_file_name(name, err) ? json_to_bytes(stored) : NULL;
+
+        if (!text)
+            return damaged(err, "files");
+        *APPEND(plan->templates, plan->template_count) = (struct template){xstrdup(name), text};
+    }
+    return true;
+}
+
+static bool read_surroundings(struct plan *plan, const json_t *object, struct error *err)
+{
+    const json_t *service = json_object_get(object, "service");
+    int observe = text_index(plan_observe_names, json_text_at(object, "observe", ""));
+
+    plan->service = (struct service_plan){
+        .script = json_to_bytes(json_object_get(service, "script")),
+        .ready = json_to_bytes(json_object_get(service, "ready")),
+        .cpus = json_to_bytes(json_object_get(service, "cpus")),
+        .timeout_s = number_at(service, "timeout_s", 0),
+    };
+    plan->recipe = json_to_bytes(json_object_get(object, "recipe"));
+    plan->user = json_to_bytes(json_object_get(object, "user"));
+    plan->reader = json_to_bytes(json_object_get(object, "reader"));
+    plan->observe = observe < 0 ? OBSERVE_NOTHING : (enum observe)observe;
+    plan->is_script = json_is_true(json_object_get(object, "is_script"));
+    plan->external_server = json_is_true(json_object_get(object, "external_server"));
+    plan->drop_caches = json_is_true(json_object_get(object, "drop_caches"));
+    if (!json_to_bytes_list(json_object_get(object, "arguments"), &plan->arguments) ||
+        !json_to_bytes_list(json_object_get(object, "unset"), &plan->unset))
+        return damaged(err, "arguments");
+    return read_named_texts(plan, object, err);
+}
+
 static void read_limits(struct plan *plan, const json_t *object)
 {
     bool boots = text_equal(json_text_at(object, "unit", ""), "boot");
@@ -213,9 +301,11 @@ struct plan *plan_from_json(const json_t *object, struct error *err)
     read_limits(plan, object);
     if (!read_job(plan, object, err) || !read_axes(plan, json_object_get(object, "axes"), err) ||
         !read_cells(plan, json_object_get(object, "cells"), err) ||
-        !read_metrics(plan, object, err) ||
+        !read_metrics(plan, object, err) || !read_surroundings(plan, object, err) ||
         !(guest_plan_from_json(&plan->guest, json_object_get(object, "guest")) ||
-          damaged(err, "guest")))
+          damaged(err, "guest")) ||
+        !(system_plan_from_json(&plan->system, json_object_get(object, "system")) ||
+          damaged(err, "system")))
         return NULL;
     return TAKE(plan);
 }

@@ -52,7 +52,8 @@ bool system_plan_check(const struct system_plan *system, bool guest, struct erro
         return fail(err, ERROR_USAGE, "--kexec and --settle need --reboot");
     if (system->tune && !system_plan_is_intrusive(system)) {
         error_hint(err, "add --change-system, and run it as root");
-        return fail(err, ERROR_UNAVAILABLE, "--tune changes the whole machine, which needs consent");
+        return fail(err, ERROR_UNAVAILABLE,
+                    "--tune changes the whole machine, which needs consent");
     }
     return true;
 }

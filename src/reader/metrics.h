@@ -5,6 +5,11 @@
 #include "reader/number.h"
 #include "reader/pattern.h"
 
+#define METRIC_SERVER_CPU "server_cpu"
+#define METRIC_SERVER_CPU_PER_REQUEST "server_cpu_per_request"
+/* A metric of this name that the user gives counts the requests of a sample. */
+#define METRIC_REQUESTS "requests"
+
 /* Those that every sample has. */
 struct usage_metric {
     const char *name;

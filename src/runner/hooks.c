@@ -27,7 +27,7 @@ static bool run_once(struct hooks *hooks, size_t cell, const char *script, struc
     SCOPED(outcome) outcome = {0};
 
     if (!hooks->agent.pid &&
-        !local_agent_start(&hooks->agent, hooks->plan->folder, NULL, hooks->observer, err))
+        !local_agent_start(&hooks->agent, hooks->plan, NULL, hooks->observer, err))
         return false;
     settings_hook_job(hooks->plan, cell, script, &job);
     if (link_run(&hooks->agent.link, &job, 1, &outcome, err))

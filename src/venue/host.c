@@ -43,8 +43,7 @@ static bool host_enter(struct venue *venue, const char *boot_words, struct snaps
 
     (void)boot_words;
     snapshot_take(snapshot);
-    return local_agent_start(&host->agent, host->plan->folder, host->plan->cpus, host->observer,
-                             err);
+    return local_agent_start(&host->agent, host->plan, host->plan->cpus, host->observer, err);
 }
 
 static size_t host_run(struct venue *venue, const struct job *jobs, size_t count,

@@ -138,6 +138,7 @@ bool link_set_context(struct link *link, const char *folder, const char *cpus, s
     context = {
         .folder = folder ? xstrdup(folder) : NULL,
         .cpus = cpus ? xstrdup(cpus) : NULL,
+        .scratch = link->scratch ? xstrdup(link->scratch) : NULL,
     };
     SCOPED(buffer) message = {0};
 

@@ -9,7 +9,8 @@
 struct link {
     int fd;
     const struct observer *observer;
-    int patience_s; /* how long the agent may be silent; 0: for ever */
+    const char *scratch; /* for an agent on this machine to hold, or NULL */
+    int patience_s;      /* how long the agent may be silent; 0: for ever */
     bool fell_silent;
     bool closed;
     struct buffer pending;

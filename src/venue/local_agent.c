@@ -50,7 +50,7 @@ static pid_t start_from(int image, int far_end, struct error *err)
     return owned < 0 ? -1 : child_start(&child, err);
 }
 
-bool local_agent_start(struct local_agent *agent, const char *folder, const char *cpus,
+bool local_agent_start(struct local_agent *agent, const struct plan *plan, const char *cpus,
                        const struct observer *observer, struct error *err)
 {
     int far_end = link_open(&agent->link, observer, 0, err);
@@ -68,8 +68,9 @@ bool local_agent_start(struct local_agent *agent, const char *folder, const char
         return false;
     }
     agent->pid = pid;
+    agent->link.scratch = plan->owns_scratch ? plan_constant(plan, "dir") : NULL;
     if (link_await_hello(&agent->link, &hello, err) &&
-        link_set_context(&agent->link, folder, cpus, err))
+        link_set_context(&agent->link, plan->folder, cpus, err))
         return true;
     local_agent_stop(agent);
     return false;

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "plan/plan.h"
 #include "venue/link.h"
 
 /* Zero-initialise it. */
@@ -11,7 +12,7 @@ struct local_agent {
     struct link link;
 };
 
-bool local_agent_start(struct local_agent *agent, const char *folder, const char *cpus,
+bool local_agent_start(struct local_agent *agent, const struct plan *plan, const char *cpus,
                        const struct observer *observer, struct error *err);
 /* Returns once the agent and every process below it have ended. Safe to call twice. */
 void local_agent_stop(struct local_agent *agent);

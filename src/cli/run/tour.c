@@ -143,8 +143,7 @@ static bool measure_all(struct tour *tour, struct error *err)
             return false;
     begin_part(tour, "What a process can switch for itself:");
     for (size_t i = 0; i < catalog_factor_count; i++)
-        if (catalog_factors[i].switches & SWITCH_TASK &&
-            !add_factor(tour, catalog_factors[i].name, err))
+        if (catalog_factors[i].status_field && !add_factor(tour, catalog_factors[i].name, err))
             return false;
     return true;
 }

@@ -1,0 +1,121 @@
+#include "plan/reach.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define WHAT_REACHES \
+    "A switch for the whole machine reaches it: --change-system or --reboot. Or have spectax " \
+    "start the server's own program, with --service or a recipe"
+
+/* Programs that hand the work to a daemon, which is no child of theirs. */
+static const struct {
+    const char *program;
+    const char *const *verbs;
+    const char *where;
+} delegates[] = {
+    {"docker", LIST("run", "exec", "start", "compose"), "the container"},
+    {"docker-compose", LIST("up", "run", "exec", "start"), "the container"},
+    {"nerdctl", LIST("run", "exec", "start", "compose"), "the container"},
+    {"ctr", LIST("run"), "the container"},
+    {"kubectl", LIST("run", "exec"), "the container"},
+    {"systemctl", LIST("start", "restart"), "the unit"},
+};
+
+static const char *const client_tools[] = {
+    "pgbench", "psql", "mysql", "mariadb", "sqlplus", "siege", "wrk", "ab", "redis-benchmark", NULL,
+};
+
+bool reach_is_per_task(const struct plan *plan, size_t axis)
+{
+    const struct factor *factor = catalog_factor(plan->axes[axis].name);
+
+    return factor && (factor->proof == PROOF_PRCTL || factor->proof == PROOF_MAPS);
+}
+
+static const char *first_switch(const struct plan *plan, bool per_task)
+{
+    SCOPED(strlist) reserved = {0};
+
+    catalog_reserved_names(&reserved);
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (strlist_has(&reserved, plan->axes[axis].name) &&
+            reach_is_per_task(plan, axis) == per_task)
+            return plan->axes[axis].name;
+    return NULL;
+}
+
+/* The words of what gets the task levels, also those inside a script. */
+static void list_words(const struct plan *plan, struct strlist *words)
+{
+    OWNED_MEMORY char *line =
+        plan->service.script ? xstrdup(plan->service.script) : strlist_join(&plan->command, " ");
+
+    strlist_split(words, line, " \t\n;&|()");
+}
+
+static bool check_delegates(const struct plan *plan, const char *name, struct error *err)
+{
+    SCOPED(strlist) words = {0};
+
+    list_words(plan, &words);
+    for (size_t at = 0; at < words.count; at++) {
+        for (size_t i = 0; i < COUNT(delegates); i++) {
+            if (!text_equal(file_base_name(words.items[at]), delegates[i].program))
+                continue;
+            for (size_t verb = at + 1; verb < words.count; verb++) {
+                if (text_index(delegates[i].verbs, words.items[verb]) < 0)
+                    continue;
+                error_hint(err, WHAT_REACHES "; or run spectax inside %s", delegates[i].where);
+                return fail(err, ERROR_UNAVAILABLE,
+                            "%s is a task switch, and cannot reach %s behind '%s %s': a daemon "
+                            "starts that, not spectax",
+                            name, delegates[i].where, delegates[i].program, words.items[verb]);
+            }
+        }
+    }
+    return true;
+}
+
+bool reach_check(const struct plan *plan, struct error *err)
+{
+    const char *name = first_switch(plan, true);
+
+    if (plan->external_server && (name || plan->guest.enabled)) {
+        error_hint(err, WHAT_REACHES);
+        return fail(err, ERROR_UNAVAILABLE, "%s%s cannot reach a server that spectax did not start",
+                    plan->guest.enabled ? "a guest" : "the task switch for ",
+                    plan->guest.enabled ? "" : name);
+    }
+    return !name || check_delegates(plan, name, err);
+}
+
+static bool is_client(const struct plan *plan)
+{
+    SCOPED(strlist) words = {0};
+
+    list_words(plan, &words);
+    for (size_t i = 0; i < words.count; i++)
+        if (text_index(client_tools, file_base_name(words.items[i])) >= 0 ||
+            text_after(words.items[i], "oltp_"))
+            return true;
+    return text_index(client_tools, plan->reader ?: "") >= 0;
+}
+
+void reach_advise(const struct plan *plan, struct strlist *warnings)
+{
+    const char *per_task = first_switch(plan, true);
+    const char *machine_wide = first_switch(plan, false);
+
+    if (machine_wide && (plan->service.script || plan->external_server))
+        strlist_format(warnings,
+                       "%s is switched for the whole machine, so it taxes the load generator too, "
+                       "and the cost is that of both%s",
+                       machine_wide,
+                       plan->service.script ? "; server_cpu is the server's alone" : "");
+    if (per_task && !plan->service.script && is_client(plan))
+        strlist_format(
+            warnings,
+            "%s is a task switch: it reaches this client, and cannot reach a server that "
+            "spectax did not start. " WHAT_REACHES,
+            per_task);
+}
