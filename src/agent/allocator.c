@@ -104,7 +104,7 @@ static char *find_provider(const char *folder, const char *program, const char *
     const char *libc = NULL;
 
     if (elf_is_static(image) || defines_malloc(program))
-        return xstrdup(program);
+        return xstrdup(ALLOCATOR_OWN);
     strlist_split(&mappings, maps, "\n");
     for (size_t i = 0; i < mappings.count; i++) {
         const char *path = path_of(mappings.items[i]);
@@ -140,9 +140,12 @@ static void note(const char *folder, struct strlist *found)
         return;
 
     OWNED_MEMORY char *provider = find_provider(folder, program, maps.data);
-    OWNED_MEMORY char *entry = provider ? xformat("%s\n%s", program, provider) : NULL;
-    if (entry)
-        strlist_add_once(found, entry);
+    OWNED_MEMORY char *name_path = xformat("%s/comm", folder);
+    SCOPED(buffer) entry = {0};
+    if (!provider || !file_read(name_path, 256, &entry))
+        return;
+    buffer_add_text(&entry, provider);
+    strlist_add_once(found, entry.data);
 }
 
 void allocator_note(pid_t pid, struct strlist *found)

@@ -18,7 +18,7 @@ struct keeper {
     struct keeper_board *board;
     int control;
     int log;
-    pid_t server; /* 0 once it has ended */
+    pid_t server; /* its first process, and its group */
 };
 
 static void read_log(struct keeper *keeper)
@@ -32,31 +32,35 @@ static void read_log(struct keeper *keeper)
         board->log[board->logged++ % sizeof(board->log)] = chunk[i];
 }
 
-static void signal_rest(void)
+/* Those outside the server's group have not been asked, and have no parent left to do it. */
+static void signal_orphans(pid_t group)
 {
     SCOPED(processes) rest = {0};
 
     tree_list(getpid(), &rest);
     for (size_t i = 0; i < rest.count; i++)
-        kill(rest.items[i].pid, SIGTERM);
+        if (rest.items[i].parent == getpid() && getpgid(rest.items[i].pid) != group)
+            kill(rest.items[i].pid, SIGTERM);
 }
 
 /* Returns whether any process is left. */
 static bool reap(struct keeper *keeper)
 {
+    bool reaped = false;
     bool ended = false;
     int status;
     pid_t pid;
 
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        reaped = true;
         if (pid != keeper->server)
             continue;
         keeper->board->status = status;
-        keeper->server = 0;
         ended = true;
     }
-    if (ended && keeper->board->state == SERVICE_STOPPING) {
-        signal_rest();
+    if (keeper->board->state == SERVICE_STOPPING) {
+        if (reaped)
+            signal_orphans(keeper->server);
     } else if (ended) {
         read_log(keeper);
         keeper->board->state = pid == 0 && !keeper->board->status ? SERVICE_DETACHED : SERVICE_DIED;

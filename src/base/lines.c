@@ -43,6 +43,20 @@ static const unsigned char *consume(struct lines *lines, size_t length)
     return lines->chunk + lines->chunk_at - length;
 }
 
+/* Spaces, digits and line ends put a NUL in every other byte of UTF-16, whatever the language. */
+static enum encoding guess_encoding(const unsigned char *bytes, size_t length)
+{
+    size_t pairs = (length < 512 ? length : 512) / 2;
+    size_t little = 0;
+    size_t big = 0;
+
+    for (size_t i = 0; i < pairs; i++) {
+        little += bytes[2 * i] && !bytes[2 * i + 1];
+        big += !bytes[2 * i] && bytes[2 * i + 1];
+    }
+    return 3 * little > pairs ? UTF16_LITTLE : 3 * big > pairs ? UTF16_BIG : UTF8;
+}
+
 struct lines *lines_new(FILE *stream)
 {
     struct lines *lines = xcalloc(1, sizeof(*lines));
@@ -56,8 +70,8 @@ struct lines *lines_new(FILE *stream)
     } else if (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0) {
         lines->encoding = start[0] == 0xff ? UTF16_LITTLE : UTF16_BIG;
         consume(lines, 2);
-    } else if (!start[0] != !start[1]) {
-        lines->encoding = start[0] ? UTF16_LITTLE : UTF16_BIG;
+    } else {
+        lines->encoding = guess_encoding(start, available(lines));
     }
     return lines;
 }

@@ -67,6 +67,22 @@ bool expand_any_uses(const struct strlist *texts, const char *name)
     return false;
 }
 
+bool expand_hook_uses(const struct plan *plan, const char *script, const char *name)
+{
+    for (size_t i = 0; i < plan->template_count; i++)
+        if (strstr(script, plan->templates[i].name) && expand_uses(plan->templates[i].text, name))
+            return true;
+    return expand_uses(script, name);
+}
+
+static bool any_hook_uses(const struct plan *plan, const struct strlist *hooks, const char *name)
+{
+    for (size_t i = 0; i < hooks->count; i++)
+        if (expand_hook_uses(plan, hooks->items[i], name))
+            return true;
+    return false;
+}
+
 unsigned expand_users(const struct plan *plan, const char *name)
 {
     const struct service_plan *service = &plan->service;
@@ -77,7 +93,7 @@ unsigned expand_users(const struct plan *plan, const char *name)
         users |= USED_BY_SAMPLE;
     if (expand_uses(service->script ?: "", name) || expand_uses(service->ready ?: "", name))
         users |= USED_BY_SERVICE;
-    if (expand_any_uses(&plan->setup, name) || expand_any_uses(&plan->cleanup, name))
+    if (any_hook_uses(plan, &plan->setup, name) || any_hook_uses(plan, &plan->cleanup, name))
         users |= USED_AT_ENDS;
     for (size_t i = 0; i < plan->template_count; i++)
         if (text_equal(name, "dir") || expand_uses(plan->templates[i].text, name))

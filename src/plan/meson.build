@@ -13,6 +13,7 @@ core_sources += files(
   'plan.c',
   'reach.c',
   'settings.c',
+  'starts.c',
   'store.c',
   'switches.c',
   'system.c',

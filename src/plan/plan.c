@@ -200,6 +200,14 @@ bool plan_same_params(const struct plan *plan, size_t cell, size_t other)
                   plan_param_count(plan) * sizeof(size_t)) == 0;
 }
 
+bool plan_cells_agree(const struct plan *plan, size_t cell, size_t other, const bool *marked)
+{
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (marked[axis] && plan_cell(plan, cell)[axis] != plan_cell(plan, other)[axis])
+            return false;
+    return true;
+}
+
 const struct level *plan_level(const struct plan *plan, size_t cell, size_t axis)
 {
     const struct factor *factor = catalog_factor(plan->axes[axis].name);

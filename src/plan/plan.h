@@ -139,6 +139,8 @@ const char *plan_value(const struct plan *plan, size_t cell, size_t axis);
 /* The cell with these indices, or NOT_FOUND. */
 size_t plan_find_cell(const struct plan *plan, const size_t *indices);
 bool plan_same_params(const struct plan *plan, size_t cell, size_t other);
+/* Whether two cells have the same value on every axis that is marked. */
+bool plan_cells_agree(const struct plan *plan, size_t cell, size_t other, const bool *marked);
 /* The catalog's row for a cell's value, or NULL on an axis that is the user's own. */
 const struct level *plan_level(const struct plan *plan, size_t cell, size_t axis);
 

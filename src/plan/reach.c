@@ -86,6 +86,11 @@ bool reach_check(const struct plan *plan, struct error *err)
                     plan->guest.enabled ? "a guest" : "the task switch for ",
                     plan->guest.enabled ? "" : name);
     }
+    if (plan->workload && !plan->service.script && plan_find_axis(plan, "allocator") != NOT_FOUND) {
+        error_hint(err, "vary it on a recipe or a command of your own");
+        return fail(err, ERROR_UNAVAILABLE,
+                    "allocator cannot reach a built-in workload, which is linked statically");
+    }
     return !name || check_delegates(plan, name, err);
 }
 

@@ -145,7 +145,7 @@ static bool read_axes(struct plan *plan, const json_t *axes, struct error *err)
 
         axis->name = xstrdup(json_text_at(stored, "name", ""));
         axis->is_factor = text_equal(json_text_at(stored, "kind", ""), "factor");
-        if (!plan_check_name(axis->name, err) || (i && axis[-1].is_factor && !axis->is_factor) ||
+        if (!*axis->name || (i && axis[-1].is_factor && !axis->is_factor) ||
             !json_to_bytes_list(json_object_get(stored, "values"), &axis->values) ||
             axis->values.count > PLAN_MOST_CELLS)
             return damaged(err, "axes");
@@ -191,7 +191,7 @@ static bool read_metrics(struct plan *plan, const json_t *object, struct error *
         metric->name = xstrdup(json_text_at(stored, "name", ""));
         metric->unit = xstrdup(json_text_at(stored, "unit", ""));
         metric->regex = json_to_bytes(json_object_get(stored, "regex"));
-        if (better < 0 || !plan_check_name(metric->name, err))
+        if (better < 0 || !*metric->name)
             return damaged(err, "metrics");
         metric->better = (enum better)better;
     }

@@ -76,6 +76,40 @@ static char *search(const struct pattern *pattern, const char *bytes, size_t len
     return xmemdup(match.start, match.length);
 }
 
+/* The lines that touch the gap are cut, and so may a number be. */
+static void find_whole_lines(const struct buffer *joined, size_t gap, size_t *head_end,
+                             size_t *tail)
+{
+    for (*tail = gap; *tail < joined->length && !strchr("\r\n", joined->data[*tail]);)
+        ++*tail;
+    for (*head_end = gap; *head_end && !strchr("\r\n", joined->data[*head_end - 1]);)
+        --*head_end;
+}
+
+bool metrics_output_has_gap(const struct outcome *outcome)
+{
+    return outcome->facts.dropped_bytes[STREAM_OUT] || outcome->facts.dropped_bytes[STREAM_ERR];
+}
+
+char *metrics_output_text(const struct outcome *outcome)
+{
+    SCOPED(buffer) all = {0};
+
+    for (int stream = 0; stream < STREAMS; stream++) {
+        SCOPED(buffer) joined = {0};
+        size_t head_end = 0;
+        size_t tail = 0;
+
+        join_ends(outcome, stream, &joined);
+        if (outcome->facts.dropped_bytes[stream])
+            find_whole_lines(&joined, outcome->streams[stream].head.length, &head_end, &tail);
+        buffer_add(&all, buffer_text(&joined), head_end);
+        buffer_add(&all, buffer_text(&joined) + tail, joined.length - tail);
+        buffer_add_text(&all, "\n");
+    }
+    return text_plain(all.data, all.length);
+}
+
 static char *search_stream(const struct outcome *outcome, int stream, const struct pattern *pattern,
                            enum doubt *doubt)
 {
@@ -85,17 +119,13 @@ static char *search_stream(const struct outcome *outcome, int stream, const stru
     if (!outcome->facts.dropped_bytes[stream])
         return search(pattern, joined.data, joined.length, doubt);
 
-    /* The lines that touch the gap are cut, and so may a number be. */
-    size_t gap = outcome->streams[stream].head.length;
-    size_t tail = gap;
-    while (tail < joined.length && !strchr("\r\n", joined.data[tail]))
-        tail++;
+    size_t gap;
+    size_t tail;
+    find_whole_lines(&joined, outcome->streams[stream].head.length, &gap, &tail);
     char *found = search(pattern, joined.data + tail, joined.length - tail, doubt);
     if (found)
         return found;
 
-    while (gap && !strchr("\r\n", joined.data[gap - 1]))
-        gap--;
     found = search(pattern, joined.data, gap, doubt);
     if (found)
         *doubt = DOUBT_UNSEEN_MIDDLE;
@@ -114,7 +144,7 @@ bool metrics_read(const struct outcome *outcome, const struct pattern *pattern,
         *doubt = DOUBT_BOTH_STREAMS;
     if (out || other)
         return number_parse(out ? out : other, number, err);
-    if (outcome->facts.dropped_bytes[STREAM_OUT] || outcome->facts.dropped_bytes[STREAM_ERR])
+    if (metrics_output_has_gap(outcome))
         error_hint(err, "only the first and last %zu KiB of stdout and of stderr are searched",
                    OUTPUT_END_BYTES >> 10);
     return fail(err, ERROR_FAILED, "the command printed no match");

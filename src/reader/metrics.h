@@ -34,5 +34,9 @@ enum doubt {
 bool metrics_read(const struct outcome *outcome, const struct pattern *pattern,
                   struct number *number, enum doubt *doubt, struct error *err);
 const char *metrics_doubt_text(enum doubt doubt);
+/* Whether the middle of a stream was too long to keep. */
+bool metrics_output_has_gap(const struct outcome *outcome);
+/* The whole lines of stdout, then of stderr, as plain text. */
+char *metrics_output_text(const struct outcome *outcome);
 /* Adds the end of both streams to an error. */
 void metrics_show_output(const struct outcome *outcome, struct error *err);

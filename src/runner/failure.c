@@ -62,6 +62,12 @@ bool failure_check(const struct job *job, const struct outcome *outcome, const b
                     strerror(status));
     case ENDED_NO_PROGRAM:
         return not_started(job->argv.items[0], status, err);
+    case ENDED_NO_USER:
+        return fail(err, ERROR_FAILED, "cannot become the user %lld: %s", (long long)job->how.uid,
+                    strerror(status));
+    case ENDED_NO_CPUS:
+        return fail(err, ERROR_USAGE, "--service-cpus %s names a CPU that is absent or not allowed",
+                    job->cpus ?: "");
     case ENDED_TIMEOUT:
         return fail(err, ERROR_FAILED, "%s timed out after %g s (--timeout), and was ended",
                     subject, clock_seconds(job->how.timeout_ns));
@@ -74,4 +80,11 @@ bool failure_check(const struct job *job, const struct outcome *outcome, const b
     default:
         return bad_status(job, status, subject, err);
     }
+}
+
+bool failure_in_cell(const struct plan *plan, size_t cell, struct error *err)
+{
+    OWNED_MEMORY char *name = plan_cell_name(plan, cell, AXES_ALL);
+
+    return *name && err->kind != ERROR_INTERRUPTED ? fail_within(err, "%s", name) : false;
 }

@@ -1,6 +1,7 @@
 #include "runner/hooks.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "plan/expand.h"
 #include "plan/settings.h"
@@ -9,33 +10,51 @@
 /* Whether an earlier cell has the same values for all that the script uses. */
 static bool repeats_earlier(const struct plan *plan, size_t cell, const bool *used)
 {
-    for (size_t earlier = 0; earlier < cell; earlier++) {
-        size_t axis = 0;
-
-        while (axis < plan->axis_count &&
-               (!used[axis] || plan_cell(plan, earlier)[axis] == plan_cell(plan, cell)[axis]))
-            axis++;
-        if (axis == plan->axis_count)
+    for (size_t earlier = 0; earlier < cell; earlier++)
+        if (plan_cells_agree(plan, earlier, cell, used))
             return true;
-    }
+    return false;
+}
+
+static bool start_agent(struct hooks *hooks, struct error *err)
+{
+    return hooks->agent.pid ||
+           local_agent_start(&hooks->agent, hooks->plan, NULL, hooks->observer, err);
+}
+
+static bool run_job(struct hooks *hooks, const struct job *job, struct error *err)
+{
+    SCOPED(outcome) outcome = {0};
+
+    if (!start_agent(hooks, err))
+        return false;
+    if (link_run(&hooks->agent.link, job, 1, &outcome, err))
+        return failure_check(job, &outcome, NULL, err);
+    /* The hook is still running there. */
+    local_agent_stop(&hooks->agent);
     return false;
 }
 
 static bool run_once(struct hooks *hooks, size_t cell, const char *script, struct error *err)
 {
+    const struct plan *plan = hooks->plan;
     SCOPED(job) job = {0};
-    SCOPED(outcome) outcome = {0};
 
-    if (!hooks->agent.pid &&
-        !local_agent_start(&hooks->agent, hooks->plan, NULL, hooks->observer, err))
-        return false;
-    settings_hook_job(hooks->plan, cell, script, &job);
-    if (link_run(&hooks->agent.link, &job, 1, &outcome, err))
-        return failure_check(&job, &outcome, NULL, err) ||
-               fail_within(err, "'%s'", job.argv.items[job.argv.count - 1]);
-    /* The hook is still running there. */
-    local_agent_stop(&hooks->agent);
-    return false;
+    for (size_t i = 0; i < plan->template_count; i++) {
+        SCOPED(job) writing = {0};
+
+        settings_template_job(plan, cell, &plan->templates[i], &writing);
+        if (strstr(script, plan->templates[i].name) && !run_job(hooks, &writing, err))
+            return fail_within(err, "writing %s", plan->templates[i].name);
+    }
+    settings_hook_job(plan, cell, script, &job);
+    if (run_job(hooks, &job, err))
+        return true;
+
+    const char *expanded = job.argv.items[job.argv.count - 1];
+    int shown = (int)strcspn(expanded, "\n");
+    return err->kind != ERROR_INTERRUPTED &&
+           fail_within(err, "'%.*s%s'", shown, expanded, expanded[shown] ? " ..." : "");
 }
 
 static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool keep_going,
@@ -48,7 +67,7 @@ static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool kee
         bool used[PLAN_MOST_AXES] = {false};
 
         for (size_t axis = 0; axis < plan->axis_count; axis++)
-            used[axis] = expand_uses(scripts->items[i], plan->axes[axis].name);
+            used[axis] = expand_hook_uses(plan, scripts->items[i], plan->axes[axis].name);
         for (size_t cell = 0; cell < plan->cell_count; cell++) {
             struct error cause = {0};
 
@@ -69,6 +88,9 @@ bool hooks_set_up(struct hooks *hooks, struct error *err)
 {
     if (hooks->plan->setup.count)
         hooks->observer->progress("setting up", NAN, false);
+    /* This agent is the one that removes the folder after kill -9. */
+    if (hooks->plan->owns_scratch && !start_agent(hooks, err))
+        return false;
     return run_all(hooks, &hooks->plan->setup, false, err) || fail_within(err, "--setup");
 }
 

@@ -6,9 +6,13 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "plan/order.h"
+#include "plan/reach.h"
 #include "runner/advice.h"
+#include "runner/errands.h"
 #include "runner/hooks.h"
+#include "runner/places.h"
 #include "runner/sampling.h"
+#include "runner/server.h"
 
 /* A boot costs seconds, so short samples repeat inside it for about this long. */
 #define SAMPLING_PER_BOOT_S 1.0
@@ -64,13 +68,13 @@ static void show_progress(const struct run *run, const char *doing, const char *
     run->observer->progress(text, left_s - clock_seconds_since(run->block_start_ns), !rule->runs);
 }
 
-static bool run_round(struct run *run, const struct boot *boot, size_t round, struct error *err)
+static bool run_round(struct run *run, const struct start *group, size_t round, struct error *err)
 {
     OWNED_MEMORY size_t *cells =
-        order_of_cells(run->plan, run->result->blocks, round, boot->cells, boot->cell_count);
+        order_of_cells(run->plan, run->result->blocks, round, group->cells, group->count);
     bool warmup = round == WARMUP_ROUND;
 
-    for (size_t i = 0; i < boot->cell_count; i++) {
+    for (size_t i = 0; i < group->count; i++) {
         if (run->result->cells[cells[i]].skipped)
             continue;
 
@@ -82,8 +86,7 @@ static bool run_round(struct run *run, const struct boot *boot, size_t round, st
     return true;
 }
 
-/* The same in every boot of a block: a count that followed each boot's own speed would be biased.
- */
+/* The same in every boot of a block: a count that followed each one's speed would be biased. */
 static size_t rounds_per_boot(const struct run *run)
 {
     if (run->plan->rule.unit != UNIT_BOOT || !run->result->blocks)
@@ -91,16 +94,15 @@ static size_t rounds_per_boot(const struct run *run)
     return (size_t)fmax(1, fmin(MOST_ROUNDS, SAMPLING_PER_BOOT_S / run->result->first_round_s));
 }
 
-static bool has_cell_to_run(const struct run *run, const struct boot *boot)
+static bool has_cell_to_run(const struct run *run, const size_t *cells, size_t count)
 {
-    for (size_t i = 0; i < boot->cell_count; i++)
-        if (!run->result->cells[boot->cells[i]].skipped)
+    for (size_t i = 0; i < count; i++)
+        if (!run->result->cells[cells[i]].skipped)
             return true;
     return false;
 }
 
-/* Takes the samples of the next few blocks in one go, where blocks are short enough to gain by it.
- */
+/* Takes the samples of the next few blocks in one go, where they are short enough to gain. */
 static bool run_ahead(struct run *run, const struct boot *boot, struct error *err)
 {
     const struct result *result = run->result;
@@ -108,7 +110,7 @@ static bool run_ahead(struct run *run, const struct boot *boot, struct error *er
     size_t count = 0;
 
     if (run->visit.ahead.next < run->visit.ahead.count || !result->blocks ||
-        run->plan->prepare.count || run->plan->output == OUTPUT_INHERIT)
+        errands_are_needed(run->plan) || run->plan->observe || run->plan->output == OUTPUT_INHERIT)
         return true;
 
     double blocks =
@@ -126,26 +128,67 @@ static bool run_ahead(struct run *run, const struct boot *boot, struct error *er
     return count < 2 || sampling_run_ahead(&run->visit, cells, count, err);
 }
 
-static bool run_boot(struct run *run, const struct boot *boot, struct error *err)
+static bool warm_up(struct run *run, const struct start *group, struct error *err)
 {
-    bool restarts = run->plan->rule.unit == UNIT_BOOT;
+    const struct plan *plan = run->plan;
+    /* A command's allocator is proved in a warm-up. */
+    bool needs_one = !plan->service.script && plan_find_axis(plan, "allocator") != NOT_FOUND;
 
-    if (!run->visit.entered) {
-        show_progress(run, restarts ? "booting" : "starting", boot->words);
-        if (!visit_enter(&run->visit, boot, err))
+    for (size_t i = 0; i < (plan->warmup ?: needs_one); i++)
+        if (!run_round(run, group, WARMUP_ROUND, err))
             return false;
-        for (size_t i = 0; i < run->plan->warmup; i++)
-            if (!run_round(run, boot, WARMUP_ROUND, err))
-                return false;
-    }
-    if (!restarts && !run_ahead(run, boot, err))
-        return false;
+    return true;
+}
+
+static bool run_rounds(struct run *run, const struct start *group, struct error *err)
+{
     for (size_t round = 0; round < rounds_per_boot(run); round++) {
         int64_t start_ns = clock_now_ns();
 
-        if (!run_round(run, boot, round, err))
+        if (!run_round(run, group, round, err))
             return false;
         run->longest_round_s = fmax(run->longest_round_s, clock_seconds_since(start_ns));
+    }
+    return true;
+}
+
+static bool run_servers(struct run *run, const struct start *group, struct error *err)
+{
+    SCOPED(starts) starts = {0};
+
+    starts_list(run->plan, run->result->blocks, group->cells, group->count, &starts);
+    for (const struct start *start = starts.items; start < starts.items + starts.count; start++) {
+        bool running = false;
+
+        if (!has_cell_to_run(run, start->cells, start->count))
+            continue;
+        show_progress(run, "starting", "the server");
+        if (!server_start(&run->visit, start, &running, err))
+            return false;
+        if (running && !(warm_up(run, start, err) && run_rounds(run, start, err) &&
+                         server_stop(&run->visit, err)))
+            return false;
+    }
+    return true;
+}
+
+static bool run_boot(struct run *run, const struct boot *boot, struct error *err)
+{
+    const struct start all = {boot->cells, boot->cell_count};
+    bool restarts = plan_boots(run->plan);
+    bool is_fresh = !run->visit.entered;
+
+    if (is_fresh) {
+        show_progress(run, restarts ? "booting" : "starting", boot->words);
+        if (!visit_enter(&run->visit, boot, err))
+            return false;
+    }
+    if (run->plan->service.script) {
+        if (!run_servers(run, &all, err))
+            return false;
+    } else if ((is_fresh && !warm_up(run, &all, err)) ||
+               (!restarts && !run_ahead(run, boot, err)) || !run_rounds(run, &all, err)) {
+        return false;
     }
     if (restarts)
         visit_leave(&run->visit);
@@ -161,7 +204,7 @@ static bool run_block(struct run *run, struct error *err)
     for (size_t i = 0; i < run->boots.count; i++) {
         const struct boot *boot = &run->boots.items[order[i]];
 
-        if (has_cell_to_run(run, boot) && !run_boot(run, boot, err))
+        if (has_cell_to_run(run, boot->cells, boot->cell_count) && !run_boot(run, boot, err))
             return false;
     }
     return writer_add(run->writer, err, "block", "{so sf so*}", "block",
@@ -231,6 +274,7 @@ static bool start(struct writer *writer, struct error *err)
 
     machine_describe_this(&machine);
     advice_list(writer->result->plan, machine.mixed_cores, &warnings);
+    reach_advise(writer->result->plan, &warnings);
     if (!writer_add(writer, err, "start", "{sI}", "time", (json_int_t)time(NULL)))
         return false;
     for (size_t i = 0; i < warnings.count; i++)
@@ -249,13 +293,16 @@ bool runner_resume(struct writer *writer, const struct venue_ops *ops,
     if (!start(writer, err))
         return false;
 
-    bool done = hooks_set_up(&hooks, err) && run_blocks(writer, ops, observer, err);
+    bool placed = places_open(writer->result->plan, observer, err);
+    bool done = placed && hooks_set_up(&hooks, err) && run_blocks(writer, ops, observer, err);
     if (!done)
         writer_add(writer, &later, "failure", "{so}", "message", json_text(err->message));
     done = writer_sync(writer, done ? err : &later) && done;
 
     interrupt_acknowledge();
-    if (hooks_clean_up(&hooks, done ? err : &later))
+    bool cleaned = !placed || hooks_clean_up(&hooks, done ? err : &later);
+    places_close();
+    if (cleaned)
         return done;
     if (!done)
         observer_note(observer, "%s", later.message);

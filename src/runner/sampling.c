@@ -1,28 +1,15 @@
 #include "runner/sampling.h"
 
 #include "base/clock.h"
-#include "reader/metrics.h"
+#include "runner/errands.h"
 #include "runner/failure.h"
+#include "runner/preload.h"
 #include "runner/proof.h"
+#include "runner/server.h"
+#include "runner/values.h"
 
 /* Below this, loading the program is most of any sample, and staging would not help. */
 #define LEAST_SHARE_WAIT_NS (20 * NS_PER_MS)
-
-static bool prepare(struct visit *visit, size_t cell, struct error *err)
-{
-    const struct plan *plan = visit->plan;
-
-    for (size_t i = 0; i < plan->prepare.count; i++) {
-        SCOPED(job) job = {.how.timeout_ns = (int64_t)(plan->timeout_s * NS_PER_S)};
-        SCOPED(outcome) outcome = {0};
-
-        settings_hook_job(plan, cell, plan->prepare.items[i], &job);
-        if (!visit->ops->run(visit->venue, &job, 1, &outcome, err) ||
-            !failure_check(&job, &outcome, NULL, err))
-            return fail_within(err, "--prepare");
-    }
-    return true;
-}
 
 bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, struct error *err)
 {
@@ -46,12 +33,25 @@ static bool run(struct visit *visit, size_t cell, const struct job *job, struct 
     struct ahead *ahead = &visit->ahead;
 
     if (ahead->next == ahead->count)
-        return prepare(visit, cell, err) && visit->ops->run(visit->venue, job, 1, outcome, err);
+        return errands_run(visit, cell, job, err) &&
+               visit->ops->run(visit->venue, job, 1, outcome, err);
     if (ahead->cells[ahead->next] != cell)
         return fail(err, ERROR_FAILED, "a sample that was taken ahead belongs to another cell");
     *outcome = ahead->outcomes[ahead->next];
     ahead->outcomes[ahead->next++] = (struct outcome){0};
     return true;
+}
+
+/* How a level that was reached was lost again, or NULL. */
+static char *find_doubt(const struct plan *plan, size_t cell, const struct outcome *outcome)
+{
+    size_t drift = proof_find_drift(plan, cell, outcome);
+    OWNED_MEMORY char *exception = preload_find_exception(plan, cell, outcome);
+
+    if (drift != NOT_FOUND)
+        return xformat("the workload changed %s itself after spectax had set it to %s",
+                       plan->axes[drift].name, plan_value(plan, cell, drift));
+    return exception ? xformat("not every process has its cell's allocator: %s", exception) : NULL;
 }
 
 static bool record_evidence(struct visit *visit, size_t cell, const struct outcome *outcome,
@@ -64,41 +64,36 @@ static bool record_evidence(struct visit *visit, size_t cell, const struct outco
     if (!proof_reached(plan, cell, &visit->machine, outcome, &refusal))
         return fail(err, ERROR_FAILED, "%s", refusal.reason);
 
-    size_t drift = proof_find_drift(plan, cell, outcome);
-    if (visit->evidence_written[cell] && (drift == NOT_FOUND || result->cells[cell].doubted))
+    OWNED_MEMORY char *doubt = find_doubt(plan, cell, outcome);
+    if (visit->evidence_written[cell] && (!doubt || result->cells[cell].doubted))
         return true;
     visit->evidence_written[cell] = true;
+
+    json_t *evidence = proof_evidence(plan, cell, &visit->machine, outcome);
+    preload_add_evidence(outcome, evidence);
     return writer_add(visit->writer, err, "evidence", "{so so sb so}", "block",
-                      json_count(result->blocks), "cell", json_count(cell), "verified",
-                      drift == NOT_FOUND, "evidence",
-                      proof_evidence(plan, cell, &visit->machine, outcome)) &&
-           (drift == NOT_FOUND ||
+                      json_count(result->blocks), "cell", json_count(cell), "verified", !doubt,
+                      "evidence", evidence) &&
+           (!doubt ||
             writer_warn(visit->writer, err,
-                        "the workload changed %s itself after spectax had set it to %s, so that "
-                        "level is not verified and the comparison may hide a cost",
-                        plan->axes[drift].name, plan_value(plan, cell, drift)));
+                        "%s, so that level is not verified and the comparison may hide a cost",
+                        doubt));
 }
 
-static bool read_metrics(struct visit *visit, const struct outcome *outcome, json_t *values,
-                         json_t *steps, struct error *err)
+static bool warn_of_shares(struct visit *visit, const struct outcome *outcome, struct error *err)
 {
-    for (size_t i = 0; i < visit->plan->metric_count; i++) {
-        const struct metric *metric = &visit->plan->metrics[i];
-        struct number number = {metrics_usage_value(outcome, metric->name), 0};
-        enum doubt doubt = DOUBT_NONE;
+    int64_t client_ns = outcome->facts.user_ns + outcome->facts.system_ns;
+    int64_t server_ns = outcome->service.cpu_ns + outcome->service.cpu_step_ns;
 
-        if (metric->regex && !metrics_read(outcome, visit->patterns[i], &number, &doubt, err)) {
-            metrics_show_output(outcome, err);
-            return fail_within(err, "metric %s, regex '%s'", metric->name, metric->regex);
-        }
-        if (doubt && !writer_warn(visit->writer, err, "metric %s: %s", metric->name,
-                                  metrics_doubt_text(doubt)))
-            return false;
-        json_object_set_new_nocheck(values, metric->name, json_finite(number.value));
-        if (metric->regex)
-            json_object_set_new_nocheck(steps, metric->name, json_finite(number.step));
-    }
-    return true;
+    if (server_ns <= client_ns / 100)
+        return writer_warn(visit->writer, err,
+                           "the server used next to no CPU time during a sample: the load may go "
+                           "to another one, which a task switch cannot reach");
+    return client_ns <= server_ns || client_ns < outcome->facts.wall_ns / 4 ||
+           writer_warn(visit->writer, err,
+                       "the client is the limit: the load generator used more CPU time than the "
+                       "server, which dilutes the server's cost. See server_cpu, or use a lighter "
+                       "client and CPUs of its own (--cpus, --service-cpus)");
 }
 
 static bool warn_of_conditions(struct visit *visit, const struct outcome *outcome,
@@ -106,6 +101,8 @@ static bool warn_of_conditions(struct visit *visit, const struct outcome *outcom
 {
     int64_t share_ns = visit->ops->share_wait_ns(visit->venue, outcome);
 
+    if (visit->plan->service.script && !warn_of_shares(visit, outcome, err))
+        return false;
     if (outcome->facts.leftovers &&
         !writer_warn(visit->writer, err,
                      "the command left processes behind; they were ended after each sample, and "
@@ -123,16 +120,24 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
 {
     SCOPED(job) job = {0};
     SCOPED(outcome) outcome = {0};
+    SCOPED(refusal) refusal = {0};
     OWNED_JSON json_t *values = json_object();
     OWNED_JSON json_t *steps = json_object();
 
     settings_sample_job(visit->plan, cell, &job);
-    job.how.watch_tree = warmup && (job.how.speculation[0] || job.how.speculation[1]);
-    if (!run(visit, cell, &job, &outcome, err) ||
-        !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status,
-                       err) ||
-        !record_evidence(visit, cell, &outcome, err) ||
-        !read_metrics(visit, &outcome, values, steps, err))
+    job.how.watch_tree = warmup && (job_sets_speculation(&job) || job.how.find_allocators ||
+                                    visit->plan->service.script);
+
+    bool proves_preload = warmup && job.how.find_allocators;
+    if (proves_preload && !preload_is_installed(visit->plan, cell, &refusal))
+        return visit_skip(visit, cell, &refusal, err);
+    if (!run(visit, cell, &job, &outcome, err) || !server_check(&outcome, err) ||
+        !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status, err))
+        return false;
+    if (proves_preload && !preload_reached(visit->plan, cell, &outcome, &refusal))
+        return visit_skip(visit, cell, &refusal, err);
+    if (!record_evidence(visit, cell, &outcome, err) ||
+        !values_read(visit, cell, &outcome, values, steps, err))
         return false;
     return warmup ||
            (warn_of_conditions(visit, &outcome, err) &&
@@ -144,9 +149,6 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
 
 bool sampling_take(struct visit *visit, size_t cell, bool warmup, struct error *err)
 {
-    if (take(visit, cell, warmup, err))
-        return true;
-
-    OWNED_MEMORY char *name = plan_cell_name(visit->plan, cell, AXES_ALL);
-    return *name && err->kind != ERROR_INTERRUPTED ? fail_within(err, "%s", name) : false;
+    return take(visit, cell, warmup, err) ||
+           (err->kind != ERROR_UNAVAILABLE && failure_in_cell(visit->plan, cell, err));
 }

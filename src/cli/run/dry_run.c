@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/console.h"
 #include "machine/machine.h"
+#include "plan/reach.h"
 #include "plan/settings.h"
 #include "plan/store.h"
 #include "runner/advice.h"
@@ -25,7 +26,7 @@ static struct length length_of(const struct result *survey)
     struct length length = {.least_blocks = plan->rule.runs ?: LEAST_BLOCKS};
 
     boots_list(plan, &boots);
-    length.boots_per_block = plan->rule.unit == UNIT_BOOT ? boots.count : 0;
+    length.boots_per_block = plan_boots(plan) ? boots.count : 0;
     for (size_t cell = 0; cell < plan->cell_count; cell++)
         length.cells += !survey->cells[cell].skipped;
     return length;
@@ -110,10 +111,13 @@ static void to_text(const struct result *survey, struct buffer *out)
     OWNED_MEMORY char *budget = units_duration(plan->rule.budget_s);
 
     add_cells(survey, &style, out);
-    layout_paragraph(
-        out, &style, TONE_PLAIN, 2, "%zu cell%s, judged by %s; %zu warm-up%s of each %s",
-        length.cells, units_plural(length.cells), plan->metrics[plan->headline].name, plan->warmup,
-        units_plural(plan->warmup), length.boots_per_block ? "in every boot" : "at the start");
+    layout_paragraph(out, &style, TONE_PLAIN, 2,
+                     "%zu cell%s, judged by %s; %zu warm-up%s of each %s", length.cells,
+                     units_plural(length.cells), plan->metrics[plan->headline].name, plan->warmup,
+                     units_plural(plan->warmup),
+                     plan->service.script     ? "after every start of the server"
+                     : length.boots_per_block ? "in every boot"
+                                              : "at the start");
     if (plan->rule.runs)
         layout_paragraph(out, &style, TONE_PLAIN, 2, "%zu block%s: %s%zu samples", plan->rule.runs,
                          units_plural(plan->rule.runs), length.boots_per_block ? "at least " : "",
@@ -137,6 +141,7 @@ void dry_run_show(const struct result *survey)
 
     machine_describe_this(&machine);
     advice_list(survey->plan, machine.mixed_cores, &warnings);
+    reach_advise(survey->plan, &warnings);
     for (size_t i = 0; i < warnings.count; i++)
         console_warn(warnings.items[i]);
     if (console_is_json()) {

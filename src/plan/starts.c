@@ -1,0 +1,47 @@
+#include "plan/starts.h"
+
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "plan/expand.h"
+#include "plan/reach.h"
+
+void starts_list(const struct plan *plan, size_t block, const size_t *cells, size_t count,
+                 struct starts *starts)
+{
+    bool matters[PLAN_MOST_AXES];
+    SCOPED(starts) found = {0};
+
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        matters[axis] = reach_is_per_task(plan, axis) ||
+                        expand_users(plan, plan->axes[axis].name) & USED_BY_SERVICE;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+
+        while (at < found.count &&
+               !plan_cells_agree(plan, found.items[at].cells[0], cells[i], matters))
+            at++;
+        if (at == found.count)
+            APPEND(found.items, found.count);
+        *APPEND(found.items[at].cells, found.items[at].count) = cells[i];
+    }
+
+    /* Apart from the streams that order the boots and the cells. */
+    struct random random = random_stream(random_stream(~plan->seed, block).state, cells[0]);
+    OWNED_MEMORY size_t *order = xcalloc(found.count, sizeof(size_t));
+    for (size_t i = 0; i < found.count; i++)
+        order[i] = i;
+    random_shuffle(&random, order, found.count);
+    for (size_t i = 0; i < found.count; i++) {
+        *APPEND(starts->items, starts->count) = found.items[order[i]];
+        found.items[order[i]].cells = NULL;
+    }
+}
+
+void starts_clear(struct starts *starts)
+{
+    for (size_t i = 0; i < starts->count; i++)
+        free(starts->items[i].cells);
+    free(starts->items);
+    *starts = (struct starts){0};
+}

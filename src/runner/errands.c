@@ -1,0 +1,74 @@
+#include "runner/errands.h"
+
+#include "base/clock.h"
+#include "runner/failure.h"
+#include "runner/server.h"
+
+static bool run(struct visit *visit, const struct job *job, struct error *err)
+{
+    SCOPED(outcome) outcome = {0};
+
+    return visit->ops->run(visit->venue, job, 1, &outcome, err) && server_check(&outcome, err) &&
+           failure_check(job, &outcome, NULL, err);
+}
+
+bool errands_are_needed(const struct plan *plan)
+{
+    return plan->prepare.count || plan->template_count || plan->drop_caches;
+}
+
+bool errands_write_files(struct visit *visit, size_t cell, struct error *err)
+{
+    const struct plan *plan = visit->plan;
+
+    for (size_t i = 0; i < plan->template_count; i++) {
+        SCOPED(job) job = {0};
+
+        settings_template_job(plan, cell, &plan->templates[i], &job);
+        if (!run(visit, &job, err))
+            return fail_within(err, "writing %s", plan->templates[i].name);
+    }
+    return true;
+}
+
+static bool prepare(struct visit *visit, size_t cell, struct error *err)
+{
+    const struct plan *plan = visit->plan;
+
+    for (size_t i = 0; i < plan->prepare.count; i++) {
+        SCOPED(job) job = {.how.timeout_ns = (int64_t)(plan->timeout_s * NS_PER_S)};
+
+        settings_hook_job(plan, cell, plan->prepare.items[i], &job);
+        if (!run(visit, &job, err))
+            return fail_within(err, "--prepare");
+    }
+    return true;
+}
+
+static bool drop_caches(struct visit *visit, const struct job *sample, struct error *err)
+{
+    const char *scratch = plan_constant(visit->plan, "dir");
+    SCOPED(job) job = {.how.kind = JOB_DROP_FILES};
+
+    if (visit->plan->guest.enabled) {
+        job.how.kind = JOB_DROP_CACHES;
+        strlist_add(&job.argv, "/proc/sys/vm/drop_caches");
+        return run(visit, &job, err);
+    }
+    strlist_add_all(&job.argv, strlist_view(&sample->argv) + 1);
+    strlist_add_all(&job.argv, LIST(scratch ?: "", sample->input ?: ""));
+    return run(visit, &job, err) &&
+           writer_warn(visit->writer, err,
+                       "--drop-caches dropped only the files of {dir}, --input and the command's "
+                       "arguments; the whole system's caches need --guest or --change-system");
+}
+
+bool errands_run(struct visit *visit, size_t cell, const struct job *sample, struct error *err)
+{
+    const struct plan *plan = visit->plan;
+
+    return (plan->service.script || errands_write_files(visit, cell, err)) &&
+           prepare(visit, cell, err) &&
+           (!plan->drop_caches || drop_caches(visit, sample, err) ||
+            fail_within(err, "--drop-caches"));
+}

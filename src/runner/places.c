@@ -1,0 +1,132 @@
+#include "runner/places.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/random.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "plan/account.h"
+#include "plan/expand.h"
+
+/* Below the ports that the kernel hands to clients, which a load generator uses up. */
+#define FIRST_PORT 20000
+#define PORTS 10000
+#define PORT_TRIES 200
+/* A Unix socket's whole path may have 107 bytes. */
+#define LONGEST_PARENT 64
+
+static bool choose_port(struct plan *plan, struct error *err)
+{
+    uint64_t first = random_stream((uint64_t)clock_now_ns(), (uint64_t)getpid()).state >> 32;
+
+    for (uint64_t i = 0; i < PORT_TRIES; i++) {
+        OWNED_FD int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        uint16_t port = (uint16_t)(FIRST_PORT + (first + i) % PORTS);
+        struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port)};
+
+        if (bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
+            continue;
+
+        OWNED_MEMORY char *text = xformat("%u", port);
+        plan_set_constant(plan, "port", text);
+        return true;
+    }
+    return fail(err, ERROR_FAILED, "found no free port for {port}: %s", strerror(errno));
+}
+
+static bool is_open_to_all(const char *folder)
+{
+    OWNED_MEMORY char *path = xstrdup(folder);
+    struct stat status;
+
+    for (char *end = path + strlen(path); end && end > path; end = strrchr(path, '/')) {
+        *end = '\0';
+        if (stat(path, &status) < 0 || !(status.st_mode & S_IXOTH))
+            return false;
+    }
+    return true;
+}
+
+/* Why a server could not use a folder under this one, or NULL. */
+static const char *objection_to(const char *parent, const struct plan *plan,
+                                const struct account *account)
+{
+    if (!parent || access(parent, W_OK | X_OK) < 0)
+        return "it cannot be written to";
+    if (account->uid && !is_open_to_all(parent))
+        return "it is closed to the user that the study runs as";
+    if (plan->recipe && (!text_is_shell_safe(parent) || strlen(parent) > LONGEST_PARENT))
+        return "its name is too long or too odd for a socket and a configuration file";
+    return NULL;
+}
+
+static char *make_folder(const struct plan *plan, const struct observer *observer,
+                         struct error *err)
+{
+    const char *wanted = getenv("TMPDIR");
+    struct account account;
+
+    if (!account_of(plan, &account, err))
+        return NULL;
+    /* /var/tmp first, since /tmp is often in memory. */
+    for (const char *const *name = LIST(wanted ?: "", "/var/tmp", "/tmp"); *name; name++) {
+        OWNED_MEMORY char *parent = realpath(*name, NULL);
+        const char *objection = objection_to(parent, plan, &account);
+
+        if (objection && *name == wanted && *wanted)
+            observer_note(observer, "the scratch folder is not under $TMPDIR: %s", objection);
+        if (objection)
+            continue;
+
+        OWNED_MEMORY char *folder = xformat("%s/spectax-XXXXXX", parent);
+        if (!mkdtemp(folder))
+            continue;
+        scratch_hold(folder);
+        if (!account.uid || lchown(folder, account.uid, account.gid) == 0)
+            return TAKE(folder);
+        error_set(err, ERROR_FAILED, "cannot give %s to %s: %s", folder, plan->user,
+                  strerror(errno));
+        return NULL;
+    }
+    error_hint(err, "set TMPDIR to a folder that can be written to");
+    error_set(err, ERROR_FAILED, "cannot make a scratch folder for {dir}");
+    return NULL;
+}
+
+bool places_open(struct plan *plan, const struct observer *observer, struct error *err)
+{
+    struct account account;
+
+    if (!account_of(plan, &account, err) || (expand_users(plan, "port") && !choose_port(plan, err)))
+        return false;
+    if (!expand_users(plan, "dir") || plan_constant(plan, "dir"))
+        return true;
+
+    OWNED_MEMORY char *folder = make_folder(plan, observer, err);
+    if (!folder)
+        return false;
+    plan_set_constant(plan, "dir", folder);
+    plan->owns_scratch = true;
+    if (plan->guest.enabled)
+        strlist_add(&plan->guest.stages, folder);
+    return true;
+}
+
+bool places_renew_port(struct plan *plan, struct error *err)
+{
+    unsigned users = expand_users(plan, "port");
+
+    return !users || users & USED_AT_ENDS || choose_port(plan, err);
+}
+
+void places_close(void)
+{
+    scratch_release();
+}

@@ -1,0 +1,11 @@
+/* {dir} and {port}: a scratch folder and a free port, for the plans that use them. */
+#pragma once
+
+#include "base/observer.h"
+#include "plan/plan.h"
+
+/* A {dir} that the plan has already is kept, and not removed. Under --guest it is staged. */
+bool places_open(struct plan *plan, const struct observer *observer, struct error *err);
+/* Before a server starts again: one without SO_REUSEADDR could not have its last port yet. */
+bool places_renew_port(struct plan *plan, struct error *err);
+void places_close(void);

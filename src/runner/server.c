@@ -1,0 +1,173 @@
+#include "runner/server.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "reader/metrics.h"
+#include "runner/errands.h"
+#include "runner/failure.h"
+#include "runner/places.h"
+#include "runner/preload.h"
+
+#define READY_PATIENCE_S 30
+#define STOP_PATIENCE_S 10
+#define EMULATION_SLOWDOWN 6
+#define FIRST_PAUSE_S 0.01
+#define LONGEST_PAUSE_S 0.25
+/* With no check and no port, all that can be seen is that it does not end at once. */
+#define BLIND_PAUSE_S 0.5
+
+static double patience_s(const struct plan *plan, double usual_s)
+{
+    if (plan->service.timeout_s > 0)
+        return plan->service.timeout_s;
+    usual_s *= plan_is_emulated(plan) ? EMULATION_SLOWDOWN : 1;
+    return plan->timeout_s > 0 ? fmin(plan->timeout_s, usual_s) : usual_s;
+}
+
+static void show_log(const struct outcome *outcome, struct error *err)
+{
+    error_add_output(err, outcome->service_log.data, outcome->service_log.length);
+}
+
+bool server_check(const struct outcome *outcome, struct error *err)
+{
+    if (outcome->service.state != SERVICE_DIED && outcome->service.state != SERVICE_DETACHED)
+        return true;
+
+    OWNED_MEMORY char *ending = child_describe_status((int)outcome->service.status);
+    show_log(outcome, err);
+    if (outcome->service.state == SERVICE_DIED)
+        return fail(err, ERROR_FAILED, "the server died: it %s", ending);
+    error_hint(err, "keep it in the foreground: no '&', and an option such as nginx's -g 'daemon "
+                    "off;' or redis-server's --daemonize no");
+    return fail(err, ERROR_FAILED,
+                "the server daemonised: its command exited and left processes behind, which were "
+                "ended");
+}
+
+static bool ask(struct visit *visit, const struct job *job, struct outcome *outcome,
+                struct error *err)
+{
+    outcome_clear(outcome);
+    *outcome = (struct outcome){0};
+    return visit->ops->run(visit->venue, job, 1, outcome, err) && server_check(outcome, err);
+}
+
+static bool look(struct visit *visit, double pause_s, int64_t port, struct outcome *outcome,
+                 struct error *err)
+{
+    struct job job = {
+        .how = {.kind = JOB_SERVICE_LOOK,
+                .timeout_ns = (int64_t)(pause_s * NS_PER_S),
+                .port = port},
+    };
+
+    return interrupt_check(err) && ask(visit, &job, outcome, err);
+}
+
+static bool check_ready(struct visit *visit, size_t cell, double left_s, struct outcome *outcome,
+                        bool *ready, struct error *err)
+{
+    SCOPED(job) job = {.how.timeout_ns = (int64_t)(fmax(left_s, 1) * NS_PER_S)};
+
+    settings_hook_job(visit->plan, cell, visit->plan->service.ready, &job);
+    if (!ask(visit, &job, outcome, err))
+        return false;
+    *ready = failure_check(&job, outcome, NULL, &(struct error){0});
+    return true;
+}
+
+static bool await_ready(struct visit *visit, size_t cell, struct error *err)
+{
+    const struct plan *plan = visit->plan;
+    double limit_s = patience_s(plan, READY_PATIENCE_S);
+    int64_t start_ns = clock_now_ns();
+    int64_t port = strtol(plan_constant(plan, "port") ?: "0", NULL, 10);
+    SCOPED(outcome) outcome = {0};
+    bool ready = false;
+
+    if (!plan->service.ready && !port)
+        return look(visit, BLIND_PAUSE_S, 0, &outcome, err) &&
+               writer_warn(visit->writer, err,
+                           "nothing tells when the server is up, so it got %g s: give --ready, or "
+                           "have it listen on {port}",
+                           BLIND_PAUSE_S);
+    while (!ready && clock_seconds_since(start_ns) < limit_s) {
+        double waited_s = clock_seconds_since(start_ns);
+
+        if (!look(visit, fmin(FIRST_PAUSE_S + waited_s / 4, LONGEST_PAUSE_S), port, &outcome, err))
+            return false;
+        ready = outcome.service.listens;
+        if (plan->service.ready &&
+            !check_ready(visit, cell, limit_s - waited_s, &outcome, &ready, err))
+            return false;
+    }
+    if (ready)
+        return true;
+    show_log(&outcome, err);
+    metrics_show_output(&outcome, err);
+    error_hint(err, "if it only needs longer, raise --service-timeout");
+    return fail(err, ERROR_FAILED, "the server was not ready after %g s: %s", limit_s,
+                plan->service.ready ? "--ready never succeeded" : "nothing listens on {port}");
+}
+
+static bool launch_server(struct visit *visit, size_t cell, struct outcome *outcome,
+                          struct error *err)
+{
+    SCOPED(job) job = {0};
+
+    if (!places_renew_port(visit->writer->result->plan, err) ||
+        !errands_write_files(visit, cell, err))
+        return false;
+    settings_service_job(visit->plan, cell, &job);
+    return ask(visit, &job, outcome, err) && failure_check(&job, outcome, NULL, err) &&
+           await_ready(visit, cell, err) &&
+           ask(visit, &(struct job){.how = {.kind = JOB_SERVICE_LOOK, .watch_tree = true}}, outcome,
+               err);
+}
+
+bool server_start(struct visit *visit, const struct start *start, bool *running, struct error *err)
+{
+    const struct result *result = visit->writer->result;
+    size_t cell = start->cells[0];
+    SCOPED(refusal) refusal = {0};
+    SCOPED(outcome) outcome = {0};
+
+    *running = false;
+    if (preload_is_installed(visit->plan, cell, &refusal)) {
+        if (!launch_server(visit, cell, &outcome, err))
+            return failure_in_cell(visit->plan, cell, err);
+        *running = preload_reached(visit->plan, cell, &outcome, &refusal);
+        if (*running)
+            return true;
+        if (!server_stop(visit, err))
+            return false;
+    }
+    for (size_t i = 0; i < start->count; i++)
+        if (!result->cells[start->cells[i]].skipped &&
+            !visit_skip(visit, start->cells[i], &refusal, err))
+            return false;
+    return true;
+}
+
+bool server_stop(struct visit *visit, struct error *err)
+{
+    double limit_s = patience_s(visit->plan, STOP_PATIENCE_S);
+    int64_t start_ns = clock_now_ns();
+    SCOPED(outcome) outcome = {0};
+
+    do {
+        if (!interrupt_check(err) ||
+            !ask(visit, &(struct job){.how.kind = JOB_SERVICE_STOP}, &outcome, err))
+            return false;
+        if (outcome.service.state == SERVICE_NONE)
+            return true;
+    } while (clock_seconds_since(start_ns) < limit_s);
+    show_log(&outcome, err);
+    error_hint(err, "it must end on SIGTERM; if it only needs longer, raise --service-timeout");
+    return fail(err, ERROR_FAILED, "the server ignored SIGTERM for %g s, and was killed", limit_s);
+}

@@ -1,0 +1,123 @@
+#include "runner/values.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "reader/metrics.h"
+#include "reader/tools/tools.h"
+
+static bool read_own(struct visit *visit, const struct outcome *outcome, struct number *numbers,
+                     struct error *err)
+{
+    for (size_t i = 0; i < visit->plan->metric_count; i++) {
+        const struct metric *metric = &visit->plan->metrics[i];
+        enum doubt doubt = DOUBT_NONE;
+
+        numbers[i] = (struct number){metrics_usage_value(outcome, metric->name), 0};
+        if (metric->regex && !metrics_read(outcome, visit->patterns[i], &numbers[i], &doubt, err))
+            return fail_within(err, "metric %s, regex '%s'", metric->name, metric->regex);
+        if (doubt && !writer_warn(visit->writer, err, "metric %s: %s", metric->name,
+                                  metrics_doubt_text(doubt)))
+            return false;
+    }
+    return true;
+}
+
+static bool pass_on_warnings(struct visit *visit, size_t cell, const struct reading *reading,
+                             struct error *err)
+{
+    OWNED_MEMORY char *name = plan_cell_name(visit->plan, cell, AXES_ALL);
+
+    /* The first has this sample's count, and would be a new warning every time. */
+    if (reading->errors > 0 &&
+        !writer_warn(visit->writer, err,
+                     "requests failed%s%s: see the metric errors. A server that fails quickly is "
+                     "not fast, so do not trust this rate",
+                     *name ? " at " : "", name))
+        return false;
+    for (size_t i = reading->errors > 0; i < reading->warnings.count; i++)
+        if (!writer_warn(visit->writer, err, "%s", reading->warnings.items[i]))
+            return false;
+    return true;
+}
+
+static bool read_tool(struct visit *visit, size_t cell, const struct outcome *outcome,
+                      struct number *numbers, double *requests, struct error *err)
+{
+    const struct plan *plan = visit->plan;
+    const struct tool_reader *reader = tool_reader_find(plan->reader, err);
+    OWNED_MEMORY char *text = metrics_output_text(outcome);
+    SCOPED(reading) reading = {0};
+
+    if (!reader)
+        return false;
+    if (reader->needs_whole_output && metrics_output_has_gap(outcome)) {
+        error_hint(err, "send the result rows elsewhere, as psql -o /dev/null does");
+        return fail(err, ERROR_FAILED,
+                    "the output is over %zu KiB, so its times cannot all be added",
+                    2 * OUTPUT_END_BYTES >> 10);
+    }
+    if (!tool_read(reader, text, &reading, err))
+        return false;
+    for (size_t i = 0; reader->metrics[i].name; i++) {
+        size_t metric = plan_find_metric(plan, reader->metrics[i].name);
+
+        if (metric != NOT_FOUND && !plan->metrics[metric].regex)
+            numbers[metric] = reading.values[i];
+    }
+    *requests = reading.requests;
+    return pass_on_warnings(visit, cell, &reading, err);
+}
+
+static void add_server(const struct plan *plan, const struct outcome *outcome, double requests,
+                       struct number *numbers)
+{
+    size_t counted = plan_find_metric(plan, METRIC_REQUESTS);
+    size_t total = plan_find_metric(plan, METRIC_SERVER_CPU);
+    size_t each = plan_find_metric(plan, METRIC_SERVER_CPU_PER_REQUEST);
+    struct number cpu = {fmax(0, clock_seconds(outcome->service.cpu_ns)),
+                         clock_seconds(outcome->service.cpu_step_ns)};
+
+    if (counted != NOT_FOUND && plan->metrics[counted].regex)
+        requests = numbers[counted].value;
+    if (total != NOT_FOUND)
+        numbers[total] = cpu;
+    if (each != NOT_FOUND && requests > 0)
+        numbers[each] = (struct number){cpu.value / requests, cpu.step / requests};
+}
+
+static bool read_all(struct visit *visit, size_t cell, const struct outcome *outcome,
+                     struct number *numbers, struct error *err)
+{
+    const struct plan *plan = visit->plan;
+    double requests = NAN;
+
+    if (!read_own(visit, outcome, numbers, err))
+        return false;
+    if (plan->reader && !read_tool(visit, cell, outcome, numbers, &requests, err))
+        return fail_within(err, "--read %s", plan->reader);
+    if (plan->service.script)
+        add_server(plan, outcome, requests, numbers);
+    return isfinite(numbers[plan->headline].value) ||
+           fail(err, ERROR_FAILED, "the sample gave no %s, which is the headline",
+                plan->metrics[plan->headline].name);
+}
+
+bool values_read(struct visit *visit, size_t cell, const struct outcome *outcome, json_t *values,
+                 json_t *steps, struct error *err)
+{
+    struct number numbers[PLAN_MOST_METRICS] = {0};
+
+    if (!read_all(visit, cell, outcome, numbers, err)) {
+        metrics_show_output(outcome, err);
+        return false;
+    }
+    for (size_t i = 0; i < visit->plan->metric_count; i++) {
+        const struct metric *metric = &visit->plan->metrics[i];
+
+        json_object_set_new_nocheck(values, metric->name, json_finite(numbers[i].value));
+        if (numbers[i].step > 0 && isfinite(numbers[i].value))
+            json_object_set_new_nocheck(steps, metric->name, json_finite(numbers[i].step));
+    }
+    return true;
+}
