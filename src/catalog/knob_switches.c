@@ -1,0 +1,120 @@
+#include "catalog/knob_switches.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define CPUS "/sys/devices/system/cpu/"
+#define DEBUGFS(file) \
+    .name = (file), .role = ROLE_SWITCH, .place = "/sys/kernel/debug/x86/" file, \
+    .missing = "only RHEL 7 kernels have it, with debugfs mounted"
+#define GOVERNOR_SETTING(pattern) \
+    .name = (pattern), .role = ROLE_DRAGGED, .place = CPUS pattern, .leader = "governor"
+
+const struct knob catalog_knobs[] = {
+    {DEBUGFS("pti_enabled")},
+    /* Before retp_enabled, which most of its values move. */
+    {DEBUGFS("ibrs_enabled")},
+    /* On CPUs with Retbleed, late kernels take a 1 as a request for IBRS. */
+    {DEBUGFS("retp_enabled"), .second_way_to_1 = "2"},
+    {DEBUGFS("ibpb_enabled")},
+    {DEBUGFS("ssbd_enabled")},
+    {
+        .name = "smt/control",
+        .role = ROLE_SWITCH,
+        .place = CPUS "smt/control",
+        .missing = "Linux has it since 4.19",
+        .values_when_fixed = LIST("forceoff", "notsupported", "notimplemented"),
+        .moves_cpus = true,
+    },
+    {.name = "smt/active", .role = ROLE_PROOF, .place = CPUS "smt/active"},
+    {
+        .name = "online",
+        .role = ROLE_DRAGGED,
+        .place = CPUS "cpu[0-9]*/online",
+        .leader = "smt/control",
+    },
+    {.name = "cpuset", .kind = KNOB_CPUSET_CPUS, .role = ROLE_DRAGGED, .leader = "smt/control"},
+    {
+        .name = "cpuset tasks",
+        .kind = KNOB_CPUSET_TASKS,
+        .role = ROLE_DRAGGED,
+        .leader = "smt/control",
+        .is_unverifiable = true,
+    },
+    {
+        .name = "governor",
+        .role = ROLE_TUNING,
+        .place = CPUS "cpu[0-9]*/cpufreq/scaling_governor",
+        .tuned = "performance",
+    },
+    {.name = "no_turbo", .role = ROLE_TUNING, .place = CPUS "intel_pstate/no_turbo", .tuned = "1"},
+    {.name = "boost", .role = ROLE_TUNING, .place = CPUS "cpufreq/boost", .tuned = "0"},
+    /* A governor that is left forgets its settings. */
+    {GOVERNOR_SETTING("cpufreq/ondemand/*")},
+    {GOVERNOR_SETTING("cpufreq/conservative/*")},
+    {GOVERNOR_SETTING("cpufreq/schedutil/*")},
+    {GOVERNOR_SETTING("cpu[0-9]*/cpufreq/ondemand/*")},
+    {GOVERNOR_SETTING("cpu[0-9]*/cpufreq/conservative/*")},
+    {GOVERNOR_SETTING("cpu[0-9]*/cpufreq/schedutil/*")},
+    {GOVERNOR_SETTING("cpu[0-9]*/cpufreq/scaling_setspeed")},
+    {GOVERNOR_SETTING("cpu[0-9]*/cpufreq/energy_performance_preference")},
+    {0},
+};
+
+#define LEVEL(name, level_name, file, written) \
+    .factor = (name), .level = (level_name), .knob = (file), .value = (written)
+#define NUMBER(name, written) LEVEL(name, written, name "_enabled", written), .is_knob_only = true
+
+const struct knob_setting catalog_knob_settings[] = {
+    {LEVEL("smt", "on", "smt/control", "on"), .proof = "smt/active", .proof_start = "1"},
+    {LEVEL("smt", "off", "smt/control", "off"), .proof = "smt/active", .proof_start = "0"},
+    {LEVEL("pti", "off", "pti_enabled", "0")},
+    {LEVEL("pti", "on", "pti_enabled", "1")},
+    {LEVEL("retpoline", "off", "retp_enabled", "0")},
+    {LEVEL("retpoline", "on", "retp_enabled", "1")},
+    {LEVEL("ibrs", "off", "ibrs_enabled", "0")},
+    {LEVEL("ibrs", "on", "ibrs_enabled", "1")},
+    {NUMBER("ibrs", "0")},
+    {NUMBER("ibrs", "1")},
+    {NUMBER("ibrs", "2")},
+    {NUMBER("ibrs", "3")},
+    {NUMBER("ibrs", "4")},
+    {LEVEL("eibrs", "off", "ibrs_enabled", "0")},
+    {LEVEL("eibrs", "on", "ibrs_enabled", "4")},
+    {LEVEL("ibpb", "off", "ibpb_enabled", "0")},
+    {LEVEL("ibpb", "on", "ibpb_enabled", "1")},
+    {NUMBER("ibpb", "0")},
+    {NUMBER("ibpb", "1")},
+    {NUMBER("ibpb", "2")},
+    {LEVEL("ssbd", "off", "ssbd_enabled", "0")},
+    {LEVEL("ssbd", "on", "ssbd_enabled", "1")},
+    {NUMBER("ssbd", "0")},
+    {NUMBER("ssbd", "1")},
+    {NUMBER("ssbd", "2")},
+    {NUMBER("ssbd", "3")},
+    {0},
+};
+
+const struct knob_coupling catalog_knob_couplings[] = {
+    {"ibrs_enabled", "1", "retp_enabled", "1", "0"},
+    {"ibrs_enabled", "2", "retp_enabled", "1", "0"},
+    {"ibrs_enabled", "4", "retp_enabled", "1", "0"},
+    {"ibrs_enabled", "3", "retp_enabled", "0", "1"},
+    {"retp_enabled", "1", "ibrs_enabled", "1", "0"},
+    {"retp_enabled", "1", "ibrs_enabled", "4", "0"},
+    {"retp_enabled", "1", "ibrs_enabled", "2", "3"},
+    {"retp_enabled", "0", "ibrs_enabled", "3", "0"},
+    {"ibpb_enabled", "2", "ibrs_enabled", "1", "0"},
+    {"ibpb_enabled", "2", "ibrs_enabled", "2", "0"},
+    {"ibrs_enabled", "1", "ibpb_enabled", "2", "1"},
+    {"ibrs_enabled", "2", "ibpb_enabled", "2", "1"},
+    {0},
+};
+
+const struct knob *catalog_knob_named(const char *name)
+{
+    for (const struct knob *knob = catalog_knobs; knob->name; knob++)
+        if (text_equal(knob->name, name))
+            return knob;
+    return NULL;
+}

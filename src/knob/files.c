@@ -1,0 +1,40 @@
+/* Knobs that are files in sysfs or debugfs. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "knob/backend.h"
+#include "knob/reach.h"
+#include "knob/user.h"
+#include "machine/snapshot.h"
+
+static void find_files(const struct knob *knob, struct strlist *places)
+{
+    reach_glob("", knob->place, places);
+}
+
+static char *read_file(const char *place)
+{
+    char *content = reach_read(place);
+
+    return content ? text_trim(content) : NULL;
+}
+
+/* The mode only explains a refusal: RHEL's ssbd_enabled has none for writing, yet takes root's. */
+static bool write_file(const char *place, const char *value)
+{
+    AS_ROOT;
+    OWNED_MEMORY char *whole = machine_path(place);
+    struct stat status;
+
+    if (reach_write_value(place, value))
+        return true;
+
+    int cause = errno;
+    bool has_no_writer = (cause == EINVAL || cause == EACCES) && stat(whole, &status) == 0 &&
+                         !(status.st_mode & S_IWUSR);
+    errno = has_no_writer ? EROFS : cause;
+    return false;
+}
+
+const struct knob_backend file_backend = {find_files, read_file, write_file};

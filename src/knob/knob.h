@@ -1,0 +1,25 @@
+/* Holding the machine's knobs for a study. Nothing changes before its original is journalled. */
+#pragma once
+
+#include "knob/request.h"
+
+struct knob_hold;
+
+/* Takes the lock, finishes a pending journal, starts the watchdog and writes the new journal. */
+struct knob_hold *knob_hold(bool tune, struct error *err);
+/*
+ * Gives the requested knobs their values, and all others their original ones as far as couplings
+ * allow. ERROR_UNAVAILABLE means that this kernel does not reach them. `notes` gets what a reader
+ * of the result should know.
+ */
+bool knob_set(struct knob_hold *hold, const struct knob_request *request, struct strlist *notes,
+              struct error *err);
+/* Reads all back, and lists what has moved since knob_set. */
+void knob_list_moves(const struct knob_hold *hold, struct strlist *moves);
+/* What was read back after knob_set, by name. */
+json_t *knob_evidence(const struct knob_hold *hold);
+/* Puts everything back, and frees the hold either way. Accepts NULL. */
+bool knob_release(struct knob_hold *hold, struct error *err);
+
+/* Drops the whole system's page, dentry and inode caches. */
+bool knob_drop_caches(struct error *err);

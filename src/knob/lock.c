@@ -1,0 +1,100 @@
+#include "knob/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "knob/reach.h"
+#include "knob/user.h"
+#include "machine/snapshot.h"
+
+#define LOCK_PATH STATE_FOLDER "/lock"
+#define RETRY_US 50000
+
+static int held = -1;
+
+/* Root acts on what the folder holds, and runs a program from it. */
+static bool check_folder(struct error *err)
+{
+    OWNED_MEMORY char *whole = machine_path(STATE_FOLDER);
+    struct stat status;
+
+    if (stat(whole, &status) == 0 && status.st_uid == geteuid() &&
+        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+        return true;
+    error_hint(err, "check what it holds, then: chown root %s && chmod 755 %s", whole, whole);
+    return fail(err, ERROR_UNAVAILABLE, "others than root can write to " STATE_FOLDER);
+}
+
+static bool refuse_second(struct error *err)
+{
+    OWNED_MEMORY char *holder = reach_read(LOCK_PATH);
+    long pid = holder ? strtol(holder, NULL, 10) : 0;
+
+    if (pid > 0)
+        error_hint(err, "wait for it, or stop it with 'kill %ld': it then puts everything back",
+                   pid);
+    return fail(err, ERROR_UNAVAILABLE, "another spectax is changing this machine");
+}
+
+bool lock_take(double patience_s, struct error *err)
+{
+    AS_ROOT;
+    int64_t start_ns = clock_now_ns();
+
+    if (held >= 0)
+        return true;
+    if (!reach_is_privileged()) {
+        error_hint(err, "run it with sudo");
+        return fail(err, ERROR_UNAVAILABLE, "only root can change this machine");
+    }
+    if (!reach_make_folder(STATE_FOLDER, err) || !check_folder(err))
+        return false;
+
+    /* Closed to others, who could else hold it against `restore`. */
+    OWNED_MEMORY char *whole = reach_path(LOCK_PATH);
+    OWNED_FD int fd = whole ? open(whole, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (fd < 0)
+        return fail(err, ERROR_FAILED, "cannot open " LOCK_PATH ": %s", strerror(errno));
+    while (flock(fd, LOCK_EX | LOCK_NB) < 0) {
+        if (clock_seconds_since(start_ns) >= patience_s)
+            return refuse_second(err);
+        usleep(RETRY_US);
+    }
+
+    OWNED_MEMORY char *pid = xformat("%-10d\n", (int)getpid());
+    file_write_all(fd, pid, strlen(pid));
+    held = fd;
+    fd = -1;
+    return true;
+}
+
+bool lock_take_for_study(struct error *err)
+{
+    if (held >= 0)
+        return true;
+    if (!lock_take(0, err))
+        return false;
+    if (!reach_exists(CAMPAIGN_PATH))
+        return true;
+    file_close(&held);
+    error_hint(err, "wait for its end, or abort it with 'spectax restore'");
+    return fail(err, ERROR_UNAVAILABLE, "a campaign of reboots is under way on this machine");
+}
+
+int lock_fd(void)
+{
+    return held;
+}
+
+char *lock_boot_id(void)
+{
+    return machine_read("/proc/sys/kernel/random/boot_id");
+}

@@ -1,0 +1,22 @@
+/* The machine's mounted file systems. */
+#pragma once
+
+#include "base/memory.h"
+
+struct mount {
+    char *device; /* "major:minor" */
+    char *point;
+    char *type;
+    char *source;
+    char *options; /* the file system's own, with a comma at both ends */
+};
+
+struct mounts {
+    struct mount *items;
+    size_t count;
+};
+
+void mounts_list(struct mounts *mounts);
+/* The one that holds a path without links, or NULL. */
+const struct mount *mounts_holding(const struct mounts *mounts, const char *path);
+void mounts_clear(struct mounts *mounts);

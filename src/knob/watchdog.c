@@ -1,0 +1,111 @@
+#include "knob/watchdog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "knob/journal.h"
+#include "knob/lock.h"
+#include "knob/user.h"
+
+#define TRIES 3
+#define PAUSE_US 200000
+
+/* An agent ends when its link closes, and a shell waits for the end of spectax's output. */
+static void close_inherited(int kept, int also_kept)
+{
+    SCOPED(strlist) paths = {0};
+    int null = open("/dev/null", O_RDWR);
+
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        dup2(null, fd);
+    file_glob("/proc/self/fd/*", &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        int fd = (int)strtol(file_base_name(paths.items[i]), NULL, 10);
+
+        if (fd > STDERR_FILENO && fd != kept && fd != also_kept)
+            close(fd);
+    }
+}
+
+/* What ends spectax, be it a hang-up, killall or the OOM killer, must spare its watchdog. */
+static void stand_apart(void)
+{
+    OWNED_FD int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+
+    setsid();
+    prctl(PR_SET_NAME, "knob-watchdog");
+    file_write_all(score, "-1000", strlen("-1000"));
+    for (int number = 1; number < NSIG; number++)
+        if (number != SIGCHLD)
+            signal(number, SIG_IGN);
+}
+
+static void watch(int leash)
+{
+    SCOPED(strlist) changes = {0};
+    char byte = 0;
+
+    stand_apart();
+    close_inherited(leash, lock_fd());
+    file_write_all(leash, &byte, 1);
+    while (read(leash, &byte, 1) < 0 && errno == EINTR)
+        continue;
+    for (int try = 1; !journal_restore(&changes, &(struct error){0}) && try < TRIES; try++)
+        usleep(PAUSE_US);
+}
+
+static bool start(struct watchdog *watchdog, struct error *err)
+{
+    AS_ROOT;
+    int ends[2] = {-1, -1};
+    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    ssize_t got = -1;
+    char byte;
+
+    if (pid == 0) {
+        close(ends[0]);
+        watch(ends[1]);
+        _exit(0);
+    }
+    file_close(&ends[1]);
+    while (pid > 0 && (got = read(ends[0], &byte, 1)) < 0 && errno == EINTR)
+        continue;
+    if (got == 1) {
+        *watchdog = (struct watchdog){pid, ends[0]};
+        return true;
+    }
+    error_set(err, ERROR_FAILED, "cannot start the watchdog: %s",
+              got ? strerror(errno) : "it ended at once");
+    file_close(&ends[0]);
+    if (pid > 0)
+        child_wait(pid);
+    return false;
+}
+
+bool watchdog_ensure(struct watchdog *watchdog, struct error *err)
+{
+    if (watchdog->pid && waitpid(watchdog->pid, NULL, WNOHANG) == 0)
+        return true;
+    if (watchdog->pid)
+        close(watchdog->leash);
+    watchdog->pid = 0;
+    return start(watchdog, err);
+}
+
+void watchdog_stop(struct watchdog *watchdog)
+{
+    if (!watchdog->pid)
+        return;
+    close(watchdog->leash);
+    child_wait(watchdog->pid);
+    watchdog->pid = 0;
+}

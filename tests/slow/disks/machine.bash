@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# A Debian machine in QEMU, with a real disk, firmware and boot loader. It has no network.
+# In every boot it unpacks a folder of ours at /opt/test and runs `script` there.
+
+# start_machine DISK FOLDER [QEMU OPTION...]: sets MACHINE to QEMU's process id. The console is
+# added to DISK.console, and the script's output to DISK.out. With DISK.vars, the firmware is UEFI.
+start_machine() {
+    local disk=$1 folder=$2 firmware=()
+    shift 2
+    tar -C "$folder" -chf "$disk.tar" .
+    if [[ -f $disk.vars ]]; then
+        firmware=(-drive 'if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M.fd'
+            -drive "if=pflash,format=raw,file=$disk.vars")
+    fi
+    qemu-system-x86_64 -machine q35 -accel tcg -cpu Haswell -m 512 -nodefaults -display none \
+        -chardev "file,id=console,append=on,path=$disk.console" -serial chardev:console \
+        -chardev "file,id=out,append=on,path=$disk.out" -serial chardev:out \
+        -drive "file=$disk,format=raw,if=virtio" \
+        -drive "file=$disk.tar,format=raw,if=virtio,readonly=on" \
+        "${firmware[@]}" "$@" 2>>"$disk.console" 3>&- &
+    MACHINE=$!
+}
+
+# await_machine DISK: it must power off, and its script must have said that it passed.
+await_machine() {
+    timeout 1800 tail --pid="$MACHINE" -f /dev/null || kill -9 "$MACHINE"
+    wait "$MACHINE" || true
+    MACHINE=
+    grep -q '^script passed' "$1.out" && return
+    tail -n 30 "$1.console"
+    tail -n 100 "$1.out"
+    return 1
+}
