@@ -57,6 +57,11 @@ const struct knob_value catalog_knob_values[] = {
     {MACHDEP "taa.state", "inactive", "tsx_async_abort", OFF},
     {MACHDEP "taa.state", "TSX disabled", "tsx_async_abort", ON(NULL)},
     {MACHDEP "taa.state", "VERW", "tsx_async_abort", ON("verw")},
+    {MACHDEP "taa.state", "Mitigated in microcode", "tsx_async_abort", ON(NULL)},
+    {MACHDEP "taa.state", "TSX not present", "tsx_async_abort", OFF},
+    {MACHDEP "rngds.state", "Not applicable", "srbds", OFF},
+    {MACHDEP "rngds.state", "RDSEED not serialized", "srbds", OFF},
+    {MACHDEP "rngds.state", "Mitigated", "srbds", ON("srbds-microcode")},
 };
 
 const size_t catalog_knob_value_count = COUNT(catalog_knob_values);
