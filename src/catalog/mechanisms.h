@@ -23,9 +23,9 @@ struct mechanism {
     const char *name;
     const char *summary;
     const char *const *aliases;
-    unsigned arch;
     const char *const *serves; /* its main vulnerability first */
-    unsigned vectors;          /* that it guards against that one */
+    unsigned arch;
+    unsigned vectors; /* that it guards against its main vulnerability */
     const char *pays;
     struct switches switches;
     const char *cheaper;

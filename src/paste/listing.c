@@ -264,7 +264,7 @@ static void refuse_second_host(struct listing *listing, const char *line, const 
 
     OWNED_MEMORY char *host = xmemdup(line, length);
     size_t earlier = strlist_find(&listing->hosted_names, entry->name.text);
-    if (earlier == NOT_FOUND) {
+    if (earlier >= listing->hosts.count) {
         strlist_add(&listing->hosted_names, entry->name.text);
         strlist_add(&listing->hosts, host);
     } else if (!text_equal(listing->hosts.items[earlier], host)) {

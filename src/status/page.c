@@ -52,7 +52,7 @@ void page_bullets(const struct page *page, const struct strlist *texts)
 
 void page_table(const struct page *page, const struct table *table)
 {
-    if (!table->entry_count)
+    if (!table->entry_count || !table->column_count)
         return;
     if (page->style) {
         table_render(table, page->style, page->out);

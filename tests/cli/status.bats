@@ -242,7 +242,8 @@ END
     printf '%s\n' "$FOLDER/mds:@SUM(1), "$'\033c\a\xc2\x9b'" <b> [a](b) \\" >paste.txt
     printf '%s\n' '{"field": "Model name:", "data": "A\"\u001b\u009b|"}' >>paste.txt
     for format in text json markdown csv prometheus; do
-        "$SPECTAX" status --format $format paste.txt >$format 2>errors
+        "$SPECTAX" status --format $format paste.txt >out 2>errors
+        mv out $format
         run ! env LC_ALL=C grep $'[\033\a\x9b]' $format errors
     done
     contains "$(cat csv)" ",\"'@SUM(1), "
