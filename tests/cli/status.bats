@@ -193,6 +193,15 @@ END
     holds '.mechanisms == ["pti", "retpoline"] and (.vulnerabilities | all(.state == "mitigated"))'
     read_paste 'vm.pmap.pti: 0' 'hw.ibrs_disable: 0'
     holds '.os == "FreeBSD" and .mechanisms == [] and (.vulnerabilities | all(.state == "unknown"))'
+    read_paste 'machdep.mitigations.rngds.state: Mitigated' 'machdep.mitigations.taa.state: TSX not present' \
+        'hw.model: Example'
+    holds '.mechanisms == ["srbds-microcode"] and .cpu == "Example" and .warnings == []'
+}
+
+@test "UTF-16 with no byte order mark may open in any script" {
+    printf '%s\n' 'Уязвимости:' '  Meltdown:   Mitigation; PTI' | iconv -f UTF-8 -t UTF-16LE >paste.txt
+    spectax_exits 0 status --json paste.txt
+    holds '.mechanisms == ["pti"]'
 }
 
 @test "text with no state, or states with no names, says what to paste" {
