@@ -22,12 +22,12 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [IOPS] = RATE_METRIC("iops"),
-    [READ_IOPS] = RATE_METRIC("read_iops"),
-    [WRITE_IOPS] = RATE_METRIC("write_iops"),
-    [BYTE_RATE] = BYTE_RATE_METRIC,
-    [LATENCY] = TIME_METRIC("latency"),
-    [ERRORS] = COUNT_METRIC("errors"),
+    [IOPS] = {RATE_METRIC("iops")},
+    [READ_IOPS] = {RATE_METRIC("read_iops")},
+    [WRITE_IOPS] = {RATE_METRIC("write_iops")},
+    [BYTE_RATE] = {BYTE_RATE_METRIC},
+    [LATENCY] = {TIME_METRIC("latency")},
+    [ERRORS] = {COUNT_METRIC("errors")},
     {0},
 };
 

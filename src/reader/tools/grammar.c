@@ -140,17 +140,34 @@ bool rule_refuse(struct scan *scan, const struct rule *rule, const struct fields
     return fail(scan->err, ERROR_FAILED, "%s: '%s'", rule->text ?: "the run was aborted", line);
 }
 
+/* Whether the form ends with a field, and so would also fit a line that lost its last digits. */
+static bool looks_cut(const char *form, const char *line, const struct fields *fields)
+{
+    const char *last = strrchr(form, '%');
+
+    if (!fields->count || (last[2] && last[2] != '$') ||
+        !strchr("0123456789m", strchr(line, 0)[-1]))
+        return false;
+
+    struct number number = fields->numbers[fields->count - 1];
+    return number.step == 0 || number.step >= 1 || number.step > 0.05 * number.value;
+}
+
 static bool apply_rules(struct scan *scan)
 {
     const struct grammar *grammar = scan->reader->grammar;
 
+    scan->may_be_cut = false;
     for (const struct rule *rule = grammar->rules; rule->form; rule++) {
         struct fields fields;
         enum form_match match = form_find(rule->form, scan->line, &fields, scan->err);
 
         if (match == FORM_ABSENT)
             continue;
-        if (match == FORM_BAD_NUMBER || !rule->act(scan, rule, &fields))
+        if (match == FORM_BAD_NUMBER)
+            return false;
+        scan->may_be_cut = !scan_has(scan, 0) && looks_cut(rule->form, scan->line, &fields);
+        if (!rule->act(scan, rule, &fields))
             return false;
         if (!grammar->all_rules_act)
             break;

@@ -18,6 +18,7 @@ struct scan {
     struct number facts[MOST_FACTS]; /* of the current run; NaN until seen */
     size_t earlier_runs;
     const char *line; /* tidy */
+    bool may_be_cut;  /* the result hangs on a number at the very end, which lacks decimals */
     struct reading *reading;
     struct error *err;
 };

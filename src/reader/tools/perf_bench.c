@@ -9,10 +9,10 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [ELAPSED] = TIME_METRIC("elapsed"),
-    [OP_RATE] = RATE_METRIC("ops_per_second"),
-    [BYTE_RATE] = BYTE_RATE_METRIC,
-    [LATENCY] = TIME_METRIC("latency"),
+    [ELAPSED] = {TIME_METRIC("elapsed")},
+    [OP_RATE] = {RATE_METRIC("ops_per_second")},
+    [BYTE_RATE] = {BYTE_RATE_METRIC},
+    [LATENCY] = {TIME_METRIC("latency")},
     {0},
 };
 

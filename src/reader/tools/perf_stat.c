@@ -16,15 +16,15 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [ELAPSED] = TIME_METRIC("elapsed"),
-    [USER_TIME] = TIME_METRIC("user_time"),
-    [SYSTEM_TIME] = TIME_METRIC("system_time"),
-    [TASK_CLOCK] = TIME_METRIC("task_clock"),
-    [CYCLES] = COUNT_METRIC("cycles"),
-    [INSTRUCTIONS] = COUNT_METRIC("instructions"),
-    [BRANCHES] = COUNT_METRIC("branches"),
-    [BRANCH_MISSES] = COUNT_METRIC("branch_misses"),
-    [CACHE_MISSES] = COUNT_METRIC("cache_misses"),
+    [ELAPSED] = {TIME_METRIC("elapsed")},
+    [USER_TIME] = {TIME_METRIC("user_time")},
+    [SYSTEM_TIME] = {TIME_METRIC("system_time")},
+    [TASK_CLOCK] = {TIME_METRIC("task_clock")},
+    [CYCLES] = {COUNT_METRIC("cycles")},
+    [INSTRUCTIONS] = {COUNT_METRIC("instructions")},
+    [BRANCHES] = {COUNT_METRIC("branches")},
+    [BRANCH_MISSES] = {COUNT_METRIC("branch_misses")},
+    [CACHE_MISSES] = {COUNT_METRIC("cache_misses")},
     {0},
 };
 

@@ -12,10 +12,10 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [TPS] = RATE_METRIC("tps"),
-    [LATENCY] = TIME_METRIC("latency"),
-    [LATENCY_STDDEV] = TIME_METRIC("latency_stddev"),
-    [ERRORS] = COUNT_METRIC("errors"),
+    [TPS] = {RATE_METRIC("tps")},
+    [LATENCY] = {TIME_METRIC("latency")},
+    [LATENCY_STDDEV] = {TIME_METRIC("latency_stddev")},
+    [ERRORS] = {COUNT_METRIC("errors")},
     {0},
 };
 
@@ -32,6 +32,7 @@ static const struct rule rules[] = {
     {"number of transactions actually processed: %d/%d", rule_take, .into = {REQUESTS, PLANNED}},
     {"number of transactions actually processed: %d", rule_take, .into = {REQUESTS}},
     {"number of failed transactions: %d", rule_take, .into = {ERRORS}},
+    {"number of failed transactions", rule_refuse, .text = "the count of errors cannot be read"},
     {"number of transactions skipped: %d", rule_take, .into = {SKIPPED}},
     {"latency average = %s", rule_take, .into = {LATENCY}},
     {"latency average: %s", rule_take, .into = {LATENCY}},

@@ -26,7 +26,7 @@
     X("MSET|", "mset") \
     X("XADD|", "xadd")
 #define TITLE(title, name) title,
-#define METRIC(title, name) RATE_METRIC(name "_per_second"),
+#define METRIC(title, name) {RATE_METRIC(name "_per_second")},
 
 static const char *const titles[] = {EACH_TEST(TITLE)};
 
@@ -45,10 +45,10 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [RATE] = RATE_METRIC("requests_per_second"),
-    [LATENCY] = TIME_METRIC("latency"),
-    [P99_LATENCY] = TIME_METRIC("p99_latency"),
-    [MAX_LATENCY] = TIME_METRIC("max_latency"),
+    [RATE] = {RATE_METRIC("requests_per_second")},
+    [LATENCY] = {TIME_METRIC("latency")},
+    [P99_LATENCY] = {TIME_METRIC("p99_latency")},
+    [MAX_LATENCY] = {TIME_METRIC("max_latency")},
     EACH_TEST(METRIC){0},
 };
 

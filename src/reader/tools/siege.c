@@ -13,10 +13,10 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [RATE] = RATE_METRIC("requests_per_second"),
-    [LATENCY] = TIME_METRIC("latency"),
-    [MAX_LATENCY] = TIME_METRIC("max_latency"),
-    [ERRORS] = COUNT_METRIC("errors"),
+    [RATE] = {RATE_METRIC("requests_per_second")},
+    [LATENCY] = {TIME_METRIC("latency")},
+    [MAX_LATENCY] = {TIME_METRIC("max_latency")},
+    [ERRORS] = {COUNT_METRIC("errors")},
     {0},
 };
 

@@ -1,4 +1,5 @@
 /* The SQL shells time each statement. A script's time is their sum. */
+#include "base/text.h"
 #include "reader/tools/readers.h"
 
 enum {
@@ -10,8 +11,8 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [ELAPSED] = TIME_METRIC("elapsed"),
-    [ERRORS] = COUNT_METRIC("errors"),
+    [ELAPSED] = {TIME_METRIC("elapsed")},
+    [ERRORS] = {COUNT_METRIC("errors")},
     {0},
 };
 
@@ -40,15 +41,20 @@ static bool conclude_with_failures_timed(struct scan *scan)
     return true;
 }
 
-#define PSQL_TIME(form) \
-    { \
-        "^" form, take_time, .into = {ELAPSED}, .unit = 1e-3 \
-    }
-#define PSQL_ERROR(word) \
-    {"^" word ":", rule_count, .into = {ERRORS}}, \
-    { \
-        "^psql:*" word ":", rule_count, .into = { ERRORS } \
-    }
+#define PSQL_TIME(form) "^" form, take_time, .into = {ELAPSED}, .unit = 1e-3
+
+/* The server's word for an error opens the line, or follows the place in a file. */
+static bool count_psql_error(struct scan *scan, const struct rule *rule,
+                             const struct fields *fields)
+{
+    const char *word = strstr(scan->line, rule->form);
+
+    if (word == scan->line || text_after(scan->line, "psql:"))
+        return rule_count(scan, rule, fields);
+    return true;
+}
+
+#define PSQL_ERROR(word) word, count_psql_error, .into = {ERRORS}
 
 static const struct rule psql_rules[] = {
     {"ERROR: canceling statement", .act = rule_refuse},
@@ -57,23 +63,29 @@ static const struct rule psql_rules[] = {
     {"^psql: error:", .act = rule_refuse},
     {"server closed the connection unexpectedly", .act = rule_refuse},
     {"connection to server was lost", .act = rule_refuse},
-    PSQL_ERROR("ERROR"),
-    PSQL_ERROR("FEHLER"),
-    PSQL_ERROR("ERREUR "),
-    PSQL_ERROR("ERRORE"),
-    PSQL_ERROR("FEL"),
-    PSQL_ERROR("ОШИБКА"),
-    PSQL_ERROR("错误"),
-    PSQL_TIME("Time: %t ms"),
-    PSQL_TIME("Zeit: %t ms"),
-    PSQL_TIME("Temps : %t ms"),
-    PSQL_TIME("Durée : %t ms"),
-    PSQL_TIME("Duración: %t ms"),
-    PSQL_TIME("Tempo: %t ms"),
-    PSQL_TIME("Tid: %t ms"),
-    PSQL_TIME("Время: %t мс"),
-    PSQL_TIME("時間: %t ミリ秒"),
-    PSQL_TIME("时间：%t ms"),
+    {PSQL_ERROR("ERROR:")},
+    {PSQL_ERROR("FEHLER:")},
+    {PSQL_ERROR("ERREUR:")},
+    {PSQL_ERROR("ERRORE:")},
+    {PSQL_ERROR("FEL:")},
+    {PSQL_ERROR("ОШИБКА:")},
+    {PSQL_ERROR("ПОМИЛКА:")},
+    {PSQL_ERROR("错误:")},
+    {PSQL_ERROR("오류:")},
+    {PSQL_TIME("Time: %t ms")},
+    {PSQL_TIME("Zeit: %t ms")},
+    {PSQL_TIME("Temps : %t ms")},
+    {PSQL_TIME("Durée : %t ms")},
+    {PSQL_TIME("Duración: %t ms")},
+    {PSQL_TIME("Tempo: %t ms")},
+    {PSQL_TIME("Tid: %t ms")},
+    {PSQL_TIME("Время: %t мс")},
+    {PSQL_TIME("Час: %t мс")},
+    {PSQL_TIME("Čas: %t ms")},
+    {PSQL_TIME("Χρόνος: %t ms")},
+    {PSQL_TIME("작업시간: %t ms")},
+    {PSQL_TIME("時間: %t ミリ秒")},
+    {PSQL_TIME("时间：%t ms")},
     {"^Execution Time: %t ms", rule_add, .into = {SERVER_TIME}, .unit = 1e-3},
     {"^Execution time: %t ms", rule_add, .into = {SERVER_TIME}, .unit = 1e-3},
     {"^Total runtime: %t ms", rule_add, .into = {SERVER_TIME}, .unit = 1e-3},
@@ -189,10 +201,7 @@ static bool take_clock(struct scan *scan, const struct rule *rule, const struct 
     return take_time(scan, rule, &(struct fields){{time}, 1});
 }
 
-#define SQLPLUS_TIME(label) \
-    { \
-        label " : %i:%i:%t$", take_clock, .into = { ELAPSED } \
-    }
+#define SQLPLUS_TIME(label) label " : %i :%i :%t$", take_clock, .into = {ELAPSED}
 
 static const struct rule sqlplus_rules[] = {
     /* Cancelled, killed, and the connection lost. */
@@ -204,14 +213,14 @@ static const struct rule sqlplus_rules[] = {
     {"^ERROR:", rule_count, .into = {ERRORS}},
     {"^ORA-%i:", rule_count, .into = {ERROR_CODES}},
     {"SP2-%i:", rule_warn, .text = "SQL*Plus refused one of its own commands (SP2-...)"},
-    SQLPLUS_TIME("Elapsed"),
-    SQLPLUS_TIME("Abgelaufen"),
-    SQLPLUS_TIME("Ecoulé"),
-    SQLPLUS_TIME("Transcurrido"),
-    SQLPLUS_TIME("Decorrido"),
-    SQLPLUS_TIME("経過"),
-    SQLPLUS_TIME("已用时间"),
-    SQLPLUS_TIME("经过时间"),
+    {SQLPLUS_TIME("Elapsed")},
+    {SQLPLUS_TIME("Abgelaufen")},
+    {SQLPLUS_TIME("Ecoulé")},
+    {SQLPLUS_TIME("Transcurrido")},
+    {SQLPLUS_TIME("Decorrido")},
+    {SQLPLUS_TIME("経過")},
+    {SQLPLUS_TIME("已用时间")},
+    {SQLPLUS_TIME("经过时间")},
     {0},
 };
 

@@ -17,15 +17,15 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [TPS] = RATE_METRIC("tps"),
-    [QUERY_RATE] = RATE_METRIC("queries_per_second"),
-    [BYTE_RATE] = BYTE_RATE_METRIC,
-    [LATENCY] = TIME_METRIC("latency"),
-    [P95_LATENCY] = TIME_METRIC("p95_latency"),
-    [P99_LATENCY] = TIME_METRIC("p99_latency"),
-    [MAX_LATENCY] = TIME_METRIC("max_latency"),
-    [ELAPSED] = TIME_METRIC("elapsed"),
-    [ERRORS] = COUNT_METRIC("errors"),
+    [TPS] = {RATE_METRIC("tps")},
+    [QUERY_RATE] = {RATE_METRIC("queries_per_second")},
+    [BYTE_RATE] = {BYTE_RATE_METRIC},
+    [LATENCY] = {TIME_METRIC("latency")},
+    [P95_LATENCY] = {TIME_METRIC("p95_latency")},
+    [P99_LATENCY] = {TIME_METRIC("p99_latency")},
+    [MAX_LATENCY] = {TIME_METRIC("max_latency")},
+    [ELAPSED] = {TIME_METRIC("elapsed")},
+    [ERRORS] = {COUNT_METRIC("errors")},
     {0},
 };
 

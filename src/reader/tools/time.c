@@ -8,9 +8,9 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [ELAPSED] = TIME_METRIC("elapsed"),
-    [USER_TIME] = TIME_METRIC("user_time"),
-    [SYSTEM_TIME] = TIME_METRIC("system_time"),
+    [ELAPSED] = {TIME_METRIC("elapsed")},
+    [USER_TIME] = {TIME_METRIC("user_time")},
+    [SYSTEM_TIME] = {TIME_METRIC("system_time")},
     [PEAK_MEMORY] = {"peak_memory", "bytes", BETTER_LOWER},
     {0},
 };
@@ -25,7 +25,7 @@ static bool take_after_real(struct scan *scan, const struct rule *rule, const st
 static bool take_gnu_line(struct scan *scan, const struct rule *rule, const struct fields *fields)
 {
     rule_take(scan, rule, fields);
-    scan_set(scan, PEAK_MEMORY, fields->numbers[3].value * 1024);
+    scan_set(scan, PEAK_MEMORY, fields->numbers[4].value * 1024);
     return true;
 }
 
@@ -41,8 +41,8 @@ static const struct rule rules[] = {
     {": command not found", FAILED},
     {"^^C", rule_warn, .text = "the timed command seems to have been interrupted"},
     /* GNU time, then with -v; BusyBox's -v has units. */
-    {"%tuser %tsystem %celapsed*avgdata %imaxresident", take_gnu_line,
-     .into = {USER_TIME, SYSTEM_TIME, ELAPSED, UNUSED}},
+    {"%tuser %tsystem %celapsed*+%iavgdata %imaxresident", take_gnu_line,
+     .into = {USER_TIME, SYSTEM_TIME, ELAPSED, UNUSED, UNUSED}},
     {"%tuser %tsystem %celapsed", rule_take, .into = {USER_TIME, SYSTEM_TIME, ELAPSED}},
     {"Command being timed:", .act = rule_start},
     {"User time (seconds): %t", rule_take, .into = {USER_TIME}},

@@ -99,6 +99,8 @@ static void add_warnings(const struct scan *scan)
     if (scan->earlier_runs)
         strlist_format(&all, "the output holds %zu runs of %s; only the last was read",
                        scan->earlier_runs + 1, scan->reader->name);
+    if (scan->may_be_cut)
+        strlist_add(&all, "the output ends in a number that may have lost its last digits");
     if (headline->value == 0)
         strlist_format(&all, "the time is too short for %s to show, and reads as zero",
                        scan->reader->name);

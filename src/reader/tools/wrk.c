@@ -12,12 +12,12 @@ enum {
 };
 
 static const struct tool_metric metrics[] = {
-    [RATE] = RATE_METRIC("requests_per_second"),
-    [LATENCY] = TIME_METRIC("latency"),
-    [P99_LATENCY] = TIME_METRIC("p99_latency"),
-    [MAX_LATENCY] = TIME_METRIC("max_latency"),
-    [BYTE_RATE] = BYTE_RATE_METRIC,
-    [ERRORS] = COUNT_METRIC("errors"),
+    [RATE] = {RATE_METRIC("requests_per_second")},
+    [LATENCY] = {TIME_METRIC("latency")},
+    [P99_LATENCY] = {TIME_METRIC("p99_latency")},
+    [MAX_LATENCY] = {TIME_METRIC("max_latency")},
+    [BYTE_RATE] = {BYTE_RATE_METRIC},
+    [ERRORS] = {COUNT_METRIC("errors")},
     {0},
 };
 

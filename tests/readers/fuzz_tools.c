@@ -1,0 +1,36 @@
+/* Any bytes as the output of every tool: a reading is sound, or there is an error that says why. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "fuzz/target.h"
+#include "reader/tools/tools.h"
+
+static bool is_sound(const struct tool_reader *reader, const struct reading *reading)
+{
+    double headline = reading->values[reading->headline].value;
+
+    for (size_t i = 0; reader->metrics[i].name; i++) {
+        struct number number = reading->values[i];
+
+        if (!isnan(number.value) && !(isfinite(number.value) && number.value >= 0 &&
+                                      isfinite(number.step) && number.step >= 0))
+            return false;
+    }
+    return !isnan(headline) && reading->requests != 0 &&
+           (reading->warnings.count || (headline > 0 && reading->errors == 0));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    OWNED_MEMORY char *text = text_plain((const char *)data, size);
+
+    for (const struct tool_reader *const *reader = tool_readers; *reader; reader++) {
+        SCOPED(reading) reading = {0};
+        struct error err = {0};
+
+        if (tool_read(*reader, text, &reading, &err) ? !is_sound(*reader, &reading) : !*err.message)
+            abort();
+    }
+    return 0;
+}
