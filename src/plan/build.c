@@ -30,17 +30,32 @@ static struct axis *insert_axis(struct plan *plan, const char *name, bool is_fac
     return &plan->axes[place];
 }
 
+static bool check_room_for_axis(const struct plan *plan, struct error *err)
+{
+    return plan->axis_count < PLAN_MOST_AXES ||
+           fail(err, ERROR_USAGE, "a plan may have at most %d factors and parameters, and %d cells",
+                PLAN_MOST_AXES, PLAN_MOST_CELLS);
+}
+
+bool plan_adopt_axis(struct plan *plan, struct axis *axis, struct error *err)
+{
+    if (!check_room_for_axis(plan, err))
+        return false;
+
+    struct axis *place = insert_axis(plan, axis->name, axis->is_factor);
+    place->values = axis->values;
+    place->origin = TAKE(axis->origin);
+    axis->values = (struct strlist){0};
+    return true;
+}
+
 bool plan_add_axis(struct plan *plan, const char *text, bool is_factor, struct error *err)
 {
     const char *values;
     OWNED_MEMORY char *name = split_name(text, &values, err);
 
-    if (!name)
+    if (!name || !check_room_for_axis(plan, err))
         return false;
-    if (plan->axis_count == PLAN_MOST_AXES)
-        return fail(err, ERROR_USAGE,
-                    "a plan may have at most %d factors and parameters, and %d cells",
-                    PLAN_MOST_AXES, PLAN_MOST_CELLS);
     if (!values && !is_factor && !catalog_factor(name))
         return fail(err, ERROR_USAGE, "'%s' needs its values, as in %s=1,4,16", name, name);
 
@@ -78,21 +93,8 @@ bool plan_use_workload(struct plan *plan, const char *name, bool keep_warmup, st
 {
     const struct workload *workload = catalog_workload(name);
 
-    if (!workload) {
-        SCOPED(strlist) names = {0};
-
-        for (size_t i = 0; i < catalog_workload_count; i++)
-            strlist_add(&names, catalog_workloads[i].name);
-        const char *closest = text_closest(strlist_view(&names), name);
-        if (closest)
-            error_hint(err, "did you mean '%s'?", closest);
-        else
-            error_hint(err,
-                       "see 'spectax workloads'; a command of your own goes after '--', as "
-                       "in: spectax run -- %s",
-                       name);
-        return fail(err, ERROR_USAGE, "there is no workload '%s'", name);
-    }
+    if (!workload)
+        return fail(err, ERROR_USAGE, "there is no built-in workload '%s'", name);
     plan->workload = xstrdup(name);
     if (workload->warms_itself && !keep_warmup)
         plan->warmup = 0;

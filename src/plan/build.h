@@ -5,6 +5,8 @@
 
 /* "NAME" or "NAME=a,b,...". */
 bool plan_add_axis(struct plan *plan, const char *text, bool is_factor, struct error *err);
+/* Takes over the values of another plan's axis. */
+bool plan_adopt_axis(struct plan *plan, struct axis *axis, struct error *err);
 /* "NAME=REGEX". */
 bool plan_add_metric(struct plan *plan, const char *text, enum better better, struct error *err);
 bool plan_use_workload(struct plan *plan, const char *name, bool keep_warmup, struct error *err);

@@ -29,6 +29,24 @@ bool plan_check_name(const char *name, struct error *err)
                 name, LONGEST_NAME - 1);
 }
 
+bool plan_check_own_name(const char *name, struct error *err)
+{
+    SCOPED(strlist) reserved = {0};
+
+    catalog_reserved_names(&reserved);
+    return plan_check_name(name, err) &&
+           (!strlist_has(&reserved, name) ||
+            fail(err, ERROR_USAGE, "the name '%s' is reserved: choose another", name));
+}
+
+bool plan_check_room_for_constant(const struct plan *plan, struct error *err)
+{
+    /* Two more for {dir} and {port}. */
+    return plan->constant_count + 2 < PLAN_MOST_CONSTANTS ||
+           fail(err, ERROR_USAGE, "at most %d settings and programs may be given",
+                PLAN_MOST_CONSTANTS - 2);
+}
+
 bool plan_check_file_name(const char *name, struct error *err)
 {
     return (*name && *name != '.' && !strchr(name, '/') && text_is_shell_safe(name)) ||
@@ -164,7 +182,10 @@ bool plan_check(const struct plan *plan, struct error *err)
         return false;
     for (size_t i = 0; i < plan->axis_count; i++)
         if (!check_axis(plan, &plan->axes[i], err))
-            return fail_within(err, "%s %s", plan->axes[i].is_factor ? "--vary" : "--param",
+            return fail_within(err, "%s%s %s", plan->axes[i].origin ?: "",
+                               plan->axes[i].origin      ? ":"
+                               : plan->axes[i].is_factor ? "--vary"
+                                                         : "--param",
                                plan->axes[i].name);
     return switches_check(plan, err) && reach_check(plan, err);
 }

@@ -8,3 +8,6 @@ bool plan_check_name(const char *name, struct error *err);
 bool plan_check(const struct plan *plan, struct error *err);
 /* For a file that is written into {dir}. */
 bool plan_check_file_name(const char *name, struct error *err);
+/* For a setting or a program. */
+bool plan_check_own_name(const char *name, struct error *err);
+bool plan_check_room_for_constant(const struct plan *plan, struct error *err);

@@ -89,7 +89,7 @@ unsigned expand_users(const struct plan *plan, const char *name)
     unsigned users = 0;
 
     if (expand_any_uses(&plan->command, name) || expand_any_uses(&plan->prepare, name) ||
-        expand_uses(plan->input ?: "", name))
+        expand_uses(plan->input ?: "", name) || strlist_has(&plan->deciding_names, name))
         users |= USED_BY_SAMPLE;
     if (expand_uses(service->script ?: "", name) || expand_uses(service->ready ?: "", name))
         users |= USED_BY_SERVICE;

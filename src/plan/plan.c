@@ -37,6 +37,7 @@ void plan_free(struct plan *plan)
         return;
     for (size_t i = 0; i < plan->axis_count; i++) {
         free(plan->axes[i].name);
+        free(plan->axes[i].origin);
         strlist_clear(&plan->axes[i].values);
     }
     for (size_t i = 0; i < plan->metric_count; i++) {
@@ -55,6 +56,7 @@ void plan_free(struct plan *plan)
     }
     strlist_clear(&plan->arguments);
     strlist_clear(&plan->unset);
+    strlist_clear(&plan->deciding_names);
     strlist_clear(&plan->command);
     strlist_clear(&plan->setup);
     strlist_clear(&plan->prepare);

@@ -21,6 +21,7 @@ struct axis {
     char *name;
     struct strlist values;
     bool is_factor;
+    char *origin; /* "FILE:LINE" for messages, or NULL */
 };
 
 struct metric {
@@ -89,7 +90,8 @@ struct plan {
     size_t template_count;
     struct constant *constants; /* during a run, {dir} and {port} too */
     size_t constant_count;
-    bool owns_scratch; /* {dir} is to be removed at the end */
+    struct strlist deciding_names; /* settings that chose a case of an experiment file */
+    bool owns_scratch;             /* {dir} is to be removed at the end */
 
     struct axis *axes; /* parameters, then factors */
     size_t axis_count;

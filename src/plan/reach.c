@@ -29,7 +29,8 @@ bool reach_is_per_task(const struct plan *plan, size_t axis)
 {
     const struct factor *factor = catalog_factor(plan->axes[axis].name);
 
-    return factor && (factor->proof == PROOF_PRCTL || factor->proof == PROOF_MAPS);
+    return factor && !system_plan_has_knob(&plan->system, factor->name) &&
+           (factor->proof == PROOF_PRCTL || factor->proof == PROOF_MAPS);
 }
 
 static const char *first_switch(const struct plan *plan, bool per_task)

@@ -15,7 +15,8 @@ static bool add_prctls(const struct plan *plan, size_t cell, struct job *job)
     for (size_t axis = 0; axis < plan->axis_count; axis++) {
         const struct factor *factor = catalog_factor(plan->axes[axis].name);
 
-        if (!factor || factor->proof != PROOF_PRCTL)
+        if (!factor || factor->proof != PROOF_PRCTL ||
+            system_plan_has_knob(&plan->system, factor->name))
             continue;
         job->how.speculation[factor->control] = catalog_prctl_request(plan_level(plan, cell, axis));
         any = true;

@@ -105,6 +105,7 @@ json_t *plan_to_json(const struct plan *plan)
         {"unset", json_bytes_list(&plan->unset)},
         {"files", templates_to_json(plan)},
         {"constants", constants_to_json(plan)},
+        {"deciding_names", json_text_list(&plan->deciding_names)},
         {"reader", json_text(plan->reader)},
         {"observe", json_string(plan_observe_names[plan->observe])},
         {"axes", axes_to_json(plan)},
@@ -273,6 +274,7 @@ static bool read_surroundings(struct plan *plan, const json_t *object, struct er
     plan->external_server = json_is_true(json_object_get(object, "external_server"));
     plan->drop_caches = json_is_true(json_object_get(object, "drop_caches"));
     if (!json_to_bytes_list(json_object_get(object, "arguments"), &plan->arguments) ||
+        !json_to_bytes_list(json_object_get(object, "deciding_names"), &plan->deciding_names) ||
         !json_to_bytes_list(json_object_get(object, "unset"), &plan->unset))
         return damaged(err, "arguments");
     return read_named_texts(plan, object, err);

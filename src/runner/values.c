@@ -3,8 +3,19 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "reader/metrics.h"
 #include "reader/tools/tools.h"
+
+/* A built-in says so when one of its operations cannot run. */
+static bool is_left_out(const struct plan *plan, const struct outcome *outcome,
+                        const struct metric *metric)
+{
+    OWNED_MEMORY char *line =
+        plan->workload && metric->regex ? xformat("%s=null", metric->name) : NULL;
+
+    return line && text_has_word(buffer_text(&outcome->streams[STREAM_OUT].head), line);
+}
 
 static bool read_own(struct visit *visit, const struct outcome *outcome, struct number *numbers,
                      struct error *err)
@@ -14,6 +25,8 @@ static bool read_own(struct visit *visit, const struct outcome *outcome, struct 
         enum doubt doubt = DOUBT_NONE;
 
         numbers[i] = (struct number){metrics_usage_value(outcome, metric->name), 0};
+        if (is_left_out(visit->plan, outcome, metric))
+            continue;
         if (metric->regex && !metrics_read(outcome, visit->patterns[i], &numbers[i], &doubt, err))
             return fail_within(err, "metric %s, regex '%s'", metric->name, metric->regex);
         if (doubt && !writer_warn(visit->writer, err, "metric %s: %s", metric->name,

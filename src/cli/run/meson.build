@@ -2,6 +2,8 @@ cli_sources += files(
   'commands.c',
   'dry_run.c',
   'factors.c',
+  'planning.c',
+  'recipes.c',
   'run.c',
   'study.c',
   'tour.c',

@@ -1,122 +1,20 @@
 /* `run` creates a result file and then does what `resume` does. */
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
 #include "cli/run/commands.h"
 #include "cli/run/dry_run.h"
+#include "cli/run/planning.h"
 #include "cli/run/study.h"
-#include "plan/build.h"
 #include "plan/check.h"
-#include "plan/draft.h"
-#include "plan/expand.h"
 #include "plan/settings.h"
 #include "result/read.h"
 #include "runner/runner.h"
-
-struct run_request {
-    bool dry_run;
-    const char *output_path;
-};
-
-enum {
-    DRY_RUN,
-    OUTPUT_PATH,
-};
-
-static const struct option_row rows[] = {
-    {"--dry-run", NULL, DRY_RUN, "print the plan and its length, and run nothing"},
-    {"-o", "RESULT", OUTPUT_PATH, "the result file (default: under $XDG_STATE_HOME/spectax)"},
-    {0},
-};
-
-static bool apply(void *target, int key, const char *value, struct error *err)
-{
-    struct run_request *asked = target;
-
-    (void)err;
-    if (key == DRY_RUN)
-        asked->dry_run = true;
-    else
-        asked->output_path = value;
-    return true;
-}
-
-static const struct option_table run_options = {rows, apply};
-
-static bool choose_workload(const struct request *request, struct draft *draft, struct error *err)
-{
-    const struct strlist *operands = &request->operands;
-
-    if (request->has_command && operands->count)
-        return fail(err, ERROR_USAGE, "give a workload or a command after '--', not both: '%s'",
-                    operands->items[0]);
-    if (operands->count > 1) {
-        OWNED_MEMORY char *line = text_shell_line(strlist_view(operands));
-
-        error_hint(err,
-                   "a command goes after '--', as in: spectax run -- %s; a workload's "
-                   "settings go after --param",
-                   line);
-        return fail(err, ERROR_USAGE, "unexpected argument '%s'", operands->items[1]);
-    }
-    if (operands->count)
-        return plan_use_workload(draft->plan, operands->items[0], draft->has_warmup, err);
-    strlist_add_all(&draft->plan->command, strlist_view(&request->command));
-    if (request->command.count && *request->command.items[0])
-        return true;
-    error_hint(err, "name one of 'spectax workloads', or put a command after '--'");
-    return fail(err, ERROR_USAGE, "there is nothing to run");
-}
-
-static bool check_input(const struct plan *plan, struct error *err)
-{
-    for (size_t cell = 0; plan->input && cell < plan->cell_count; cell++) {
-        OWNED_MEMORY char *path = expand_word(plan, cell, plan->input);
-        struct stat status;
-
-        if (stat(path, &status) < 0) {
-            /* A hook may still make it. */
-            if (plan->setup.count || plan->prepare.count)
-                continue;
-            return fail(err, ERROR_USAGE, "--input %s: %s", path, strerror(errno));
-        }
-        if (text_equal(path, "/dev/stdin") || text_after(path, "/dev/fd/") ||
-            !(S_ISREG(status.st_mode) || S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
-            return fail(err, ERROR_USAGE, "--input %s is no file that every sample can read afresh",
-                        path);
-    }
-    return true;
-}
-
-static bool make_plan(const struct request *request, const struct run_request *asked,
-                      struct draft *draft, struct error *err)
-{
-    struct plan *plan = draft->plan;
-
-    if (!request_apply(request, &draft_options, draft, err) ||
-        !request_apply(request, &guest_plan_options, &plan->guest, err) ||
-        !choose_workload(request, draft, err))
-        return false;
-    if (plan->rule.runs && draft->has_limit)
-        console_warn("--runs fixes the number of blocks, so --precision and --budget do nothing");
-    if (!draft->has_seed)
-        plan->seed = random_stream((uint64_t)clock_now_ns(), (uint64_t)getpid()).state >> 32;
-    plan->folder = getcwd(NULL, 0);
-    if (!plan->folder)
-        return fail(err, ERROR_USAGE, "cannot name the current folder: %s", strerror(errno));
-    /* Before a kernel is fetched for nothing. Creating the file checks it again. */
-    if (asked->output_path && !writer_check_unused(asked->output_path, err))
-        return false;
-    return study_settle(plan, draft->headline, asked->dry_run, err) && check_input(plan, err);
-}
 
 static int carry_on(struct writer *writer, bool is_new)
 {
@@ -137,17 +35,15 @@ static int carry_on(struct writer *writer, bool is_new)
 
 static int command_run(struct request *request)
 {
-    SCOPED(draft) draft = {.plan = plan_new()};
-    const struct plan *plan = draft.plan;
-    struct run_request asked = {0};
+    SCOPED(planning) planning = {0};
     OWNED_JSON json_t *machine = study_machine();
     struct error err = {0};
 
     interrupt_install();
-    if (!request_apply(request, &run_options, &asked, &err) ||
-        !make_plan(request, &asked, &draft, &err))
+    if (!planning_read(request, &planning, &err) || !planning_settle(&planning, &err))
         return console_fail(&err);
 
+    const struct plan *plan = planning.draft.plan;
     /* The host can say at once which prctls it refuses; a guest says so in its first boot. */
     SCOPED(job) probe = {0};
     OWNED(writer) *survey = !plan->guest.enabled && settings_probe_job(plan, 0, &probe)
@@ -155,12 +51,12 @@ static int command_run(struct request *request)
                                 : writer_in_memory(plan, machine, &err);
     if (!survey)
         return console_fail(&err);
-    if (asked.dry_run) {
+    if (planning.dry_run) {
         dry_run_show(survey->result);
         return EXIT_DONE;
     }
 
-    OWNED(writer) *writer = writer_create(asked.output_path, plan, machine, &err);
+    OWNED(writer) *writer = writer_create(planning.output_path, plan, machine, &err);
     return writer ? carry_on(writer, true) : console_fail(&err);
 }
 
@@ -222,14 +118,15 @@ static int command_resume(struct request *request)
 
 const struct command run_command = {
     .name = "run",
-    .operands = "WORKLOAD | -- COMMAND [ARG...]",
+    .operands = "WORKLOAD | FILE.yaml | -- COMMAND [ARG...]",
     .most_operands = NOT_FOUND,
     .takes_command = true,
-    .options = OPTION_TABLES(&draft_options, &guest_plan_options, &run_options),
+    .options = run_option_tables,
     .run = command_run,
     .summary = "measure what a factor costs",
     .examples = LIST("spectax run --vary ssbd -- make -B", "spectax run --guest --vary pti syscall",
                      "spectax run --guest --vary pti --stage src -- grep -r main src",
+                     "spectax run --vary allocator=glibc,jemalloc --param clients=1,4 pgbench",
                      "spectax run --vary level=1,9 -- gzip -c -{level} data"),
 };
 

@@ -1,9 +1,9 @@
-/* `spectax workloads`: the catalog's rows, as they are. */
+/* `spectax workloads`: the catalog's rows, and the recipes. */
 #include "catalog/workloads.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/run/commands.h"
-#include "plan/build.h"
+#include "cli/run/recipes.h"
 
 static json_t *to_json(const struct workload *workload)
 {
@@ -59,13 +59,12 @@ static void to_text(const struct workload *workload, const struct style *style, 
 static int command_workloads(struct request *request)
 {
     const char *wanted = request->operands.count ? request->operands.items[0] : NULL;
-    OWNED(plan) *plan = plan_new();
     OWNED_JSON json_t *described = json_object();
     SCOPED(buffer) text = {0};
     struct style style = console_style();
     struct error err = {0};
 
-    if (wanted && !plan_use_workload(plan, wanted, false, &err))
+    if (wanted && !recipe_check_workload(wanted, &err))
         return console_fail(&err);
     for (size_t i = 0; i < catalog_workload_count; i++) {
         const struct workload *workload = &catalog_workloads[i];
@@ -74,6 +73,14 @@ static int command_workloads(struct request *request)
             continue;
         json_object_set_new(described, workload->name, to_json(workload));
         to_text(workload, &style, &text);
+    }
+    for (const struct recipe *recipe = recipes; recipe->name; recipe++)
+        if ((!wanted || text_equal(wanted, recipe->name)) &&
+            !recipes_describe(recipe, &style, described, &text, &err))
+            return console_fail(&err);
+    if (wanted && recipe_find(wanted)) {
+        buffer_truncate(&text, 0);
+        buffer_add_text(&text, recipe_find(wanted)->text);
     }
     if (console_is_json())
         console_print_json(
@@ -88,6 +95,6 @@ const struct command workloads_command = {
     .operands = "[NAME]",
     .most_operands = 1,
     .run = command_workloads,
-    .summary = "the built-in workloads and their parameters",
-    .examples = LIST("spectax workloads pingpong"),
+    .summary = "the built-in workloads and recipes; with a recipe's name, its file",
+    .examples = LIST("spectax workloads pingpong", "spectax workloads pgbench > study.yaml"),
 };

@@ -1,0 +1,25 @@
+summary: redis-benchmark against a new Redis server
+
+settings:
+  clients: {default: 8, type: number, summary: connections}
+  test: {default: set, choices: [set, get, incr, lpush, sadd, hset], summary: the command}
+  requests: {default: 50000, emulated: 3000, type: number, summary: requests in a sample}
+  pipeline: {default: 1, type: number, summary: "requests sent at once, which share system calls"}
+
+programs:
+  redis-server|valkey-server: redis-server
+  redis-cli|valkey-cli: redis-tools
+  redis-benchmark|valkey-benchmark: redis-tools
+
+user: nobody
+unset: [REDISCLI_*, NOTIFY_SOCKET]
+budget: 10m
+
+service: >
+  cd {dir} && exec {redis-server} --port 0 --unixsocket {dir}/socket --dir {dir}
+  --save '' --appendonly no
+ready: '{redis-cli} -s {dir}/socket ping | grep PONG'
+
+command: ['{redis-benchmark}', -s, '{dir}/socket', -t, '{test}', -c, '{clients}', -n, '{requests}',
+          -P, '{pipeline}', -r, 10000]
+read: redis-benchmark

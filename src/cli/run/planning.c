@@ -1,0 +1,192 @@
+#include "cli/run/planning.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/inspect/input.h"
+#include "cli/run/study.h"
+#include "experiment/experiment.h"
+#include "plan/expand.h"
+
+#define EACH_BUDGET_S 600
+
+enum {
+    DRY_RUN,
+    OUTPUT_PATH,
+};
+
+static const struct option_row rows[] = {
+    {"--dry-run", NULL, DRY_RUN, "print the plan and its length, and run nothing"},
+    {"-o", "RESULT", OUTPUT_PATH, "the result file (default: under $XDG_STATE_HOME/spectax)"},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct planning *planning = target;
+
+    (void)err;
+    if (key == DRY_RUN)
+        planning->dry_run = true;
+    else
+        memory_replace(&planning->output_path, xstrdup(value));
+    return true;
+}
+
+static const struct option_table run_options = {rows, apply};
+
+const struct option_table *const run_option_tables[] = {
+    &draft_options,
+    &guest_plan_options,
+    &run_options,
+    NULL,
+};
+
+static bool names_a_file(const char *operand)
+{
+    return strchr(operand, '/') || text_ends_with(operand, ".yaml") ||
+           text_ends_with(operand, ".yml");
+}
+
+static bool use_operand(const char *operand, struct draft *draft, struct overrides *overrides,
+                        struct error *err)
+{
+    SCOPED(buffer) text = {0};
+
+    if (!names_a_file(operand))
+        return experiment_use_workload(operand, draft, overrides, err);
+    if (!input_read(operand, DOCUMENT_LARGEST,
+                    "an experiment file is short; a command goes after '--'", &text, err))
+        return fail_within(err, "%s", operand);
+    if (experiment_apply(operand, buffer_text(&text), text.length, draft, overrides, err))
+        return true;
+    if (access(operand, X_OK) == 0 && !strstr(operand, ".y"))
+        error_hint(err, "a command goes after '--', as in: spectax run -- %s", operand);
+    return false;
+}
+
+static bool choose_workload(const struct request *request, struct draft *draft,
+                            struct overrides *overrides, struct error *err)
+{
+    const struct strlist *operands = &request->operands;
+
+    if (request->has_command && operands->count)
+        return fail(err, ERROR_USAGE, "give a workload or a command after '--', not both: '%s'",
+                    operands->items[0]);
+    if (operands->count > 1) {
+        OWNED_MEMORY char *line = text_shell_line(strlist_view(operands));
+
+        error_hint(err,
+                   "a command goes after '--', as in: spectax run -- %s; a workload's "
+                   "settings go after --param",
+                   line);
+        return fail(err, ERROR_USAGE, "unexpected argument '%s'", operands->items[1]);
+    }
+    if (operands->count)
+        return use_operand(operands->items[0], draft, overrides, err);
+    strlist_add_all(&draft->plan->command, strlist_view(&request->command));
+    if (request->command.count && *request->command.items[0])
+        return true;
+    error_hint(err, "name one of 'spectax workloads', or put a command after '--'");
+    return fail(err, ERROR_USAGE, "there is nothing to run");
+}
+
+/* The words that repeat the study: not where it was written to, and no consent given in advance. */
+static void keep_arguments(const struct request *request, struct strlist *arguments)
+{
+    for (size_t i = 0; i < request->option_count; i++) {
+        const struct given_option *given = &request->options[i];
+
+        if (text_index(LIST("-o", "--json", "--yes", "--dry-run"), given->row->name) >= 0)
+            continue;
+        strlist_add(arguments, given->row->name);
+        if (given->row->argument)
+            strlist_add(arguments, given->value);
+    }
+    strlist_add_all(arguments, strlist_view(&request->operands));
+    if (request->has_command)
+        strlist_add(arguments, "--");
+    strlist_add_all(arguments, strlist_view(&request->command));
+}
+
+static bool read_with(const struct request *request, struct draft *draft,
+                      struct overrides *overrides, struct error *err)
+{
+    for (const struct option_target *next = overrides->targets; next->table; next++)
+        if (!request_apply(request, next->table, next->target, err))
+            return false;
+    if (draft->plan->rule.runs && draft->has_limit)
+        console_warn("--runs fixes the number of blocks, so --precision and --budget do nothing");
+    for (size_t i = 0; i < request->option_count; i++)
+        strlist_add(&overrides->keys, options_key(request->options[i].row));
+    if (draft->has_limit)
+        strlist_add(&overrides->keys, "runs");
+    keep_arguments(request, &draft->plan->arguments);
+    return choose_workload(request, draft, overrides, err);
+}
+
+bool planning_read(const struct request *request, struct planning *planning, struct error *err)
+{
+    struct plan *plan = planning->draft.plan = plan_new();
+    const struct option_target targets[] = {
+        {&draft_options, &planning->draft},
+        {&guest_plan_options, &plan->guest},
+        {&run_options, planning},
+        {0},
+    };
+    struct overrides overrides = {.targets = targets};
+    bool done = read_with(request, &planning->draft, &overrides, err);
+
+    strlist_clear(&overrides.keys);
+    return done;
+}
+
+static bool check_input(const struct plan *plan, struct error *err)
+{
+    for (size_t cell = 0; plan->input && cell < plan->cell_count; cell++) {
+        OWNED_MEMORY char *path = expand_word(plan, cell, plan->input);
+        struct stat status;
+
+        if (stat(path, &status) < 0) {
+            /* A hook may still make it. */
+            if (plan->setup.count || plan->prepare.count)
+                continue;
+            return fail(err, ERROR_USAGE, "--input %s: %s", path, strerror(errno));
+        }
+        if (text_equal(path, "/dev/stdin") || text_after(path, "/dev/fd/") ||
+            !(S_ISREG(status.st_mode) || S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
+            return fail(err, ERROR_USAGE, "--input %s is no file that every sample can read afresh",
+                        path);
+    }
+    return true;
+}
+
+bool planning_settle(struct planning *planning, struct error *err)
+{
+    const struct draft *draft = &planning->draft;
+    struct plan *plan = draft->plan;
+
+    if (!draft->has_budget && plan_find_axis(plan, "each") != NOT_FOUND)
+        plan->rule.budget_s = EACH_BUDGET_S;
+    if (!draft->has_seed)
+        plan->seed = random_stream((uint64_t)clock_now_ns(), (uint64_t)getpid()).state >> 32;
+    plan->folder = getcwd(NULL, 0);
+    if (!plan->folder)
+        return fail(err, ERROR_USAGE, "cannot name the current folder: %s", strerror(errno));
+    /* Before a kernel is fetched for nothing. Creating the file checks it again. */
+    if (planning->output_path && !writer_check_unused(planning->output_path, err))
+        return false;
+    return study_settle(plan, draft->headline, planning->dry_run, err) && check_input(plan, err);
+}
+
+void planning_clear(struct planning *planning)
+{
+    draft_clear(&planning->draft);
+    free(planning->output_path);
+}

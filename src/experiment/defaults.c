@@ -1,0 +1,122 @@
+#include "experiment/defaults.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "plan/check.h"
+
+static const char *const keys[] = {"default", "emulated", "summary", "choices", "type", NULL};
+static const char *const types[] = {"text", "number", "word", "file", "folder", NULL};
+
+const char *defaults_of(const struct node *setting)
+{
+    return setting->kind == NODE_TEXT ? setting->text : node_text_at(setting, "default");
+}
+
+const char *defaults_single_value(const struct plan *plan, const char *name)
+{
+    size_t axis = plan_find_axis(plan, name);
+
+    if (axis == NOT_FOUND)
+        return plan_constant(plan, name);
+    return plan->axes[axis].values.count == 1 ? plan->axes[axis].values.items[0] : NULL;
+}
+
+static bool check_path(const char *path, bool is_folder, struct error *err)
+{
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return fail(err, ERROR_USAGE, "%s: %s", path, strerror(errno));
+    return S_ISDIR(status.st_mode) == is_folder ||
+           fail(err, ERROR_USAGE, "%s: %s", path, strerror(is_folder ? ENOTDIR : EISDIR));
+}
+
+static bool check_value(const char *type, const struct strlist *choices, const char *value,
+                        struct error *err)
+{
+    uint64_t number;
+
+    if (choices->count)
+        return parse_choice(strlist_view(choices), value, err);
+    if (text_equal(type, "number"))
+        return parse_whole(value, 1, INT32_MAX, &number, err);
+    if (text_equal(type, "word"))
+        return text_is_shell_safe(value) ||
+               fail(err, ERROR_USAGE, "'%s' is not one plain word", value);
+    return text_equal(type, "text") || check_path(value, text_equal(type, "folder"), err);
+}
+
+static bool check_entry(const struct source *source, const struct node *setting, struct error *err)
+{
+    if (setting->kind == NODE_LIST) {
+        error_hint(err, "a setting has one default; several values go under 'param' or 'vary'");
+        return source_expect(source, setting, NODE_MAP, err);
+    }
+    for (size_t i = 0; i < setting->count; i++) {
+        const struct node *entry = &setting->items[i];
+
+        if (text_index(keys, entry->key) < 0)
+            return source_unknown_key(source, entry, keys, err);
+        if (!text_equal(entry->key, "choices") && entry->kind != NODE_TEXT)
+            return source_expect(source, entry, NODE_TEXT, err);
+    }
+    return (plan_check_own_name(setting->key, err) &&
+            parse_choice(types, node_text_at(setting, "type") ?: "text", err)) ||
+           source_blame(source, setting, err);
+}
+
+static bool take_over(struct axis *axis, const char *type, const struct strlist *choices,
+                      struct error *err)
+{
+    if (!axis->values.count)
+        strlist_add_all(&axis->values, strlist_view(choices));
+    if (!axis->values.count)
+        return fail(err, ERROR_USAGE, "--vary %s needs its levels: %s=A,B", axis->name, axis->name);
+    for (size_t i = 0; i < axis->values.count; i++)
+        if (!check_value(type, choices, axis->values.items[i], err))
+            return fail_within(err, "%s %s", axis->is_factor ? "--vary" : "--param", axis->name);
+    return true;
+}
+
+static bool apply_one(const struct source *source, const struct node *setting, struct plan *plan,
+                      struct error *err)
+{
+    const char *type = node_text_at(setting, "type") ?: "text";
+    const char *value = defaults_of(setting);
+    const char *emulated = node_text_at(setting, "emulated");
+    size_t axis = plan_find_axis(plan, setting->key);
+    SCOPED(strlist) choices = {0};
+
+    if (!check_entry(source, setting, err) ||
+        !source_texts(source, node_at(setting, "choices"), &choices, err))
+        return false;
+    if (axis != NOT_FOUND)
+        return take_over(&plan->axes[axis], type, &choices, err);
+    /* The file that builds on this recipe has set it. */
+    if (plan_constant(plan, setting->key))
+        return check_value(type, &choices, plan_constant(plan, setting->key), err) ||
+               fail_within(err, "the setting %s", setting->key);
+    if (!value)
+        return fail(err, ERROR_USAGE, "%s needs --param %s=...: %s", source->name, setting->key,
+                    node_text_at(setting, "summary") ?: "it has no default");
+    if (!check_value(type, &choices, value, err) || !plan_check_room_for_constant(plan, err) ||
+        (emulated && !check_value(type, &choices, emulated, err)))
+        return source_blame(source, setting, err);
+    plan_set_constant(plan, setting->key, value)->emulated = emulated ? xstrdup(emulated) : NULL;
+    return true;
+}
+
+bool defaults_apply(const struct source *source, struct plan *plan, struct error *err)
+{
+    const struct node *settings = node_at(source->root, "settings");
+
+    if (settings && !source_expect(source, settings, NODE_MAP, err))
+        return false;
+    for (size_t i = 0; settings && i < settings->count; i++)
+        if (!apply_one(source, &settings->items[i], plan, err))
+            return false;
+    return true;
+}

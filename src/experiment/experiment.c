@@ -1,0 +1,294 @@
+#include "experiment/experiment.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "experiment/defaults.h"
+#include "experiment/programs.h"
+#include "experiment/recipes.h"
+#include "plan/build.h"
+#include "plan/check.h"
+
+/* It travels as one argument of a command. */
+#define LARGEST_TEMPLATE ((size_t)64 << 10)
+
+struct loading {
+    struct source source;
+    struct plan *plan;
+    struct overrides *overrides;
+    struct strlist known; /* keys */
+    struct strlist given; /* those of them that this file has used */
+};
+
+static void loading_clear(struct loading *loading)
+{
+    source_clear(&loading->source);
+    strlist_clear(&loading->known);
+    strlist_clear(&loading->given);
+}
+
+static bool apply_command(struct loading *loading, const struct node *entry, struct error *err)
+{
+    struct plan *plan = loading->plan;
+
+    strlist_clear(&plan->command);
+    plan->is_script = entry->kind == NODE_TEXT;
+    if (plan->is_script)
+        strlist_add_all(&plan->command, LIST("/bin/sh", "-c"));
+    for (size_t i = 0; i < node_length(entry); i++) {
+        const struct node *word = node_item(entry, i);
+
+        /* An argument may be empty. */
+        if ((!i || word->kind != NODE_TEXT || entry->kind == NODE_MAP) &&
+            !source_expect(&loading->source, entry->kind == NODE_MAP ? entry : word, NODE_TEXT,
+                           err))
+            return false;
+        strlist_add(&plan->command, word->text);
+    }
+    return true;
+}
+
+static bool apply_files(struct loading *loading, const struct node *entry, struct error *err)
+{
+    struct plan *plan = loading->plan;
+
+    if (!source_expect(&loading->source, entry, NODE_MAP, err))
+        return false;
+    for (size_t i = 0; i < entry->count; i++) {
+        const struct node *file = &entry->items[i];
+        bool replaced = false;
+
+        if (!source_expect(&loading->source, file, NODE_TEXT, err))
+            return false;
+        if (!plan_check_file_name(file->key, err) ||
+            (strlen(file->text) > LARGEST_TEMPLATE &&
+             !fail(err, ERROR_USAGE, "it is past the limit of %zu KiB", LARGEST_TEMPLATE >> 10)))
+            return source_blame(&loading->source, file, err);
+        for (size_t at = 0; at < plan->template_count; at++)
+            replaced |= text_equal(plan->templates[at].name, file->key);
+        if (!replaced)
+            *APPEND(plan->templates, plan->template_count) =
+                (struct template){xstrdup(file->key), xstrdup(file->text)};
+    }
+    return true;
+}
+
+static bool apply_programs(struct loading *loading, const struct node *entry, struct error *err)
+{
+    return programs_apply(&loading->source, entry, loading->plan, err);
+}
+
+static bool apply_user(struct loading *loading, const struct node *entry, struct error *err)
+{
+    memory_replace(&loading->plan->user, xstrdup(entry->text));
+    return source_expect(&loading->source, entry, NODE_TEXT, err);
+}
+
+static bool apply_unset(struct loading *loading, const struct node *entry, struct error *err)
+{
+    return source_texts(&loading->source, entry, &loading->plan->unset, err);
+}
+
+static bool apply_external(struct loading *loading, const struct node *entry, struct error *err)
+{
+    return source_flag(&loading->source, entry, &loading->plan->external_server, err);
+}
+
+static const struct {
+    const char *key;
+    bool (*apply)(struct loading *loading, const struct node *entry, struct error *err);
+    bool accumulates;
+} own_keys[] = {
+    {"command", apply_command, false},  {"files", apply_files, true},
+    {"programs", apply_programs, true}, {"user", apply_user, false},
+    {"unset", apply_unset, true},       {"external-server", apply_external, false},
+};
+
+/* These are read out of turn, and cannot stand in a case. */
+static const char *const top_keys[] = {
+    "summary", "workload", "vary", "param", "settings", "search", "cases", NULL,
+};
+
+static bool check_keys(struct loading *loading, const struct node *map, struct error *err)
+{
+    const struct source *source = &loading->source;
+
+    for (size_t i = 0; i < map->count; i++) {
+        const struct node *entry = &map->items[i];
+
+        if (text_index(LIST("change-system", "reboot", "yes"), entry->key) >= 0) {
+            error_hint(err, "give --%s on the command line", entry->key);
+            error_set(err, ERROR_USAGE, "a file cannot consent to changing the machine");
+            return source_blame(source, entry, err);
+        }
+        if (!strlist_has(&loading->known, entry->key))
+            return source_unknown_key(source, entry, strlist_view(&loading->known), err);
+        if (map != source->root && text_index(top_keys, entry->key) >= 0) {
+            error_set(err, ERROR_USAGE, "this key cannot stand in a case");
+            return source_blame(source, entry, err);
+        }
+    }
+    return true;
+}
+
+static bool apply_entry(struct loading *loading, const struct node *entry, struct error *err)
+{
+    bool overridden = strlist_has(&loading->overrides->keys, entry->key);
+
+    strlist_add_once(&loading->given, entry->key);
+    for (size_t i = 0; i < COUNT(own_keys); i++)
+        if (text_equal(own_keys[i].key, entry->key))
+            return (overridden && !own_keys[i].accumulates) ||
+                   own_keys[i].apply(loading, entry, err);
+    return text_index(top_keys, entry->key) >= 0 ||
+           (overridden && !options_accumulate(entry->key)) ||
+           options_apply(&loading->source, entry, loading->overrides->targets, err);
+}
+
+static bool apply_entries(struct loading *loading, const struct node *map, struct error *err)
+{
+    for (size_t i = 0; i < map->count; i++)
+        if (!apply_entry(loading, &map->items[i], err))
+            return false;
+    return true;
+}
+
+/* Its key is SETTING=VALUE. */
+static bool apply_case(struct loading *loading, const struct node *entry, struct error *err)
+{
+    size_t length = strcspn(entry->key, "=");
+    OWNED_MEMORY char *name = xmemdup(entry->key, length);
+    const char *value = defaults_single_value(loading->plan, name);
+
+    if (!source_expect(&loading->source, entry, NODE_MAP, err) || !check_keys(loading, entry, err))
+        return false;
+    if (!entry->key[length] || !node_at(node_at(loading->source.root, "settings"), name)) {
+        error_set(err, ERROR_USAGE,
+                  "a case is named SETTING=VALUE, for one of the file's settings");
+        return source_blame(&loading->source, entry, err);
+    }
+    if (!value) {
+        error_hint(err, "run one study for each value");
+        return fail(err, ERROR_USAGE, "%s takes one value, since it decides what %s runs", name,
+                    loading->source.name);
+    }
+    /* Nothing else need use the setting. */
+    strlist_add_once(&loading->plan->deciding_names, name);
+    return !text_equal(value, entry->key + length + 1) || apply_entries(loading, entry, err);
+}
+
+static bool apply_cases(struct loading *loading, struct error *err)
+{
+    const struct node *cases = node_at(loading->source.root, "cases");
+
+    if (cases && !source_expect(&loading->source, cases, NODE_MAP, err))
+        return false;
+    for (size_t i = 0; cases && i < cases->count; i++)
+        if (!apply_case(loading, &cases->items[i], err))
+            return false;
+    return true;
+}
+
+static bool apply_axes(struct loading *loading, struct error *err)
+{
+    const struct node *root = loading->source.root;
+    OWNED(plan) *own = plan_new();
+    SCOPED(strlist) taken = {0};
+
+    if (!options_apply_axes(&loading->source, node_at(root, "param"), own, err) ||
+        !options_apply_axes(&loading->source, node_at(root, "vary"), own, err))
+        return false;
+    for (size_t i = 0; i < loading->plan->axis_count; i++)
+        strlist_add(&taken, loading->plan->axes[i].name);
+    for (size_t i = 0; i < own->axis_count; i++)
+        if (!strlist_has(&taken, own->axes[i].name) &&
+            !plan_adopt_axis(loading->plan, &own->axes[i], err))
+            return false;
+    return true;
+}
+
+/* What is built on runs its hooks first. */
+static bool apply_under_hooks(struct loading *loading, struct error *err)
+{
+    struct plan *plan = loading->plan;
+    struct strlist *lists[] = {&plan->setup, &plan->prepare, &plan->cleanup};
+    struct strlist later[COUNT(lists)];
+
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        later[i] = *lists[i];
+        *lists[i] = (struct strlist){0};
+    }
+
+    bool done = apply_entries(loading, loading->source.root, err) && apply_cases(loading, err);
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        strlist_add_all(lists[i], strlist_view(&later[i]));
+        strlist_clear(&later[i]);
+    }
+    return done;
+}
+
+/* Returns the workload that the file builds on, "" for none, and NULL on failure. */
+static char *load(const char *name, const char *text, size_t length, struct plan *plan,
+                  struct overrides *overrides, struct error *err)
+{
+    SCOPED(loading)
+    loading = {
+        .source = {xstrdup(name), document_parse(name, text, length, err)},
+        .plan = plan,
+        .overrides = overrides,
+    };
+    const struct node *root = loading.source.root;
+
+    if (!root)
+        return NULL;
+    options_list_keys(overrides->targets, &loading.known);
+    strlist_add_all(&loading.known, top_keys);
+    for (size_t i = 0; i < COUNT(own_keys); i++)
+        strlist_add(&loading.known, own_keys[i].key);
+
+    const struct node *base = node_at(root, "workload");
+    if (!check_keys(&loading, root, err) || !apply_axes(&loading, err) ||
+        !defaults_apply(&loading.source, plan, err) || !apply_under_hooks(&loading, err) ||
+        (base && !source_expect(&loading.source, base, NODE_TEXT, err)))
+        return NULL;
+    for (size_t i = 0; i < loading.given.count; i++)
+        strlist_add_once(&overrides->keys, loading.given.items[i]);
+    if (base && !recipe_find(base->text) &&
+        !(plan->command.count ? fail(err, ERROR_USAGE, "with 'command', this must name a recipe")
+                              : recipe_check_workload(base->text, err))) {
+        source_blame(&loading.source, base, err);
+        return NULL;
+    }
+    if (base || plan->command.count)
+        return xstrdup(base ? base->text : "");
+    error_hint(err, "add 'command: [PROGRAM, ARGUMENT]' or 'workload: NAME'");
+    error_set(err, ERROR_USAGE, "%s:%zu: there is nothing to run", name, root->line);
+    return NULL;
+}
+
+bool experiment_use_workload(const char *name, struct draft *draft, struct overrides *overrides,
+                             struct error *err)
+{
+    const struct recipe *recipe = recipe_find(name);
+
+    if (!recipe)
+        return recipe_check_workload(name, err) &&
+               plan_use_workload(draft->plan, name, draft->has_warmup, err);
+    if (!draft->plan->recipe)
+        draft->plan->recipe = xstrdup(name);
+
+    OWNED_MEMORY char *base =
+        load(name, recipe->text, strlen(recipe->text), draft->plan, overrides, err);
+    return base != NULL;
+}
+
+bool experiment_apply(const char *name, const char *text, size_t length, struct draft *draft,
+                      struct overrides *overrides, struct error *err)
+{
+    OWNED_MEMORY char *base = load(name, text, length, draft->plan, overrides, err);
+
+    if (!base || (*base && !experiment_use_workload(base, draft, overrides, err)))
+        return false;
+    if (!draft->plan->workload)
+        memory_replace(&draft->plan->recipe, xstrdup(file_base_name(name)));
+    return true;
+}

@@ -1,0 +1,128 @@
+#include "experiment/options.h"
+
+#include "base/text.h"
+#include "plan/build.h"
+
+const char *options_key(const struct option_row *row)
+{
+    return text_after(row->name, "--") ?: "result";
+}
+
+void options_list_keys(const struct option_target *targets, struct strlist *keys)
+{
+    for (; targets->table; targets++)
+        for (const struct option_row *row = targets->table->rows; row->name; row++)
+            strlist_add(keys, options_key(row));
+}
+
+bool options_accumulate(const char *key)
+{
+    return text_index(LIST("metric", "rate", "setup", "prepare", "cleanup", "stage"), key) >= 0;
+}
+
+/* A list as the command line writes it: with commas, and "\," inside an item. */
+static char *join(const struct source *source, const struct node *list, struct error *err)
+{
+    SCOPED(strlist) items = {0};
+    struct buffer joined = {0};
+
+    if (list->kind == NODE_TEXT)
+        return xstrdup(list->text);
+    if (!source_texts(source, list, &items, err))
+        return NULL;
+    for (size_t i = 0; i < items.count; i++) {
+        buffer_separate(&joined, ",");
+        for (const char *at = items.items[i]; *at; at++)
+            buffer_format(&joined, "%s%c", *at == ',' ? "\\" : "", *at);
+    }
+    return buffer_take(&joined);
+}
+
+/* "NAME=VALUE", from a text or from an entry of a map. */
+static char *assignment(const struct source *source, const struct node *item, bool is_entry,
+                        struct error *err)
+{
+    if (!is_entry && item->kind == NODE_MAP && item->count == 1) {
+        item = item->items;
+        is_entry = true;
+    }
+    if (!is_entry)
+        return source_expect(source, item, NODE_TEXT, err) ? xstrdup(item->text) : NULL;
+
+    OWNED_MEMORY char *value = join(source, item, err);
+    return value ? xformat("%s%s%s", item->key, *value ? "=" : "", value) : NULL;
+}
+
+static bool apply_value(const struct source *source, const struct node *where,
+                        const struct option_target *target, const struct option_row *row,
+                        const char *value, struct error *err)
+{
+    if (!value)
+        return false;
+    if (row->argument && !*value)
+        return source_expect(source, where, NODE_TEXT, err);
+    return target->table->apply(target->target, row->key, value, err) ||
+           source_blame(source, where, err);
+}
+
+static bool apply_row(const struct source *source, const struct node *entry,
+                      const struct option_target *target, const struct option_row *row,
+                      struct error *err)
+{
+    bool flag;
+
+    if (!row->argument)
+        return source_flag(source, entry, &flag, err) &&
+               (!flag || apply_value(source, entry, target, row, "", err));
+    if (text_equal(row->argument, "LIST")) {
+        OWNED_MEMORY char *value = join(source, entry, err);
+
+        return apply_value(source, entry, target, row, value, err);
+    }
+    if (!options_accumulate(entry->key))
+        return source_expect(source, entry, NODE_TEXT, err) &&
+               apply_value(source, entry, target, row, entry->text, err);
+
+    bool is_named = strchr(row->argument, '=');
+    for (size_t i = 0; i < node_length(entry); i++) {
+        const struct node *item = node_item(entry, i);
+
+        if (!is_named &&
+            !source_expect(source, entry->kind == NODE_MAP ? entry : item, NODE_TEXT, err))
+            return false;
+
+        OWNED_MEMORY char *value = assignment(source, item, entry->kind == NODE_MAP, err);
+        if (!apply_value(source, item, target, row, value, err))
+            return false;
+    }
+    return true;
+}
+
+bool options_apply(const struct source *source, const struct node *entry,
+                   const struct option_target *targets, struct error *err)
+{
+    for (; targets->table; targets++)
+        for (const struct option_row *row = targets->table->rows; row->name; row++)
+            if (text_equal(options_key(row), entry->key))
+                return apply_row(source, entry, targets, row, err);
+    return true;
+}
+
+bool options_apply_axes(const struct source *source, const struct node *entry, struct plan *plan,
+                        struct error *err)
+{
+    for (size_t i = 0; i < node_length(entry); i++) {
+        const struct node *item = node_item(entry, i);
+        OWNED_MEMORY char *text = assignment(source, item, entry->kind == NODE_MAP, err);
+
+        if (!text)
+            return false;
+        if (!plan_add_axis(plan, text, text_equal(entry->key, "vary"), err))
+            return source_blame(source, item, err);
+
+        size_t newest =
+            text_equal(entry->key, "vary") ? plan->axis_count - 1 : plan_param_count(plan) - 1;
+        plan->axes[newest].origin = xformat("%s:%zu", source->name, item->line);
+    }
+    return true;
+}

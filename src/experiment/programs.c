@@ -1,0 +1,89 @@
+#include "experiment/programs.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "plan/check.h"
+
+static int newest_first(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)right, *(char *const *)left);
+}
+
+static bool list_folders(const struct source *source, struct buffer *path, struct error *err)
+{
+    SCOPED(strlist) patterns = {0};
+
+    buffer_add_text(path, getenv("PATH") ?: "/usr/bin:/bin");
+    if (!source_texts(source, node_at(source->root, "search"), &patterns, err))
+        return false;
+    for (size_t i = 0; i < patterns.count; i++) {
+        SCOPED(strlist) folders = {0};
+
+        file_glob(patterns.items[i], &folders);
+        if (folders.count)
+            qsort(folders.items, folders.count, sizeof(char *), newest_first);
+        for (size_t at = 0; at < folders.count; at++)
+            buffer_format(path, ":%s", folders.items[at]);
+    }
+    return true;
+}
+
+/* `names` are the program's names, best first. The path is absolute, since scripts may cd. */
+static char *find(const struct strlist *names, const char *search_path)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        OWNED_MEMORY char *path = file_find_program(names->items[i], search_path);
+        OWNED_MEMORY char *here = path && *path != '/' ? realpath(".", NULL) : NULL;
+
+        if (path)
+            return here ? xformat("%s/%s", here, path) : TAKE(path);
+    }
+    return NULL;
+}
+
+static bool apply_one(const struct source *source, const struct node *program, bool is_first,
+                      struct buffer *search_path, struct plan *plan, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+
+    strlist_split(&names, program->key, "| ");
+
+    const char *name = *strlist_view(&names) ?: "";
+    if (!source_expect(source, program, NODE_TEXT, err))
+        return false;
+    if (!plan_check_own_name(name, err) || !plan_check_room_for_constant(plan, err))
+        return source_blame(source, program, err);
+    /* The user has named a build of their own, or several to compare. */
+    if (plan_find_axis(plan, name) != NOT_FOUND || plan_constant(plan, name))
+        return true;
+
+    OWNED_MEMORY char *path = find(&names, buffer_text(search_path));
+    if (!path) {
+        error_hint(err, "install the package %s, or name the program with --param %s=PATH",
+                   program->text, name);
+        return fail(err, ERROR_UNAVAILABLE, "%s needs %s, which is not installed", source->name,
+                    name);
+    }
+    plan_set_constant(plan, name, path);
+    if (is_first) {
+        OWNED_MEMORY char *rest = buffer_take(search_path);
+
+        buffer_format(search_path, "%.*s:%s", (int)(file_base_name(path) - 1 - path), path, rest);
+    }
+    return true;
+}
+
+bool programs_apply(const struct source *source, const struct node *programs, struct plan *plan,
+                    struct error *err)
+{
+    SCOPED(buffer) search_path = {0};
+
+    if (!source_expect(source, programs, NODE_MAP, err) || !list_folders(source, &search_path, err))
+        return false;
+    for (size_t i = 0; i < programs->count; i++)
+        if (!apply_one(source, &programs->items[i], i == 0, &search_path, plan, err))
+            return false;
+    return true;
+}
