@@ -15,9 +15,7 @@ static void advise_on_axis(const struct plan *plan, const struct axis *axis,
                        "%s reads back as set, but emulation gives it no effect: an emulated CPU "
                        "does not speculate",
                        axis->name);
-    if (!factor && !expand_any_uses(&plan->command, axis->name) &&
-        !expand_any_uses(&plan->prepare, axis->name) &&
-        !(plan->input && expand_uses(plan->input, axis->name)))
+    if (!factor && axis->values.count > 1 && expand_users(plan, axis->name) == USED_AT_ENDS)
         strlist_format(warnings,
                        "only --setup or --cleanup uses {%s}, and they run for all its values at "
                        "the start or the end, so its cells all measure the same thing; a hook "
