@@ -95,6 +95,8 @@ static const struct example readable[] = {
 
     {"fio", "@jobs", "iops=115200 read_iops=55400 requests=512", NULL},
     {"fio", "@json", "iops=64000 bytes_per_second=262144000 requests=256", NULL},
+    {"fio", FIO_READ(9) " lat (usec): min=1, max=9, avg=8.00, stdev=1\n write: IOPS=1, BW=0 (0)",
+     "iops=10 latency=", NULL},
     {"fio", "@terse", "iops=42666 write_iops=20666", NULL},
     {"fio",
      FIO_JOB(0, 0) " read : io=10MB, bw=1200KB/s, iops=300 , runt= 8533msec\n"
@@ -115,6 +117,10 @@ static const struct example readable[] = {
      "I/Os: 4"},
 
     {"perf-bench", "@syscall", "ops_per_second=2152389 elapsed=0.004 headline=1", NULL},
+    {"perf-bench",
+     "Total time: 0.100 [sec]\n# Running sched/pipe benchmark...\n# Executed 10 pipe\n"
+     "Total time:5.800 [sec]",
+     "elapsed=5.8 requests=10", "2 runs"},
     {"perf-bench", "@hash", "ops_per_second=1645568 elapsed= headline=1", NULL},
     {"perf-bench", "@wake", "elapsed=0.0001139 headline=0", NULL},
     {"perf-bench", "@memset", "bytes_per_second=27594105093.62 headline=2", NULL},
@@ -189,6 +195,14 @@ static const char *const refused[][3] = {
     {"redis-benchmark", "GET: inf requests per second", "raise -n"},
     {"redis-benchmark", "GET: 9.00 requests per second\nError from server: NOAUTH", "NOAUTH"},
     {"redis-benchmark", "SET: 9.00 requests per second\n====== GET ======", "ends before"},
+    {"redis-benchmark", "\"SET\",\"\",\"0.1\",\"0.1\",\"0.1\",\"0.1\",\"0.1\",\"1.2\"", "CSV"},
+    {"redis-benchmark", "\"SET\",\"9.00\",\"0.5\"", "CSV"},
+    {"redis-benchmark", "\"SET\",\"9.00\"\n\"GET\",\"8.", "CSV"},
+    {"redis-benchmark", "test;rps;avg_latency_ms\nSET;9;0,5", "CSV"},
+    {"fio", FIO_READ(100) " write: IOPS=1", "cannot be read"},
+    {"fio", "{\"jobs\": [{\"read\": {\"iops\": 5}, \"write\": {\"iops\": null}}]}", "write iops"},
+    {"psql", "Time: 1.000 ms\nTime: -2.000 ms", "cannot be read"},
+    {"sqlplus", "Elapsed: 00:00:01.00\nElapsed: 00:0", "cannot be read"},
     {"fio", "fio: terminating on signal 2\n" FIO_READ(100), "aborted"},
     {"fio", FIO_JOB(0, 28) FIO_READ(100), "error 28"},
     {"fio", "{\"fio version\": \"fio-3.33\", \"jobs\": [{\"read\": {\"iops\": 5", "cut off"},

@@ -150,6 +150,8 @@ static const struct rule rules[] = {
     {": IOPS=%k,", take_direction, .into = {IOPS}},
     /* Version 2. */
     {": io=*bw= %b/s, iops= %k ,", take_direction, .into = {BYTE_RATE, IOPS}},
+    {": IOPS=", rule_refuse, .text = "a job's IOPS cannot be read"},
+    {": io=*iops=", rule_refuse, .text = "a job's IOPS cannot be read"},
     {"lat (nsec): min=*avg= %n,", take_latency, .unit = 1e-9},
     {"lat (usec): min=*avg= %n,", take_latency, .unit = 1e-6},
     {"lat (msec): min=*avg= %n,", take_latency, .unit = 1e-3},
@@ -169,7 +171,7 @@ static double number_at(const json_t *object, const char *key)
     return json_is_number(value) && number >= 0 && number < 1e30 ? number : NAN;
 }
 
-static void add_json_job(struct scan *scan, const json_t *job)
+static bool add_json_job(struct scan *scan, const json_t *job)
 {
     if (text_equal(json_text_at(job, "jobname", ""), "All clients"))
         forget_jobs(scan);
@@ -180,6 +182,9 @@ static void add_json_job(struct scan *scan, const json_t *job)
         double bytes = number_at(part, "bw_bytes");
         double latency = number_at(json_object_get(part, "lat_ns"), "mean") * 1e-9;
 
+        if (part && isnan(iops))
+            return fail(scan->err, ERROR_FAILED, "in fio's JSON, a job's %s iops is not a number",
+                        directions[i].name);
         if (!(iops > 0))
             continue;
         add_direction(scan, i, (struct number){iops, 0},
@@ -194,6 +199,7 @@ static void add_json_job(struct scan *scan, const json_t *job)
     scan_add(scan, IOPS, (struct number){0});
     if (!isnan(number_at(job, "total_err")))
         scan_add(scan, ERRORS, (struct number){number_at(job, "total_err"), 0});
+    return true;
 }
 
 /* Notes may stand around the documents, and --status-interval prints several. */
@@ -216,7 +222,8 @@ static bool read_json(struct scan *scan, const char *text)
         if (jobs)
             scan_next_run(scan);
         json_array_foreach (jobs, index, job)
-            add_json_job(scan, job);
+            if (!add_json_job(scan, job))
+                return false;
         at += length;
     }
     return true;
@@ -285,6 +292,9 @@ static bool conclude(struct scan *scan)
     if (scan_has(scan, GROUP))
         scan_add(scan, ERRORS, (struct number){0});
     *latency = (struct number){latency->value / weights, latency->step / weights};
+    /* The mean of only some directions or jobs is not that of the run. */
+    if (weights != scan->facts[IOPS].value)
+        scan_forget(scan, LATENCY);
     return true;
 }
 

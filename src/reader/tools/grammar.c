@@ -143,10 +143,12 @@ bool rule_refuse(struct scan *scan, const struct rule *rule, const struct fields
 /* Whether the form ends with a field, and so would also fit a line that lost its last digits. */
 static bool looks_cut(const char *form, const char *line, const struct fields *fields)
 {
-    const char *last = strrchr(form, '%');
+    if (!fields->count)
+        return false;
 
-    if (!fields->count || (last[2] && last[2] != '$') ||
-        !strchr("0123456789m", strchr(line, 0)[-1]))
+    const char *last = strrchr(form, '%');
+    /* An "m" ends the minutes of "1m3.5s". */
+    if (!last[1] || (last[2] && last[2] != '$') || !strchr("0123456789m", line[strlen(line) - 1]))
         return false;
 
     struct number number = fields->numbers[fields->count - 1];

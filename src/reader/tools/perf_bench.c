@@ -17,7 +17,7 @@ static const struct tool_metric metrics[] = {
 };
 
 static const struct rule rules[] = {
-    {"Running '*/*' benchmark", .act = rule_start},
+    {"Running */*benchmark", .act = rule_start},
     {"Executed %d", rule_take, .into = {REQUESTS}},
     {"Total time: %t [sec]", rule_take, .into = {ELAPSED}},
     {"%n usecs/op$", rule_take, .into = {LATENCY}, .unit = 1e-6},

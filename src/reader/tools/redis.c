@@ -1,5 +1,7 @@
 /* Every test of a run sends as many requests, so the harmonic mean of their rates is the rate of
  * the whole run. */
+#include <string.h>
+
 #include "reader/tools/readers.h"
 
 /* The form of each built-in test's title, and its metric. */
@@ -117,6 +119,20 @@ static bool take_row(struct scan *scan, const struct rule *rule, const struct fi
            (fields->count == 1 || take_latencies(scan, rule, fields));
 }
 
+#define BAD_CSV "the CSV is not as redis-benchmark wrote it"
+
+/* The forms would also fit the end of a row whose start is damaged. */
+static bool take_csv_row(struct scan *scan, const struct rule *rule, const struct fields *fields)
+{
+    size_t separators = 0;
+
+    for (const char *at = scan->line; (at = strstr(at, "\",\"")); at++)
+        separators++;
+    if (separators != fields->count)
+        return rule_refuse(scan, &(struct rule){.text = BAD_CSV}, fields);
+    return take_row(scan, rule, fields);
+}
+
 #define TOO_SHORT .act = rule_refuse, .text = "a test was too short to time; raise -n"
 
 static const struct rule rules[] = {
@@ -135,9 +151,12 @@ static const struct rule rules[] = {
     {": %n requests per second", .act = take_row},
     /* Before version 6.2. */
     {"%n requests per second", .act = take_rate},
-    /* --csv */
-    {"\",\"%n\",\"%t\",\"%t\",\"%t\",\"%t\",\"%t\",\"%t\"", .act = take_row},
-    {"\",\"%n\"$", .act = take_row},
+    /* --csv, which has only the rate before version 6.2. */
+    {"\"test\",\"rps\",\"avg_latency_ms\",", .act = rule_skip},
+    {"\",\"%n\",\"%t\",\"%t\",\"%t\",\"%t\",\"%t\",\"%t\"$", .act = take_csv_row},
+    {"\",\"%n\"$", .act = take_csv_row},
+    {"^\"*\",\"", rule_refuse, .text = BAD_CSV},
+    {"avg_latency_ms", rule_refuse, .text = BAD_CSV},
     {0},
 };
 

@@ -86,6 +86,7 @@ static const struct rule psql_rules[] = {
     {PSQL_TIME("작업시간: %t ms")},
     {PSQL_TIME("時間: %t ミリ秒")},
     {PSQL_TIME("时间：%t ms")},
+    {"^Time:*ms$", rule_refuse, .text = "a statement's time cannot be read"},
     {"^Execution Time: %t ms", rule_add, .into = {SERVER_TIME}, .unit = 1e-3},
     {"^Execution time: %t ms", rule_add, .into = {SERVER_TIME}, .unit = 1e-3},
     {"^Total runtime: %t ms", rule_add, .into = {SERVER_TIME}, .unit = 1e-3},
@@ -221,6 +222,7 @@ static const struct rule sqlplus_rules[] = {
     {SQLPLUS_TIME("経過")},
     {SQLPLUS_TIME("已用时间")},
     {SQLPLUS_TIME("经过时间")},
+    {"^Elapsed: %i:", rule_refuse, .text = "a statement's time cannot be read"},
     {0},
 };
 
