@@ -4,22 +4,24 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
-#include <net/if.h>
 #include <string.h>
-#include <sys/ioctl.h>
+#include <sys/klog.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/guest_network.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 
 #define DEVICE_PATIENCE_NS (10 * NS_PER_S)
+#define MODULE_LIMIT ((size_t)256 << 20)
+#define SIGNATURE_END "~Module signature appended~\n"
 
 struct mount {
     const char *source;
@@ -29,11 +31,11 @@ struct mount {
     unsigned long flags;
 };
 
-static const struct mount layers[] = {
-    {GUEST_SHARE_TAG, "/share", "9p", "trans=virtio,version=9p2000.L,msize=512000,cache=loose",
-     MS_RDONLY},
-    {"tmpfs", "/layer", "tmpfs", "size=75%", 0},
-};
+static const struct mount share_9p = {GUEST_SHARE_TAG, "/share", "9p",
+                                      "trans=virtio,version=9p2000.L,msize=512000,cache=loose",
+                                      MS_RDONLY};
+static const struct mount share_virtiofs = {GUEST_SHARE_TAG, "/share", "virtiofs", NULL, MS_RDONLY};
+static const struct mount layer = {"tmpfs", "/layer", "tmpfs", "size=75%", 0};
 
 static const struct mount root = {
     "overlay", "/new", "overlay",
@@ -70,6 +72,31 @@ static bool mount_all(const struct mount *mounts, size_t count, struct error *er
     return true;
 }
 
+/*
+ * Checking a module's signature and its type information takes an emulated CPU longer than loading
+ * it. So it is offered without either first, and whole to a kernel that insists.
+ */
+static bool load_module(const char *path)
+{
+    static const char types[] = "\0.BTF";
+    SCOPED(buffer) bytes = {0};
+
+    if (file_read(path, MODULE_LIMIT, &bytes) && bytes.length) {
+        const char *end = bytes.data + bytes.length;
+        bool is_signed = bytes.length > strlen(SIGNATURE_END) &&
+                         text_equal(end - strlen(SIGNATURE_END), SIGNATURE_END);
+
+        for (char *at = bytes.data; (at = memmem(at, (size_t)(end - at), types, sizeof(types)));
+             at++)
+            at[1] = '_';
+        if (syscall(SYS_init_module, bytes.data, bytes.length - is_signed, "") == 0)
+            return true;
+    }
+
+    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && (syscall(SYS_finit_module, fd, "", 0) == 0 || errno == EEXIST);
+}
+
 /* Their names sort in the order of their dependencies. */
 static bool load_modules(struct error *err)
 {
@@ -77,9 +104,7 @@ static bool load_modules(struct error *err)
 
     file_glob(GUEST_MODULES_PATH "/*", &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        OWNED_FD int fd = open(paths.items[i], O_RDONLY | O_CLOEXEC);
-
-        if (fd < 0 || (syscall(SYS_finit_module, fd, "", 0) < 0 && errno != EEXIST))
+        if (!load_module(paths.items[i]))
             return cannot(err, "load", paths.items[i]);
         unlink(paths.items[i]);
     }
@@ -101,9 +126,15 @@ static int64_t time_share_request(void)
     return fastest_ns;
 }
 
-static bool enter_host_tree(struct hello *hello, struct error *err)
+static bool enter_host_tree(const char *options, struct hello *hello, struct error *err)
 {
-    if (!mount_all(layers, COUNT(layers), err))
+    const struct mount *share = text_has_word(options, "9p")         ? &share_9p
+                                : text_has_word(options, "virtiofs") ? &share_virtiofs
+                                                                     : NULL;
+
+    if (!share)
+        return true;
+    if (!mount_all(share, 1, err) || !mount_all(&layer, 1, err))
         return false;
     hello->share_request_ns = time_share_request();
     if (mkdir("/layer/upper", 0755) < 0 || mkdir("/layer/work", 0755) < 0)
@@ -112,6 +143,11 @@ static bool enter_host_tree(struct hello *hello, struct error *err)
         return false;
     if (chdir(root.target) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0)
         return cannot(err, "enter", "the host's tree");
+    return true;
+}
+
+static bool mount_kernel_trees(struct error *err)
+{
     if (!mount_all(kernel_trees, COUNT(kernel_trees), err))
         return false;
     for (size_t i = 0; i < COUNT(device_links); i++)
@@ -131,7 +167,8 @@ static char *await_device(const char *pattern, struct error *err)
             return xstrdup(paths.items[0]);
         usleep(2000);
     }
-    error_set(err, ERROR_FAILED, "the device %s did not appear", pattern);
+    error_set(err, ERROR_FAILED,
+              "the device %s did not appear: the kernel may lack its virtio driver", pattern);
     return NULL;
 }
 
@@ -169,12 +206,21 @@ static bool mount_stages(const struct guest_setup *setup, struct error *err)
     return true;
 }
 
-static bool raise_loopback(struct error *err)
+static bool keep_boot_log(struct error *err)
 {
-    OWNED_FD int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
+    OWNED_MEMORY char *log = xcalloc(KERNEL_LOG_BYTES + 1, 1);
+    OWNED_FD int fd = open(GUEST_LOG_PATH, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 
-    return (fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &request) == 0) || cannot(err, "raise", "lo");
+    klogctl(KERNEL_LOG_READ_ALL, log, KERNEL_LOG_BYTES);
+    for (const char *const *sign =
+             LIST("detected: Kernel page", "Enabled attack vectors", "Unknown kernel command");
+         *sign; sign++) {
+        const char *line = strstr(log, *sign);
+
+        if (line && !file_write_all(fd, line, strcspn(line, "\n") + 1))
+            return cannot(err, "write", GUEST_LOG_PATH);
+    }
+    return true;
 }
 
 /* For counting and sampling. Nothing is inheritable, so exec drops them for every workload. */
@@ -234,9 +280,14 @@ static bool read_setup(struct guest_setup *setup, struct error *err)
 int guest_init(struct hello *hello, struct error *err)
 {
     SCOPED(guest_setup) setup = {0};
+    SCOPED(buffer) options = {0};
 
-    if (!read_setup(&setup, err) || !load_modules(err) || !enter_host_tree(hello, err) ||
-        !mount_stages(&setup, err) || !raise_loopback(err))
+    if (!read_setup(&setup, err))
+        return -1;
+    file_read(GUEST_OPTIONS_PATH, WIRE_LARGEST, &options);
+    if (!load_modules(err) || !enter_host_tree(buffer_text(&options), hello, err) ||
+        !mount_kernel_trees(err) || !keep_boot_log(err) || !mount_stages(&setup, err) ||
+        !guest_network_raise(text_has_word(buffer_text(&options), "network"), err))
         return -1;
 
     OWNED_MEMORY char *port = await_device("/dev/vport*p1", err);

@@ -6,9 +6,17 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/syscall.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
+
+/* On i386 the plain name is a 16-bit relic that a kernel may leave out. */
+#ifdef SYS_getuid32
+#define NULL_CALL SYS_getuid32
+#else
+#define NULL_CALL SYS_getuid
+#endif
 
 /* `argv` is a name, then NAME=VALUE settings. `report` gets a NAME=VALUE line for each result. */
 bool builtin_run(const char *const *argv, struct buffer *report, struct error *err);

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "builtin/builtin.h"
 #include "builtin/operations.h"
 
 #define SMALL_BYTES 64
@@ -76,7 +77,7 @@ static bool fill_pages(size_t count)
 static bool call_and_load(uint64_t passes)
 {
     while (passes--) {
-        syscall(SYS_getuid);
+        syscall(NULL_CALL);
         for (size_t page = 0; page < state.page_count; page++)
             (void)*byte_of(page);
     }

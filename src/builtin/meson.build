@@ -1,4 +1,5 @@
 agent_sources += files(
+  '../agent/guest_network.c',
   'builtin.c',
   'kernel_operations.c',
   'messaging.c',

@@ -15,7 +15,7 @@ static void call(long number, uint64_t times)
 bool builtin_syscall(const char *const *settings, struct buffer *report, struct error *err)
 {
     long number =
-        text_equal(builtin_setting(settings, "call"), "getppid") ? SYS_getppid : SYS_getuid;
+        text_equal(builtin_setting(settings, "call"), "getppid") ? SYS_getppid : NULL_CALL;
     uint64_t calls;
 
     if (!builtin_number(settings, "calls", &calls, err))

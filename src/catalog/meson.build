@@ -1,5 +1,4 @@
 core_sources += files(
-  '../plan/each.c',
   '../runner/boot_proof.c',
   'boot_words.c',
   'factor_table.c',

@@ -66,12 +66,14 @@ static bool same_boot(const struct boot *one, const struct boot *other)
 void boots_list(const struct plan *plan, struct boots *boots)
 {
     size_t kernel = plan_find_axis(plan, "kernel");
+    bool siblings = boots_need_siblings(plan);
 
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
         struct boot boot = {
             .kernel = kernel == NOT_FOUND ? NULL : xstrdup(plan_value(plan, cell, kernel)),
             .words = words_of(plan, cell, ARCH_X86),
             .arm64_words = words_of(plan, cell, ARCH_ARM64),
+            .siblings = siblings,
         };
         size_t at = 0;
 

@@ -9,6 +9,7 @@ struct boot {
     char *kernel; /* a value of the axis `kernel`, as it was given; NULL: the venue's usual one */
     char *words;  /* to follow the venue's own line; those for x86 */
     char *arm64_words;
+    bool siblings; /* the machine should have two threads a core */
     size_t *cells;
     size_t cell_count;
 };

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "machine/machine.h"
 #include "plan/each.h"
-#include "plan/switches.h"
 
 static void add_default_levels(const struct plan *plan, struct axis *axis)
 {
@@ -70,7 +69,7 @@ bool cells_list(struct plan *plan, struct error *err)
         if (!settle_levels(plan, &plan->axes[i], err))
             return false;
     /* A guest's probe boots to find out what runs; the real machine knows. */
-    if (switches_consent(plan)->reboot && each_is_open(plan)) {
+    if (plan->system.reboot && each_is_open(plan)) {
         SCOPED(machine) machine = {0};
 
         machine_describe_this(&machine);

@@ -18,10 +18,14 @@ extern const char *const plan_accel_names[];
 /* The guest venue's probe settles what the user left open. */
 struct guest_plan {
     bool enabled;
-    char *kernel;
+    char *kernel; /* NULL where `kernel` is an axis */
     char *cpu;
     enum accel accel;
     struct strlist stages;
+    size_t vcpus; /* these three are 0 for the default */
+    size_t memory_mib;
+    double boot_timeout_s;
+    bool network;
 };
 
 /* Its target is a guest_plan. */

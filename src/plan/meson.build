@@ -7,6 +7,7 @@ core_sources += files(
   'check.c',
   'comparisons.c',
   'draft.c',
+  'each.c',
   'expand.c',
   'guest.c',
   'order.c',

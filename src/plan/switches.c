@@ -1,31 +1,22 @@
 #include "plan/switches.h"
 
-#include "agent/protocol.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "catalog/boot_words.h"
 #include "catalog/mechanisms.h"
 #include "plan/each.h"
 
-const struct system_plan *switches_consent(const struct plan *plan)
-{
-    static const struct system_plan none;
-
-    (void)plan;
-    return &none;
-}
-
 unsigned switches_allowed(const struct plan *plan)
 {
     if (plan->guest.enabled)
         return SWITCH_GUEST;
-    return SWITCH_TASK | (switches_consent(plan)->reboot ? SWITCH_REBOOT : 0);
+    return SWITCH_TASK | (plan->system.reboot ? SWITCH_REBOOT : 0);
 }
 
 bool switches_may_boot(const struct plan *plan, const struct factor *factor)
 {
     return factor->switches & switches_allowed(plan) & SWITCH_BOOT &&
-           !strlist_has(&switches_consent(plan)->knob_factors, factor->name);
+           !system_plan_has_knob(&plan->system, factor->name);
 }
 
 void switches_list_levels(const struct plan *plan, const struct factor *factor,
@@ -34,7 +25,7 @@ void switches_list_levels(const struct plan *plan, const struct factor *factor,
     for (const struct level *level = factor->levels; level->name; level++) {
         if (level->workload && !text_equal(level->workload, plan->workload ?: ""))
             continue;
-        if (level->knob_only && !strlist_has(&switches_consent(plan)->knob_factors, factor->name))
+        if (level->knob_only && !system_plan_has_knob(&plan->system, factor->name))
             continue;
         if (factor->proof != PROOF_PRCTL || !level->boot || switches_may_boot(plan, factor))
             strlist_add(names, level->name);
@@ -104,10 +95,7 @@ char *switches_refusal(const struct plan *plan, const char *name)
         return xstrdup("it has no switch of its own, and goes with retpoline or ibrs");
     if (!factor)
         return xstrdup("it belongs to another architecture; --vary cmdline takes any boot word");
-    if (factor->control >= SPECULATION_CONTROLS)
-        return xstrdup("the agent cannot make its prctl");
-    if (factor->switches & switches_allowed(plan) ||
-        strlist_has(&switches_consent(plan)->knob_factors, name))
+    if (factor->switches & switches_allowed(plan) || system_plan_has_knob(&plan->system, name))
         return NULL;
     if (!(factor->switches & SWITCH_GUEST))
         return xstrdup("only the real machine's boot line reaches it, which needs --reboot");

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "plan/system.h"
-
-const struct system_plan *switches_consent(const struct plan *plan);
 
 /* The switches that the user's flags allow: a mask of enum switch_kind. Knobs go by factor. */
 unsigned switches_allowed(const struct plan *plan);

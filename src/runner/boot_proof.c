@@ -3,32 +3,10 @@
 #include "base/text.h"
 #include "catalog/boot_words.h"
 #include "plan/each.h"
-#include "venue/venue.h"
+#include "venue/kernel_log.h"
 
-#define KPTI_LINE "detected: Kernel page table isolation (KPTI)"
 #define VECTORS_LINE "Enabled attack vectors: "
 #define UNKNOWN_WORDS_LINE "Unknown kernel command line parameters \""
-
-/* What follows `start` in the kernel's log, up to one of `ends`; NULL if it is not there. */
-static char *logged_after(const struct snapshot *snapshot, const char *start, const char *ends)
-{
-    const char *line = strstr(snapshot_get(snapshot, KERNEL_LOG_PATH), start);
-
-    return line ? xmemdup(line + strlen(start), strcspn(line + strlen(start), ends)) : NULL;
-}
-
-void boot_proof_describe(const struct snapshot *snapshot, struct machine *machine)
-{
-    machine_describe(snapshot, machine);
-    /* An immune arm64 core says "Not affected" while KPTI runs, and has no flag for it. */
-    if (!strstr(snapshot_get(snapshot, KERNEL_LOG_PATH), KPTI_LINE) || machine_runs(machine, "pti"))
-        return;
-
-    SCOPED(strlist) others = machine->mechanisms;
-    machine->mechanisms = (struct strlist){0};
-    strlist_add(&machine->mechanisms, "pti");
-    strlist_add_all(&machine->mechanisms, strlist_view(&others));
-}
 
 static char *check_runs(const struct machine *machine, const char *mechanism, bool wanted)
 {
@@ -153,7 +131,7 @@ char *boot_proof_of_state(const struct plan *plan, size_t cell, size_t axis,
  */
 static char *check_vectors(unsigned dropped, const struct snapshot *snapshot)
 {
-    OWNED_MEMORY char *enabled = logged_after(snapshot, VECTORS_LINE, "\n");
+    OWNED_MEMORY char *enabled = kernel_log_after(snapshot, VECTORS_LINE, "\n");
     SCOPED(strlist) names = {0};
 
     if (!enabled)
@@ -187,7 +165,7 @@ char *boot_proof_of_words(const struct factor *factor, const char *level,
 /* The kernel also lists words that it reads by other means, as it does those of the catalog. */
 static char *warn_of_unknown_words(const char *level, const struct snapshot *snapshot)
 {
-    OWNED_MEMORY char *unknown = logged_after(snapshot, UNKNOWN_WORDS_LINE, "\"\n");
+    OWNED_MEMORY char *unknown = kernel_log_after(snapshot, UNKNOWN_WORDS_LINE, "\"\n");
     SCOPED(strlist) words = {0};
 
     strlist_split(&words, level, " ");

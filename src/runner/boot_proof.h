@@ -5,9 +5,6 @@
 #include "machine/machine.h"
 #include "plan/plan.h"
 
-/* machine_describe, and what only the kernel's log tells. */
-void boot_proof_describe(const struct snapshot *snapshot, struct machine *machine);
-
 char *boot_proof_of_state(const struct plan *plan, size_t cell, size_t axis,
                           const struct machine *machine);
 char *boot_proof_of_words(const struct factor *factor, const char *level,

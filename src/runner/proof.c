@@ -17,7 +17,7 @@ static const struct factor *factor_of(const struct plan *plan, size_t axis)
 {
     const char *name = plan->axes[axis].name;
 
-    return strlist_has(&switches_consent(plan)->knob_factors, name) ? NULL : catalog_factor(name);
+    return system_plan_has_knob(&plan->system, name) ? NULL : catalog_factor(name);
 }
 
 static bool refuse(const struct plan *plan, size_t cell, size_t axis, const char *why,

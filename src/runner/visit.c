@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "plan/each.h"
 #include "runner/boot_proof.h"
+#include "venue/kernel_log.h"
 
 #define CONSOLE_LINES 3
 
@@ -187,7 +188,9 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
         return !booted && skip_failed_boot(visit, boot, err);
     }
     visit->entered = true;
-    boot_proof_describe(&snapshot, &visit->machine);
+    if (visit->plan->system.reboot)
+        kernel_log_add_own(&snapshot);
+    kernel_log_describe(&snapshot, &visit->machine);
     memset(visit->evidence_written, 0, visit->plan->cell_count * sizeof(bool));
     if (visit->plan->rule.unit == UNIT_BOOT &&
         !writer_add(visit->writer, err, "boot", "{so so* so sf}", "block",

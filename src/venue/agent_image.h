@@ -5,6 +5,11 @@
 
 extern const char agent_image[];
 extern const char agent_image_end[];
+/* For guests. Each is empty where the build had no cross compiler. */
+extern const char agent_image_i386[];
+extern const char agent_image_i386_end[];
+extern const char agent_image_arm64[];
+extern const char agent_image_arm64_end[];
 
 static inline size_t agent_image_size(void)
 {

@@ -6,9 +6,6 @@
 #include "machine/snapshot.h"
 #include "plan/boots.h"
 
-/* Under this path a venue may add the kernel's log to a snapshot. Some levels show nowhere else. */
-#define KERNEL_LOG_PATH "/dev/kmsg"
-
 struct venue;
 
 struct venue_ops {

@@ -16,26 +16,37 @@ static const char configuration[] = "#clear APT::Update::Pre-Invoke;\n"
                                     "#clear APT::Update::Post-Invoke-Success;\n"
                                     "#clear APT::Update::Post-Invoke-Stats;\n"
                                     "#clear APT::Architectures;\n"
-                                    "APT::Architectures { \"amd64\"; };\n"
                                     "Acquire::Languages \"none\";\n";
 
-bool apt_check_name(const char *package, struct error *err)
+const struct target *apt_target_of(const char *package, struct error *err)
 {
-    if (!isalnum((unsigned char)*package) ||
-        package[strspn(package, "abcdefghijklmnopqrstuvwxyz0123456789+-.")])
-        return fail(err, ERROR_USAGE, "'%s' is not the name of a Debian package", package);
-    return true;
+    size_t length = strspn(package, "abcdefghijklmnopqrstuvwxyz0123456789+-.");
+    const struct target *named = package[length] == ':' ? target_named(package + length + 1) : NULL;
+
+    if (!isalnum((unsigned char)*package) || (package[length] && !named)) {
+        error_set(err, ERROR_USAGE,
+                  "'%s' is not the name of a Debian package for amd64, i386 or arm64", package);
+        return NULL;
+    }
+    /* A kernel's name ends with its flavour. */
+    return named
+               ?: strstr(package, "-686") ? &target_i386
+              : strstr(package, "-arm64") ? &target_arm64
+                                          : &target_amd64;
 }
 
-static bool make_state(const char *work, struct error *err)
+static bool make_state(const char *work, const struct target *target, struct error *err)
 {
     OWNED_MEMORY char *lists = xformat("%s/lists/partial", work);
     OWNED_MEMORY char *archives = xformat("%s/cache/archives/partial", work);
     OWNED_MEMORY char *path = xformat("%s/apt.conf", work);
+    OWNED_MEMORY char *text =
+        xformat("%sAPT::Architecture \"%s\";\nAPT::Architectures { \"%s\"; };\n", configuration,
+                target->name, target->name);
     OWNED_FD int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 
-    if (fd < 0 || !file_write_all(fd, configuration, strlen(configuration)) ||
-        !file_make_folders(lists, 0755) || !file_make_folders(archives, 0755))
+    if (fd < 0 || !file_write_all(fd, text, strlen(text)) || !file_make_folders(lists, 0755) ||
+        !file_make_folders(archives, 0755))
         return fail(err, ERROR_FAILED, "cannot write in %s: %s", work, strerror(errno));
     return true;
 }
@@ -79,10 +90,11 @@ static char *next_in_chain(const char *package, const char *work)
 
 char *apt_download_kernel(const char *package, const char *work, struct error *err)
 {
-    OWNED_MEMORY char *name = xstrdup(package);
+    OWNED_MEMORY char *name = xmemdup(package, strcspn(package, ":"));
+    const struct target *target = apt_target_of(package, err);
     SCOPED(strlist) debs = {0};
 
-    if (!make_state(work, err))
+    if (!target || !make_state(work, target, err))
         return NULL;
     /* One source that is down need not be the one that has kernels. */
     if (!run_apt(work, LIST("apt-get", "update"), NULL, err) && err->kind != ERROR_FAILED) {
@@ -99,8 +111,8 @@ char *apt_download_kernel(const char *package, const char *work, struct error *e
     }
     if (!name) {
         error_hint(err, "check the name and the network, or give --kernel an image or a .deb");
-        error_set(err, ERROR_UNAVAILABLE, "this system's apt sources offer no %s for amd64",
-                  package);
+        error_set(err, ERROR_UNAVAILABLE, "this system's apt sources offer no %s for %s", package,
+                  target->name);
         return NULL;
     }
 

@@ -62,6 +62,18 @@ char *debian_cached_image(const char *package)
     return tree ? image_in(tree) : NULL;
 }
 
+char *debian_unpacked_image_path(const char *image)
+{
+    OWNED_MEMORY char *folder = kernels_folder(&(struct error){0});
+    OWNED_MEMORY char *real = folder ? realpath(folder, NULL) : NULL;
+    const char *rest = real ? text_after(image, real) ?: text_after(image, folder) : NULL;
+    const char *entry_end = rest && *rest == '/' ? strchr(rest + 1, '/') : NULL;
+
+    if (!entry_end)
+        return NULL;
+    return xformat("%.*s/unpacked-%s", (int)(entry_end - image), image, file_base_name(image));
+}
+
 static bool extract(const char *deb_path, const char *tree, struct error *err)
 {
     SCOPED(strlist) unneeded = {0};
@@ -141,7 +153,7 @@ static char *cached_or_filled(const char *name, const char *deb_path,
 
 char *debian_fetch(const char *package, const struct observer *observer, struct error *err)
 {
-    return apt_check_name(package, err) ? cached_or_filled(package, NULL, observer, err) : NULL;
+    return apt_target_of(package, err) ? cached_or_filled(package, NULL, observer, err) : NULL;
 }
 
 char *debian_unpack(const char *deb_path, const struct observer *observer, struct error *err)

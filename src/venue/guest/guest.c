@@ -1,28 +1,35 @@
 /* The venue that is a throw-away QEMU guest: every visit is a fresh boot. */
-#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "agent/guest_init.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "machine/machine.h"
-#include "venue/guest/image.h"
 #include "venue/guest/initramfs.h"
-#include "venue/guest/kernel.h"
+#include "venue/guest/probe.h"
 #include "venue/guest/qemu.h"
-#include "venue/venue.h"
+#include "venue/kernel_log.h"
 
-/* It needs PTI, and QEMU emulates it well. */
-#define EMULATED_CPU "Haswell"
-#define PATIENCE_S 60
-#define KVM_PATIENCE_S 15
+#define USUAL_MEMORY_MIB 2048
+/* Below this, a boot that fails has most likely run out. */
+#define SCARCE_MEMORY_MIB 256
+#define USUAL_PATIENCE_S 60
+#define LEAST_PATIENCE_S 10
+
+/* What a kernel boots from. It is made for its first boot, and kept for the others. */
+struct boot_files {
+    int kernel;
+    int initramfs;
+};
 
 struct guest {
     const struct plan *plan;
     const struct observer *observer;
-    bool has_modules;
+    struct kernels kernels;
+    struct boot_files *files; /* for each kernel */
+    enum share share;
     struct stages stages;
-    struct qemu_setup setup;
+    const struct kernel *running;
     struct qemu qemu;
 };
 
@@ -32,133 +39,172 @@ static void guest_free(struct guest *guest)
         return;
     qemu_kill(&guest->qemu);
     stages_clear(&guest->stages);
-    file_close(&guest->setup.kernel);
-    file_close(&guest->setup.initramfs);
+    for (size_t i = 0; guest->files && i < guest->kernels.count; i++) {
+        file_close(&guest->files[i].kernel);
+        file_close(&guest->files[i].initramfs);
+    }
+    free(guest->files);
+    kernels_clear(&guest->kernels);
     free(guest);
 }
 DEFINE_OWNED(guest)
 
-static struct guest *guest_new(const struct plan *plan, const struct strlist *folders,
-                               const struct observer *observer, struct error *err)
-{
-    OWNED(guest) *guest = xcalloc(1, sizeof(*guest));
-    SCOPED(modules) modules = {0};
-
-    guest->plan = plan;
-    guest->observer = observer;
-    guest->setup = (struct qemu_setup){
-        .accel = plan->guest.accel,
-        .cpu = plan->guest.cpu,
-        .host_cpus = plan->cpus,
-        .kernel = -1,
-        .initramfs = -1,
-        .stages = &guest->stages,
-        .boot_words = "",
-        .patience_s = PATIENCE_S,
-    };
-
-    OWNED_MEMORY char *release = image_release(plan->guest.kernel, err);
-    if (!release)
-        return NULL;
-    modules_find(plan->guest.kernel, release, &modules);
-    guest->has_modules = modules.folder != NULL;
-    if (!modules_load(&modules, folders->count > 0, err) ||
-        !stages_build(folders, &guest->stages, err))
-        return NULL;
-    guest->setup.initramfs = initramfs_open(&modules, &guest->stages, err);
-    if (guest->setup.initramfs >= 0)
-        guest->setup.kernel = image_open_for_boot(plan->guest.kernel, err);
-    return guest->setup.kernel < 0 ? NULL : TAKE(guest);
-}
-
-/* /dev/kvm can exist, and even open, where no guest ever runs. Only a boot tells. */
-static bool try_kvm(const struct plan *plan, bool dry_run, const struct observer *observer,
-                    struct error *err)
-{
-    SCOPED(machine) machine = {0};
-
-    machine_describe_this(&machine);
-    if (access("/dev/kvm", R_OK | W_OK) < 0)
-        return fail(err, ERROR_UNAVAILABLE, "/dev/kvm: %s", strerror(errno));
-    if (!machine.can_host_guests)
-        return fail(err, ERROR_UNAVAILABLE, "this CPU offers neither vmx nor svm");
-    if (dry_run)
-        return true;
-
-    OWNED(guest) *guest = guest_new(plan, &(struct strlist){0}, observer, err);
-    if (!guest)
-        return false;
-    guest->setup.accel = ACCEL_KVM;
-    guest->setup.cpu = plan->guest.cpu ?: "host";
-    guest->setup.patience_s = KVM_PATIENCE_S;
-    return qemu_boot(&guest->qemu, &guest->setup, observer, err);
-}
-
-static bool settle_accel(struct plan *plan, bool dry_run, const struct observer *observer,
-                         struct error *err)
-{
-    if (plan->guest.accel == ACCEL_TCG)
-        return true;
-    if (try_kvm(plan, dry_run, observer, err)) {
-        plan->guest.accel = ACCEL_KVM;
-        return true;
-    }
-    if (err->kind == ERROR_INTERRUPTED || err->kind == ERROR_USAGE)
-        return false;
-    if (plan->guest.accel == ACCEL_KVM) {
-        error_hint(err, "--accel tcg emulates instead, and its costs are the emulator's");
-        return fail(err, ERROR_UNAVAILABLE, "KVM does not work here: %s", err->message);
-    }
-    observer_note(observer, "KVM does not work here (%s), so the guest is emulated", err->message);
-    *err = (struct error){0};
-    plan->guest.accel = ACCEL_TCG;
-    return true;
-}
-
-static bool guest_probe(struct plan *plan, bool dry_run, const struct observer *observer,
-                        struct error *err)
-{
-    SCOPED(machine) machine = {0};
-
-    /* A set-up hook may still make the folders. */
-    if (!plan->setup.count && !stages_check(&plan->guest.stages, err))
-        return false;
-    machine_describe_this(&machine);
-    if (!text_equal(machine.arch, "x86_64"))
-        return fail(err, ERROR_UNAVAILABLE, "--guest needs an x86-64 machine, not %s",
-                    machine.arch);
-    if (!qemu_check_installed(err) || !kernel_settle(&plan->guest.kernel, dry_run, observer, err) ||
-        !settle_accel(plan, dry_run, observer, err))
-        return false;
-    if (!plan->guest.cpu)
-        plan->guest.cpu = xstrdup(plan->guest.accel == ACCEL_KVM ? "host" : EMULATED_CPU);
-    return true;
-}
-
 static struct venue *guest_open(const struct plan *plan, const struct observer *observer,
                                 struct error *err)
 {
-    return (struct venue *)guest_new(plan, &plan->guest.stages, observer, err);
+    OWNED(guest) *guest = xcalloc(1, sizeof(*guest));
+
+    guest->plan = plan;
+    guest->observer = observer;
+    if (!kernels_find(plan, false, observer, &guest->kernels, err) ||
+        !stages_build(&plan->guest.stages, &guest->stages, err))
+        return NULL;
+    guest->files = xcalloc(guest->kernels.count, sizeof(*guest->files));
+    for (size_t i = 0; i < guest->kernels.count; i++)
+        guest->files[i] = (struct boot_files){-1, -1};
+    guest->share = share_choose(plan, &guest->kernels);
+    if (guest->share == SHARE_COPIES)
+        observer_note(
+            observer,
+            "a kernel has no 9p driver, and virtiofs needs its driver, virtiofsd and root: "
+            "the guest has only the command, its libraries and what --stage names");
+    return (struct venue *)TAKE(guest);
+}
+
+static bool make_files(const struct guest *guest, struct kernel *kernel, struct boot_files *files,
+                       struct error *err)
+{
+    unsigned drivers = DRIVERS_LINK | (guest->share == SHARE_9P ? DRIVERS_9P : 0) |
+                       (guest->share == SHARE_VIRTIOFS ? DRIVERS_VIRTIOFS : 0) |
+                       (guest->stages.count ? DRIVERS_DISK : 0) |
+                       (guest->plan->guest.network ? DRIVERS_NETWORK : 0);
+
+    if (files->kernel >= 0)
+        return true;
+    if (!modules_load(&kernel->modules, drivers, err))
+        return false;
+    file_close(&files->initramfs);
+    files->initramfs = initramfs_open(guest->plan, kernel, guest->share, &guest->stages, err);
+    if (files->initramfs >= 0)
+        files->kernel = kernel_open_for_boot(kernel, err);
+    return files->kernel >= 0;
+}
+
+static bool check_programs(const struct plan *plan, const struct boot *boot,
+                           const struct target *target, struct error *err)
+{
+    SCOPED(strlist) programs = {0};
+
+    for (size_t i = 0; i < boot->cell_count; i++)
+        share_list_programs(plan, boot->cells[i], &programs);
+    for (size_t i = 0; i < programs.count; i++)
+        if (!target_check_program(target, programs.items[i], err))
+            return false;
+    return true;
+}
+
+/* Beside x86 kernels, --guest-cpu is theirs. */
+static const char *cpu_for(const struct guest *guest, const struct target *target)
+{
+    bool is_own = guest->plan->guest.cpu != NULL;
+
+    for (size_t i = 0; i < guest->kernels.count && target->arch == ARCH_ARM64; i++)
+        is_own &=
+            !kernel_is_ready(&guest->kernels.items[i]) || guest->kernels.items[i].target == target;
+    return is_own ? guest->plan->guest.cpu : target->emulated_cpu;
+}
+
+/* Both tries fit in --timeout, unless that is too short for any boot. */
+static int boot_patience_s(const struct plan *plan)
+{
+    if (plan->guest.boot_timeout_s > 0)
+        return (int)ceil(plan->guest.boot_timeout_s);
+    if (plan->timeout_s > 0)
+        return (int)fmin(fmax(plan->timeout_s / 2, LEAST_PATIENCE_S), USUAL_PATIENCE_S);
+    return USUAL_PATIENCE_S;
+}
+
+static bool boot_with_second_try(struct guest *guest, struct qemu_setup *setup, struct error *err)
+{
+    if (qemu_boot(&guest->qemu, setup, guest->observer, err))
+        return true;
+    if (!qemu_was_silent(&guest->qemu))
+        return false;
+    observer_note(guest->observer, "%s; booting it once more", err->message);
+    *err = (struct error){0};
+    qemu_kill(&guest->qemu);
+    setup->verbose = true;
+    return qemu_boot(&guest->qemu, setup, guest->observer, err);
+}
+
+static bool explain_boot(const struct kernel *kernel, const struct qemu_setup *setup,
+                         struct error *err)
+{
+    if (err->kind != ERROR_FAILED)
+        return false;
+    if (setup->memory_mib < SCARCE_MEMORY_MIB) {
+        error_hint(err, "give a larger --guest-memory");
+        return fail_within(err, "with only %zu MiB of memory", setup->memory_mib);
+    }
+    if (!kernel->modules.folder && !*err->hint) {
+        error_hint(err,
+                   "without modules it needs virtio-pci and virtio-console built in, and for a "
+                   "command 9p and overlayfs");
+        return fail_within(err,
+                           "no modules were found beside this kernel, so it may lack a driver");
+    }
+    return false;
 }
 
 static bool guest_boot(struct venue *venue, const struct boot *boot, struct error *err)
 {
     struct guest *guest = (struct guest *)venue;
+    const struct plan *plan = guest->plan;
+    size_t at = 0;
 
-    if (boot->kernel)
-        return fail(err, ERROR_UNAVAILABLE, "a guest has one kernel, which --kernel names");
-    guest->setup.boot_words = boot->words;
-    if (qemu_boot(&guest->qemu, &guest->setup, guest->observer, err))
-        return true;
-    if (!guest->has_modules && !*err->hint)
-        error_hint(err, "no modules were found beside this kernel; without them it needs virtio, "
-                        "9p and overlayfs built in");
-    if (!guest->qemu.link.fell_silent)
+    while (boot->kernel && at + 1 < guest->kernels.count &&
+           !text_equal(guest->kernels.items[at].name, boot->kernel))
+        at++;
+
+    struct kernel *kernel = &guest->kernels.items[at];
+    if (kernel->fault.kind) {
+        *err = kernel->fault;
         return false;
-    observer_note(guest->observer, "%s; booting it once more", err->message);
-    *err = (struct error){0};
-    qemu_kill(&guest->qemu);
-    return qemu_boot(&guest->qemu, &guest->setup, guest->observer, err);
+    }
+    if (!check_programs(plan, boot, kernel->target, err) ||
+        !make_files(guest, kernel, &guest->files[at], err))
+        return false;
+
+    struct qemu_setup setup = {
+        .target = kernel->target,
+        .accel = plan->guest.accel,
+        .cpu = cpu_for(guest, kernel->target),
+        .vcpus = plan->guest.vcpus ?: 1U + boot->siblings,
+        .siblings = boot->siblings,
+        .memory_mib = plan->guest.memory_mib ?: USUAL_MEMORY_MIB,
+        .host_cpus = plan->cpus,
+        .kernel = guest->files[at].kernel,
+        .initramfs = guest->files[at].initramfs,
+        .share = guest->share,
+        .network = plan->guest.network,
+        .stages = &guest->stages,
+        .boot_words = boot_words_on(boot, kernel->target->arch),
+        .boot_patience_s = boot_patience_s(plan),
+    };
+    guest->running = kernel;
+    return boot_with_second_try(guest, &setup, err) || explain_boot(kernel, &setup, err);
+}
+
+static bool add_kernel_log(struct link *link, struct snapshot *snapshot, struct error *err)
+{
+    char path[] = GUEST_LOG_PATH;
+    struct job job = {.how.kind = JOB_PROBE, .counters = path};
+    SCOPED(outcome) outcome = {0};
+
+    if (!link_run(link, &job, 1, &outcome, err))
+        return false;
+    snapshot_add(snapshot, KERNEL_LOG_PATH, buffer_text(&outcome.counters_before));
+    return true;
 }
 
 static bool guest_enter(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
@@ -168,9 +214,18 @@ static bool guest_enter(struct venue *venue, const char *boot_words, struct snap
     struct link *link = &guest->qemu.link;
 
     (void)boot_words;
-    return (link_set_context(link, guest->plan->folder, NULL, err) &&
-            link_take_snapshot(link, snapshot, err)) ||
-           qemu_explain(&guest->qemu, err);
+    if (!link_set_context(link, guest->share == SHARE_NONE ? NULL : guest->plan->folder, NULL,
+                          err) ||
+        !link_take_snapshot(link, snapshot, err) || !add_kernel_log(link, snapshot, err))
+        return qemu_explain(&guest->qemu, err);
+    /* Kernels before 6.1 have no file for it. */
+    if (!*snapshot_get(snapshot, "/proc/sys/kernel/arch"))
+        snapshot_add(snapshot, "/proc/sys/kernel/arch", guest->running->target->uname);
+
+    const char *release = snapshot_get(snapshot, "/proc/sys/kernel/osrelease");
+    return text_equal(release, guest->running->release) ||
+           fail(err, ERROR_FAILED, "the guest runs Linux %s, and its image said %s", release,
+                guest->running->release);
 }
 
 static size_t guest_run(struct venue *venue, const struct job *jobs, size_t count,
@@ -186,20 +241,24 @@ static size_t guest_run(struct venue *venue, const struct job *jobs, size_t coun
     return link_run(&guest->qemu.link, &first, 1, outcomes, err) || qemu_explain(&guest->qemu, err);
 }
 
-/* The share answers each request with an interrupt: "25:   1234   PCI-MSI ...  virtio0-requests".
+/* A share answers each request with an interrupt: "25:   1234   56   PCI-MSI ... virtio0-requests".
  */
 static int64_t count_share_requests(const struct buffer *interrupts)
 {
     SCOPED(strlist) lines = {0};
+    int64_t requests = 0;
 
     strlist_split(&lines, buffer_text(interrupts), "\n");
     for (size_t i = 0; i < lines.count; i++) {
-        const char *colon = strchr(lines.items[i], ':');
+        char *at = strstr(lines.items[i], "-requests") ? strchr(lines.items[i], ':') : NULL;
 
-        if (colon && text_ends_with(lines.items[i], "-requests"))
-            return strtoll(colon + 1, NULL, 10);
+        /* One column for each CPU. */
+        for (const char *start = NULL; at && at != start;) {
+            start = at + (*at == ':');
+            requests += strtoll(start, &at, 10);
+        }
     }
-    return 0;
+    return requests;
 }
 
 static int64_t guest_share_wait_ns(const struct venue *venue, const struct outcome *outcome)

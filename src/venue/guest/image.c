@@ -1,15 +1,21 @@
 #include "venue/guest/image.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "venue/guest/unpack.h"
 
 enum {
+    ZBOOT_MAGIC_AT = 0x4,
+    ZBOOT_OFFSET_AT = 0x8,
+    ZBOOT_LENGTH_AT = 0xc,
+    ELF_MACHINE_AT = 0x12,
     ARM64_MAGIC_AT = 0x38,
     SETUP_SECTORS_AT = 0x1f1,
     MAGIC_AT = 0x202,
@@ -18,116 +24,161 @@ enum {
     PAYLOAD_OFFSET_AT = 0x248,
     PAYLOAD_LENGTH_AT = 0x24c,
     SECTOR_BYTES = 0x200,
+    /* The version's pointer has 16 bits, so this much holds it. */
+    HEADER_BYTES = 0x10000 + 2 * SECTOR_BYTES,
     LOAD_FLAG_64_BIT = 1,
     XEN_NOTE_PVH_ENTRY = 18,
 };
 
-#define IMAGE_LIMIT ((size_t)512 << 20)
+#define IMAGE_LIMIT ((size_t)1 << 30)
 
-static size_t little_endian(const char *bytes, size_t length)
+/* 0 beyond the end. */
+static size_t number_at(const struct buffer *bytes, size_t at, size_t length)
 {
     size_t value = 0;
 
+    if (at + length > bytes->length)
+        return 0;
     while (length--)
-        value = value << 8 | (unsigned char)bytes[length];
+        value = value << 8 | (unsigned char)bytes->data[at + length];
     return value;
 }
 
-static bool check_header(const char *start, const char *path, struct error *err)
+static bool has_magic(const struct buffer *bytes, size_t at, const char *magic)
 {
-    bool x86 = memcmp(start + MAGIC_AT, "HdrS", 4) == 0;
-
-    if (x86 && start[LOAD_FLAGS_AT] & LOAD_FLAG_64_BIT)
-        return true;
-    if (x86 || memcmp(start + ARM64_MAGIC_AT, "ARMd", 4) == 0)
-        return fail(err, ERROR_UNAVAILABLE, "%s is an %s kernel, and guests are x86-64 only", path,
-                    x86 ? "i386" : "arm64");
-    error_hint(err, "--kernel takes a vmlinuz or bzImage, a .deb, or debian:PACKAGE");
-    return fail(err, ERROR_USAGE, "%s is not a Linux kernel image", path);
-}
-
-char *image_release(const char *path, struct error *err)
-{
-    /* The version's pointer has 16 bits, so this holds it and ends with a NUL. */
-    size_t size = 0x10000 + 2 * SECTOR_BYTES;
-    OWNED_MEMORY char *start = xcalloc(size + 1, 1);
-    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-    if (fd < 0 || read(fd, start, size) < 0) {
-        error_set(err, ERROR_USAGE, "cannot read the kernel %s: %s", path, strerror(errno));
-        return NULL;
-    }
-    if (!check_header(start, path, err))
-        return NULL;
-
-    const char *version = start + SECTOR_BYTES + little_endian(start + VERSION_POINTER_AT, 2);
-    return xmemdup(version, strcspn(version, " /"));
-}
-
-static bool has_pvh_note(const struct buffer *elf, size_t at, size_t length)
-{
-    Elf64_Nhdr note;
-
-    if (at > elf->length || length > elf->length - at)
-        return false;
-    for (size_t end = at + length; at + sizeof(note) + 4 <= end;) {
-        memcpy(&note, elf->data + at, sizeof(note));
-        at += sizeof(note);
-        if (note.n_type == XEN_NOTE_PVH_ENTRY && memcmp(elf->data + at, "Xen", 4) == 0)
-            return true;
-        at += ((size_t)note.n_namesz + 3) / 4 * 4 + ((size_t)note.n_descsz + 3) / 4 * 4;
-    }
-    return false;
+    return at + strlen(magic) <= bytes->length &&
+           memcmp(bytes->data + at, magic, strlen(magic)) == 0;
 }
 
 static bool has_pvh_entry(const struct buffer *elf)
 {
-    Elf64_Ehdr header;
-    Elf64_Phdr segment;
+    for (uint32_t address_bytes = 4; has_magic(elf, 0, ELFMAG) && address_bytes <= 8;
+         address_bytes += 4) {
+        struct {
+            Elf32_Nhdr header;
+            char name[4];
+        } note = {{sizeof(note.name), address_bytes, XEN_NOTE_PVH_ENTRY}, "Xen"};
 
-    if (elf->length < sizeof(header) || memcmp(elf->data, ELFMAG, SELFMAG) != 0)
-        return false;
-    memcpy(&header, elf->data, sizeof(header));
-    for (size_t i = 0; i < header.e_phnum && header.e_phoff < elf->length; i++) {
-        size_t at = header.e_phoff + i * sizeof(segment);
-
-        if (at + sizeof(segment) > elf->length)
-            return false;
-        memcpy(&segment, elf->data + at, sizeof(segment));
-        if (segment.p_type == PT_NOTE && has_pvh_note(elf, segment.p_offset, segment.p_filesz))
+        if (memmem(elf->data, elf->length, &note, sizeof(note)))
             return true;
     }
     return false;
 }
 
-static bool unpack_payload(const struct buffer *image, struct buffer *elf)
+/* Replaces the bytes with what a stretch of them unpacks to, if that passes the test. */
+static void unpack_part(struct buffer *bytes, size_t at, size_t length,
+                        bool (*is_better)(const struct buffer *plain))
 {
-    if (image->length < PAYLOAD_LENGTH_AT + 4)
-        return false;
+    SCOPED(buffer) plain = {0};
 
-    size_t at = (little_endian(image->data + SETUP_SECTORS_AT, 1) + 1) * SECTOR_BYTES +
-                little_endian(image->data + PAYLOAD_OFFSET_AT, 4);
-    size_t length = little_endian(image->data + PAYLOAD_LENGTH_AT, 4);
-    if (at + length > image->length || !unpack_is_compressed(image->data + at, length))
-        return false;
-    /* The build appends the unpacked size, except to gzip, which ends with it anyway. */
-    length -= image->data[at] == '\x1f' ? 0 : 4;
-    return unpack(image->data + at, length, elf, &(struct error){0});
+    if (at + length > bytes->length || !unpack_is_compressed(bytes->data + at, length) ||
+        !unpack(bytes->data + at, length, &plain, &(struct error){0}) || !is_better(&plain))
+        return;
+
+    struct buffer packed = *bytes;
+    *bytes = plain;
+    plain = packed;
 }
 
-int image_open_for_boot(const char *path, struct error *err)
+static bool is_arm64(const struct buffer *bytes)
 {
-    SCOPED(buffer) image = {0};
-    SCOPED(buffer) elf = {0};
-    int fd = -1;
+    return has_magic(bytes, ARM64_MAGIC_AT, "ARMd");
+}
 
-    if (file_read(path, IMAGE_LIMIT, &image)) {
-        const struct buffer *chosen =
-            unpack_payload(&image, &elf) && has_pvh_entry(&elf) ? &elf : &image;
+static size_t payload_at(const struct buffer *bzimage)
+{
+    return (number_at(bzimage, SETUP_SECTORS_AT, 1) + 1) * SECTOR_BYTES +
+           number_at(bzimage, PAYLOAD_OFFSET_AT, 4);
+}
 
-        fd = file_in_memory("kernel", chosen->data, chosen->length);
+bool image_read_for_boot(const char *path, struct buffer *bytes, struct error *err)
+{
+    if (!file_read(path, IMAGE_LIMIT, bytes))
+        return fail(err, ERROR_USAGE, "cannot read the kernel %s: %s", path, strerror(errno));
+    if (has_magic(bytes, MAGIC_AT, "HdrS")) {
+        size_t length = number_at(bytes, PAYLOAD_LENGTH_AT, 4);
+
+        /* The build appends the unpacked size, except to gzip, which ends with it anyway. */
+        if (length > 4)
+            unpack_part(bytes, payload_at(bytes),
+                        length - (has_magic(bytes, payload_at(bytes), "\x1f") ? 0 : 4),
+                        has_pvh_entry);
+    } else if (has_magic(bytes, ZBOOT_MAGIC_AT, "zimg")) {
+        unpack_part(bytes, number_at(bytes, ZBOOT_OFFSET_AT, 4),
+                    number_at(bytes, ZBOOT_LENGTH_AT, 4), is_arm64);
+    } else {
+        unpack_part(bytes, 0, bytes->length, is_arm64);
     }
-    if (fd < 0)
-        error_set(err, ERROR_FAILED, "cannot load the kernel %s: %s", path, strerror(errno));
-    return fd;
+    return true;
+}
+
+static char *find_release(const struct buffer *bytes)
+{
+    static const char banner[] = "Linux version ";
+    const char *end = bytes->data + bytes->length;
+
+    for (const char *at = bytes->data;
+         (at = memmem(at, (size_t)(end - at), banner, strlen(banner)));) {
+        at += strlen(banner);
+        if (isdigit((unsigned char)*at))
+            return xmemdup(at, strcspn(at, " /\n"));
+    }
+    return NULL;
+}
+
+static char *identify_bzimage(const char *path, const struct buffer *header, size_t file_bytes,
+                              const struct target **target, struct error *err)
+{
+    size_t version = SECTOR_BYTES + number_at(header, VERSION_POINTER_AT, 2);
+
+    if (version >= header->length ||
+        payload_at(header) + number_at(header, PAYLOAD_LENGTH_AT, 4) > file_bytes) {
+        error_set(err, ERROR_USAGE, "the kernel image %s is cut off", path);
+        return NULL;
+    }
+    *target = number_at(header, LOAD_FLAGS_AT, 1) & LOAD_FLAG_64_BIT ? &target_amd64 : &target_i386;
+    return xmemdup(header->data + version, strcspn(header->data + version, " /"));
+}
+
+static const struct target *target_of(const struct buffer *bytes)
+{
+    if (is_arm64(bytes))
+        return &target_arm64;
+    if (!has_pvh_entry(bytes))
+        return NULL;
+    return number_at(bytes, ELF_MACHINE_AT, 2) == EM_386 ? &target_i386 : &target_amd64;
+}
+
+char *image_identify(const char *path, const struct target **target, struct error *err)
+{
+    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    SCOPED(buffer) header = {0};
+    SCOPED(buffer) whole = {0};
+    struct stat status;
+
+    if (fd < 0 || fstat(fd, &status) < 0) {
+        error_set(err, ERROR_USAGE, "cannot read the kernel %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    buffer_add_repeated(&header, '\0', HEADER_BYTES);
+    ssize_t got = S_ISREG(status.st_mode) ? read(fd, header.data, HEADER_BYTES) : 0;
+    buffer_truncate(&header, got > 0 ? (size_t)got : 0);
+    if (has_magic(&header, MAGIC_AT, "HdrS"))
+        return identify_bzimage(path, &header, (size_t)status.st_size, target, err);
+
+    bool may_be_kernel = is_arm64(&header) || has_magic(&header, 0, ELFMAG) ||
+                         has_magic(&header, ZBOOT_MAGIC_AT, "zimg") ||
+                         unpack_is_compressed(header.data, header.length);
+    if (may_be_kernel && !image_read_for_boot(path, &whole, err))
+        return NULL;
+    *target = target_of(&whole);
+
+    char *release = *target ? find_release(&whole) : NULL;
+    if (!release) {
+        error_hint(
+            err,
+            "a kernel is a vmlinuz, bzImage or Image, a build tree, a .deb, or debian:PACKAGE");
+        error_set(err, ERROR_USAGE, "%s is not a Linux kernel image that QEMU can boot", path);
+    }
+    return release;
 }

@@ -1,12 +1,16 @@
-/* An x86 kernel image. The offsets are from the kernel's Documentation/arch/x86/boot.rst. */
+/*
+ * A kernel image: an x86 bzImage or vmlinux, or an arm64 Image, packed or not. The offsets are from
+ * the kernel's Documentation/arch/x86/boot.rst and arch/arm64/booting.rst.
+ */
 #pragma once
 
-#include "base/error.h"
+#include "base/buffer.h"
+#include "venue/guest/target.h"
 
-/* Its `uname -r`. Fails for a file that is no x86-64 kernel. */
-char *image_release(const char *path, struct error *err);
+/* Returns its `uname -r`. Fails for a file that is no kernel. */
+char *image_identify(const char *path, const struct target **target, struct error *err);
 /*
- * A descriptor for QEMU's -kernel, or -1. A kernel with a PVH entry point is unpacked here once,
- * instead of by the emulated CPU in every boot, where that takes longer than the rest.
+ * What QEMU's -kernel gets. A kernel that QEMU can enter unpacked is unpacked here once, instead of
+ * by the emulated CPU in every boot, where that takes longer than the rest.
  */
-int image_open_for_boot(const char *path, struct error *err);
+bool image_read_for_boot(const char *path, struct buffer *bytes, struct error *err);

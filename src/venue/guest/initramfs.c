@@ -8,9 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/protocol.h"
+#include "agent/guest_init.h"
 #include "base/file.h"
-#include "venue/agent_image.h"
+
+#define COPY_LIMIT ((size_t)512 << 20)
 
 enum {
     CONSOLE_MAJOR = 5,
@@ -30,8 +31,8 @@ static void add_entry(struct buffer *archive, const char *path, mode_t mode, con
     const size_t fields[] = {
         archive->length,
         mode,
-        0,
-        0,
+        geteuid(),
+        getegid(),
         1,
         0,
         length,
@@ -94,13 +95,65 @@ static void add_setup(struct buffer *archive, const struct stages *stages)
     add_entry(archive, GUEST_SETUP_PATH, S_IFREG | 0600, message.data, message.length);
 }
 
-int initramfs_open(const struct modules *modules, const struct stages *stages, struct error *err)
+/* The kernel makes no folder by itself, and takes one that it has already. */
+static void add_folders_above(struct buffer *archive, const char *path)
 {
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        OWNED_MEMORY char *folder = xmemdup(path, (size_t)(slash - path));
+
+        add_entry(archive, folder, S_IFDIR | 0755, NULL, 0);
+    }
+}
+
+static bool add_copies(struct buffer *archive, const struct plan *plan, struct error *err)
+{
+    OWNED_MEMORY char *folder = xformat("%s/", plan->folder ?: "");
+    SCOPED(strlist) paths = {0};
+
+    add_folders_above(archive, folder);
+    share_list_copies(plan, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        SCOPED(buffer) bytes = {0};
+        struct stat status;
+
+        if (stat(paths.items[i], &status) < 0 || !S_ISREG(status.st_mode))
+            continue;
+        if (!file_read(paths.items[i], COPY_LIMIT, &bytes))
+            return fail(err, ERROR_FAILED, "cannot copy %s into the guest: %s", paths.items[i],
+                        strerror(errno));
+        add_folders_above(archive, paths.items[i]);
+        add_entry(archive, paths.items[i], S_IFREG | (status.st_mode & 0777), bytes.data,
+                  bytes.length);
+    }
+    return true;
+}
+
+static void add_options(struct buffer *archive, const struct plan *plan, enum share share)
+{
+    OWNED_MEMORY char *words = xformat("%s %s",
+                                       share == SHARE_9P         ? "9p"
+                                       : share == SHARE_VIRTIOFS ? "virtiofs"
+                                                                 : "",
+                                       plan->guest.network ? "network" : "");
+
+    add_entry(archive, GUEST_OPTIONS_PATH, S_IFREG | 0600, words, strlen(words));
+}
+
+int initramfs_open(const struct plan *plan, const struct kernel *kernel, enum share share,
+                   const struct stages *stages, struct error *err)
+{
+    const struct modules *modules = &kernel->modules;
+    const struct target *target = kernel->target;
     SCOPED(buffer) archive = {0};
 
+    if (share == SHARE_COPIES && !add_copies(&archive, plan, err))
+        return -1;
+    add_entry(&archive, "/tmp", S_IFDIR | 01777, NULL, 0);
     add_entry(&archive, "/dev", S_IFDIR | 0755, NULL, 0);
     add_entry(&archive, "/dev/console", S_IFCHR | 0600, NULL, 0);
-    add_entry(&archive, "/init", S_IFREG | 0755, agent_image, agent_image_size());
+    add_entry(&archive, "/init", S_IFREG | 0755, target->agent,
+              (size_t)(target->agent_end - target->agent));
+    add_options(&archive, plan, share);
     add_setup(&archive, stages);
     add_entry(&archive, GUEST_MODULES_PATH, S_IFDIR | 0755, NULL, 0);
     for (size_t i = 0; i < modules->loaded_count; i++) {

@@ -1,8 +1,9 @@
-/* A guest's first file system: the agent, its modules, and whom to become. */
+/* A guest's first files: the agent, its set-up, the modules, and what no share brings. */
 #pragma once
 
-#include "venue/guest/modules.h"
+#include "venue/guest/share.h"
 #include "venue/guest/stage.h"
 
-/* A descriptor for QEMU's -initrd, or -1. */
-int initramfs_open(const struct modules *modules, const struct stages *stages, struct error *err);
+/* A descriptor for QEMU's -initrd, or -1. The kernel's modules have been loaded. */
+int initramfs_open(const struct plan *plan, const struct kernel *kernel, enum share share,
+                   const struct stages *stages, struct error *err);

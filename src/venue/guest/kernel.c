@@ -1,36 +1,49 @@
 #include "venue/guest/kernel.h"
 
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/home.h"
 #include "base/text.h"
 #include "machine/snapshot.h"
 #include "venue/guest/apt.h"
 #include "venue/guest/debian.h"
 #include "venue/guest/image.h"
-#include "venue/guest/modules.h"
 
 #define DEFAULT_KERNEL "debian:linux-image-amd64"
+/* Each is held in memory while the run lasts. */
+#define MOST_KERNELS 64
 
-/* Returns its release. One that spectax picks itself must be known to have its drivers. */
-static char *check_image(const char *image, bool needs_modules, struct error *err)
+static void kernel_clear(struct kernel *kernel)
 {
-    OWNED_MEMORY char *release = image_release(image, err);
-    SCOPED(modules) modules = {0};
-
-    if (!release)
-        return NULL;
-    modules_find(image, release, &modules);
-    if (!modules_check(&modules, err)) {
-        error_prefix(err, "%s", release);
-        return NULL;
-    }
-    return modules.folder || !needs_modules ? TAKE(release) : NULL;
+    free(kernel->name);
+    free(kernel->path);
+    free(kernel->release);
+    modules_clear(&kernel->modules);
 }
 
-/* The one that this machine runs, else the newest. */
+static void inspect(struct kernel *kernel)
+{
+    kernel->release = image_identify(kernel->path, &kernel->target, &kernel->fault);
+    if (!kernel->release)
+        return;
+    modules_find(kernel->path, kernel->release, &kernel->modules);
+    if (!modules_check(&kernel->modules, DRIVERS_LINK, &kernel->fault))
+        error_prefix(&kernel->fault, "%s", kernel->release);
+}
+
+bool kernel_is_ready(const struct kernel *kernel)
+{
+    return kernel->path && !kernel->fault.kind;
+}
+
+/* A kernel that spectax picks itself must be known to run anything. */
 static char *best_of(const struct strlist *images)
 {
     OWNED_MEMORY char *newest = NULL;
@@ -39,19 +52,23 @@ static char *best_of(const struct strlist *images)
 
     uname(&running);
     for (size_t i = 0; i < images->count; i++) {
-        OWNED_MEMORY char *release = check_image(images->items[i], true, &(struct error){0});
+        SCOPED(kernel) kernel = {.path = xstrdup(images->items[i])};
 
-        if (release && text_equal(release, running.release))
+        inspect(&kernel);
+        if (!kernel_is_ready(&kernel) || kernel.target != &target_amd64 || !kernel.modules.folder ||
+            !modules_have(&kernel.modules, DRIVERS_9P))
+            continue;
+        if (text_equal(kernel.release, running.release))
             return xstrdup(images->items[i]);
-        if (release && (!newest || strverscmp(release, newest) > 0)) {
-            memory_replace(&newest, TAKE(release));
+        if (!newest || strverscmp(kernel.release, newest) > 0) {
+            memory_replace(&newest, TAKE(kernel.release));
             best = images->items[i];
         }
     }
     return best ? xstrdup(best) : NULL;
 }
 
-static char *choose_default(void)
+char *kernel_choose_default(void)
 {
     OWNED_MEMORY char *boot = machine_path("/boot");
     SCOPED(strlist) installed = {0};
@@ -59,24 +76,132 @@ static char *choose_default(void)
 
     file_glob_in(boot, "vmlinuz-*", &installed);
     debian_list_cached(&cached);
-    return best_of(&installed) ?: best_of(&cached) ?: xstrdup(DEFAULT_KERNEL);
+    /* Fetching another kernel for one comparison does not change what later runs boot. */
+    return best_of(&installed)
+               ?: debian_cached_image(text_after(DEFAULT_KERNEL, "debian:"))
+               ?: best_of(&cached) ?: xstrdup(DEFAULT_KERNEL);
 }
 
-bool kernel_settle(char **kernel, bool dry_run, const struct observer *observer, struct error *err)
+static char *image_in_folder(const char *folder, struct error *err)
 {
-    if (!*kernel)
-        *kernel = choose_default();
+    SCOPED(strlist) images = {0};
 
-    const char *package = text_after(*kernel, "debian:");
-    bool is_deb = !package && text_ends_with(*kernel, ".deb") && access(*kernel, R_OK) == 0;
-    if (dry_run && (package || is_deb))
-        return is_deb || apt_check_name(package, err);
+    for (const char *const *place =
+             LIST("arch/x86/boot/bzImage", "arch/arm64/boot/Image", "boot/vmlinuz-*", "vmlinuz*");
+         *place; place++)
+        file_glob_in(folder, *place, &images);
+    if (images.count == 1)
+        return xstrdup(images.items[0]);
+    error_hint(err, "name the image itself; in a build tree, 'make' leaves it under arch/*/boot");
+    error_set(err, ERROR_USAGE, "the folder %s holds %s", folder,
+              images.count ? "several kernel images" : "no kernel image");
+    return NULL;
+}
 
-    OWNED_MEMORY char *image = package  ? debian_fetch(package, observer, err)
-                               : is_deb ? debian_unpack(*kernel, observer, err)
-                                        : realpath(*kernel, NULL) ?: xstrdup(*kernel);
-    OWNED_MEMORY char *release = image ? check_image(image, false, err) : NULL;
-    if (release)
-        memory_replace(kernel, TAKE(image));
-    return release != NULL;
+/* Fails for what is surely a slip. What is there and will not do is the kernel's own fault. */
+static bool locate(struct kernel *kernel, bool dry_run, const struct observer *observer,
+                   struct error *err)
+{
+    const char *package = text_after(kernel->name, "debian:");
+
+    if (package) {
+        kernel->target = apt_target_of(package, err);
+        if (!kernel->target || !target_check(kernel->target, err))
+            return false;
+        kernel->path =
+            dry_run ? debian_cached_image(package) : debian_fetch(package, observer, err);
+        return kernel->path || dry_run;
+    }
+
+    OWNED_MEMORY char *expanded = home_expand(kernel->name);
+    OWNED_MEMORY char *path = realpath(expanded, NULL);
+    if (!path) {
+        int cause = errno;
+
+        if (text_after(kernel->name, "linux-image-") && !text_ends_with(kernel->name, ".deb"))
+            error_hint(err, "for Debian's package, write debian:%s", kernel->name);
+        return fail(err, ERROR_USAGE, "cannot read the kernel %s: %s", kernel->name,
+                    strerror(cause));
+    }
+    if (file_is_folder(path))
+        kernel->path = image_in_folder(path, &kernel->fault);
+    else if (!text_ends_with(kernel->name, ".deb"))
+        kernel->path = TAKE(path);
+    else if (!dry_run)
+        kernel->path = debian_unpack(kernel->name, observer, &kernel->fault);
+    if (kernel->fault.kind != ERROR_INTERRUPTED)
+        return true;
+    *err = kernel->fault;
+    return false;
+}
+
+bool kernels_find(const struct plan *plan, bool dry_run, const struct observer *observer,
+                  struct kernels *kernels, struct error *err)
+{
+    size_t axis = plan_find_axis(plan, "kernel");
+    const char *const *names =
+        axis == NOT_FOUND ? LIST(plan->guest.kernel) : strlist_view(&plan->axes[axis].values);
+    size_t sound = 0;
+
+    if (axis != NOT_FOUND && plan->axes[axis].values.count > MOST_KERNELS)
+        return fail(err, ERROR_USAGE, "a plan may have at most %d kernels", MOST_KERNELS);
+    for (; *names; names++) {
+        struct kernel *kernel = APPEND(kernels->items, kernels->count);
+
+        kernel->name = xstrdup(*names);
+        if (!locate(kernel, dry_run, observer, err))
+            return false;
+        if (kernel->path)
+            inspect(kernel);
+        if (kernel_is_ready(kernel))
+            target_check(kernel->target, &kernel->fault);
+        sound += !kernel->fault.kind;
+    }
+    /* Nothing is booted for a plan that cannot be carried out. */
+    for (size_t i = 0; i < kernels->count; i++) {
+        if (kernels->items[i].fault.kind &&
+            sound < (axis != NOT_FOUND && plan->axes[axis].is_factor ? 2U : 1U)) {
+            *err = kernels->items[i].fault;
+            return false;
+        }
+    }
+    return true;
+}
+
+void kernels_clear(struct kernels *kernels)
+{
+    for (size_t i = 0; i < kernels->count; i++)
+        kernel_clear(&kernels->items[i]);
+    free(kernels->items);
+    *kernels = (struct kernels){0};
+}
+
+/* It appears whole or not at all. A cache that cannot be written only costs the next run a second.
+ */
+static void keep(const char *path, const struct buffer *bytes)
+{
+    OWNED_MEMORY char *folder = xmemdup(path, (size_t)(file_base_name(path) - path));
+    OWNED_FD int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0644);
+    OWNED_MEMORY char *source = xformat("/proc/self/fd/%d", fd);
+
+    if (fd >= 0 && file_write_all(fd, bytes->data, bytes->length) && fdatasync(fd) == 0 &&
+        linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) < 0)
+        return;
+}
+
+int kernel_open_for_boot(const struct kernel *kernel, struct error *err)
+{
+    OWNED_MEMORY char *kept = debian_unpacked_image_path(kernel->path);
+    SCOPED(buffer) bytes = {0};
+    int fd = kept ? open(kept, O_RDONLY | O_CLOEXEC) : -1;
+
+    if (fd >= 0 || !image_read_for_boot(kernel->path, &bytes, err))
+        return fd;
+    if (kept && bytes.length > SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0)
+        keep(kept, &bytes);
+    fd = file_in_memory("kernel", bytes.data, bytes.length);
+    if (fd < 0)
+        error_set(err, ERROR_FAILED, "cannot load the kernel %s: %s", kernel->path,
+                  strerror(errno));
+    return fd;
 }

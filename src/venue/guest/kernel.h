@@ -1,8 +1,32 @@
-/* From what --kernel says, or from nothing, to an image on disk. */
+/* From the kernels that a plan names to images on disk, with their modules. */
 #pragma once
 
-#include "base/error.h"
 #include "base/observer.h"
+#include "plan/plan.h"
+#include "venue/guest/modules.h"
+#include "venue/guest/target.h"
 
-/* Replaces `*kernel` with an image's absolute path. A dry run leaves a package unfetched. */
-bool kernel_settle(char **kernel, bool dry_run, const struct observer *observer, struct error *err);
+struct kernel {
+    char *name; /* as it was given */
+    char *path; /* of the image; NULL while a dry run leaves a package unfetched */
+    char *release;
+    const struct target *target; /* NULL where that is not known */
+    struct modules modules;
+    struct error fault; /* why it cannot boot; the plan's other kernels still may */
+};
+
+struct kernels {
+    struct kernel *items;
+    size_t count;
+};
+
+/* The running kernel, else the newest in /boot or the cache, else Debian's. */
+char *kernel_choose_default(void);
+/* Those of the axis `kernel`, or the one of --kernel. A name that leads nowhere is a failure. */
+bool kernels_find(const struct plan *plan, bool dry_run, const struct observer *observer,
+                  struct kernels *kernels, struct error *err);
+void kernels_clear(struct kernels *kernels);
+
+bool kernel_is_ready(const struct kernel *kernel);
+/* A descriptor for QEMU's -kernel, or -1. */
+int kernel_open_for_boot(const struct kernel *kernel, struct error *err);

@@ -1,4 +1,5 @@
 core_sources += files(
+  '../kernel_log.c',
   'apt.c',
   'debian.c',
   'guest.c',
@@ -6,7 +7,13 @@ core_sources += files(
   'initramfs.c',
   'kernel.c',
   'modules.c',
+  'probe.c',
   'qemu.c',
+  'serial.c',
+  'share.c',
   'stage.c',
+  'target.c',
   'unpack.c',
+  'vcpus.c',
+  'virtiofs.c',
 )

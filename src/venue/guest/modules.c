@@ -11,12 +11,23 @@
 #define MODULE_LIMIT ((size_t)256 << 20)
 #define DEEPEST_DEPENDENCY 16
 
-static const char *const always_needed[] = {
-    "virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay", NULL,
+static const struct {
+    const char *name;
+    unsigned drivers;
+    bool optional;
+} needed[] = {
+    {"virtio_pci", DRIVERS_LINK, false},
+    {"virtio_console", DRIVERS_LINK, false},
+    {"9pnet_virtio", DRIVERS_9P, false},
+    {"9p", DRIVERS_9P, false},
+    {"virtiofs", DRIVERS_VIRTIOFS, false},
+    {"overlay", DRIVERS_9P | DRIVERS_VIRTIOFS, false},
+    {"virtio_blk", DRIVERS_DISK, false},
+    /* ext4 may ask for it by name when it mounts, which `depends=` does not show. */
+    {"crc32c_generic", DRIVERS_DISK, true},
+    {"ext4", DRIVERS_DISK, false},
+    {"virtio_net", DRIVERS_NETWORK, false},
 };
-static const char *const needed_for_disks[] = {"virtio_blk", "ext4", NULL};
-/* ext4 may ask for it by name when it mounts, which `depends=` does not show. */
-static const char checksum_module[] = "crc32c_generic";
 
 /* As for the kernel, '-' and '_' are the same. */
 static bool is_file_of(const char *path, const char *name)
@@ -56,16 +67,50 @@ static char *find_folder(const char *image, const char *release)
     return NULL;
 }
 
+static bool read_list(const char *folder, const char *name, struct strlist *lines)
+{
+    OWNED_MEMORY char *path = xformat("%s/%s", folder, name);
+    SCOPED(buffer) list = {0};
+    bool is_there = file_read(path, MODULE_LIMIT, &list);
+
+    strlist_split(lines, buffer_text(&list), "\n");
+    return is_there;
+}
+
+/* A build tree is too large to search, and lists its modules: as NAME.ko, or since 6.2 as NAME.o.
+ */
+static bool find_in_build_tree(const char *image, struct modules *modules)
+{
+    int length = (int)(file_base_name(image) - image);
+    OWNED_MEMORY char *folder = xmemdup(image, (size_t)length);
+    bool is_below =
+        text_ends_with(folder, "/arch/x86/boot/") || text_ends_with(folder, "/arch/arm64/boot/");
+    OWNED_MEMORY char *tree = xformat("%s%s", folder, is_below ? "../../.." : ".");
+    OWNED_MEMORY char *sources = xformat("%s/arch", tree);
+    SCOPED(strlist) listed = {0};
+
+    if (!file_is_folder(sources) || !read_list(tree, "modules.builtin", &modules->built_in))
+        return false;
+    read_list(tree, "modules.order", &listed);
+    for (size_t i = 0; i < listed.count; i++) {
+        const char *suffix = strrchr(listed.items[i], '.');
+
+        if (suffix)
+            strlist_format(&modules->paths, "%s/%.*s.ko", tree, (int)(suffix - listed.items[i]),
+                           listed.items[i]);
+    }
+    modules->folder = TAKE(tree);
+    return true;
+}
+
 void modules_find(const char *image, const char *release, struct modules *modules)
 {
+    if (find_in_build_tree(image, modules))
+        return;
     modules->folder = find_folder(image, release);
     if (!modules->folder)
         return;
-
-    OWNED_MEMORY char *list_path = xformat("%s/modules.builtin", modules->folder);
-    SCOPED(buffer) list = {0};
-    file_read(list_path, MODULE_LIMIT, &list);
-    strlist_split(&modules->built_in, buffer_text(&list), "\n");
+    read_list(modules->folder, "modules.builtin", &modules->built_in);
 
     FTS *tree = fts_open((char *[]){modules->folder, NULL},
                          FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
@@ -76,21 +121,26 @@ void modules_find(const char *image, const char *release, struct modules *module
         fts_close(tree);
 }
 
-static bool check_has(const struct modules *modules, const char *const *names, struct error *err)
+bool modules_check(const struct modules *modules, unsigned drivers, struct error *err)
 {
-    for (; modules->folder && *names; names++) {
-        if (find_file(&modules->paths, *names) || find_file(&modules->built_in, *names))
+    for (size_t i = 0; modules->folder && i < COUNT(needed); i++) {
+        const char *name = needed[i].name;
+
+        if (!(needed[i].drivers & drivers) || needed[i].optional ||
+            find_file(&modules->paths, name) || find_file(&modules->built_in, name))
             continue;
-        error_hint(err, "use a generic kernel, such as --kernel debian:linux-image-amd64");
-        return fail(err, ERROR_UNAVAILABLE, "the kernel has no %s driver, which a guest needs",
-                    *names);
+        error_hint(
+            err,
+            "build it with that driver, or use a generic kernel such as debian:linux-image-amd64");
+        return fail(err, ERROR_UNAVAILABLE, "the kernel has no %s driver, which this guest needs",
+                    name);
     }
     return true;
 }
 
-bool modules_check(const struct modules *modules, struct error *err)
+bool modules_have(const struct modules *modules, unsigned drivers)
 {
-    return check_has(modules, always_needed, err);
+    return modules_check(modules, drivers, &(struct error){0});
 }
 
 static void list_dependencies(const struct buffer *bytes, struct strlist *names)
@@ -132,21 +182,14 @@ static bool load(struct modules *modules, const char *name, int depth, struct er
     return true;
 }
 
-static bool load_all(struct modules *modules, const char *const *names, struct error *err)
+bool modules_load(struct modules *modules, unsigned drivers, struct error *err)
 {
-    if (!check_has(modules, names, err))
+    if (!modules_check(modules, drivers, err))
         return false;
-    for (; *names; names++)
-        if (!load(modules, *names, 0, err))
+    for (size_t i = 0; i < COUNT(needed); i++)
+        if (needed[i].drivers & drivers && !load(modules, needed[i].name, 0, err))
             return false;
     return true;
-}
-
-bool modules_load(struct modules *modules, bool with_disks, struct error *err)
-{
-    return load_all(modules, always_needed, err) &&
-           (!with_disks ||
-            (load(modules, checksum_module, 0, err) && load_all(modules, needed_for_disks, err)));
 }
 
 void modules_clear(struct modules *modules)

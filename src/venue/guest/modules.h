@@ -6,6 +6,14 @@
 #include "base/error.h"
 #include "base/strlist.h"
 
+enum drivers {
+    DRIVERS_LINK = 1 << 0,
+    DRIVERS_9P = 1 << 1,
+    DRIVERS_VIRTIOFS = 1 << 2,
+    DRIVERS_DISK = 1 << 3,
+    DRIVERS_NETWORK = 1 << 4,
+};
+
 struct module {
     char *name;
     struct buffer bytes;
@@ -19,9 +27,10 @@ struct modules {
     size_t loaded_count;
 };
 
-/* Looks beside the image, then in the system's folder. */
+/* Looks in the image's build tree or beside it, then in the system's folder. */
 void modules_find(const char *image, const char *release, struct modules *modules);
-/* Fails when a driver that every guest needs is neither built in nor a module. */
-bool modules_check(const struct modules *modules, struct error *err);
-bool modules_load(struct modules *modules, bool with_disks, struct error *err);
+/* Whether these enum drivers are built in or modules. With no folder, they are taken to be. */
+bool modules_have(const struct modules *modules, unsigned drivers);
+bool modules_check(const struct modules *modules, unsigned drivers, struct error *err);
+bool modules_load(struct modules *modules, unsigned drivers, struct error *err);
 void modules_clear(struct modules *modules);

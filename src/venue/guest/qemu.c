@@ -1,31 +1,25 @@
 #include "venue/guest/qemu.h"
 
 #include <errno.h>
-#include <unistd.h>
+#include <math.h>
+#include <poll.h>
 
 #include "base/child.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
+#include "venue/guest/serial.h"
+#include "venue/guest/vcpus.h"
+#include "venue/guest/virtiofs.h"
 
-#define PROGRAM "qemu-system-x86_64"
-#define PACKAGE "qemu-system-x86"
-#define MEMORY "2G"
-#define CONSOLE_END_BYTES 16384
+/* The agent sends a heartbeat during a sample. */
+#define RUNNING_PATIENCE_S (12 * HEARTBEAT_S)
 
-/*
- * panic=-1 with -no-reboot turns a panic into QEMU's exit. The crypto self-tests only take time, as
- * does ACPI's routing of interrupt lines that virtio never uses.
- * The two timer checks misfire when the host is busy, and would leave one boot a slower clock.
- */
+/* panic=-1 with -no-reboot turns a panic into QEMU's exit. The rest skips what only takes time. */
 #define BOOT_LINE \
-    "console=ttyS0 quiet panic=-1 cryptomgr.notests pci=noacpi tsc=reliable no_timer_check"
-
-bool qemu_check_installed(struct error *err)
-{
-    OWNED_MEMORY char *path = child_find_tool(PROGRAM, PACKAGE, err);
-
-    return path || fail_within(err, "--guest needs QEMU");
-}
+    "panic=-1 cryptomgr.notests " \
+    "initcall_blacklist=init_blk_tracer,crypto_kdf108_init,slab_sysfs_init,i8042_init,powercap_" \
+    "init"
 
 static void add_option(struct strlist *argv, const char *name, char *value)
 {
@@ -33,45 +27,108 @@ static void add_option(struct strlist *argv, const char *name, char *value)
     strlist_adopt(argv, value);
 }
 
-static void list_arguments(const struct qemu_setup *setup, int far_end, struct strlist *argv)
+static void add_machine(const struct qemu_setup *setup, struct strlist *argv)
 {
-    strlist_add_all(argv, LIST(PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
-                               "none", "-serial", "stdio", "-m", MEMORY, "-accel",
-                               plan_accel_names[setup->accel], "-cpu", setup->cpu));
+    strlist_add_all(argv, LIST(setup->target->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
+                               "-display", "none", "-serial", "stdio", "-name",
+                               "spectax,debug-threads=on", "-machine", setup->target->machine,
+                               "-accel", plan_accel_names[setup->accel], "-cpu", setup->cpu));
+    add_option(argv, "-m", xformat("%zuM", setup->memory_mib));
+    add_option(argv, "-smp",
+               xformat("%zu,sockets=1,threads=%d", setup->vcpus, 1 + setup->siblings));
     add_option(argv, "-kernel", xformat("/proc/self/fd/%d", setup->kernel));
     add_option(argv, "-initrd", xformat("/proc/self/fd/%d", setup->initramfs));
-    add_option(argv, "-append", xformat(BOOT_LINE " %s -- guest", setup->boot_words));
-    add_option(argv, "-virtfs",
-               xstrdup("local,path=/,mount_tag=" GUEST_SHARE_TAG
-                       ",security_model=none,readonly=on,multidevs=remap"));
-    add_option(argv, "-chardev", xformat("socket,id=link,fd=%d", far_end));
+    add_option(argv, "-append",
+               xformat("%s %s " BOOT_LINE " %s -- guest", setup->target->boot_line,
+                       setup->verbose ? setup->target->early_console : "quiet", setup->boot_words));
+}
+
+static void add_devices(const struct qemu_setup *setup, int link, int share, struct strlist *argv)
+{
+    if (setup->share == SHARE_9P)
+        add_option(argv, "-virtfs",
+                   xstrdup("local,path=/,mount_tag=" GUEST_SHARE_TAG
+                           ",security_model=none,readonly=on,multidevs=remap"));
+    if (setup->share == SHARE_VIRTIOFS) {
+        add_option(argv, "-chardev", xformat("socket,id=share,fd=%d", share));
+        add_option(argv, "-device",
+                   xstrdup("vhost-user-fs-pci,chardev=share,tag=" GUEST_SHARE_TAG));
+        add_option(argv, "-object",
+                   xformat("memory-backend-memfd,id=memory,size=%zuM,share=on", setup->memory_mib));
+        strlist_add_all(argv, LIST("-machine", "memory-backend=memory"));
+    }
+    add_option(argv, "-chardev", xformat("socket,id=link,fd=%d", link));
     strlist_add_all(argv, LIST("-device", "virtio-serial-pci,max_ports=2", "-device",
                                "virtserialport,chardev=link,nr=1"));
     for (size_t i = 0; i < setup->stages->count; i++)
         add_option(argv, "-drive",
                    xformat("file=/proc/self/fd/%d,format=raw,if=virtio,snapshot=on",
                            setup->stages->items[i].disk));
+    if (setup->network)
+        strlist_add_all(argv, LIST("-netdev", "user,id=network", "-device",
+                                   "virtio-net-pci,netdev=network,romfile="));
 }
 
-static pid_t start(const struct qemu_setup *setup, int far_end, int console, struct error *err)
+static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, struct error *err)
 {
-    OWNED_MEMORY char *path = child_find_tool(PROGRAM, PACKAGE, err);
+    OWNED_MEMORY char *path =
+        child_find_tool(setup->target->qemu, setup->target->qemu_package, err);
+    bool needs_daemon = path && setup->share == SHARE_VIRTIOFS;
+    OWNED_FD int share = needs_daemon ? virtiofs_start(qemu->console, &qemu->virtiofsd, err) : -1;
     SCOPED(strlist) argv = {0};
-    int kept[3 + MOST_DISKS] = {far_end, setup->kernel, setup->initramfs};
+    int kept[4 + MOST_DISKS] = {link, setup->kernel, setup->initramfs};
+    size_t kept_count = 3;
 
+    if (!path || (needs_daemon && share < 0))
+        return -1;
+    if (needs_daemon)
+        kept[kept_count++] = share;
     for (size_t i = 0; i < setup->stages->count; i++)
-        kept[3 + i] = setup->stages->items[i].disk;
-    list_arguments(setup, far_end, &argv);
+        kept[kept_count++] = setup->stages->items[i].disk;
+    add_machine(setup, &argv);
+    add_devices(setup, link, share, &argv);
+    return child_start(
+        &(struct child){
+            .argv = strlist_view(&argv),
+            .path = path,
+            .cpus = setup->host_cpus,
+            .stdio = {-1, qemu->console, qemu->console},
+            .kept_fds = kept,
+            .kept_count = kept_count,
+        },
+        err);
+}
 
-    struct child child = {
-        .argv = strlist_view(&argv),
-        .path = path,
-        .cpus = setup->host_cpus,
-        .stdio = {-1, console, console},
-        .kept_fds = kept,
-        .kept_count = 3 + setup->stages->count,
-    };
-    return path ? child_start(&child, err) : -1;
+/* Time in which a busy host kept QEMU waiting is not the guest's silence. */
+static bool await_first_word(struct qemu *qemu, int patience_s, struct error *err)
+{
+    for (int polls = 0; fmax(polls - vcpus_waited_s(qemu->pid), polls / 20.0) < patience_s;
+         polls++) {
+        struct pollfd watched[] = {{qemu->link.fd, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
+
+        poll(watched, COUNT(watched), 1000);
+        if (!interrupt_check(err))
+            return false;
+        if (watched[0].revents)
+            return true;
+        /* An early panic, or one under the user's own panic=, leaves QEMU running. */
+        if (serial_shows_panic(qemu->console)) {
+            qemu->link.closed = true;
+            return false;
+        }
+        qemu->link.observer->tick();
+    }
+    qemu->link.fell_silent = true;
+    return fail(err, ERROR_FAILED, "no sign of life for %d s", patience_s);
+}
+
+static void release(struct qemu *qemu)
+{
+    if (qemu->virtiofsd)
+        child_kill(qemu->virtiofsd);
+    link_close(&qemu->link);
+    file_close(&qemu->console);
+    *qemu = (struct qemu){0};
 }
 
 bool qemu_boot(struct qemu *qemu, const struct qemu_setup *setup, const struct observer *observer,
@@ -81,58 +138,32 @@ bool qemu_boot(struct qemu *qemu, const struct qemu_setup *setup, const struct o
     if (qemu->console < 0)
         return fail(err, ERROR_FAILED, "cannot make a file in memory: %s", strerror(errno));
 
-    int far_end = link_open(&qemu->link, observer, setup->patience_s, err);
-    pid_t pid = far_end < 0 ? -1 : start(setup, far_end, qemu->console, err);
+    int far_end = link_open(&qemu->link, observer, RUNNING_PATIENCE_S, err);
+    pid_t pid = far_end < 0 ? -1 : start(qemu, setup, far_end, err);
     file_close(&far_end);
     if (pid < 0) {
-        link_close(&qemu->link);
-        file_close(&qemu->console);
+        release(qemu);
         return false;
     }
     qemu->pid = pid;
-    return link_await_hello(&qemu->link, &qemu->hello, err) || qemu_explain(qemu, err);
+    if (!await_first_word(qemu, setup->boot_patience_s, err) ||
+        !link_await_hello(&qemu->link, &qemu->hello, err))
+        return qemu_explain(qemu, err);
+    /* Under KVM, the guest's siblings are real only on the host's. */
+    if (setup->host_cpus || (setup->siblings && setup->accel == ACCEL_KVM))
+        vcpus_pin(pid, setup->vcpus);
+    return true;
 }
 
-/* The console's end, without QEMU's list of CPU features that it cannot emulate. */
-static char *read_console(int console)
+bool qemu_was_silent(const struct qemu *qemu)
 {
-    char bytes[CONSOLE_END_BYTES];
-    off_t size = lseek(console, 0, SEEK_END);
-    ssize_t got = pread(console, bytes, sizeof(bytes),
-                        size > CONSOLE_END_BYTES ? size - CONSOLE_END_BYTES : 0);
-    OWNED_MEMORY char *text = text_plain(bytes, got > 0 ? (size_t)got : 0);
-    SCOPED(strlist) lines = {0};
-    struct buffer kept = {0};
-
-    strlist_split(&lines, text, "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        if (!strstr(lines.items[i], "support requested feature"))
-            buffer_format(&kept, "%s\n", lines.items[i]);
-    return buffer_take(&kept);
+    return qemu->link.fell_silent || (qemu->link.closed && serial_is_blank(qemu->console));
 }
 
 bool qemu_explain(const struct qemu *qemu, struct error *err)
 {
-    if (!qemu->link.closed && !qemu->link.fell_silent)
-        return false;
-
-    OWNED_MEMORY char *console = read_console(qemu->console);
-    const char *given_up = strstr(console, GUEST_FAILURE_MARK);
-    /* A panic's register dump would push its cause out of view. */
-    const char *cause = given_up ?: strstr(console, "Kernel panic");
-    size_t length = cause ? (size_t)(cause - console) + strcspn(cause, "\n") : strlen(console);
-
-    error_add_output(err, console, length);
-    if (strstr(console, "unable to find CPU model")) {
-        error_hint(err, "'" PROGRAM " -cpu help' lists them");
-        return fail(err, ERROR_USAGE, "--guest-cpu: QEMU has no such model");
-    }
-    if (qemu->link.fell_silent)
-        return fail_within(err, "the guest hangs");
-    return fail(err, ERROR_FAILED, "%s",
-                given_up ? "the guest could not be set up"
-                : cause  ? "the guest's kernel panicked"
-                         : "QEMU has ended");
+    return (qemu->link.closed || qemu->link.fell_silent) &&
+           serial_explain(qemu->console, qemu->link.fell_silent, err);
 }
 
 void qemu_kill(struct qemu *qemu)
@@ -140,7 +171,5 @@ void qemu_kill(struct qemu *qemu)
     if (!qemu->pid)
         return;
     child_kill(qemu->pid);
-    link_close(&qemu->link);
-    file_close(&qemu->console);
-    qemu->pid = 0;
+    release(qemu);
 }

@@ -1,0 +1,173 @@
+#include "venue/guest/probe.h"
+
+#include <errno.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "plan/each.h"
+#include "venue/guest/share.h"
+#include "venue/guest/stage.h"
+#include "venue/kernel_log.h"
+
+#define KVM_PATIENCE_S 15
+
+/* Boots one kernel with nothing shared or staged, and reads its state. */
+static bool try_boot(const struct plan *plan, const struct guest_plan *guest, char *words,
+                     const struct observer *observer, struct machine *machine, struct error *err)
+{
+    char workload[] = "syscall";
+    struct plan trial = {
+        .workload = workload, .guest = *guest, .cpus = plan->cpus, .timeout_s = plan->timeout_s};
+    struct boot boot = {
+        .words = words, .arm64_words = words, .siblings = boots_need_siblings(plan)};
+    SCOPED(snapshot) snapshot = {0};
+
+    trial.guest.stages = (struct strlist){0};
+    struct venue *venue = guest_venue.open(&trial, observer, err);
+    if (!venue)
+        return false;
+
+    bool booted =
+        guest_venue.boot(venue, &boot, err) && guest_venue.enter(venue, words, &snapshot, err);
+    guest_venue.close(venue);
+    if (booted)
+        kernel_log_describe(&snapshot, machine);
+    return booted;
+}
+
+static bool any_is(const struct kernels *kernels, unsigned arch)
+{
+    for (const struct kernel *one = kernels->items; one < kernels->items + kernels->count; one++)
+        if (!one->fault.kind && (one->target ? one->target->arch : ARCH_X86) == arch)
+            return true;
+    return false;
+}
+
+/* /dev/kvm can exist, and even open, where no guest ever runs. Only a boot tells. */
+static bool try_kvm(const struct plan *plan, const struct kernels *kernels,
+                    const struct machine *host, bool dry_run, const struct observer *observer,
+                    struct error *err)
+{
+    struct guest_plan guest = plan->guest;
+    char host_cpu[] = "host";
+    char no_words[] = "";
+
+    if (any_is(kernels, ARCH_ARM64))
+        return fail(err, ERROR_UNAVAILABLE, "this CPU cannot run an arm64 kernel");
+    if (access("/dev/kvm", R_OK | W_OK) < 0)
+        return fail(err, ERROR_UNAVAILABLE, "/dev/kvm: %s", strerror(errno));
+    if (!host->can_host_guests)
+        return fail(err, ERROR_UNAVAILABLE, "this CPU offers neither vmx nor svm");
+
+    guest.accel = ACCEL_KVM;
+    guest.cpu = guest.cpu ?: host_cpu;
+    guest.boot_timeout_s = guest.boot_timeout_s > 0 ? guest.boot_timeout_s : KVM_PATIENCE_S;
+    /* One kernel that is broken says nothing about KVM. */
+    for (size_t i = 0; i < kernels->count && !dry_run && err->kind != ERROR_INTERRUPTED; i++) {
+        SCOPED(machine) machine = {0};
+
+        if (!kernel_is_ready(&kernels->items[i]))
+            continue;
+        guest.kernel = kernels->items[i].path;
+        *err = (struct error){0};
+        if (try_boot(plan, &guest, no_words, &observer_silent, &machine, err))
+            return true;
+        observer->tick();
+    }
+    return dry_run;
+}
+
+static bool settle_accel(struct plan *plan, const struct kernels *kernels,
+                         const struct machine *host, bool dry_run, const struct observer *observer,
+                         struct error *err)
+{
+    if (plan->guest.accel == ACCEL_TCG)
+        return true;
+    if (try_kvm(plan, kernels, host, dry_run, observer, err)) {
+        plan->guest.accel = ACCEL_KVM;
+        return true;
+    }
+    if (err->kind == ERROR_INTERRUPTED || err->kind == ERROR_USAGE)
+        return false;
+    if (plan->guest.accel == ACCEL_KVM) {
+        error_hint(err, "--accel tcg emulates instead, and its costs are the emulator's");
+        return fail(err, ERROR_UNAVAILABLE, "KVM does not work here: %s", err->message);
+    }
+    observer_note(observer, "KVM does not work here (%s), so the guest is emulated", err->message);
+    *err = (struct error){0};
+    plan->guest.accel = ACCEL_TCG;
+    return true;
+}
+
+static bool settle_each(struct plan *plan, const struct kernels *kernels,
+                        const struct observer *observer, struct error *err)
+{
+    struct guest_plan guest = plan->guest;
+    SCOPED(strlist) running = {0};
+    char all_on[] = "mitigations=auto";
+    size_t booted = 0;
+
+    for (const struct kernel *one = kernels->items; one < kernels->items + kernels->count; one++) {
+        SCOPED(machine) machine = {0};
+
+        if (!kernel_is_ready(one))
+            continue;
+        guest.kernel = one->path;
+        guest.cpu =
+            one->target->arch == ARCH_ARM64 && any_is(kernels, ARCH_X86) ? NULL : plan->guest.cpu;
+        observer->progress("booting to see which mechanisms run", NAN, false);
+        *err = (struct error){0};
+        booted += try_boot(plan, &guest, all_on, observer, &machine, err);
+        if (err->kind == ERROR_INTERRUPTED)
+            return false;
+        strlist_add_all(&running, strlist_view(&machine.mechanisms));
+    }
+    if (booted)
+        *err = (struct error){0};
+    else if (!err->kind)
+        observer_note(observer, "each gets a level for every mechanism once the kernel is fetched");
+    return booted ? each_settle(plan, &running, err) : !err->kind;
+}
+
+static bool check_siblings(const struct plan *plan, const struct machine *host,
+                           const struct observer *observer, struct error *err)
+{
+    if (!boots_need_siblings(plan))
+        return true;
+    if (plan->guest.vcpus % 2)
+        return fail(err, ERROR_USAGE, "two threads a core need an even --vcpus");
+    if (plan->guest.accel == ACCEL_KVM && !host->smt)
+        observer_note(observer,
+                      "this machine has no SMT, so the guest's sibling threads are whole cores");
+    return true;
+}
+
+bool guest_probe(struct plan *plan, bool dry_run, const struct observer *observer,
+                 struct error *err)
+{
+    bool has_axis = plan_find_axis(plan, "kernel") != NOT_FOUND;
+    SCOPED(machine) host = {0};
+    SCOPED(kernels) kernels = {0};
+
+    /* A set-up hook may still make the folders. */
+    if (!plan->setup.count && !stages_check(&plan->guest.stages, err))
+        return false;
+    machine_describe_this(&host);
+    if (!text_equal(host.arch, "x86_64"))
+        return fail(err, ERROR_UNAVAILABLE, "--guest needs an x86-64 machine, not %s", host.arch);
+    if (!has_axis && !plan->guest.kernel)
+        plan->guest.kernel = kernel_choose_default();
+    if (!kernels_find(plan, dry_run, observer, &kernels, err))
+        return false;
+    if (!has_axis && kernels.items[0].path)
+        memory_replace(&plan->guest.kernel, xstrdup(kernels.items[0].path));
+    if (!settle_accel(plan, &kernels, &host, dry_run, observer, err) ||
+        !check_siblings(plan, &host, observer, err))
+        return false;
+    if (!plan->guest.cpu)
+        plan->guest.cpu = xstrdup(plan->guest.accel == ACCEL_KVM ? "host"
+                                  : any_is(&kernels, ARCH_X86)   ? target_amd64.emulated_cpu
+                                                                 : target_arm64.emulated_cpu);
+    return !each_is_open(plan) || settle_each(plan, &kernels, observer, err);
+}

@@ -1,0 +1,94 @@
+#include "venue/guest/vcpus.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "machine/snapshot.h"
+
+#define SMALL_FILE_BYTES 4096
+
+static void list_threads(pid_t qemu, struct strlist *folders)
+{
+    OWNED_MEMORY char *pattern = xformat("/proc/%d/task/*", (int)qemu);
+
+    file_glob(pattern, folders);
+}
+
+static char *read_in(const char *folder, const char *name)
+{
+    OWNED_MEMORY char *path = xformat("%s/%s", folder, name);
+    struct buffer text = {0};
+
+    file_read(path, SMALL_FILE_BYTES, &text);
+    return buffer_take(&text);
+}
+
+/* Empties the set. */
+static size_t order_by_core(cpu_set_t *allowed, size_t order[CPU_SETSIZE])
+{
+    size_t count = 0;
+
+    for (size_t first = 0; first < CPU_SETSIZE; first++) {
+        if (!CPU_ISSET(first, allowed))
+            continue;
+
+        OWNED_MEMORY char *path =
+            xformat("/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", first);
+        OWNED_MEMORY char *list = machine_read(path);
+        bool same_core[CPU_SETSIZE] = {false};
+
+        parse_ranges(list, same_core, CPU_SETSIZE, &(struct error){0});
+        same_core[first] = true;
+        for (size_t cpu = first; cpu < CPU_SETSIZE; cpu++) {
+            if (same_core[cpu] && CPU_ISSET(cpu, allowed)) {
+                order[count++] = cpu;
+                CPU_CLR(cpu, allowed);
+            }
+        }
+    }
+    return count;
+}
+
+void vcpus_pin(pid_t qemu, size_t count)
+{
+    SCOPED(strlist) threads = {0};
+    size_t order[CPU_SETSIZE];
+    cpu_set_t set;
+
+    if (sched_getaffinity(qemu, sizeof(set), &set) < 0 || order_by_core(&set, order) < count)
+        return;
+    list_threads(qemu, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        /* "CPU 0/KVM" */
+        OWNED_MEMORY char *name = read_in(threads.items[i], "comm");
+        const char *number = text_after(name, "CPU ");
+        size_t vcpu = number ? strtoul(number, NULL, 10) : count;
+
+        if (vcpu >= count)
+            continue;
+        CPU_ZERO(&set);
+        CPU_SET(order[vcpu], &set);
+        sched_setaffinity((pid_t)strtol(file_base_name(threads.items[i]), NULL, 10), sizeof(set),
+                          &set);
+    }
+}
+
+double vcpus_waited_s(pid_t qemu)
+{
+    SCOPED(strlist) threads = {0};
+    int64_t longest_ns = 0;
+
+    list_threads(qemu, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        /* Time on a CPU, then time waiting for one. */
+        OWNED_MEMORY char *times = read_in(threads.items[i], "schedstat");
+        int64_t waited_ns = strtoll(times + strcspn(times, " "), NULL, 10);
+
+        longest_ns = waited_ns > longest_ns ? waited_ns : longest_ns;
+    }
+    return clock_seconds(longest_ns);
+}

@@ -1,0 +1,98 @@
+#include "venue/guest/virtiofs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+
+static const char *find_daemon(void)
+{
+    static const char *const places[] = {"/usr/libexec/virtiofsd", "/usr/lib/qemu/virtiofsd",
+                                         "/usr/lib/virtiofsd"};
+
+    for (size_t i = 0; i < COUNT(places); i++)
+        if (access(places[i], X_OK) == 0)
+            return places[i];
+    return NULL;
+}
+
+/* For a child. Every mount becomes read-only in a namespace of its own, which nothing else sees. */
+static bool enter_read_only_view(void)
+{
+    /* mount_setattr's, which older C libraries do not declare. */
+    enum {
+        READ_ONLY = 1,
+        RECURSIVE = 0x8000
+    };
+    uint64_t attributes[4] = {READ_ONLY};
+
+    return unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+           syscall(SYS_mount_setattr, AT_FDCWD, "/", RECURSIVE, attributes, sizeof(attributes)) ==
+               0;
+}
+
+bool virtiofs_is_possible(void)
+{
+    pid_t pid = find_daemon() && geteuid() == 0 ? fork() : -1;
+
+    if (pid == 0)
+        _exit(!enter_read_only_view());
+    return pid > 0 && child_wait(pid) == 0;
+}
+
+/* The socket's name is in a private folder and gone at once, so nobody else can connect. */
+static bool connect_privately(int listener, int client)
+{
+    char folder[] = "/tmp/spectax-share-XXXXXX";
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+    if (listener < 0 || client < 0 || !mkdtemp(folder))
+        return false;
+    snprintf(address.sun_path, sizeof(address.sun_path), "%s/socket", folder);
+
+    bool connected = bind(listener, (struct sockaddr *)&address, sizeof(address)) == 0 &&
+                     listen(listener, 1) == 0 &&
+                     connect(client, (struct sockaddr *)&address, sizeof(address)) == 0;
+    unlink(address.sun_path);
+    rmdir(folder);
+    return connected;
+}
+
+int virtiofs_start(int log, pid_t *daemon, struct error *err)
+{
+    OWNED_FD int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    OWNED_MEMORY char *option = xformat("--fd=%d", listener);
+    const char *path = find_daemon();
+    pid_t parent = getpid();
+    pid_t pid = path && connect_privately(listener, client) ? fork() : -1;
+
+    if (pid == 0) {
+        setpgid(0, 0);
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && dup2(log, 1) == 1 &&
+            dup2(log, 2) == 2 && fcntl(listener, F_SETFD, 0) == 0 && enter_read_only_view())
+            execl(path, path, option, "-o", "source=/", "-o", "cache=always", "-o", "log_level=err",
+                  NULL);
+        _exit(127);
+    }
+    if (pid < 0) {
+        error_set(err, ERROR_FAILED, "cannot start virtiofsd: %s", strerror(errno));
+        file_close(&client);
+        return -1;
+    }
+    setpgid(pid, pid);
+    *daemon = pid;
+    return client;
+}
