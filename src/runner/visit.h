@@ -30,7 +30,7 @@ struct visit {
     bool entered;
     struct machine machine; /* the one that was entered */
     bool *evidence_written; /* for each cell, during this stay */
-    json_t *knob_evidence;  /* borrowed, or NULL */
+    struct knobs *knobs;    /* borrowed; NULL where none are held */
 };
 
 /* Opens the venue. Call visit_clear whatever it returns. */
