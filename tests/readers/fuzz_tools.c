@@ -1,4 +1,4 @@
-/* Any bytes as the output of every tool: a reading is sound, or there is an error that says why. */
+/* Any bytes as the output of a tool: a reading is sound, or there is an error that says why. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -24,13 +24,16 @@ static bool is_sound(const struct tool_reader *reader, const struct reading *rea
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     OWNED_MEMORY char *text = text_plain((const char *)data, size);
+    SCOPED(reading) reading = {0};
+    struct error err = {0};
+    size_t count = 1;
 
-    for (const struct tool_reader *const *reader = tool_readers; *reader; reader++) {
-        SCOPED(reading) reading = {0};
-        struct error err = {0};
+    while (tool_readers[count])
+        count++;
 
-        if (tool_read(*reader, text, &reading, &err) ? !is_sound(*reader, &reading) : !*err.message)
-            abort();
-    }
+    /* The last byte picks the reader: all of them on every input would be too slow. */
+    const struct tool_reader *reader = tool_readers[size ? data[size - 1] % count : 0];
+    if (tool_read(reader, text, &reading, &err) ? !is_sound(reader, &reading) : !*err.message)
+        abort();
     return 0;
 }

@@ -102,7 +102,8 @@ static void add_warnings(const struct scan *scan)
     if (scan->may_be_cut)
         strlist_add(&all, "the output ends in a number that may have lost its last digits");
     if (headline->value == 0)
-        strlist_format(&all, "the time is too short for %s to show, and reads as zero",
+        strlist_format(&all,
+                       "elapsed reads as zero: the run is too short for the digits that %s prints",
                        scan->reader->name);
     strlist_add_all(&all, strlist_view(&reading->warnings));
     strlist_clear(&reading->warnings);
