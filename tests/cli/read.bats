@@ -121,13 +121,16 @@ read_from() {
 
 @test "the real fio gives the same as text, JSON and terse lines" {
     need fio
-    fio --name=a --ioengine=null --size=64M --rw=randrw --numjobs=2 --output-format=normal,json,terse >all
-    sed -n '/^{/,/^}/p' all >json
-    iops=$(jq '[.jobs[] | .read.iops + .write.iops] | add' json)
-    grep '^3;' all >terse
-    for file in all json terse; do
-        spectax_exits 0 read --json fio $file
-        holds ".metrics.iops.value / $iops - 1 | fabs < 0.01"
+    for version in 3 4 5; do
+        fio --name=a --ioengine=null --size=64M --rw=randrw --rwmixread=30 --numjobs=2 \
+            --output-format=normal,json,terse --terse-version=$version >all
+        sed -n '/^{/,/^}/p' all >json
+        iops=$(jq '[.jobs[] | .read.iops + .write.iops] | add' json)
+        grep "^$version;" all >terse
+        for file in all json terse; do
+            spectax_exits 0 read --json fio $file
+            holds ".metrics.iops.value / $iops - 1 | fabs < 0.01"
+        done
     done
 }
 

@@ -233,7 +233,7 @@ static bool read_json(struct scan *scan, const char *text)
  * that opens with KiB, KiB/s and IOPS. */
 static bool read_terse_line(struct scan *scan, const char *line)
 {
-    size_t width = *line == '5' ? 46 : 41;
+    size_t width = *line == '5' ? 47 : 41;
     size_t parts = *line == '3' ? 2 : 3;
     SCOPED(strlist) columns = {0};
     struct number group;
