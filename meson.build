@@ -32,8 +32,8 @@ subdir('src')
 
 spectax = executable(
   'spectax',
-  cli_sources,
-  dependencies: core,
+  cli_sources + agent_sources,
+  dependencies: [core, dependency('threads')],
   link_args: is_static ? ['-static'] : [],
 )
 

@@ -8,13 +8,22 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 #include "agent/guest_init.h"
+#include "agent/main.h"
 #include "agent/serve.h"
 #include "base/text.h"
 #include "builtin/builtin.h"
 
-int main(int argc, char **argv)
+bool agent_is_called(void)
+{
+    const char *file = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+
+    return file && text_equal(file, "/proc/self/exe");
+}
+
+int agent_main(int argc, char **argv)
 {
     struct error err = {0};
     struct hello hello = {0};
@@ -41,4 +50,10 @@ int main(int argc, char **argv)
     }
     fputs(buffer_text(&report), stdout);
     return EXIT_SUCCESS;
+}
+
+/* Weak, because spectax links this file too. */
+__attribute__((weak)) int main(int argc, char **argv)
+{
+    return agent_main(argc, argv);
 }

@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# The recipes, against the real servers.
+
+load ../support/common
+
+# A folder that any user can reach, for scratch folders and private servers.
+open_place() {
+    PLACE=$(mktemp -d /tmp/spectax-test-XXXXXX)
+    chmod 777 "$PLACE"
+    mkdir -m 777 "$PLACE/tmp"
+    export TMPDIR=$PLACE/tmp
+}
+
+teardown() {
+    if [[ -n ${SERVER:-} ]]; then
+        kill "$SERVER"
+        wait "$SERVER" || true
+    fi
+    rm -rf "${PLACE:-}"
+}
+
+nothing_is_left() {
+    [[ -z $(ls -A "$TMPDIR") ]] && ! pgrep -f "$TMPDIR"
+}
+
+# study RECIPE SERVER HEADLINE
+study() {
+    open_place
+    spectax_exits 0 run --json --vary allocator=glibc,jemalloc --param clients=1,4 --runs 2 \
+        --param seconds=1 --warmup 0 "$1"
+    holds ".complete and .headline == \"$3\" and (.cells | length) == 4 and .skipped == []"
+    holds ".cells | all(.verified and (.evidence.allocator.$2 | contains(\"jemalloc\")) ==
+        (.levels.allocator == \"jemalloc\") and (.metrics | .$3.center > 0 and .$3.n == 2
+        and .errors.center == 0 and .server_cpu_per_request.center > 0))"
+    nothing_is_left
+}
+
+@test "pgbench, whatever server the environment names" {
+    PGHOSTADDR=127.0.0.1 PGPORT=1 PGDATA=/no/such PGSERVICE=none study pgbench postgres tps
+}
+
+@test "nginx" {
+    study nginx nginx requests_per_second
+    holds '.cells | all(.metrics.max_latency.center > 0)'
+}
+
+@test "mariadb" {
+    study mariadb mariadbd tps
+}
+
+@test "redis links jemalloc, so glibc is skipped" {
+    open_place
+    spectax_exits 0 run --json --param clients=1,4 --param requests=3000 --runs 2 redis
+    holds '.cells | length == 2 and all(.verified and .metrics.requests_per_second.center > 0)'
+    spectax_exits 0 run --json --vary allocator=glibc,jemalloc,tcmalloc --param requests=3000 \
+        --runs 1 redis
+    holds '(.cells | length == 2 and all(.verified)) and (.skipped | length == 1 and
+        (.[0] | .levels.allocator == "glibc" and (.reason | contains("libjemalloc"))))'
+    nothing_is_left
+}
+
+@test "the servers work for an ordinary user, in their other modes too" {
+    open_place
+    as_user=()
+    ((EUID)) || as_user=(setpriv --reuid daemon --regid daemon --clear-groups)
+    cp "$SPECTAX" "$PLACE/spectax"
+    cd "$PLACE"
+    for words in 'protocol=simple pgbench' 'client=siege nginx' 'mode=read-write mariadb'; do
+        run --separate-stderr "${as_user[@]}" env HOME="$PLACE" XDG_STATE_HOME="$PLACE" ./spectax \
+            run --json --runs 1 --warmup 0 --param seconds=1 --param allocator=tcmalloc \
+            --param "${words% *}" "${words#* }"
+        holds '.complete and .cells[0].verified and .cells[0].metrics[.headline].center > 0'
+    done
+    nothing_is_left
+}
+
+@test "kill -9 during pgbench leaves nothing behind" {
+    open_place
+    start_spectax run --param seconds=600 pgbench
+    eventually pgrep -f "pgbench -n -S .*$TMPDIR"
+    kill -KILL "$PID"
+    await_spectax 137
+    eventually nothing_is_left
+}
+
+@test "sql times the user's own PostgreSQL" {
+    open_place
+    as_user=()
+    ((EUID)) || as_user=(setpriv --reuid nobody --regid 65534 --clear-groups)
+    bin=$(dirname "$(printf '%s\n' /usr/lib/postgresql/*/bin/initdb | tail -1)")
+    cd "$PLACE"
+    "${as_user[@]}" "$bin/initdb" -D data -U me -A trust --no-sync >/dev/null
+    "${as_user[@]}" "$bin/postgres" -D data -k "$PLACE" -h '' 2>log 3>&- &
+    SERVER=$!
+    export PGHOST=$PLACE PGUSER=me
+    eventually "$bin/pg_isready" -q -d postgres
+    echo 'SELECT pg_sleep(0.1); SELECT pg_sleep(0.1), generate_series(1, 1);' >'my query.sql'
+    echo 'SELECT * FROM absent;' >bad.sql
+    spectax_exits 0 run --json --runs 2 --param 'query=my query.sql' --param database=postgres sql
+    holds '.cells[0].metrics | .elapsed.center >= 0.2 and .elapsed.center < .wall.center'
+    PGDATABASE=postgres spectax_exits 1 run --param query=bad.sql sql
+    says "does not exist"
+    spectax_exits 3 run --vary allocator --param query=bad.sql sql
+    says "cannot reach a server that spectax did not start"
+    spectax_exits 3 run --guest --vary pti --param query=bad.sql sql
+}
+
+@test "sql times the user's own MariaDB" {
+    open_place
+    mkdir "$PLACE/data"
+    PATH=$PATH:/usr/sbin mariadbd --no-defaults --user="$(id -un)" --datadir="$PLACE/data" \
+        --socket="$PLACE/socket" --skip-networking --skip-grant-tables 2>log 3>&- &
+    SERVER=$!
+    printf '[client]\nsocket = %s/socket\n' "$PLACE" >.my.cnf
+    export HOME=$PWD
+    eventually mariadb -e 'SELECT 1' 2>/dev/null
+    echo 'SELECT SLEEP(0.1); SELECT SLEEP(0.1);' >query.sql
+    spectax_exits 0 run --json --runs 2 --param query=query.sql --param client=mysql sql
+    holds '.cells[0].metrics | .elapsed.center >= 0.2 and .elapsed.center < .wall.center'
+}
+
+@test "build compiles a copy every time, and leaves the tree alone" {
+    make_c_project
+    printf '\techo >>%s/built\n' "$PWD" >>project/Makefile
+    make -s -C project
+    spectax_exits 0 run --runs 2 --param tree=project build
+    [[ $(wc -l <built) == 4 ]]
+    printf 'clean:\n\trm hello\n' >>project/Makefile
+    before=$(ls -l --full-time project)
+    cd project
+    spectax_exits 0 run --runs 2 --param 'command=make && ./hello' build
+    [[ $(wc -l <../built) == 7 && $(ls -l --full-time .) == "$before" ]]
+}
