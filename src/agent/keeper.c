@@ -35,7 +35,7 @@ static void read_log(struct keeper *keeper)
 /* Those outside the server's group have not been asked, and have no parent left to do it. */
 static void signal_orphans(pid_t group)
 {
-    SCOPED(processes) rest = {0};
+    SCOPED(tree) rest = {0};
 
     tree_list(getpid(), &rest);
     for (size_t i = 0; i < rest.count; i++)

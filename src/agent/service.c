@@ -139,7 +139,7 @@ static int64_t children_cpu_ns(pid_t pid)
  */
 static bool count_cpu(int64_t *own_ns, int64_t *coarse_ns)
 {
-    SCOPED(processes) all = {0};
+    SCOPED(tree) all = {0};
     struct timespec used;
     clockid_t clock;
 

@@ -16,15 +16,15 @@
 /* A process that another user owns, or one stuck in the kernel, may never go. */
 #define GIVE_UP_NS (5 * NS_PER_S)
 
-static struct processes spared;
+static struct tree spared;
 
-void processes_clear(struct processes *list)
+void tree_clear(struct tree *list)
 {
     free(list->items);
-    *list = (struct processes){0};
+    *list = (struct tree){0};
 }
 
-static bool has(const struct processes *list, pid_t pid)
+static bool has(const struct tree *list, pid_t pid)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].pid == pid)
@@ -32,7 +32,7 @@ static bool has(const struct processes *list, pid_t pid)
     return false;
 }
 
-static void list_all(struct processes *all)
+static void list_all(struct tree *all)
 {
     DIR *folder = opendir("/proc");
 
@@ -47,15 +47,15 @@ static void list_all(struct processes *all)
         const char *rest = file_read(path, 4096, &stat) ? strrchr(buffer_text(&stat), ')') : NULL;
         if (rest && strlen(rest) > 4)
             *APPEND(all->items, all->count) =
-                (struct process){pid, (pid_t)strtol(rest + 4, NULL, 10), rest[2] != 'Z'};
+                (struct tree_member){pid, (pid_t)strtol(rest + 4, NULL, 10), rest[2] != 'Z'};
     }
     if (folder)
         closedir(folder);
 }
 
-void tree_list(pid_t parent, struct processes *found)
+void tree_list(pid_t parent, struct tree *found)
 {
-    SCOPED(processes) all = {0};
+    SCOPED(tree) all = {0};
 
     list_all(&all);
     for (size_t next = 0;; parent = found->items[next++].pid) {
@@ -99,12 +99,12 @@ void tree_spare(pid_t pid)
 
 void tree_forget_spared(void)
 {
-    processes_clear(&spared);
+    tree_clear(&spared);
 }
 
 void tree_spare_children(void)
 {
-    SCOPED(processes) found = {0};
+    SCOPED(tree) found = {0};
 
     if (reap_ended())
         tree_list(getpid(), &found);
@@ -119,7 +119,7 @@ static size_t signal_and_wait(int number, int64_t patience_ns)
     size_t alive = 0;
 
     for (bool first = true; reap_ended() && clock_now_ns() < deadline_ns; first = false) {
-        SCOPED(processes) found = {0};
+        SCOPED(tree) found = {0};
 
         tree_list(getpid(), &found);
         if (!found.count)
@@ -166,7 +166,7 @@ void tree_note_speculation(pid_t pid, struct strlist *lines)
 
 void tree_note_levels(pid_t root, const struct job *job, struct outcome *outcome)
 {
-    SCOPED(processes) found = {0};
+    SCOPED(tree) found = {0};
     SCOPED(strlist) paths = {0};
     bool speculation = job_sets_speculation(job);
 

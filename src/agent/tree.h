@@ -5,20 +5,20 @@
 
 #include "agent/protocol.h"
 
-struct process {
+struct tree_member {
     pid_t pid;
     pid_t parent;
     bool alive;
 };
 
-struct processes {
-    struct process *items;
+struct tree {
+    struct tree_member *items;
     size_t count;
 };
 
-void processes_clear(struct processes *list);
+void tree_clear(struct tree *list);
 /* Adds all processes below one, but for spared ones and theirs. */
-void tree_list(pid_t parent, struct processes *found);
+void tree_list(pid_t parent, struct tree *found);
 
 void tree_spare(pid_t pid);
 void tree_forget_spared(void);
