@@ -1,0 +1,6 @@
+core_sources += files(
+  'couplings.c',
+  'heat.c',
+  'ranking.c',
+  'ranks.c',
+)

@@ -1,0 +1,71 @@
+/* One boot word can move several mechanisms, and the cost is then that of them all. */
+#include "base/text.h"
+#include "report/ranking/ranking.h"
+#include "report/ranking/ranks.h"
+
+static void warn(struct strlist *warnings, const char *deed, const struct strlist *moved)
+{
+    OWNED_MEMORY char *names = strlist_join(moved, ", ");
+    OWNED_MEMORY char *text = xformat("%s switches %s: the cost shown is that of them together", deed, names);
+
+    text_make_printable(text, strlen(text), false);
+    if (moved->count)
+        strlist_add_once(warnings, text);
+}
+
+/* A level that is defined by its mechanism, as ibrs=retpoline is, takes none along by running it. */
+static void drop_meant(const struct plan *plan, const struct comparison *effect, struct strlist *moved)
+{
+    SCOPED(strlist) all = *moved;
+    const struct level *one = plan_level(plan, effect->terms[0].cell, effect->axes[0]);
+    const struct level *other = plan_level(plan, effect->terms[1].cell, effect->axes[0]);
+
+    *moved = (struct strlist){0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!(one && text_equal(one->runs ?: "", all.items[i])) && !(other && text_equal(other->runs ?: "", all.items[i])))
+            strlist_add(moved, all.items[i]);
+}
+
+static void warn_of_effect(const struct report *report, const struct comparison *effect, struct strlist *warnings)
+{
+    const struct factor *factor = catalog_factor(report->plan->axes[effect->axes[0]].name);
+    SCOPED(strlist) moved = {0};
+
+    if (!factor || factor->proof == PROOF_ANY || factor->proof == PROOF_EACH)
+        return;
+    for (size_t i = 0; i + 1 < effect->term_count; i += 2) {
+        size_t cell = effect->terms[i].cell;
+        size_t base = effect->terms[i + 1].cell;
+
+        ranks_add_only_in(report->result, cell, base, factor->name, &moved);
+        ranks_add_only_in(report->result, base, cell, factor->name, &moved);
+    }
+    drop_meant(report->plan, effect, &moved);
+
+    OWNED_MEMORY char *deed =
+        factor->proof == PROOF_MECHANISM || factor->proof == PROOF_SMT
+            ? xformat("switching %s also", factor->name)
+            : xformat("%s=%s", factor->name, plan_value(report->plan, effect->terms[0].cell, effect->axes[0]));
+    /* Where the factor is no mechanism itself, one that moves is what was asked for. */
+    if (moved.count > (factor->proof == PROOF_CMDLINE || factor->proof == PROOF_VULNERABILITY))
+        warn(warnings, deed, &moved);
+}
+
+void ranking_warn_of_couplings(const struct report *report, struct strlist *warnings)
+{
+    SCOPED(rankings) rankings = {0};
+
+    for (size_t i = 0; i < report->comparisons.count && report->result->blocks; i++)
+        if (report->comparisons.items[i].kind == COMPARE_EFFECT)
+            warn_of_effect(report, &report->comparisons.items[i], warnings);
+    rankings_list(report, &rankings);
+    for (size_t i = 0; i < rankings.count; i++) {
+        for (size_t place = 0; place < rankings.items[i].count; place++) {
+            struct rank *rank = &rankings.items[i].ranks[place];
+            OWNED_MEMORY char *deed = xformat("switching %s also", rank->mechanism);
+
+            strlist_add_all(&rank->takes_along, strlist_view(&rank->brings_in));
+            warn(warnings, deed, &rank->takes_along);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+#include "report/ranking/ranks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "plan/each.h"
+
+static const struct interval unknown = {NAN, NAN, NAN};
+
+struct judgement ranks_judge(const struct report *report, const struct estimate *estimate,
+                             size_t metric, size_t comparisons)
+{
+    return stats_judge(estimate, &(struct judging){
+                                     .unit = report->plan->rule.unit,
+                                     .stop = report->result->stop,
+                                     .better = report->plan->metrics[metric].better,
+                                     .comparisons = comparisons,
+                                 });
+}
+
+bool ranks_is_sure(enum verdict verdict)
+{
+    return verdict == VERDICT_WORSE || verdict == VERDICT_BETTER;
+}
+
+bool rank_is_noise(const struct rank *rank)
+{
+    return rank->best_place != rank->worst_place;
+}
+
+void ranks_add_only_in(const struct result *result, size_t cell, size_t other, const char *except,
+                       struct strlist *names)
+{
+    SCOPED(strlist) here = {0};
+    SCOPED(strlist) there = {0};
+
+    json_to_bytes_list(json_object_get(result->cells[cell].evidence, "mechanisms"), &here);
+    json_to_bytes_list(json_object_get(result->cells[other].evidence, "mechanisms"), &there);
+    for (size_t i = 0; i < here.count; i++) {
+        OWNED_MEMORY char *name = text_printable(here.items[i]);
+
+        if (!strlist_has(&there, here.items[i]) && !text_equal(name, except))
+            strlist_add_once(names, name);
+    }
+}
+
+static struct judgement judge_pair(const struct report *report, size_t cell, size_t base,
+                                   size_t comparisons)
+{
+    size_t metric = report->plan->headline;
+    struct estimate estimate =
+        result_estimate(report->result, (struct weighted_cell[]){{cell, 1}, {base, -1}}, 2, metric);
+
+    return ranks_judge(report, &estimate, metric, comparisons);
+}
+
+static size_t sibling_that_ran(const struct report *report, size_t cell, const char *level)
+{
+    size_t sibling = each_sibling(report->plan, cell, level);
+
+    return sibling == NOT_FOUND || report->result->cells[sibling].skipped ? NOT_FOUND : sibling;
+}
+
+/* A cost that is not known comes last. */
+static int dearest_first(const void *left, const void *right)
+{
+    const struct rank *one = left;
+    const struct rank *other = right;
+    double a = isnan(one->cost.value) ? -INFINITY : one->cost.value;
+    double b = isnan(other->cost.value) ? -INFINITY : other->cost.value;
+
+    return (a < b) - (a > b) ?: strcmp(one->mechanism, other->mechanism);
+}
+
+/* One mechanism is dearer than another when the cell without it is the better of their two. */
+static void find_places(const struct report *report, struct ranking *ranking)
+{
+    for (size_t i = 0; i < ranking->count; i++) {
+        ranking->ranks[i].best_place = 1;
+        ranking->ranks[i].worst_place = ranking->count;
+    }
+    for (struct rank *upper = ranking->ranks; upper < ranking->ranks + ranking->count; upper++) {
+        for (struct rank *lower = upper + 1; lower < ranking->ranks + ranking->count; lower++) {
+            if (judge_pair(report, upper->cell, lower->cell, ranking->count - 1).verdict != VERDICT_BETTER)
+                continue;
+            upper->worst_place--;
+            lower->best_place++;
+        }
+    }
+}
+
+/* Its cost is then part of the other's too. Of two that take each other along, the first counts. */
+static bool is_inside_another(const struct ranking *ranking, const struct rank *rank)
+{
+    for (const struct rank *other = ranking->ranks; other < ranking->ranks + ranking->count; other++)
+        if (strlist_has(&other->takes_along, rank->mechanism) &&
+            (other < rank || !strlist_has(&rank->takes_along, other->mechanism)))
+            return true;
+    return false;
+}
+
+/* Adds a cell's time in each block. A rate's time is its inverse. */
+static void add_times(const struct report *report, size_t cell, double weight, double *sums)
+{
+    size_t metric = report->plan->headline;
+    const double *values = report->result->cells[cell].series[metric].values;
+    bool is_rate = report->plan->metrics[metric].better == BETTER_HIGHER;
+
+    for (size_t block = 0; block < report->result->blocks; block++)
+        sums[block] += weight * (is_rate ? 1 / values[block] : values[block]);
+}
+
+static struct estimate estimate_of(const struct report *report, struct term *terms, size_t count)
+{
+    return stats_estimate(&(struct contrast){terms, count}, report->result->blocks);
+}
+
+/* Times add up where ratios do not: beside a tenfold cost, every other ratio is close to 1. */
+static struct interval find_unexplained(const struct report *report, const struct ranking *ranking)
+{
+    OWNED_MEMORY double *total = xcalloc(report->result->blocks, sizeof(double));
+    OWNED_MEMORY double *rest = xcalloc(report->result->blocks, sizeof(double));
+
+    add_times(report, ranking->all_on, 1, total);
+    add_times(report, ranking->all_off, -1, total);
+    memcpy(rest, total, report->result->blocks * sizeof(double));
+    for (const struct rank *rank = ranking->ranks; rank < ranking->ranks + ranking->count; rank++) {
+        if (is_inside_another(ranking, rank))
+            continue;
+        add_times(report, ranking->all_on, -1, rest);
+        add_times(report, rank->cell, 1, rest);
+    }
+
+    double whole = estimate_of(report, &(struct term){total, 1}, 1).difference.value;
+    double share = estimate_of(report, &(struct term){rest, 1}, 1).difference.value / whole;
+    /* The error of a ratio of two means, to first order. */
+    struct estimator spread =
+        estimate_of(report, (struct term[]){{rest, 1 / whole}, {total, -share / whole}}, 2).difference;
+    spread.value = share;
+    return stats_interval(&spread, ranking->total.quantile);
+}
+
+static void rank_all(const struct report *report, size_t axis, struct ranking *ranking)
+{
+    const struct strlist *levels = &report->plan->axes[axis].values;
+    enum better better = report->plan->metrics[report->plan->headline].better;
+
+    for (size_t i = 0; i < levels->count; i++) {
+        size_t cell = sibling_that_ran(report, ranking->all_on, levels->items[i]);
+
+        if (!each_mechanism(levels->items[i]) || cell == NOT_FOUND)
+            continue;
+
+        struct rank *rank = APPEND(ranking->ranks, ranking->count);
+        rank->mechanism = each_mechanism(levels->items[i]);
+        rank->cell = cell;
+        rank->judgement = judge_pair(report, ranking->all_on, cell, 1);
+        rank->cost = stats_cost(rank->judgement.ratio, better);
+        ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism, &rank->takes_along);
+        ranks_add_only_in(report->result, cell, ranking->all_on, "", &rank->brings_in);
+    }
+    if (ranking->count)
+        qsort(ranking->ranks, ranking->count, sizeof(*ranking->ranks), dearest_first);
+    find_places(report, ranking);
+
+    ranking->all_off = sibling_that_ran(report, ranking->all_on, EACH_ALL_OFF);
+    ranking->total = ranking->all_off == NOT_FOUND
+                         ? (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR}
+                         : judge_pair(report, ranking->all_on, ranking->all_off, 1);
+    ranking->unexplained = ranking->total.verdict == VERDICT_WORSE ? find_unexplained(report, ranking) : unknown;
+}
+
+void rankings_list(const struct report *report, struct rankings *rankings)
+{
+    size_t axis = plan_find_axis(report->plan, "each");
+
+    if (axis == NOT_FOUND || !ranks_are_paired(report))
+        return;
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
+        if (sibling_that_ran(report, cell, EACH_ALL_ON) != cell)
+            continue;
+
+        struct ranking *ranking = APPEND(rankings->items, rankings->count);
+        ranking->all_on = cell;
+        rank_all(report, axis, ranking);
+    }
+}
+
+void rankings_clear(struct rankings *rankings)
+{
+    for (struct ranking *one = rankings->items; one < rankings->items + rankings->count; one++) {
+        for (size_t i = 0; i < one->count; i++) {
+            strlist_clear(&one->ranks[i].takes_along);
+            strlist_clear(&one->ranks[i].brings_in);
+        }
+        free(one->ranks);
+    }
+    free(rankings->items);
+    *rankings = (struct rankings){0};
+}
+
+char *ranking_conditions(const struct report *report, const struct ranking *ranking)
+{
+    const struct plan *plan = report->plan;
+    SCOPED(buffer) text = {0};
+
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+        if (text_equal(plan->axes[axis].name, "each") || plan->axes[axis].values.count == 1)
+            continue;
+        buffer_separate(&text, " ");
+        buffer_format(&text, "%s=%s", plan->axes[axis].name, plan_value(plan, ranking->all_on, axis));
+    }
+    return text_printable(buffer_text(&text));
+}

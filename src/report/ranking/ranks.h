@@ -1,0 +1,45 @@
+/* The mechanisms of `--vary each` in the order of their cost. docs/factors.md has the method. */
+#pragma once
+
+#include "report/report.h"
+
+struct rank {
+    const char *mechanism;
+    size_t cell;                /* with it alone off */
+    struct judgement judgement; /* of all-on over that cell */
+    struct interval cost;
+    size_t best_place; /* the places that the noise allows, from 1 */
+    size_t worst_place;
+    struct strlist takes_along; /* other mechanisms that stop with it */
+    struct strlist brings_in;   /* and those that start in its place */
+};
+
+/* One for each all-on cell. */
+struct ranking {
+    size_t all_on;
+    size_t all_off; /* NOT_FOUND if it did not run */
+    struct rank *ranks; /* dearest first */
+    size_t count;
+    struct judgement total;
+    /* The share of the total's time that the ranks do not add up to. NaN unless the total is sure. */
+    struct interval unexplained;
+};
+
+struct rankings {
+    struct ranking *items;
+    size_t count;
+};
+
+void rankings_list(const struct report *report, struct rankings *rankings);
+void rankings_clear(struct rankings *rankings);
+/* "clients=4 ssbd=on": what sets this ranking apart from the report's others. */
+char *ranking_conditions(const struct report *report, const struct ranking *ranking);
+bool rank_is_noise(const struct rank *rank);
+
+/* With `comparisons` above 1, the interval holds for that many at once. */
+struct judgement ranks_judge(const struct report *report, const struct estimate *estimate,
+                             size_t metric, size_t comparisons);
+bool ranks_is_sure(enum verdict verdict);
+/* Adds the mechanisms, besides `except`, that ran in `cell` and not in `other`. */
+void ranks_add_only_in(const struct result *result, size_t cell, size_t other, const char *except,
+                       struct strlist *names);
