@@ -82,6 +82,7 @@ const struct factor catalog_factors[] = {
                                        "reg_file_data_sampling=off tsa=off"},
                          {ON, .boot = "mds=full tsx_async_abort=full mmio_stale_data=full "
                                       "reg_file_data_sampling=on tsa=on"}),
+        .only_if_affected = true,
         .needs = "a CPU with MDS, TAA, RFDS or TSA; it cannot be forced on another",
     },
     {
@@ -151,6 +152,7 @@ const struct factor catalog_factors[] = {
                    {PROTECTED("unret"), .boot = "retbleed=unret", .runs = "unret"},
                    {PROTECTED("ibpb"), .boot = "retbleed=ibpb", .runs = "ibpb"},
                    {PROTECTED("stuff"), .boot = "retbleed=stuff " RETPOLINE, .runs = "call-depth"}),
+        .only_if_affected = true,
         .needs = "a 64-bit kernel on an affected CPU; IBRS covers it even under retbleed=off",
     },
     {
@@ -159,6 +161,7 @@ const struct factor catalog_factors[] = {
         .switches = SWITCH_BOOT,
         .proof = PROOF_MECHANISM,
         .levels = LEVELS({OFF, .boot = "retbleed=off"}, {ON, .boot = "retbleed=unret"}),
+        .only_if_affected = true,
         .needs = "a 64-bit kernel on a CPU with Retbleed",
     },
     {
@@ -168,6 +171,7 @@ const struct factor catalog_factors[] = {
         .proof = PROOF_MECHANISM,
         .levels = LEVELS({OFF, .boot = "retbleed=off " RETPOLINE},
                          {ON, .boot = "retbleed=stuff " RETPOLINE}),
+        .only_if_affected = true,
         .needs = "a 64-bit kernel of 6.2 or later on an Intel CPU with Retbleed, and retpoline",
         .off_alone = "retbleed=off",
     },
@@ -179,6 +183,7 @@ const struct factor catalog_factors[] = {
         .levels = LEVELS({OFF, .boot = "spec_rstack_overflow=off"},
                          {ON, .boot = "spec_rstack_overflow=safe-ret"},
                          {PROTECTED("ibpb"), .boot = "spec_rstack_overflow=ibpb", .runs = "ibpb"}),
+        .only_if_affected = true,
         .needs = "a 64-bit kernel on an AMD CPU with SRSO; retbleed=ibpb replaces it",
     },
     {
@@ -224,6 +229,7 @@ const struct factor catalog_factors[] = {
         .switches = SWITCH_REBOOT,
         .proof = PROOF_MECHANISM,
         .levels = LEVELS({OFF, .boot = "gather_data_sampling=off"}, {ON, .boot = ""}),
+        .only_if_affected = true,
         .needs =
             "an affected Intel CPU whose microcode has it and whose firmware has not locked it",
     },
@@ -233,6 +239,7 @@ const struct factor catalog_factors[] = {
         .switches = SWITCH_REBOOT,
         .proof = PROOF_MECHANISM,
         .levels = LEVELS({OFF, .boot = "srbds=off"}, {ON, .boot = ""}),
+        .only_if_affected = true,
         .needs = "an affected Intel CPU whose microcode has it",
     },
     {
@@ -242,6 +249,7 @@ const struct factor catalog_factors[] = {
         .proof = PROOF_MECHANISM,
         .levels = LEVELS({OFF, .boot = "kvm.nx_huge_pages=off"},
                          {ON, .boot = "kvm.nx_huge_pages=force", .conditional = true}),
+        .only_if_affected = true,
         .needs = "an affected Intel CPU while it runs a KVM guest",
     },
     {

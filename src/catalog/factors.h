@@ -50,6 +50,7 @@ struct factor {
     const char *needs;          /* what it takes to switch it, for a refusal */
     const char *off_alone;      /* x86 words for `each`, where those of off would move more */
     const char *emulated_void;  /* why a level that reads back means nothing under emulation */
+    bool only_if_affected;      /* no word forces it on a CPU that does not need it */
     bool takes_paths;           /* an absolute path is a level too, and has no row */
 
     /* For PROOF_PRCTL. */

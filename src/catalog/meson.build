@@ -1,5 +1,6 @@
 core_sources += files(
   '../runner/boot_proof.c',
+  '../runner/explore.c',
   'boot_words.c',
   'factor_table.c',
   'factors.c',

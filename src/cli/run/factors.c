@@ -1,11 +1,16 @@
 /* `spectax factors` tries each switch as a run would, so the two cannot disagree. */
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "cli/console.h"
 #include "cli/run/commands.h"
 #include "cli/run/study.h"
+#include "knob/request.h"
+#include "plan/build.h"
 #include "plan/switches.h"
+#include "runner/explore.h"
 
 static json_t *describe(const struct plan *plan, const struct factor *factor, const char *reason)
 {
@@ -19,38 +24,78 @@ static json_t *describe(const struct plan *plan, const struct factor *factor, co
                      json_text(reason), "summary", factor->summary);
 }
 
+/* What the real machine's switches allow is read from it. Nothing is tried there. */
+static char *find_system_reason(const struct factor *factor, const struct plan *plan)
+{
+    bool may_turn = plan->system.change_system && factor->switches & SWITCH_KNOB;
+    OWNED_MEMORY char *no_knob = may_turn ? knob_refusal(factor->name) : NULL;
+
+    if (may_turn && !no_knob)
+        return xstrdup(geteuid() == 0 ? "" : "its knob needs root");
+    if (!switches_may_boot(plan, factor))
+        return TAKE(no_knob);
+
+    SCOPED(machine) machine = {0};
+    machine_describe_this(&machine);
+    return explore_refusal_by_cpu(factor, &machine) ?: xstrdup("");
+}
+
 /* "" when the factor is available; NULL when that could not be found out. */
-static char *find_reason(const struct factor *factor, const struct plan *plan, struct error *err)
+static char *find_reason(const struct factor *factor, const struct plan *plan,
+                         struct explorer *explorer, struct error *err)
 {
     char *refusal = switches_refusal(plan, factor->name);
     struct error cause = {0};
 
+    if (!explorer && !(factor->switches & SWITCH_TASK)) {
+        char *reason = find_system_reason(factor, plan);
+
+        if (reason)
+            memory_replace(&refusal, reason);
+        return refusal;
+    }
     if (refusal)
         return refusal;
     if (factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE)
         return xstrdup("");
+    /* An allocator is the same file in a guest as here. */
+    if (explorer && factor->proof != PROOF_MAPS)
+        return explorer_refusal(explorer, factor, err);
     console_observer.progress(factor->name, NAN, false);
-    if (study_can_switch(factor->name, &plan->guest, &cause))
+    if (study_can_switch(factor->name, &(struct guest_plan){0}, &cause))
         return xstrdup("");
-    if (cause.kind == ERROR_UNAVAILABLE)
-        return xstrdup(cause.message);
-    *err = cause;
-    return NULL;
+    if (cause.kind != ERROR_UNAVAILABLE) {
+        *err = cause;
+        return NULL;
+    }
+
+    char *by_system = explorer ? NULL : find_system_reason(factor, plan);
+    if (by_system && !*by_system && (plan->system.change_system || factor->prctl_needs_word))
+        return by_system;
+    free(by_system);
+    return xstrdup(cause.message);
+}
+
+static struct explorer *explore_guest(struct plan *plan, struct error *err)
+{
+    /* A built-in needs no share, so its guest boots sooner. */
+    return plan_use_workload(plan, "syscall", false, err) && study_settle(plan, NULL, false, err)
+               ? explorer_new(plan, &guest_venue, &console_observer, err)
+               : NULL;
 }
 
 static json_t *describe_all(struct plan *plan, struct error *err)
 {
     OWNED_JSON json_t *factors = json_object();
+    OWNED(explorer) *explorer = plan->guest.enabled ? explore_guest(plan, err) : NULL;
+    bool has_no_guest = plan->guest.enabled && !explorer;
 
-    /* Settles the kernel and KVM once for all factors. */
-    strlist_add(&plan->command, "true");
-    bool settled = study_settle(plan, NULL, false, err);
-    if (!settled && err->kind != ERROR_UNAVAILABLE)
+    if (has_no_guest && err->kind != ERROR_UNAVAILABLE)
         return NULL;
     for (size_t i = 0; i < catalog_factor_count; i++) {
         const struct factor *factor = &catalog_factors[i];
         OWNED_MEMORY char *reason =
-            settled ? find_reason(factor, plan, err) : xstrdup(err->message);
+            has_no_guest ? xstrdup(err->message) : find_reason(factor, plan, explorer, err);
 
         if (!reason)
             return NULL;
@@ -101,7 +146,10 @@ static int command_factors(struct request *request)
     OWNED(plan) *plan = plan_new();
     struct error err = {0};
 
-    if (!request_apply(request, &guest_plan_options, &plan->guest, &err))
+    if (!request_apply(request, &guest_plan_options, &plan->guest, &err) ||
+        !request_apply(request, &system_plan_options, &plan->system, &err) ||
+        !guest_plan_check(&plan->guest, &err) ||
+        !system_plan_check(&plan->system, plan->guest.enabled, &err))
         return console_fail(&err);
     interrupt_install();
     OWNED_JSON json_t *factors = describe_all(plan, &err);

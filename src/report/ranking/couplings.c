@@ -6,15 +6,18 @@
 static void warn(struct strlist *warnings, const char *deed, const struct strlist *moved)
 {
     OWNED_MEMORY char *names = strlist_join(moved, ", ");
-    OWNED_MEMORY char *text = xformat("%s switches %s: the cost shown is that of them together", deed, names);
+    OWNED_MEMORY char *text =
+        xformat("%s switches %s: the cost shown is that of them together", deed, names);
 
     text_make_printable(text, strlen(text), false);
     if (moved->count)
         strlist_add_once(warnings, text);
 }
 
-/* A level that is defined by its mechanism, as ibrs=retpoline is, takes none along by running it. */
-static void drop_meant(const struct plan *plan, const struct comparison *effect, struct strlist *moved)
+/* A level that is defined by its mechanism, as ibrs=retpoline is, takes none along by running it.
+ */
+static void drop_meant(const struct plan *plan, const struct comparison *effect,
+                       struct strlist *moved)
 {
     SCOPED(strlist) all = *moved;
     const struct level *one = plan_level(plan, effect->terms[0].cell, effect->axes[0]);
@@ -22,11 +25,13 @@ static void drop_meant(const struct plan *plan, const struct comparison *effect,
 
     *moved = (struct strlist){0};
     for (size_t i = 0; i < all.count; i++)
-        if (!(one && text_equal(one->runs ?: "", all.items[i])) && !(other && text_equal(other->runs ?: "", all.items[i])))
+        if (!(one && text_equal(one->runs ?: "", all.items[i])) &&
+            !(other && text_equal(other->runs ?: "", all.items[i])))
             strlist_add(moved, all.items[i]);
 }
 
-static void warn_of_effect(const struct report *report, const struct comparison *effect, struct strlist *warnings)
+static void warn_of_effect(const struct report *report, const struct comparison *effect,
+                           struct strlist *warnings)
 {
     const struct factor *factor = catalog_factor(report->plan->axes[effect->axes[0]].name);
     SCOPED(strlist) moved = {0};
@@ -45,7 +50,8 @@ static void warn_of_effect(const struct report *report, const struct comparison 
     OWNED_MEMORY char *deed =
         factor->proof == PROOF_MECHANISM || factor->proof == PROOF_SMT
             ? xformat("switching %s also", factor->name)
-            : xformat("%s=%s", factor->name, plan_value(report->plan, effect->terms[0].cell, effect->axes[0]));
+            : xformat("%s=%s", factor->name,
+                      plan_value(report->plan, effect->terms[0].cell, effect->axes[0]));
     /* Where the factor is no mechanism itself, one that moves is what was asked for. */
     if (moved.count > (factor->proof == PROOF_CMDLINE || factor->proof == PROOF_VULNERABILITY))
         warn(warnings, deed, &moved);

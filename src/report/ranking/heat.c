@@ -76,7 +76,8 @@ static void list_operations(struct heat *heat)
 }
 
 /* Takes over `title`. */
-static void add_column(struct heat_map *map, char *title, const struct weighted_cell *terms, size_t count)
+static void add_column(struct heat_map *map, char *title, const struct weighted_cell *terms,
+                       size_t count)
 {
     *APPEND(map->columns, map->column_count) =
         (struct heat_column){title, (void *)xmemdup(terms, count * sizeof(*terms)), count};
@@ -92,7 +93,8 @@ static void map_ranking(struct heat *heat, const struct ranking *ranking)
         add_column(map, text_printable(ranking->ranks[i].mechanism),
                    (struct weighted_cell[]){{ranking->all_on, 1}, {ranking->ranks[i].cell, -1}}, 2);
     if (ranking->all_off != NOT_FOUND)
-        add_column(map, xstrdup("all"), (struct weighted_cell[]){{ranking->all_on, 1}, {ranking->all_off, -1}}, 2);
+        add_column(map, xstrdup("all"),
+                   (struct weighted_cell[]){{ranking->all_on, 1}, {ranking->all_off, -1}}, 2);
 }
 
 static void map_effects(struct heat *heat, size_t baseline)
@@ -105,12 +107,14 @@ static void map_effects(struct heat *heat, size_t baseline)
     for (size_t i = 0; i < report->comparisons.count; i++) {
         const struct comparison *one = &report->comparisons.items[i];
 
-        if (one->kind != COMPARE_EFFECT || !plan_same_params(report->plan, baseline, one->terms[0].cell))
+        if (one->kind != COMPARE_EFFECT ||
+            !plan_same_params(report->plan, baseline, one->terms[0].cell))
             continue;
 
         const char *name = report->plan->axes[one->axes[0]].name;
         const char *level = plan_value(report->plan, one->terms[0].cell, one->axes[0]);
-        OWNED_MEMORY char *title = text_equal(level, "on") ? xstrdup(name) : xformat("%s=%s", name, level);
+        OWNED_MEMORY char *title =
+            text_equal(level, "on") ? xstrdup(name) : xformat("%s=%s", name, level);
         add_column(map, text_printable(title), one->terms, one->term_count);
     }
 }
@@ -127,8 +131,10 @@ static void list_maps(const struct rankings *rankings, struct heat *heat)
             map_effects(heat, cell);
 }
 
-/* The mean of the logarithms is one contrast, so its interval allows for noise that a boot shares. */
-static struct judgement judge(const struct heat *heat, const struct heat_column *column, size_t metric)
+/* The mean of the logarithms is one contrast, so its interval allows for noise that a boot shares.
+ */
+static struct judgement judge(const struct heat *heat, const struct heat_column *column,
+                              size_t metric)
 {
     const struct result *result = heat->report->result;
     const size_t *metrics = metric == MEAN_ROW ? heat->common : &metric;
@@ -140,11 +146,12 @@ static struct judgement judge(const struct heat *heat, const struct heat_column 
         struct weighted_cell one = column->terms[i / count];
 
         is_whole &= result_has_metric(result, one.cell, metrics[i % count]);
-        terms[i] = (struct term){result->cells[one.cell].series[metrics[i % count]].values, one.weight / (double)count};
+        terms[i] = (struct term){result->cells[one.cell].series[metrics[i % count]].values,
+                                 one.weight / (double)count};
     }
 
-    struct estimate estimate =
-        stats_estimate(&(struct contrast){terms, count * column->term_count}, is_whole ? result->blocks : 0);
+    struct estimate estimate = stats_estimate(&(struct contrast){terms, count * column->term_count},
+                                              is_whole ? result->blocks : 0);
     return ranks_judge(heat->report, &estimate, heat->operations[0], 1);
 }
 
@@ -158,7 +165,8 @@ static double largest_sure_change(const struct heat *heat, const struct heat_map
     double largest = log1p(10 * SAME_WITHIN);
 
     for (size_t i = 0; i < heat->operation_count * map->column_count; i++) {
-        struct judgement one = judge(heat, &map->columns[i % map->column_count], heat->operations[i / map->column_count]);
+        struct judgement one = judge(heat, &map->columns[i % map->column_count],
+                                     heat->operations[i / map->column_count]);
 
         if (ranks_is_sure(one.verdict))
             largest = fmax(largest, fabs(log(one.ratio.value)));
@@ -171,12 +179,17 @@ static void add_entry(struct table *table, struct judgement judgement, double sc
     struct interval cost = stats_cost(judgement.ratio, BETTER_LOWER);
     bool sure = ranks_is_sure(judgement.verdict);
 
-    table_adopt_heat(table, !sure ? TONE_FAINT : judgement.verdict == VERDICT_WORSE ? TONE_BAD : TONE_GOOD,
-                     figures_percent(cost.value, true), isfinite(cost.low) ? figures_percent_range(cost, true) : NULL,
+    table_adopt_heat(table,
+                     !sure                                ? TONE_FAINT
+                     : judgement.verdict == VERDICT_WORSE ? TONE_BAD
+                                                          : TONE_GOOD,
+                     figures_percent(cost.value, true),
+                     isfinite(cost.low) ? figures_percent_range(cost, true) : NULL,
                      sure ? log(judgement.ratio.value) / scale : 0);
 }
 
-static void add_table(const struct heat *heat, const struct heat_map *map, struct document *document)
+static void add_table(const struct heat *heat, const struct heat_map *map,
+                      struct document *document)
 {
     const struct report *report = heat->report;
     struct table *table = document_table(document, map->conditions);
@@ -191,12 +204,16 @@ static void add_table(const struct heat *heat, const struct heat_map *map, struc
         table_add_column(table, "95% interval", COLUMN_RIGHT);
     for (size_t row = 0; row < heat->operation_count + (map->column_count > 0); row++) {
         size_t metric = metric_of_row(heat, row);
-        bool has_time = metric != MEAN_ROW && result_has_metric(report->result, map->baseline, metric);
-        struct interval time = has_time ? report_center(report, map->baseline, metric) : (struct interval){NAN, NAN, NAN};
+        bool has_time =
+            metric != MEAN_ROW && result_has_metric(report->result, map->baseline, metric);
+        struct interval time = has_time ? report_center(report, map->baseline, metric)
+                                        : (struct interval){NAN, NAN, NAN};
 
         table_add(table, metric == MEAN_ROW ? TONE_STRONG : TONE_PLAIN,
                   metric == MEAN_ROW ? "geometric mean" : report->plan->metrics[metric].name);
-        table_adopt(table, TONE_PLAIN, has_time ? units_value(time.value, "s") : xstrdup(metric == MEAN_ROW ? "" : "-"));
+        table_adopt(table, TONE_PLAIN,
+                    has_time ? units_value(time.value, "s")
+                             : xstrdup(metric == MEAN_ROW ? "" : "-"));
         for (size_t i = 0; i < map->column_count; i++)
             add_entry(table, judge(heat, &map->columns[i], metric), scale);
         if (!map->column_count)
@@ -210,15 +227,18 @@ static void list_left_out(const struct heat *heat, struct strlist *names)
     const struct plan *plan = heat->report->plan;
     size_t next = 0;
 
-    for (const struct workload_metric *row = catalog_workload(plan->workload)->metrics + 1; row->name; row++) {
-        if (next < heat->common_count && text_equal(plan->metrics[heat->common[next]].name, row->name))
+    for (const struct workload_metric *row = catalog_workload(plan->workload)->metrics + 1;
+         row->name; row++) {
+        if (next < heat->common_count &&
+            text_equal(plan->metrics[heat->common[next]].name, row->name))
             next++;
         else
             strlist_add(names, row->name);
     }
 }
 
-void heat_add_section(const struct report *report, const struct rankings *rankings, struct document *document)
+void heat_add_section(const struct report *report, const struct rankings *rankings,
+                      struct document *document)
 {
     SCOPED(heat) heat = {.report = report};
     SCOPED(strlist) left_out = {0};
@@ -231,10 +251,12 @@ void heat_add_section(const struct report *report, const struct rankings *rankin
 
     OWNED_MEMORY char *names = strlist_join(&left_out, ", ");
     if (report->comparisons.count)
-        document_paragraph(document, TONE_FAINT,
-                           "Each entry is how much longer one operation takes, with its own 95%% interval: of "
-                           "many, one in twenty misses. The geometric mean is over the %zu operations that ran in every cell.",
-                           heat.common_count);
+        document_paragraph(
+            document, TONE_FAINT,
+            "Each entry is how much longer one operation takes, with its own 95%% interval: of "
+            "many, one in twenty misses. The geometric mean is over the %zu operations that ran in "
+            "every cell.",
+            heat.common_count);
     if (left_out.count)
         document_paragraph(document, TONE_FAINT, "Not run in every cell: %s.", names);
 }
@@ -245,8 +267,9 @@ static json_t *cost_to_json(struct judgement judgement)
 
     if (isnan(cost.value))
         return json_null();
-    return json_pack("{so so so ss}", "cost", json_finite(cost.value), "low", json_finite(cost.low), "high",
-                     json_finite(cost.high), "verdict", stats_verdict_names[judgement.verdict]);
+    return json_pack("{so so so ss}", "cost", json_finite(cost.value), "low", json_finite(cost.low),
+                     "high", json_finite(cost.high), "verdict",
+                     stats_verdict_names[judgement.verdict]);
 }
 
 static json_t *column_to_json(const struct heat *heat, const struct heat_column *column)
@@ -275,9 +298,10 @@ json_t *heat_to_json(const struct report *report, const struct rankings *ranking
         for (size_t column = 0; column < map->column_count; column++)
             json_array_append_new(columns, column_to_json(&heat, &map->columns[column]));
         json_array_append_new(
-            maps, json_pack("{so so so so}", "params", plan_cell_json(report->plan, map->baseline, AXES_PARAMS),
-                            "baseline", plan_cell_json(report->plan, map->baseline, AXES_FACTORS),
-                            "columns", columns, "left_out_of_mean", json_text_list(&left_out)));
+            maps, json_pack("{so so so so}", "params",
+                            plan_cell_json(report->plan, map->baseline, AXES_PARAMS), "baseline",
+                            plan_cell_json(report->plan, map->baseline, AXES_FACTORS), "columns",
+                            columns, "left_out_of_mean", json_text_list(&left_out)));
     }
     return maps;
 }

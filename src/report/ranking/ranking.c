@@ -24,14 +24,16 @@ static void add_row(const struct report *report, struct table *table, char *plac
     table_adopt(table, TONE_PLAIN, place);
     table_adopt(table, TONE_PLAIN, text_printable(name));
     table_adopt(table, TONE_PLAIN,
-                units_value(report_center(report, cell, report->plan->headline).value, headline_of(report)->unit));
+                units_value(report_center(report, cell, report->plan->headline).value,
+                            headline_of(report)->unit));
     table_adopt(table, tone, figures_percent(cost.value, true));
     table_adopt(table, TONE_PLAIN, figures_percent_range(cost, true));
     table_add(table, tone, stats_verdict_names[judgement->verdict]);
     table_add_bar(table, tone, cost);
 }
 
-static void add_table(const struct report *report, const struct ranking *ranking, struct document *document)
+static void add_table(const struct report *report, const struct ranking *ranking,
+                      struct document *document)
 {
     OWNED_MEMORY char *conditions = ranking_conditions(report, ranking);
     struct table *table = document_table(document, conditions);
@@ -39,7 +41,8 @@ static void add_table(const struct report *report, const struct ranking *ranking
     table_add_column(table, "rank", COLUMN_KEY);
     table_add_column(table, "mechanism", COLUMN_KEY);
     table_add_column(table, "without it", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_add_column(table, headline_of(report)->better == BETTER_HIGHER ? "rate lost" : "cost", COLUMN_RIGHT);
+    table_add_column(table, headline_of(report)->better == BETTER_HIGHER ? "rate lost" : "cost",
+                     COLUMN_RIGHT);
     table_add_column(table, "95% interval", COLUMN_RIGHT);
     table_add_column(table, "verdict", COLUMN_LEFT);
     table_add_column(table, "", COLUMN_BARS);
@@ -52,11 +55,12 @@ static void add_table(const struct report *report, const struct ranking *ranking
         add_row(report, table, xstrdup(""), "all together", ranking->all_off, &ranking->total);
 }
 
-static void add_remarks(const struct report *report, const struct ranking *ranking, struct document *document)
+static void add_remarks(const struct report *report, const struct ranking *ranking,
+                        struct document *document)
 {
     const struct metric *headline = headline_of(report);
-    OWNED_MEMORY char *all_on =
-        units_value(report_center(report, ranking->all_on, report->plan->headline).value, headline->unit);
+    OWNED_MEMORY char *all_on = units_value(
+        report_center(report, ranking->all_on, report->plan->headline).value, headline->unit);
     OWNED_MEMORY char *share = figures_percent(ranking->unexplained.value, false);
     OWNED_MEMORY char *range = figures_percent_range(ranking->unexplained, false);
     SCOPED(strlist) noisy = {0};
@@ -71,11 +75,14 @@ static void add_remarks(const struct report *report, const struct ranking *ranki
     if (noisy.count)
         buffer_format(&text, " Within the ranks shown, the order of %s is only noise.", names);
     if (isfinite(ranking->unexplained.value))
-        buffer_format(&text,
-                      " Unexplained: %s (%s) of the time that all together take. It is what has no switch "
-                      "of its own, what mechanisms do to each other, and noise.", share, range);
+        buffer_format(
+            &text,
+            " Unexplained: %s (%s) of the time that all together take. It is what has no switch "
+            "of its own, what mechanisms do to each other, and noise.",
+            share, range);
     else
-        buffer_add_text(&text, " All together have no sure cost, so what is left unexplained is not known.");
+        buffer_add_text(
+            &text, " All together have no sure cost, so what is left unexplained is not known.");
     document_paragraph(document, TONE_PLAIN, "%s", buffer_text(&text));
 }
 
@@ -97,17 +104,20 @@ bool ranking_add_sections(const struct report *report, struct document *document
 
 static json_t *interval_to_json(const char *key, struct interval interval)
 {
-    return json_pack("{so so so}", key, json_finite(interval.value), "low", json_finite(interval.low), "high", json_finite(interval.high));
+    return json_pack("{so so so}", key, json_finite(interval.value), "low",
+                     json_finite(interval.low), "high", json_finite(interval.high));
 }
 
 /* Takes over `object`, and returns it. */
-static json_t *with_conditions(const struct report *report, const struct ranking *ranking, json_t *object)
+static json_t *with_conditions(const struct report *report, const struct ranking *ranking,
+                               json_t *object)
 {
     json_t *levels = plan_cell_json(report->plan, ranking->all_on, AXES_FACTORS);
 
     json_object_del(levels, "each");
     json_object_set_new(object, "levels", levels);
-    json_object_set_new(object, "params", plan_cell_json(report->plan, ranking->all_on, AXES_PARAMS));
+    json_object_set_new(object, "params",
+                        plan_cell_json(report->plan, ranking->all_on, AXES_PARAMS));
     return object;
 }
 
@@ -116,11 +126,13 @@ static json_t *rank_to_json(const struct rank *rank)
     json_t *object = json_pack("{so}", "mechanism", json_text(rank->mechanism));
 
     json_object_update_new(object, interval_to_json("cost", rank->cost));
-    json_object_update_new(
-        object, json_pack("{ss so so sb so so}", "verdict", stats_verdict_names[rank->judgement.verdict],
-                          "best_rank", json_count(rank->best_place), "worst_rank", json_count(rank->worst_place),
-                          "rank_is_noise", rank_is_noise(rank), "takes_along", json_text_list(&rank->takes_along),
-                          "brings_in", json_text_list(&rank->brings_in)));
+    json_object_update_new(object, json_pack("{ss so so sb so so}", "verdict",
+                                             stats_verdict_names[rank->judgement.verdict],
+                                             "best_rank", json_count(rank->best_place),
+                                             "worst_rank", json_count(rank->worst_place),
+                                             "rank_is_noise", rank_is_noise(rank), "takes_along",
+                                             json_text_list(&rank->takes_along), "brings_in",
+                                             json_text_list(&rank->brings_in)));
     return object;
 }
 
@@ -133,10 +145,12 @@ void ranking_add_json(const struct report *report, json_t *document)
     rankings_list(report, &rankings);
     for (size_t i = 0; i < rankings.count; i++) {
         const struct ranking *one = &rankings.items[i];
-        json_t *total = interval_to_json("cost", stats_cost(one->total.ratio, headline_of(report)->better));
+        json_t *total =
+            interval_to_json("cost", stats_cost(one->total.ratio, headline_of(report)->better));
 
         for (size_t place = 0; place < one->count; place++)
-            json_array_append_new(ranks, with_conditions(report, one, rank_to_json(&one->ranks[place])));
+            json_array_append_new(ranks,
+                                  with_conditions(report, one, rank_to_json(&one->ranks[place])));
         json_object_set_new(total, "unexplained", interval_to_json("share", one->unexplained));
         json_array_append_new(totals, with_conditions(report, one, total));
     }
@@ -166,7 +180,9 @@ char *ranking_sentence(const struct report *report)
     if (*conditions)
         buffer_format(&text, "at %s, ", conditions);
     if (first->judgement.verdict != VERDICT_WORSE)
-        buffer_format(&text, "no mechanism is surely the dearest: %s leads with %s (%s), which may be noise", name, size, range);
+        buffer_format(
+            &text, "no mechanism is surely the dearest: %s leads with %s (%s), which may be noise",
+            name, size, range);
     else
         buffer_format(&text, "%s %s: it %s %s by %s (%s)", name,
                       rank_is_noise(first) ? "ranks first, though not surely" : "costs most",

@@ -19,6 +19,11 @@ struct judgement ranks_judge(const struct report *report, const struct estimate 
                                  });
 }
 
+bool ranks_are_paired(const struct report *report)
+{
+    return report->result->blocks > 0;
+}
+
 bool ranks_is_sure(enum verdict verdict)
 {
     return verdict == VERDICT_WORSE || verdict == VERDICT_BETTER;
@@ -82,7 +87,8 @@ static void find_places(const struct report *report, struct ranking *ranking)
     }
     for (struct rank *upper = ranking->ranks; upper < ranking->ranks + ranking->count; upper++) {
         for (struct rank *lower = upper + 1; lower < ranking->ranks + ranking->count; lower++) {
-            if (judge_pair(report, upper->cell, lower->cell, ranking->count - 1).verdict != VERDICT_BETTER)
+            if (judge_pair(report, upper->cell, lower->cell, ranking->count - 1).verdict !=
+                VERDICT_BETTER)
                 continue;
             upper->worst_place--;
             lower->best_place++;
@@ -93,7 +99,8 @@ static void find_places(const struct report *report, struct ranking *ranking)
 /* Its cost is then part of the other's too. Of two that take each other along, the first counts. */
 static bool is_inside_another(const struct ranking *ranking, const struct rank *rank)
 {
-    for (const struct rank *other = ranking->ranks; other < ranking->ranks + ranking->count; other++)
+    for (const struct rank *other = ranking->ranks; other < ranking->ranks + ranking->count;
+         other++)
         if (strlist_has(&other->takes_along, rank->mechanism) &&
             (other < rank || !strlist_has(&rank->takes_along, other->mechanism)))
             return true;
@@ -136,7 +143,8 @@ static struct interval find_unexplained(const struct report *report, const struc
     double share = estimate_of(report, &(struct term){rest, 1}, 1).difference.value / whole;
     /* The error of a ratio of two means, to first order. */
     struct estimator spread =
-        estimate_of(report, (struct term[]){{rest, 1 / whole}, {total, -share / whole}}, 2).difference;
+        estimate_of(report, (struct term[]){{rest, 1 / whole}, {total, -share / whole}}, 2)
+            .difference;
     spread.value = share;
     return stats_interval(&spread, ranking->total.quantile);
 }
@@ -157,7 +165,8 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
         rank->cell = cell;
         rank->judgement = judge_pair(report, ranking->all_on, cell, 1);
         rank->cost = stats_cost(rank->judgement.ratio, better);
-        ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism, &rank->takes_along);
+        ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism,
+                          &rank->takes_along);
         ranks_add_only_in(report->result, cell, ranking->all_on, "", &rank->brings_in);
     }
     if (ranking->count)
@@ -168,7 +177,8 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
     ranking->total = ranking->all_off == NOT_FOUND
                          ? (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR}
                          : judge_pair(report, ranking->all_on, ranking->all_off, 1);
-    ranking->unexplained = ranking->total.verdict == VERDICT_WORSE ? find_unexplained(report, ranking) : unknown;
+    ranking->unexplained =
+        ranking->total.verdict == VERDICT_WORSE ? find_unexplained(report, ranking) : unknown;
 }
 
 void rankings_list(const struct report *report, struct rankings *rankings)
@@ -209,7 +219,8 @@ char *ranking_conditions(const struct report *report, const struct ranking *rank
         if (text_equal(plan->axes[axis].name, "each") || plan->axes[axis].values.count == 1)
             continue;
         buffer_separate(&text, " ");
-        buffer_format(&text, "%s=%s", plan->axes[axis].name, plan_value(plan, ranking->all_on, axis));
+        buffer_format(&text, "%s=%s", plan->axes[axis].name,
+                      plan_value(plan, ranking->all_on, axis));
     }
     return text_printable(buffer_text(&text));
 }

@@ -17,11 +17,12 @@ struct rank {
 /* One for each all-on cell. */
 struct ranking {
     size_t all_on;
-    size_t all_off; /* NOT_FOUND if it did not run */
+    size_t all_off;     /* NOT_FOUND if it did not run */
     struct rank *ranks; /* dearest first */
     size_t count;
     struct judgement total;
-    /* The share of the total's time that the ranks do not add up to. NaN unless the total is sure. */
+    /* The share of the total's time that the ranks do not add up to. NaN unless the total is sure.
+     */
     struct interval unexplained;
 };
 
@@ -36,6 +37,8 @@ void rankings_clear(struct rankings *rankings);
 char *ranking_conditions(const struct report *report, const struct ranking *ranking);
 bool rank_is_noise(const struct rank *rank);
 
+/* Whether every cell has one value for each block, as in a run. */
+bool ranks_are_paired(const struct report *report);
 /* With `comparisons` above 1, the interval holds for that many at once. */
 struct judgement ranks_judge(const struct report *report, const struct estimate *estimate,
                              size_t metric, size_t comparisons);

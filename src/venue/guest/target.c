@@ -18,7 +18,7 @@
 #define X86 \
     .arch = ARCH_X86, .qemu = "qemu-system-x86_64", .qemu_package = "qemu-system-x86", \
     .machine = "pc", .emulated_cpu = "Haswell", \
-    .boot_line = "console=ttyS0 pci=noacpi tsc=reliable no_timer_check", \
+    .boot_line = "console=ttyS0 acpi=noirq tsc=reliable no_timer_check", \
     .early_console = "earlyprintk=ttyS0"
 
 const struct target target_amd64 = {

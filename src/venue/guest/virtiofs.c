@@ -83,8 +83,8 @@ int virtiofs_start(int log, pid_t *daemon, struct error *err)
         setpgid(0, 0);
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && dup2(log, 1) == 1 &&
             dup2(log, 2) == 2 && fcntl(listener, F_SETFD, 0) == 0 && enter_read_only_view())
-            execl(path, path, option, "-o", "source=/", "-o", "cache=always", "-o", "log_level=err",
-                  NULL);
+            execl(path, path, option, "-o", "source=/", "-o", "sandbox=chroot", "-o",
+                  "cache=always", "-o", "log_level=err", NULL);
         _exit(127);
     }
     if (pid < 0) {

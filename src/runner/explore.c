@@ -1,0 +1,181 @@
+#include "runner/explore.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "plan/build.h"
+#include "plan/settings.h"
+#include "runner/proof.h"
+#include "venue/kernel_log.h"
+
+/* What one boot showed. */
+struct sighting {
+    char *words;
+    bool siblings;
+    struct machine machine;
+    struct outcome prctls[2]; /* after asking every control for off, and for on */
+};
+
+struct explorer {
+    const struct plan *plan;
+    const struct venue_ops *ops;
+    const struct observer *observer;
+    struct venue *venue;
+    struct sighting **sightings;
+    size_t sighting_count;
+};
+
+struct explorer *explorer_new(const struct plan *plan, const struct venue_ops *ops,
+                              const struct observer *observer, struct error *err)
+{
+    OWNED(explorer) *explorer = xcalloc(1, sizeof(*explorer));
+
+    *explorer = (struct explorer){.plan = plan, .ops = ops, .observer = observer};
+    explorer->venue = ops->open(plan, observer, err);
+    return explorer->venue ? TAKE(explorer) : NULL;
+}
+
+void explorer_free(struct explorer *explorer)
+{
+    if (!explorer)
+        return;
+    if (explorer->venue)
+        explorer->ops->close(explorer->venue);
+    for (size_t i = 0; i < explorer->sighting_count; i++) {
+        struct sighting *one = explorer->sightings[i];
+
+        free(one->words);
+        machine_clear(&one->machine);
+        outcome_clear(&one->prctls[0]);
+        outcome_clear(&one->prctls[1]);
+        free(one);
+    }
+    free(explorer->sightings);
+    free(explorer);
+}
+
+static bool ask_prctls(struct explorer *explorer, const char *level, struct outcome *outcome,
+                       struct error *err)
+{
+    struct job job = {.how.kind = JOB_PROBE};
+
+    for (const struct factor *one = catalog_factors; one < catalog_factors + catalog_factor_count;
+         one++)
+        if (one->proof == PROOF_PRCTL)
+            job.how.speculation[one->control] = catalog_prctl_request(catalog_level(one, level));
+    return explorer->ops->run(explorer->venue, &job, 1, outcome, err);
+}
+
+static const struct sighting *look(struct explorer *explorer, const struct boot *boot,
+                                   struct error *err)
+{
+    const struct venue_ops *ops = explorer->ops;
+    SCOPED(snapshot) snapshot = {0};
+
+    /* On arm64 most words are none, and the first boot says which architecture this is. */
+    const char *words = boot_words_on(
+        boot, explorer->sighting_count ? catalog_arch(explorer->sightings[0]->machine.arch) : 0);
+    for (size_t i = 0; i < explorer->sighting_count; i++)
+        if (text_equal(explorer->sightings[i]->words, words) &&
+            explorer->sightings[i]->siblings == boot->siblings)
+            return explorer->sightings[i];
+
+    struct sighting *sighting = xcalloc(1, sizeof(*sighting));
+    OWNED_MEMORY char *doing = xformat("booting %s", words);
+    *APPEND(explorer->sightings, explorer->sighting_count) = sighting;
+    sighting->words = xstrdup(words);
+    sighting->siblings = boot->siblings;
+    explorer->observer->progress(doing, NAN, false);
+
+    bool seen = (!ops->boot || ops->boot(explorer->venue, boot, err)) &&
+                ops->enter(explorer->venue, boot->words, &snapshot, err) &&
+                ask_prctls(explorer, "off", &sighting->prctls[0], err) &&
+                ask_prctls(explorer, "on", &sighting->prctls[1], err);
+    ops->leave(explorer->venue);
+    kernel_log_describe(&snapshot, &sighting->machine);
+    if (!seen && *words)
+        error_prefix(err, "booting with %s", words);
+    return seen ? sighting : NULL;
+}
+
+static bool shows(const struct sighting *sighting, const struct plan *plan, size_t cell,
+                  struct refusal *refusal)
+{
+    refusal_clear(refusal);
+    return proof_reached(plan, cell, &sighting->machine,
+                         &sighting->prctls[plan_level(plan, cell, 0)->protects], refusal);
+}
+
+static bool is_affected(const struct factor *factor, const struct machine *machine)
+{
+    const struct mechanism *mechanism = catalog_mechanism(factor->name);
+
+    for (const char *const *served = mechanism ? mechanism->serves : LIST(factor->name); *served;
+         served++) {
+        const struct vulnerability *one = machine_find(machine, *served);
+
+        if (one && one->state != STATE_NOT_AFFECTED)
+            return true;
+    }
+    return false;
+}
+
+char *explore_refusal_by_cpu(const struct factor *factor, const struct machine *machine)
+{
+    const struct level *level = factor->levels;
+    bool arm64 = catalog_arch(machine->arch) == ARCH_ARM64;
+
+    if (level->name && factor->proof != PROOF_PRCTL && !(arm64 ? level->boot_arm64 : level->boot))
+        return xformat("%s has no boot word for it", arm64 ? "arm64" : "x86");
+    if (factor->only_if_affected && !is_affected(factor, machine))
+        return xformat("the kernel does not list this CPU as affected. It needs %s", factor->needs);
+    return NULL;
+}
+
+/* A level that the kernel has by default needs no boot of its own. */
+static char *try_levels(struct explorer *explorer, const struct plan *plan, struct error *err)
+{
+    const struct factor *factor = catalog_factor(plan->axes[0].name);
+    char no_words[] = "";
+    struct boot plain = {.words = no_words, .arm64_words = no_words};
+    const struct sighting *usual = look(explorer, &plain, err);
+    SCOPED(boots) boots = {0};
+    SCOPED(refusal) refusal = {0};
+
+    if (!usual)
+        return NULL;
+
+    char *by_cpu = explore_refusal_by_cpu(factor, &usual->machine);
+    if (by_cpu)
+        return by_cpu;
+    boots_list(plan, &boots);
+    for (struct boot *boot = boots.items; boot < boots.items + boots.count; boot++) {
+        size_t count = boot->cell_count;
+
+        /* They are cells of another plan than the venue's. */
+        boot->cell_count = 0;
+        for (const size_t *cell = boot->cells; cell < boot->cells + count; cell++) {
+            if (!boot->siblings && shows(usual, plan, *cell, &refusal))
+                continue;
+
+            const struct sighting *own = look(explorer, boot, err);
+            if (!own)
+                return NULL;
+            if (!shows(own, plan, *cell, &refusal))
+                return TAKE(refusal.reason);
+        }
+    }
+    return xstrdup("");
+}
+
+char *explorer_refusal(struct explorer *explorer, const struct factor *factor, struct error *err)
+{
+    OWNED(plan) *plan = plan_new();
+
+    plan->guest = guest_plan_copy(&explorer->plan->guest);
+    strlist_add(&plan->command, "true");
+    return plan_add_axis(plan, factor->name, true, err) && plan_complete(plan, NULL, err)
+               ? try_levels(explorer, plan, err)
+               : NULL;
+}
