@@ -38,7 +38,7 @@ struct knob_hold *knob_hold(bool tune, struct error *err)
     struct knob_hold *hold = xcalloc(1, sizeof(*hold));
     hold->tune = tune;
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = stop_instead}, &hold->on_suspend);
-    values_read(&hold->originals, ROLE_SWITCH);
+    values_read_roles(&hold->originals, ROLE_SWITCH);
     if (watchdog_ensure(&hold->watchdog, err) && journal_write(&hold->originals, err))
         return hold;
     knob_release(hold, &(struct error){0});
@@ -125,7 +125,7 @@ bool knob_set(struct knob_hold *hold, const struct knob_request *request, struct
     if (hold->tune && !tune(hold, notes, err))
         return false;
     values_clear(&hold->read_back);
-    values_read(&hold->read_back, WATCHED);
+    values_read_roles(&hold->read_back, WATCHED);
     knob_request_note_side_effects(request, &hold->originals, &hold->read_back, notes);
     return knob_request_check(request, &wanted, &hold->read_back, err);
 }
@@ -134,7 +134,7 @@ void knob_list_moves(const struct knob_hold *hold, struct strlist *moves)
 {
     SCOPED(values) now = {0};
 
-    values_read(&now, WATCHED);
+    values_read_roles(&now, WATCHED);
     values_list_changes(&hold->read_back, &now, moves);
 }
 

@@ -35,7 +35,7 @@ void values_read_knob(struct values *values, const struct knob *knob)
     }
 }
 
-void values_read(struct values *values, unsigned roles)
+void values_read_roles(struct values *values, unsigned roles)
 {
     for (const struct knob *knob = catalog_knobs; knob->name; knob++)
         if (knob->role & roles)

@@ -21,7 +21,7 @@ void values_add(struct values *values, const struct knob *knob, const char *plac
 /* Adds what the knob reads in each of its places, but for those that are there already. */
 void values_read_knob(struct values *values, const struct knob *knob);
 /* The same, for every knob with one of the roles. */
-void values_read(struct values *values, unsigned roles);
+void values_read_roles(struct values *values, unsigned roles);
 /* The knob's first value, or NULL. */
 struct value *values_find(const struct values *values, const char *name);
 /* "a went from 0 to 1", for each that `now` has otherwise or lacks. */
