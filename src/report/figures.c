@@ -87,3 +87,26 @@ char *figures_value_range(struct interval values, const char *unit)
         return xstrdup("-");
     return range(units_value(values.low, unit), units_value(values.high, unit));
 }
+
+static char *ratio_digits(double ratio, int direction)
+{
+    return rounded(ratio, ratio < 0.01 ? 5 : ratio < 10 ? 3 : ratio < 100 ? 2 : 0, direction, false);
+}
+
+char *figures_ratio(double ratio)
+{
+    return isfinite(ratio) ? ratio_digits(ratio, 0) : xstrdup("-");
+}
+
+char *figures_ratio_range(struct interval ratios)
+{
+    if (!is_known(ratios))
+        return xstrdup("-");
+    return range(ratio_digits(ratios.low, -1), ratio_digits(ratios.high, 1));
+}
+
+json_t *figures_json(const char *key, struct interval interval)
+{
+    return json_pack("{so so so}", key, json_finite(interval.value), "low",
+                     json_finite(interval.low), "high", json_finite(interval.high));
+}

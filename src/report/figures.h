@@ -1,6 +1,7 @@
 /* Costs and intervals as words. Bounds are rounded outwards. All return a new string. */
 #pragma once
 
+#include "base/json.h"
 #include "stats/estimate.h"
 
 /* "+8.1%" and "+7.4 to +8.9%"; "-" for what is not known. */
@@ -9,7 +10,13 @@ char *figures_percent_range(struct interval fractions, bool with_sign);
 /* "3.7" and "2.1 to 6.6". */
 char *figures_times(double ratio);
 char *figures_times_range(struct interval ratios);
+/* "0.951" and "0.940 to 0.962": a ratio as people post it. */
+char *figures_ratio(double ratio);
+char *figures_ratio_range(struct interval ratios);
 /* "8.380 ms to 8.440 ms". */
 char *figures_value_range(struct interval values, const char *unit);
 /* The size of a fraction, rounded up. */
 char *figures_percent_bound(double fraction);
+
+/* The value under `key`, with `low` and `high`. */
+json_t *figures_json(const char *key, struct interval interval);

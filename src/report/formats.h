@@ -1,9 +1,16 @@
 /* The forms that a report takes. */
 #pragma once
 
-#include "report/layout.h"
+#include "report/document/document.h"
 #include "report/report.h"
 
 json_t *report_to_json(const struct report *report);
+/* For text, Markdown, HTML and SVG. */
+void report_to_document(const struct report *report, bool with_warnings, struct document *document);
 void report_to_text(const struct report *report, const struct style *style, bool with_warnings,
                     struct buffer *out);
+/* A row for each cell and metric. */
+void report_to_csv(const struct report *report, struct buffer *out);
+/* A row for each sample from `first` up to `end`, and the titles before sample 0. */
+void report_samples_to_csv(const struct result *result, size_t first, size_t end,
+                           struct buffer *out);

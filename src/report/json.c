@@ -1,6 +1,10 @@
 /* The report as JSON. docs/result-format.md lists the keys. */
 #include <math.h>
 
+#include "report/additivity.h"
+#include "report/change.h"
+#include "report/decision.h"
+#include "report/figures.h"
 #include "report/formats.h"
 #include "report/sentence.h"
 #include "report/toggle.h"
@@ -10,28 +14,22 @@ static void set(json_t *object, const char *key, json_t *value)
     json_object_set_new(object, key, value);
 }
 
-static json_t *interval_json(const char *key, struct interval interval)
-{
-    return json_pack("{so so so}", key, json_finite(interval.value), "low",
-                     json_finite(interval.low), "high", json_finite(interval.high));
-}
-
 static json_t *estimator_json(const struct estimator *estimator, double quantile)
 {
     return isnan(estimator->value) ? json_null()
-                                   : interval_json("ratio", stats_ratio(estimator, quantile));
+                                   : figures_json("ratio", stats_ratio(estimator, quantile));
 }
 
 static void add_finding(json_t *object, const struct finding *finding)
 {
     const struct judgement *judgement = &finding->judgement;
 
-    json_object_update_new(object, interval_json("ratio", judgement->ratio));
+    json_object_update_new(object, figures_json("ratio", judgement->ratio));
     set(object, "verdict", json_string(stats_verdict_names[judgement->verdict]));
     set(object, "method", json_string(judgement->trimmed ? "typical" : "total"));
     set(object, "total", estimator_json(&finding->estimate.total, judgement->quantile));
     set(object, "typical", estimator_json(&finding->estimate.typical, judgement->quantile));
-    set(object, "difference", interval_json("value", judgement->difference));
+    set(object, "difference", figures_json("value", judgement->difference));
     if (finding->estimate.blocks && isnan(judgement->ratio.value))
         set(object, "reason",
             json_string(isnan(judgement->difference.value)
@@ -41,10 +39,7 @@ static void add_finding(json_t *object, const struct finding *finding)
 
 static void add_baseline(json_t *object, struct interval center)
 {
-    double ratio = center.value > 0 ? 1 : NAN;
-    double bound = isnan(center.low) ? NAN : ratio;
-
-    json_object_update_new(object, interval_json("ratio", (struct interval){ratio, bound, bound}));
+    json_object_update_new(object, figures_json("ratio", report_baseline_ratio(center)));
     set(object, "verdict", json_string(stats_verdict_names[VERDICT_BASELINE]));
 }
 
@@ -56,7 +51,7 @@ static json_t *cell_metric_json(const struct report *report, size_t cell, size_t
 
     set(object, "unit", json_text(described->unit));
     set(object, "better", json_string(stats_better_names[described->better]));
-    set(object, "n", json_count(report->result->blocks));
+    set(object, "n", json_count(report->result->cells[cell].units));
     set(object, "samples", json_count(report->result->cells[cell].samples));
     set(object, "center", json_finite(center.value));
     set(object, "center_low", json_finite(center.low));
@@ -68,6 +63,19 @@ static json_t *cell_metric_json(const struct report *report, size_t cell, size_t
     return object;
 }
 
+/* Two results are compared at each of their levels, but a level is still called one. */
+static void restore_levels(const struct plan *before, json_t *object)
+{
+    json_t *params = json_object_get(object, "params");
+
+    for (size_t axis = plan_param_count(before); axis < before->axis_count; axis++) {
+        const char *name = before->axes[axis].name;
+
+        json_object_set(json_object_get(object, "levels"), name, json_object_get(params, name));
+        json_object_del(params, name);
+    }
+}
+
 static json_t *cell_json(const struct report *report, size_t cell)
 {
     const struct plan *plan = report->plan;
@@ -75,6 +83,8 @@ static json_t *cell_json(const struct report *report, size_t cell)
     json_t *object = json_pack("{so so}", "levels", plan_cell_json(plan, cell, AXES_FACTORS),
                                "params", plan_cell_json(plan, cell, AXES_PARAMS));
 
+    if (report->sides[0])
+        restore_levels(report->sides[SIDE_BEFORE]->plan, object);
     if (recorded->skipped) {
         set(object, "reason", json_text(recorded->skipped));
         return object;
@@ -88,6 +98,13 @@ static json_t *cell_json(const struct report *report, size_t cell)
     set(object, "evidence", recorded->evidence ? json_incref(recorded->evidence) : json_object());
     set(object, "metrics", metrics);
     return object;
+}
+
+static json_t *additivity_json(struct additivity sum)
+{
+    return json_pack("{so so so ss}", "apart", json_finite(sum.apart), "together",
+                     json_finite(sum.together), "excess", figures_json("value", sum.excess),
+                     "verdict", additivity_names[sum.verdict]);
 }
 
 static json_t *comparison_json(const struct report *report, size_t comparison, size_t metric)
@@ -113,6 +130,8 @@ static json_t *comparison_json(const struct report *report, size_t comparison, s
     set(object, "metric", json_string(plan->metrics[metric].name));
     set(object, "headline", json_boolean(metric == plan->headline));
     add_finding(object, report_finding(report, comparison, metric));
+    if (one->kind == COMPARE_INTERACTION && metric == plan->headline)
+        set(object, "additivity", additivity_json(additivity_of(report, comparison)));
     return object;
 }
 
@@ -120,9 +139,8 @@ static json_t *comparisons_json(const struct report *report, enum comparison_kin
 {
     json_t *list = json_array();
 
-    /* The headline's come first. */
     for (size_t turn = 0; turn < report->plan->metric_count; turn++) {
-        size_t metric = turn ? turn - (turn <= report->plan->headline) : report->plan->headline;
+        size_t metric = report_metric_in_turn(report, turn);
 
         for (size_t i = 0; i < report->comparisons.count; i++)
             if (report->comparisons.items[i].kind == kind && report_has_metric(report, metric))
@@ -136,7 +154,7 @@ static json_t *cells_json(const struct report *report, bool skipped)
     json_t *list = json_array();
 
     for (size_t cell = 0; cell < report->plan->cell_count; cell++)
-        if ((report->result->cells[cell].skipped != NULL) == skipped)
+        if (skipped ? report->result->cells[cell].skipped != NULL : report_shows_cell(report, cell))
             json_array_append_new(list, cell_json(report, cell));
     return list;
 }
@@ -148,8 +166,8 @@ static void add_toggle(json_t *document, const struct report *report)
     toggle_analyse(report, &toggle);
     if (toggle.point_count)
         set(document, "toggle",
-            json_pack("{so so so}", "cost_s", interval_json("value", toggle.cost_s),
-                      "break_even_work", interval_json("value", toggle.break_even), "break_even_s",
+            json_pack("{so so so}", "cost_s", figures_json("value", toggle.cost_s),
+                      "break_even_work", figures_json("value", toggle.break_even), "break_even_s",
                       json_finite(toggle.break_even_s)));
 }
 
@@ -163,7 +181,7 @@ json_t *report_to_json(const struct report *report)
 
     set(document, "format", json_integer(JSON_OUTPUT_FORMAT));
     set(document, "machine", json_incref(result->machine));
-    set(document, "basis", json_string(plan_basis(plan)));
+    set(document, "basis", json_string(result->basis));
     set(document, "complete", json_boolean(complete));
     set(document, "stopped_by", json_text(complete ? stats_stop_names[result->stop] : NULL));
     set(document, "failure", json_text(result->failure));
@@ -177,6 +195,9 @@ json_t *report_to_json(const struct report *report)
     set(document, "ranking", json_array());
     set(document, "skipped", cells_json(report, true));
     set(document, "warnings", json_text_list(&report->warnings));
+    set(document, "decisions", decisions_to_json(report));
     add_toggle(document, report);
+    if (report->sides[0])
+        change_add_json(report, document);
     return document;
 }

@@ -28,6 +28,7 @@ enum column_flags {
     COLUMN_KEY = 1 << 2,      /* names its row: a wide table is cut up, and each piece repeats it */
     COLUMN_BARS = 1 << 3,     /* holds table_add_bar's entries; in text it gets the room left */
     COLUMN_CODE = 1 << 4,     /* words to be typed, or a machine's own */
+    COLUMN_IF_FILLED = 1 << 5, /* left out when all its entries are empty */
 };
 
 struct column {
@@ -61,6 +62,7 @@ void table_add_bar(struct table *table, enum tone tone, struct interval fraction
 void table_adopt_heat(struct table *table, enum tone tone, char *text, char *detail, double heat);
 size_t table_row_count(const struct table *table);
 const struct entry *table_entry(const struct table *table, size_t row, size_t column);
+bool table_shows_column(const struct table *table, size_t column);
 /* "text (detail)". */
 char *table_entry_text(const struct entry *entry);
 /* The ends of a column of bars. Zero lies between them, and they differ. */

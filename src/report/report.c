@@ -26,16 +26,94 @@ bool report_is_verified(const struct report *report, size_t comparison)
     return true;
 }
 
+static struct judgement judge_cells(const struct report *report, const struct estimate *estimate,
+                                    const struct weighted_cell *cells, size_t count, size_t metric,
+                                    size_t comparisons)
+{
+    struct judging judging = judging_of(report, metric, comparisons);
+
+    for (size_t i = 0; i < count; i++)
+        judging.withhold_same |= !result_is_verified(report->result, cells[i].cell) ||
+                                 result_is_coarse(report->result, cells[i].cell, metric);
+    return stats_judge(estimate, &judging);
+}
+
 static struct judgement judge(const struct report *report, size_t comparison, size_t metric,
                               size_t comparisons)
 {
     const struct comparison *one = &report->comparisons.items[comparison];
-    struct judging judging = judging_of(report, metric, comparisons);
 
-    judging.withhold_same = !report_is_verified(report, comparison);
-    for (size_t i = 0; i < one->term_count; i++)
-        judging.withhold_same |= result_is_coarse(report->result, one->terms[i].cell, metric);
-    return stats_judge(&report_finding(report, comparison, metric)->estimate, &judging);
+    return judge_cells(report, &report_finding(report, comparison, metric)->estimate, one->terms,
+                       one->term_count, metric, comparisons);
+}
+
+struct judgement report_judge(const struct report *report, const struct weighted_cell *cells,
+                              size_t count, size_t metric)
+{
+    struct estimate estimate = result_estimate(report->result, cells, count, metric);
+
+    return judge_cells(report, &estimate, cells, count, metric, 1);
+}
+
+const struct metric *report_headline(const struct report *report)
+{
+    return &report->plan->metrics[report->plan->headline];
+}
+
+size_t report_metric_in_turn(const struct report *report, size_t turn)
+{
+    return turn ? turn - (turn <= report->plan->headline) : report->plan->headline;
+}
+
+struct interval report_baseline_ratio(struct interval center)
+{
+    double ratio = center.value > 0 ? 1 : NAN;
+    double bound = isnan(center.low) ? NAN : ratio;
+
+    return (struct interval){ratio, bound, bound};
+}
+
+bool report_shows_cell(const struct report *report, size_t cell)
+{
+    const struct cell_result *cells = report->result->cells;
+
+    return !cells[cell].skipped && !(report->sides[0] && cells[cell ^ 1].skipped);
+}
+
+size_t report_group_end(const struct report *report, size_t cell)
+{
+    size_t end = cell;
+
+    while (end < report->plan->cell_count && plan_same_params(report->plan, cell, end))
+        end++;
+    return end;
+}
+
+const char *report_guest_kernel(const struct report *report)
+{
+    const char *found = NULL;
+
+    for (size_t cell = 0; cell < report->plan->cell_count && report->plan->guest.enabled; cell++) {
+        const char *kernel = json_text_at(report->result->cells[cell].evidence, "kernel", NULL);
+
+        if (found && kernel && !text_equal(found, kernel))
+            return NULL;
+        found = found ?: kernel;
+    }
+    return found;
+}
+
+bool report_is_emulated(const struct report *report)
+{
+    return text_equal(report->result->basis, "emulated");
+}
+
+static bool any_has_interval(const struct report *report)
+{
+    for (size_t i = 0; i < report->comparisons.count; i++)
+        if (report_finding(report, i, report->plan->headline)->estimate.blocks > 1)
+            return true;
+    return !report->comparisons.count && report->result->blocks > 1;
 }
 
 static void work_out(struct report *report, size_t comparison)
@@ -54,13 +132,16 @@ static void work_out(struct report *report, size_t comparison)
     }
 }
 
-struct report *report_new(const struct result *result)
+struct report *report_of_change(const struct result *result, const struct report *before,
+                                const struct report *after)
 {
     struct report *report = xcalloc(1, sizeof(*report));
     const struct plan *plan = result->plan;
 
     report->result = result;
     report->plan = plan;
+    report->sides[SIDE_BEFORE] = before;
+    report->sides[SIDE_AFTER] = after;
     result_comparisons(result, &report->comparisons);
     report->findings =
         xcalloc(report->comparisons.count * plan->metric_count, sizeof(struct finding));
@@ -69,8 +150,14 @@ struct report *report_new(const struct result *result)
         report->cell_comparisons[cell] = NOT_FOUND;
     for (size_t i = 0; i < report->comparisons.count; i++)
         work_out(report, i);
+    report->has_intervals = any_has_interval(report);
     warnings_list(report, &report->warnings);
     return report;
+}
+
+struct report *report_new(const struct result *result)
+{
+    return report_of_change(result, NULL, NULL);
 }
 
 void report_free(struct report *report)
@@ -156,7 +243,8 @@ char *report_subject(const struct report *report, size_t comparison)
     const struct comparison *one = &report->comparisons.items[comparison];
     size_t cell = one->terms[0].cell;
     OWNED_MEMORY char *params = plan_cell_name(report->plan, cell, AXES_PARAMS);
-    OWNED_MEMORY char *levels = one->kind == COMPARE_EFFECT
+    OWNED_MEMORY char *levels = report->sides[0] ? xstrdup("the change")
+                                : one->kind == COMPARE_EFFECT
                                     ? effect_subject(report->plan, one, one->axes[0])
                                     : plan_cell_name(report->plan, cell, AXES_FACTORS);
     char *subject = xformat("%s%s%s", levels, *params ? " at " : "", params);

@@ -1,11 +1,23 @@
 /* All that a result says, worked out once. Every format draws on this and on nothing else. */
 #pragma once
 
-#include "result/result.h"
+#include "catalog/vectors.h"
+#include "result/join.h"
 
 struct finding {
     struct estimate estimate;
     struct judgement judgement;
+};
+
+/* What the reader wants to know besides. Zero-initialise it. */
+struct questions {
+    const char *baseline; /* as the result was re-based, or NULL */
+    const char *columns;  /* the factor across a matrix; NULL: the last */
+    bool has_threat;
+    struct deployment threat;
+    size_t servers;
+    bool wants_decision; /* text has the decision table only then */
+    bool in_full;
 };
 
 struct report {
@@ -15,10 +27,16 @@ struct report {
     struct finding *findings; /* for each comparison, one for each metric */
     size_t *cell_comparisons; /* for each cell; NOT_FOUND for a baseline or a skipped one */
     size_t deciding_count;
+    bool has_intervals; /* some comparison, or with none a cell, has the samples for one */
     struct strlist warnings;
+    struct questions questions;
+    const struct report *sides[SIDES]; /* of a joined result; else NULL */
 };
 
 struct report *report_new(const struct result *result);
+/* For what join_results made of two results, whose own reports must outlive this one. */
+struct report *report_of_change(const struct result *result, const struct report *before,
+                                const struct report *after);
 void report_free(struct report *report);
 DEFINE_OWNED(report)
 
@@ -30,8 +48,23 @@ struct interval report_center(const struct report *report, size_t cell, size_t m
 /* The interval of any weighted sum of cells, in the metric's own unit. */
 struct interval report_sum(const struct report *report, const struct weighted_cell *cells,
                            size_t count, size_t metric, size_t comparisons);
+/* Any contrast of cells, judged on its own. */
+struct judgement report_judge(const struct report *report, const struct weighted_cell *cells,
+                              size_t count, size_t metric);
 /* The headline's judgement, widened to hold for all deciding comparisons at once. */
 struct judgement report_family_judgement(const struct report *report, size_t comparison);
+const struct metric *report_headline(const struct report *report);
+/* The headline first, and then the others in their order. */
+size_t report_metric_in_turn(const struct report *report, size_t turn);
+/* A baseline over itself: 1, with bounds if its mean has them. */
+struct interval report_baseline_ratio(struct interval center);
+/* Whether it ran, and in a comparison of two results on both sides. */
+bool report_shows_cell(const struct report *report, size_t cell);
+/* The first cell after this one that has other parameter values, or the number of cells. */
+size_t report_group_end(const struct report *report, size_t cell);
+/* NULL unless the cells ran in guests of one kernel. */
+const char *report_guest_kernel(const struct report *report);
+bool report_is_emulated(const struct report *report);
 bool report_is_verified(const struct report *report, size_t comparison);
 /* The comparison whose cost is most surely above --fail-above, or NOT_FOUND. */
 size_t report_find_breach(const struct report *report);

@@ -7,50 +7,54 @@
 #include "base/units.h"
 #include "report/figures.h"
 
-static const struct metric *headline_of(const struct report *report)
-{
-    return &report->plan->metrics[report->plan->headline];
-}
-
 /* Only for the time that the work itself took can one say "slower". */
 static bool is_elapsed_time(const struct report *report)
 {
-    const struct metric *metric = headline_of(report);
+    const struct metric *metric = report_headline(report);
 
     return text_equal(metric->name, "wall") ||
+           (result_is_imported(report->result) && metric->better == BETTER_LOWER &&
+            text_index(LIST("seconds", "elapsed", "time"), metric->name) >= 0) ||
            (report->plan->workload &&
             (text_equal(metric->name, "time") || text_equal(metric->name, "total_time")));
+}
+
+/* " (7.4 to 8.9%)", or nothing where there is no interval. Takes over the range. */
+static char *bracketed(char *range)
+{
+    OWNED_MEMORY char *text = range;
+
+    return text_equal(text, "-") ? xstrdup("") : xformat(" (%s)", text);
 }
 
 static char *say_difference(const struct metric *metric, struct interval difference)
 {
     OWNED_MEMORY char *value = units_value(difference.value, metric->unit);
-    OWNED_MEMORY char *range = figures_value_range(difference, metric->unit);
+    OWNED_MEMORY char *range = bracketed(figures_value_range(difference, metric->unit));
 
-    return xformat("changes %s by %s (%s)", metric->name, value, range);
+    return xformat("changes %s by %s%s", metric->name, value, range);
 }
 
 static char *say_ratio(const struct report *report, struct interval ratio)
 {
-    const char *name = headline_of(report)->name;
+    const char *name = report_headline(report)->name;
     bool more = ratio.value > 1;
 
     if (ratio.value >= 2) {
         OWNED_MEMORY char *times = figures_times(ratio.value);
-        OWNED_MEMORY char *range = figures_times_range(ratio);
+        OWNED_MEMORY char *range = bracketed(figures_times_range(ratio));
 
-        return is_elapsed_time(report)
-                   ? xformat("makes this take %s times as long (%s)", times, range)
-                   : xformat("makes %s %s times as high (%s)", name, times, range);
+        return is_elapsed_time(report) ? xformat("makes this take %s times as long%s", times, range)
+                                       : xformat("makes %s %s times as high%s", name, times, range);
     }
 
     struct interval change = stats_cost(ratio, more ? BETTER_LOWER : BETTER_HIGHER);
     OWNED_MEMORY char *size = figures_percent(change.value, false);
-    OWNED_MEMORY char *range = figures_percent_range(change, false);
+    OWNED_MEMORY char *range = bracketed(figures_percent_range(change, false));
     if (!is_elapsed_time(report))
-        return xformat("%s %s by %s (%s)", more ? "raises" : "lowers", name, size, range);
-    return more ? xformat("makes this %s slower (%s)", size, range)
-                : xformat("makes this take %s less time (%s)", size, range);
+        return xformat("%s %s by %s%s", more ? "raises" : "lowers", name, size, range);
+    return more ? xformat("makes this %s slower%s", size, range)
+                : xformat("makes this take %s less time%s", size, range);
 }
 
 char *sentence_of_cost(const struct report *report, size_t comparison)
@@ -58,10 +62,12 @@ char *sentence_of_cost(const struct report *report, size_t comparison)
     struct judgement judgement = report_family_judgement(report, comparison);
     OWNED_MEMORY char *subject = report_subject(report, comparison);
     OWNED_MEMORY char *deed = isnan(judgement.ratio.value)
-                                  ? say_difference(headline_of(report), judgement.difference)
+                                  ? say_difference(report_headline(report), judgement.difference)
                                   : say_ratio(report, judgement.ratio);
 
-    return xformat("%s %s", subject, deed);
+    bool is_average = report->comparisons.items[comparison].term_count > 2;
+
+    return xformat("%s %s%s", subject, deed, is_average ? ", averaged over the other factors" : "");
 }
 
 struct survey {
@@ -117,7 +123,7 @@ static void say_no_sure_difference(const struct report *report, const struct sur
                                    struct buffer *sentence)
 {
     OWNED_MEMORY char *subject = report_subject(report, survey->last);
-    const char *name = headline_of(report)->name;
+    const char *name = report_headline(report)->name;
 
     if (report->deciding_count == 1)
         buffer_format(sentence, "%s makes", subject);
@@ -152,13 +158,13 @@ static void say_comparisons(const struct report *report, struct buffer *sentence
                           survey.sure_count, report->deciding_count,
                           survey.sure_count == 1 ? "s" : "");
     }
-    if (!survey.verified)
+    if (!survey.verified && !result_is_imported(report->result))
         buffer_add_text(sentence, "; not every level was verified");
 }
 
 static void say_lone_cells(const struct report *report, struct buffer *sentence)
 {
-    const struct metric *metric = headline_of(report);
+    const struct metric *metric = report_headline(report);
 
     if (report->plan->cell_count > 1 || report->result->cells[0].skipped) {
         buffer_add_text(sentence, plan_factor_count(report->plan)
@@ -176,6 +182,32 @@ static void say_lone_cells(const struct report *report, struct buffer *sentence)
         buffer_format(sentence, "%s is %s (%s)", metric->name, value, range);
 }
 
+static void say_without_interval(const struct report *report, struct buffer *sentence)
+{
+    size_t largest = NOT_FOUND;
+    double best_size = 0;
+
+    for (size_t i = 0; i < report->comparisons.count; i++) {
+        double size =
+            fabs(log(report_finding(report, i, report->plan->headline)->judgement.ratio.value));
+
+        if (report->comparisons.items[i].kind == COMPARE_EFFECT && size > best_size) {
+            best_size = size;
+            largest = i;
+        }
+    }
+    if (report->result->pairing == PAIRING_RUN) {
+        buffer_add_text(sentence, "one block gives no interval, so these figures may be noise");
+    } else if (largest == NOT_FOUND) {
+        buffer_add_text(sentence,
+                        "one sample a cell gives no interval, so these figures may be noise");
+    } else {
+        OWNED_MEMORY char *cost = sentence_of_cost(report, largest);
+
+        buffer_format(sentence, "%s, but one sample a cell gives no interval", cost);
+    }
+}
+
 char *sentence_closing(const struct report *report)
 {
     const struct result *result = report->result;
@@ -185,17 +217,19 @@ char *sentence_closing(const struct report *report)
         return xstrdup("no block was completed, so there is nothing to report.");
     if (result->stop == STOP_NOT_YET)
         buffer_add_text(&sentence, "so far, ");
-    if (result->blocks == 1)
-        buffer_add_text(&sentence, "one block gives no interval, so these figures may be noise");
+    if (!report->has_intervals)
+        say_without_interval(report, &sentence);
     else if (report->deciding_count)
         say_comparisons(report, &sentence);
     else
         say_lone_cells(report, &sentence);
 
-    if (plan_is_emulated(report->plan))
+    if (report_is_emulated(report))
         buffer_add_text(&sentence,
                         "; this is emulated, and a cost is the emulator's, not the hardware's");
-    else if (report->plan->guest.enabled)
+    else if (result_is_imported(result))
+        buffer_add_text(&sentence, "; these numbers were imported, and no level was verified");
+    else if (text_equal(result->basis, "guest"))
         buffer_add_text(&sentence, ", in a KVM guest");
     buffer_add_text(&sentence, ".");
     return buffer_take(&sentence);

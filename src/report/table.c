@@ -50,6 +50,15 @@ const struct entry *table_entry(const struct table *table, size_t row, size_t co
     return &table->entries[row * table->column_count + column];
 }
 
+bool table_shows_column(const struct table *table, size_t column)
+{
+    bool shown = !(table->columns[column].flags & COLUMN_IF_FILLED);
+
+    for (size_t row = 0; row < table_row_count(table) && !shown; row++)
+        shown = *table_entry(table, row, column)->text != '\0';
+    return shown;
+}
+
 char *table_entry_text(const struct entry *entry)
 {
     return entry->detail ? xformat("%s (%s)", entry->text, entry->detail) : xstrdup(entry->text);

@@ -17,6 +17,8 @@ struct grid {
     const struct style *style;
     size_t *widths;
     struct interval *scales;
+    bool details_below; /* on a line of their own, for want of room beside */
+    bool is_piece;
 };
 
 static bool has_flag(const struct grid *grid, size_t column, unsigned flag)
@@ -47,11 +49,19 @@ static char *text_at(const struct grid *grid, size_t row, size_t column)
 {
     const struct entry *entry = row ? table_entry(grid->table, row - 1, column) : NULL;
 
+    if (entry && entry->detail && grid->details_below)
+        return xstrdup(entry->text);
     if (!has_flag(grid, column, COLUMN_BARS))
         return entry ? table_entry_text(entry) : xstrdup(grid->table->columns[column].title);
     if (!entry || !grid->widths[column] || !isfinite(entry->bar.value))
         return xstrdup("");
     return draw_bar(entry->bar, grid->scales[column], grid->widths[column]);
+}
+
+static const char *detail_at(const struct grid *grid, size_t row, size_t column)
+{
+    return row && grid->details_below ? table_entry(grid->table, row - 1, column)->detail ?: ""
+                                      : "";
 }
 
 static size_t total_width(const struct grid *grid)
@@ -67,9 +77,13 @@ static size_t total_width(const struct grid *grid)
 static void measure(struct grid *grid)
 {
     for (size_t column = 0; column < grid->table->column_count; column++) {
+        grid->widths[column] = 0;
+        if (!table_shows_column(grid->table, column))
+            continue;
         for (size_t row = 0; row <= table_row_count(grid->table); row++) {
             OWNED_MEMORY char *text = text_at(grid, row, column);
-            size_t width = text_width(text);
+            size_t detail = text_width(detail_at(grid, row, column));
+            size_t width = text_width(text) > detail ? text_width(text) : detail;
 
             grid->widths[column] = width > grid->widths[column] ? width : grid->widths[column];
         }
@@ -98,7 +112,7 @@ static bool choose_columns(struct grid *grid)
             total_width(grid) - grid->widths[last] + NARROWEST_PROSE <= limit);
 }
 
-static void render_row(const struct grid *grid, size_t row, struct buffer *out)
+static void render_row(const struct grid *grid, size_t row, bool details, struct buffer *out)
 {
     size_t start = 0;
     size_t written = 0;
@@ -107,7 +121,8 @@ static void render_row(const struct grid *grid, size_t row, struct buffer *out)
         if (!grid->widths[column])
             continue;
 
-        OWNED_MEMORY char *text = text_at(grid, row, column);
+        OWNED_MEMORY char *text =
+            details ? xstrdup(detail_at(grid, row, column)) : text_at(grid, row, column);
         size_t width = text_width(text);
         if (width) {
             size_t at =
@@ -115,18 +130,33 @@ static void render_row(const struct grid *grid, size_t row, struct buffer *out)
             enum tone tone = row ? table_entry(grid->table, row - 1, column)->tone : TONE_STRONG;
 
             buffer_add_repeated(out, ' ', at - written);
-            layout_wrapped(out, grid->style, tone, text, at, at);
+            layout_wrapped(out, grid->style, details ? TONE_FAINT : tone, text, at, at);
             written = at + width;
         }
         start += grid->widths[column] + GAP;
     }
-    buffer_add_text(out, "\n");
+    if (written)
+        buffer_add_text(out, "\n");
+}
+
+/* A piece of a table may have nothing but the keys for some rows. */
+static bool has_more_than_keys(const struct grid *grid, size_t row)
+{
+    for (size_t column = 0; column < grid->table->column_count; column++)
+        if (grid->widths[column] && !has_flag(grid, column, COLUMN_KEY) &&
+            *table_entry(grid->table, row, column)->text)
+            return true;
+    return false;
 }
 
 static void render_rows(const struct grid *grid, struct buffer *out)
 {
-    for (size_t row = 0; row <= table_row_count(grid->table); row++)
-        render_row(grid, row, out);
+    for (size_t row = 0; row <= table_row_count(grid->table); row++) {
+        if (row && grid->is_piece && !has_more_than_keys(grid, row - 1))
+            continue;
+        render_row(grid, row, false, out);
+        render_row(grid, row, true, out);
+    }
 }
 
 /* As several tables, each with the key columns and as many others as fit. */
@@ -134,7 +164,8 @@ static bool render_in_pieces(const struct grid *whole, struct buffer *out)
 {
     size_t count = whole->table->column_count;
     OWNED_MEMORY size_t *widths = xcalloc(count, sizeof(size_t));
-    struct grid piece = {whole->table, whole->style, widths, whole->scales};
+    struct grid piece = {whole->table,  whole->style,         widths,
+                         whole->scales, whole->details_below, true};
     size_t keys = 0;
 
     for (; keys < count && has_flag(whole, keys, COLUMN_KEY); keys++)
@@ -175,11 +206,15 @@ void table_render(const struct table *table, const struct style *style, struct b
 {
     OWNED_MEMORY size_t *widths = xcalloc(table->column_count, sizeof(size_t));
     OWNED_MEMORY struct interval *scales = xcalloc(table->column_count, sizeof(*scales));
-    struct grid grid = {table, style, widths, scales};
+    struct grid grid = {table, style, widths, scales, false, false};
 
     if (!table->column_count)
         return;
     measure(&grid);
+    if (style->width && total_width(&grid) > style->width) {
+        grid.details_below = true;
+        measure(&grid);
+    }
     if (choose_columns(&grid))
         render_rows(&grid, out);
     else if (!render_in_pieces(&grid, out))

@@ -15,9 +15,9 @@ static void warn_of_coarse_metrics(const struct result *result, struct strlist *
             strlist_format(
                 warnings,
                 "%s is printed too coarsely: its last digit is more than 1%% of it, so a "
-                "small cost can hide and it is never called the same; print more digits, "
-                "or do more work",
-                result->plan->metrics[metric].name);
+                "small cost can hide and it is never called the same%s",
+                result->plan->metrics[metric].name,
+                result_is_imported(result) ? "" : "; print more digits, or do more work");
     }
 }
 

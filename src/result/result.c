@@ -21,6 +21,20 @@ static bool check_header(const json_t *header, struct error *err)
     return true;
 }
 
+struct result *result_of_plan(struct plan *plan, json_t *machine)
+{
+    struct result *result = xcalloc(1, sizeof(*result));
+
+    result->plan = plan;
+    result->basis = plan_basis(plan);
+    result->observations = json_array();
+    result->machine = json_is_object(machine) ? json_incref(machine) : json_object();
+    result->cells = xcalloc(plan->cell_count, sizeof(*result->cells));
+    for (size_t cell = 0; cell < plan->cell_count; cell++)
+        result->cells[cell].series = xcalloc(plan->metric_count, sizeof(struct series));
+    return result;
+}
+
 struct result *result_new(const json_t *header, struct error *err)
 {
     struct plan *plan =
@@ -28,14 +42,14 @@ struct result *result_new(const json_t *header, struct error *err)
     if (!plan)
         return NULL;
 
-    struct result *result = xcalloc(1, sizeof(*result));
-    json_t *machine = json_object_get(header, "machine");
-    result->plan = plan;
-    result->observations = json_array();
-    result->machine = json_is_object(machine) ? json_incref(machine) : json_object();
-    result->cells = xcalloc(plan->cell_count, sizeof(*result->cells));
-    for (size_t cell = 0; cell < plan->cell_count; cell++)
-        result->cells[cell].series = xcalloc(plan->metric_count, sizeof(struct series));
+    struct result *result = result_of_plan(plan, json_object_get(header, "machine"));
+    result->created = text_printable(json_text_at(header, "created", ""));
+    result->version = text_printable(json_text_at(header, "spectax", ""));
+    if (text_equal(json_text_at(header, "basis", ""), "imported")) {
+        result->basis = "imported";
+        result->pairing =
+            json_is_true(json_object_get(header, "paired")) ? PAIRING_BLOCKS : PAIRING_NONE;
+    }
     return result;
 }
 
@@ -51,6 +65,10 @@ void result_free(struct result *result)
         json_decref(result->cells[cell].evidence);
     }
     free(result->cells);
+    free(result->samples);
+    free(result->raw);
+    free(result->created);
+    free(result->version);
     free(result->failure);
     strlist_clear(&result->warnings);
     json_decref(result->machine);
@@ -83,6 +101,8 @@ static bool check_next(const json_t *record, const char *key, size_t expected, s
 
 static void drop_open_block(struct result *result)
 {
+    result->raw_rows -= result->open_count;
+    result->open_count = 0;
     for (size_t cell = 0; cell < result->plan->cell_count; cell++) {
         result->cells[cell].open_samples = 0;
         for (size_t metric = 0; metric < result->plan->metric_count; metric++)
@@ -124,34 +144,110 @@ static bool apply_evidence(struct result *result, const json_t *record, struct e
     return true;
 }
 
-static bool apply_sample(struct result *result, const json_t *record, struct error *err)
+static void keep_sample(struct result *result, struct sample sample, const double *values)
 {
-    struct cell_result *cell = cell_of(result, record, err);
-    const json_t *values = json_object_get(record, "metrics");
+    size_t size = result->plan->metric_count * sizeof(double);
+    size_t count = result->sample_count + result->open_count;
+
+    sample.raw_row = (uint32_t)result->raw_rows;
+    *APPEND(result->samples, count) = sample;
+    memcpy(memory_append(&result->raw, &result->raw_rows, size), values, size);
+}
+
+void result_add_unit(struct result *result, size_t cell, const double *values, size_t round)
+{
+    struct cell_result *one = &result->cells[cell];
+
+    for (size_t metric = 0; metric < result->plan->metric_count; metric++) {
+        struct series *series = &one->series[metric];
+        size_t count = one->units;
+
+        if (!round)
+            APPEND(series->values, count);
+        series->open_sum = (round ? series->open_sum : 0) + values[metric];
+        series->values[count - 1] = series->open_sum / (double)(round + 1);
+    }
+    one->units += !round;
+    one->samples++;
+    one->open_samples = round + 1;
+    keep_sample(result,
+                (struct sample){(uint32_t)cell, (uint32_t)one->units - 1, (uint32_t)round, 0},
+                values);
+    result->sample_count++;
+    result->blocks = one->units > result->blocks ? one->units : result->blocks;
+}
+
+static bool read_values(struct result *result, struct cell_result *cell, const json_t *record,
+                        double *values, struct error *err)
+{
+    const json_t *metrics = json_object_get(record, "metrics");
     const json_t *steps = json_object_get(record, "steps");
 
-    if (!cell || !check_next(record, "block", result->blocks, err) ||
-        !check_next(record, "round", cell->open_samples, err))
-        return false;
     for (size_t i = 0; i < result->plan->metric_count; i++) {
         const char *name = result->plan->metrics[i].name;
-        const json_t *value = json_object_get(values, name);
-        struct series *series = &cell->series[i];
+        const json_t *value = json_object_get(metrics, name);
 
         if (!json_is_number(value) && (!json_is_null(value) || i == result->plan->headline))
             return fail(err, ERROR_USAGE, "the sample has no value for '%s'", name);
-        series->open_sum += json_is_null(value) ? NAN : json_number_value(value);
-        series->coarsest_step =
-            fmax(series->coarsest_step, json_number_value(json_object_get(steps, name)));
+        values[i] = json_is_null(value) ? NAN : json_number_value(value);
+        cell->series[i].coarsest_step =
+            fmax(cell->series[i].coarsest_step, json_number_value(json_object_get(steps, name)));
     }
+    return true;
+}
+
+static bool apply_sample(struct result *result, const json_t *record, struct error *err)
+{
+    struct cell_result *cell = cell_of(result, record, err);
+    double values[PLAN_MOST_METRICS];
+
+    if (!cell || !read_values(result, cell, record, values, err))
+        return false;
+
+    size_t index = (size_t)(cell - result->cells);
+    size_t round = cell->open_samples;
+    if (result->pairing != PAIRING_RUN) {
+        round = json_integer_value(json_object_get(record, "round")) ? round : 0;
+        if (!check_next(record, "round", round, err) ||
+            !check_next(record, "block", cell->units - (round > 0), err))
+            return false;
+        result_add_unit(result, index, values, round);
+        return true;
+    }
+    if (!check_next(record, "block", result->blocks, err) ||
+        !check_next(record, "round", round, err))
+        return false;
+    for (size_t i = 0; i < result->plan->metric_count; i++)
+        cell->series[i].open_sum += values[i];
+    keep_sample(result,
+                (struct sample){(uint32_t)index, (uint32_t)result->blocks, (uint32_t)round, 0},
+                values);
+    result->open_count++;
     cell->open_samples++;
     return true;
+}
+
+/* Where no cell has a second round, the series hold every value already. */
+static void close_samples(struct result *result)
+{
+    size_t end = result->sample_count + result->open_count;
+    bool alone = true;
+
+    for (size_t i = result->sample_count; i < end; i++)
+        alone &= !result->samples[i].round && !result->cells[result->samples[i].cell].skipped;
+    for (size_t i = result->sample_count; i < end && alone; i++)
+        result->samples[i].raw_row = UINT32_MAX;
+    result->raw_rows -= alone ? result->open_count : 0;
+    result->sample_count = end;
+    result->open_count = 0;
 }
 
 static bool apply_block(struct result *result, const json_t *record, struct error *err)
 {
     const struct plan *plan = result->plan;
 
+    if (result->pairing != PAIRING_RUN)
+        return fail(err, ERROR_USAGE, "an imported result has no 'block' records");
     if (!check_next(record, "block", result->blocks, err))
         return false;
     for (size_t i = 0; i < plan->cell_count; i++)
@@ -166,8 +262,10 @@ static bool apply_block(struct result *result, const json_t *record, struct erro
 
             *APPEND(series->values, count) = series->open_sum / (double)cell->open_samples;
         }
+        cell->units += !cell->skipped;
         cell->samples += cell->open_samples;
     }
+    close_samples(result);
     if (!result->blocks++)
         result->first_round_s = json_number_value(json_object_get(record, "round_s"));
     result->elapsed_s += json_number_value(json_object_get(record, "seconds"));
@@ -197,9 +295,8 @@ static bool apply_end(struct result *result, const json_t *record, struct error 
 
     if (stop <= STOP_NOT_YET)
         return fail(err, ERROR_USAGE, "the run ends for no known reason");
-    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
-        if (result->cells[cell].open_samples)
-            return fail(err, ERROR_USAGE, "the run ends inside a block: lines are missing");
+    if (result->open_count)
+        return fail(err, ERROR_USAGE, "the run ends inside a block: lines are missing");
     result->stop = (enum stop)stop;
     return true;
 }
@@ -246,6 +343,18 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
     return true;
 }
 
+bool result_is_imported(const struct result *result)
+{
+    return text_equal(result->basis, "imported");
+}
+
+double result_sample_value(const struct result *result, const struct sample *sample, size_t metric)
+{
+    if (sample->raw_row == UINT32_MAX)
+        return result->cells[sample->cell].series[metric].values[sample->block];
+    return result->raw[sample->raw_row * result->plan->metric_count + metric];
+}
+
 bool result_is_verified(const struct result *result, size_t cell)
 {
     return result->cells[cell].evidence && !result->cells[cell].doubted;
@@ -257,7 +366,7 @@ bool result_has_metric(const struct result *result, size_t cell, size_t metric)
 
     if (result->cells[cell].skipped)
         return false;
-    for (size_t block = 0; block < result->blocks; block++)
+    for (size_t block = 0; block < result->cells[cell].units; block++)
         if (isnan(values[block]))
             return false;
     return true;
@@ -266,17 +375,18 @@ bool result_has_metric(const struct result *result, size_t cell, size_t metric)
 bool result_is_coarse(const struct result *result, size_t cell, size_t metric)
 {
     const struct series *series = &result->cells[cell].series[metric];
+    size_t units = result->cells[cell].units;
     double sum = 0;
 
-    if (series->coarsest_step <= 0 || !result->blocks || result->cells[cell].skipped)
+    if (series->coarsest_step <= 0 || !units || result->cells[cell].skipped)
         return false;
-    for (size_t block = 0; block < result->blocks; block++)
+    for (size_t block = 0; block < units; block++)
         sum += series->values[block];
     /* A count is exact, and a side metric such as `errors` may well be zero throughout. */
     if (text_equal(result->plan->metrics[metric].unit, "count") ||
         (sum == 0 && metric != result->plan->headline))
         return false;
-    return series->coarsest_step > 1.000001 * SAME_WITHIN * fabs(sum) / (double)result->blocks;
+    return series->coarsest_step > 1.000001 * SAME_WITHIN * fabs(sum) / (double)units;
 }
 
 void result_comparisons(const struct result *result, struct comparisons *list)
@@ -303,8 +413,14 @@ struct estimate result_estimate(const struct result *result, const struct weight
                                 size_t count, size_t metric)
 {
     struct contrast contrast = result_contrast(result, cells, count, metric);
-    struct estimate estimate = stats_estimate(&contrast, result->blocks);
+    OWNED_MEMORY struct term *terms = contrast.terms;
+    OWNED_MEMORY size_t *units = xcalloc(count, sizeof(size_t));
+    size_t shared = result->blocks;
 
-    free(contrast.terms);
-    return estimate;
+    for (size_t i = 0; i < count; i++) {
+        units[i] = result->cells[cells[i].cell].units;
+        shared = units[i] < shared ? units[i] : shared;
+    }
+    return result->pairing == PAIRING_NONE ? stats_estimate_unpaired(&contrast, units)
+                                           : stats_estimate(&contrast, shared);
 }

@@ -19,34 +19,65 @@ struct cell_result {
     char *skipped; /* why, or NULL */
     json_t *evidence;
     bool doubted; /* some sample's levels did not hold */
+    size_t units; /* the values in each series */
     size_t samples;
     size_t open_samples;
     struct series *series;
 };
 
+enum pairing {
+    PAIRING_RUN,    /* spectax ran the blocks, and each has every cell */
+    PAIRING_BLOCKS, /* the numbers came with blocks of their own */
+    PAIRING_NONE,
+};
+
+/* Small, since there may be millions. */
+struct sample {
+    uint32_t cell;
+    uint32_t block;
+    uint32_t round;
+    uint32_t raw_row; /* UINT32_MAX: it is alone in its block, and the series has its values */
+};
+
 struct result {
     struct plan *plan;
     json_t *machine;
+    const char *basis; /* "measured", "guest", "emulated" or "imported" */
+    char *created;
+    char *version;
+    enum pairing pairing;
     struct cell_result *cells;
-    size_t blocks; /* complete ones */
+    size_t blocks; /* complete ones; outside a run, the most units that a cell has */
     double elapsed_s;
     double first_round_s; /* the longest that one round of a boot took in the first block */
     enum stop stop;
     char *failure; /* why the last attempt ended early, or NULL */
     bool is_cut;   /* the file ends in the middle of a record */
     struct strlist warnings;
+    struct sample *samples; /* in the order taken; those of an open block follow the count */
+    size_t sample_count;
+    size_t open_count;
+    double *raw; /* rows with a value for each metric */
+    size_t raw_rows;
     json_t *observations; /* the records of that kind, as they are */
     json_t *estimate;     /* that record, or NULL */
 };
 
 /* From the first record. */
 struct result *result_new(const json_t *header, struct error *err);
+/* With no samples yet. Takes over the plan. */
+struct result *result_of_plan(struct plan *plan, json_t *machine);
 void result_free(struct result *result);
 DEFINE_OWNED(result)
 
 /* Records and keys that it does not know change nothing. */
 bool result_apply(struct result *result, const json_t *record, struct error *err);
 
+/* Outside a run: a value for each metric, as the cell's next unit or one more round of its last. */
+void result_add_unit(struct result *result, size_t cell, const double *values, size_t round);
+
+bool result_is_imported(const struct result *result);
+double result_sample_value(const struct result *result, const struct sample *sample, size_t metric);
 bool result_is_verified(const struct result *result, size_t cell);
 /* Whether every sample of the cell has a value. Only the headline is sure to. */
 bool result_has_metric(const struct result *result, size_t cell, size_t metric);

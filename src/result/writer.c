@@ -113,24 +113,48 @@ static char *time_now(const char *format)
     return xstrdup(text);
 }
 
-static bool begin(struct writer *writer, const struct plan *plan, json_t *machine,
-                  struct error *err)
+static json_t *header_of(const struct plan *plan, json_t *machine)
 {
     OWNED_MEMORY char *now = time_now("%FT%TZ");
-    OWNED_JSON json_t *header =
-        json_pack("{ss si ss ss ss so sO}", "record", "plan", "format", RESULT_FORMAT, "spectax",
-                  SPECTAX_VERSION, "created", now, "basis", plan_basis(plan), "plan",
-                  plan_to_json(plan), "machine", machine);
 
+    return json_pack("{ss si ss ss ss so sO}", "record", "plan", "format", RESULT_FORMAT, "spectax",
+                     SPECTAX_VERSION, "created", now, "basis", plan_basis(plan), "plan",
+                     plan_to_json(plan), "machine", machine);
+}
+
+static json_t *imported_header_of(const struct plan *plan, bool paired)
+{
+    OWNED_JSON json_t *machine = json_object();
+    json_t *header = header_of(plan, machine);
+
+    json_object_set_new(header, "basis", json_string("imported"));
+    json_object_set_new(header, "paired", json_boolean(paired));
+    return header;
+}
+
+static bool begin(struct writer *writer, const json_t *header, struct error *err)
+{
     writer->result = result_new(header, err);
     return writer->result && write_record(writer, header, err) && writer_sync(writer, err);
 }
 
-struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err)
+/* Takes over the header. */
+static struct writer *in_memory(json_t *made, struct error *err)
 {
+    OWNED_JSON json_t *header = made;
     OWNED(writer) *writer = writer_new();
 
-    return begin(writer, plan, machine, err) ? TAKE(writer) : NULL;
+    return begin(writer, header, err) ? TAKE(writer) : NULL;
+}
+
+struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err)
+{
+    return in_memory(header_of(plan, machine), err);
+}
+
+struct writer *writer_imported_in_memory(const struct plan *plan, bool paired, struct error *err)
+{
+    return in_memory(imported_header_of(plan, paired), err);
 }
 
 static bool create_file(struct writer *writer, char *path)
@@ -175,19 +199,32 @@ static bool create_in_state_folder(struct writer *writer, struct error *err)
     return cannot_create(writer->path, err);
 }
 
-struct writer *writer_create(const char *path, const struct plan *plan, json_t *machine,
-                             struct error *err)
+/* Takes over the header. */
+static struct writer *create(const char *path, json_t *made, struct error *err)
 {
+    OWNED_JSON json_t *header = made;
     OWNED(writer) *writer = writer_new();
 
     if (!(path ? create_file(writer, xstrdup(path)) || cannot_create(path, err)
                : create_in_state_folder(writer, err)))
         return NULL;
     flock(writer->fd, LOCK_EX);
-    if (begin(writer, plan, machine, err))
+    if (begin(writer, header, err))
         return TAKE(writer);
     writer_discard(writer);
     return NULL;
+}
+
+struct writer *writer_create(const char *path, const struct plan *plan, json_t *machine,
+                             struct error *err)
+{
+    return create(path, header_of(plan, machine), err);
+}
+
+struct writer *writer_create_imported(const char *path, const struct plan *plan, bool paired,
+                                      struct error *err)
+{
+    return create(path, imported_header_of(plan, paired), err);
 }
 
 static bool reopen(struct writer *writer, struct error *err)
@@ -207,6 +244,9 @@ static bool reopen(struct writer *writer, struct error *err)
     fclose(stream);
     if (!writer->result || writer->result->stop != STOP_NOT_YET)
         return writer->result != NULL;
+    if (result_is_imported(writer->result))
+        return fail(err, ERROR_USAGE,
+                    "%s was imported, so there is nothing to run: import it again", writer->path);
     if (end.is_utf16)
         return fail(err, ERROR_USAGE, "%s was saved as UTF-16: convert it to UTF-8 to resume it",
                     writer->path);

@@ -15,6 +15,10 @@ bool writer_check_unused(const char *path, struct error *err);
 /* With no path, a new file in the state folder. An existing file is never touched. */
 struct writer *writer_create(const char *path, const struct plan *plan, json_t *machine,
                              struct error *err);
+/* The same for numbers from elsewhere. Nothing is known of their machine. */
+struct writer *writer_create_imported(const char *path, const struct plan *plan, bool paired,
+                                      struct error *err);
+struct writer *writer_imported_in_memory(const struct plan *plan, bool paired, struct error *err);
 struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err);
 /* Locks the file against a second run, and drops a last line that was cut off. */
 struct writer *writer_reopen(const char *path, struct error *err);

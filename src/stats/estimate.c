@@ -104,16 +104,65 @@ static struct estimator difference_of(const struct contrast *contrast, size_t bl
     return with_error(mean_of(sums, blocks), sums, blocks, blocks);
 }
 
+static struct estimate nothing(void)
+{
+    return (struct estimate){.total = unknown, .typical = unknown, .difference = unknown};
+}
+
 struct estimate stats_estimate(const struct contrast *contrast, size_t blocks)
 {
     if (!blocks)
-        return (struct estimate){0, unknown, unknown, unknown};
+        return nothing();
     return (struct estimate){
         .blocks = blocks,
         .total = total_of(contrast, blocks),
         .typical = typical_of(contrast, blocks),
         .difference = difference_of(contrast, blocks),
     };
+}
+
+/* A sum of independent parts, with Satterthwaite's degrees of freedom. */
+static void add_independent(struct estimator *sum, double value, double error, double degrees)
+{
+    double both = hypot(sum->error, error);
+
+    sum->value += value;
+    if (both > 0)
+        sum->degrees =
+            1 / (pow(sum->error / both, 4) / sum->degrees + pow(error / both, 4) / degrees);
+    sum->error = both;
+}
+
+struct estimate stats_estimate_unpaired(const struct contrast *contrast, const size_t *counts)
+{
+    struct estimate estimate = {counts[0], true, {0, 0, 1}, unknown, {0, 0, 1}};
+
+    for (size_t t = 0; t < contrast->count; t++) {
+        const struct term *term = &contrast->terms[t];
+
+        if (!counts[t])
+            return nothing();
+
+        struct estimator mean =
+            with_error(mean_of(term->values, counts[t]), term->values, counts[t], counts[t]);
+        double error = term->weight * mean.error;
+        add_independent(&estimate.difference, term->weight * mean.value, error, mean.degrees);
+        if (mean.value > 0)
+            add_independent(&estimate.total, term->weight * log(mean.value), error / mean.value,
+                            mean.degrees);
+        else
+            estimate.total = unknown;
+        estimate.blocks = counts[t] < estimate.blocks ? counts[t] : estimate.blocks;
+    }
+    return estimate;
+}
+
+struct estimator stats_change(const struct estimator *from, const struct estimator *to)
+{
+    struct estimator change = *to;
+
+    add_independent(&change, -from->value, from->error, from->degrees);
+    return change;
 }
 
 double stats_half_width(const struct estimator *estimator, double quantile)

@@ -36,12 +36,19 @@ struct interval {
 
 struct estimate {
     size_t blocks;
+    bool unpaired;
     struct estimator total;      /* log of the ratio of means; NaN when a mean is not positive */
     struct estimator typical;    /* trimmed mean of the log ratios; NaN where it does not apply */
     struct estimator difference; /* the same weights on the plain values */
 };
 
 struct estimate stats_estimate(const struct contrast *contrast, size_t blocks);
+/* For values that share no blocks, after Welch. Each term has its own count. There is no Typical.
+ */
+struct estimate stats_estimate_unpaired(const struct contrast *contrast, const size_t *counts);
+
+/* One less another, where the two are independent. */
+struct estimator stats_change(const struct estimator *from, const struct estimator *to);
 
 double stats_half_width(const struct estimator *estimator, double quantile);
 struct interval stats_interval(const struct estimator *estimator, double quantile);

@@ -13,7 +13,7 @@ const char *const stats_verdict_names[] = {
     [VERDICT_BETTER] = "better",     [VERDICT_UNCLEAR] = "unclear", NULL,
 };
 
-static enum verdict direction(struct interval interval, double neutral, enum better better)
+enum verdict stats_direction(struct interval interval, double neutral, enum better better)
 {
     if (interval.low > neutral)
         return better == BETTER_LOWER ? VERDICT_WORSE : VERDICT_BETTER;
@@ -30,10 +30,10 @@ static enum verdict verdict_of(const struct judgement *judgement, const struct j
     if (isnan(ratio.value) && judgement->difference.low == 0 && judgement->difference.high == 0)
         return judging->withhold_same ? VERDICT_UNCLEAR : VERDICT_SAME;
     if (isnan(ratio.value))
-        return direction(judgement->difference, 0, judging->better);
+        return stats_direction(judgement->difference, 0, judging->better);
     if (ratio.low >= 1 - SAME_WITHIN && ratio.high <= 1 + SAME_WITHIN)
         return judging->withhold_same ? VERDICT_UNCLEAR : VERDICT_SAME;
-    return direction(ratio, 1, judging->better);
+    return stats_direction(ratio, 1, judging->better);
 }
 
 struct judgement stats_judge(const struct estimate *estimate, const struct judging *judging)
@@ -41,7 +41,7 @@ struct judgement stats_judge(const struct estimate *estimate, const struct judgi
     bool early = judging->stop == STOP_LARGE_EFFECT;
     /* Only a rule that has been looking for a large effect runs into its budget. */
     bool looked = early || judging->stop == STOP_BUDGET ||
-                  estimate->blocks >= stats_first_look(judging->unit);
+                  (!estimate->unpaired && estimate->blocks >= stats_first_look(judging->unit));
     struct judgement judgement = {
         .quantile = stats_family_quantile(looked ? QUANTILE_SEQUENTIAL : QUANTILE_PLAIN,
                                           judging->comparisons),

@@ -41,5 +41,7 @@ struct judgement {
 };
 
 struct judgement stats_judge(const struct estimate *estimate, const struct judging *judging);
+/* Worse, better or unclear: the side of `neutral` on which the whole interval lies. */
+enum verdict stats_direction(struct interval interval, double neutral, enum better better);
 /* ratio - 1 for a time, 1 - ratio for a rate. */
 struct interval stats_cost(struct interval ratio, enum better better);

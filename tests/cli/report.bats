@@ -9,7 +9,7 @@ FIXTURE=$BATS_TEST_DIRNAME/../fuzz/result/format-1.jsonl
     spectax_exits 0 run --runs 2 -- true
     spectax_exits 0 run --runs 25 --vary x -- true '{x}'
     printed=$output
-    spectax_exits 0 report
+    spectax_exits 0 report --width 0
     [[ $output == "$printed" ]]
     spectax_exits 0 report --format json -o report.json
     spectax_exits 0 report --json

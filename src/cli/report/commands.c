@@ -2,5 +2,7 @@
 
 const struct command *const report_commands[] = {
     &report_command,
+    &compare_command,
+    &import_command,
     NULL,
 };

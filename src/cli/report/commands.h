@@ -4,3 +4,5 @@
 #include "cli/commands.h"
 
 extern const struct command report_command;
+extern const struct command compare_command;
+extern const struct command import_command;

@@ -2,26 +2,17 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/report/outlet.h"
 #include "report/sentence.h"
+#include "result/rebase.h"
+
+#define MAIL_WIDTH 72
+#define SAMPLES_AT_ONCE 4096
 
 static void warn(const struct report *report)
 {
     for (size_t i = 0; i < report->warnings.count; i++)
         console_warn(report->warnings.items[i]);
-}
-
-void show_render(const struct report *report, bool to_file, struct buffer *text)
-{
-    struct style style = to_file ? (struct style){0} : console_style();
-
-    warn(report);
-    if (console_is_json()) {
-        OWNED_JSON json_t *document = report_to_json(report);
-
-        json_add_line(text, document, JSON_INDENT(2));
-    } else {
-        report_to_text(report, &style, to_file || !console_streams_are_one(), text);
-    }
 }
 
 static bool check_threshold(const struct report *report, struct error *err)
@@ -36,10 +27,101 @@ static bool check_threshold(const struct report *report, struct error *err)
                 100 * report->plan->fail_above, cost);
 }
 
+static struct style style_of(const struct showing *showing)
+{
+    struct style style = showing->path ? (struct style){0} : console_style();
+
+    style.width = showing->has_width ? showing->width : style.width ?: MAIL_WIDTH;
+    style.ascii = showing->ascii;
+    return style;
+}
+
+static void render(const struct report *report, const struct showing *showing, json_t *extra,
+                   struct buffer *text)
+{
+    SCOPED(document) document = {0};
+    struct style style = style_of(showing);
+
+    if (text_equal(showing->format, "json")) {
+        OWNED_JSON json_t *json = report_to_json(report);
+
+        json_object_update(json, extra);
+        json_add_line(text, json, JSON_INDENT(2));
+    } else if (text_equal(showing->format, "csv")) {
+        report_to_csv(report, text);
+    } else if (text_equal(showing->format, "text")) {
+        report_to_text(report, &style, showing->path || !console_streams_are_one(), text);
+    } else {
+        report_to_document(report, true, &document);
+        (text_equal(showing->format, "html")  ? document_to_html
+         : text_equal(showing->format, "svg") ? document_to_svg
+                                              : document_to_markdown)(&document, text);
+    }
+}
+
+static bool write_report(const struct report *report, const struct showing *showing, json_t *extra,
+                         struct error *err)
+{
+    SCOPED(outlet) outlet = {0};
+    SCOPED(buffer) text = {0};
+    size_t first = 0;
+
+    if (!outlet_open(&outlet, showing->path, err))
+        return false;
+    warn(report);
+    do {
+        if (showing->samples)
+            report_samples_to_csv(report->result, first, first + SAMPLES_AT_ONCE, &text);
+        else
+            render(report, showing, extra, &text);
+        if (!outlet_write(&outlet, &text, err))
+            return false;
+        first += SAMPLES_AT_ONCE;
+    } while (showing->samples && first < report->result->sample_count);
+    return true;
+}
+
+int show_report(struct report *report, const struct showing *showing, json_t *extra, bool gated)
+{
+    OWNED_JSON json_t *keys = extra ? json_copy(extra) : json_object();
+    struct error breach = {0};
+    struct error err = {0};
+
+    report->questions = showing->questions;
+    if (gated && !check_threshold(report, &breach))
+        json_object_set_new(keys, "error", console_error_json(&breach));
+    if (!write_report(report, showing, keys, &err))
+        return console_fail(&err);
+    return breach.kind ? console_explain(&breach) : EXIT_DONE;
+}
+
+static bool prepare(struct result *result, const struct questions *questions, struct error *err)
+{
+    size_t across = questions->columns ? plan_find_axis(result->plan, questions->columns) : 0;
+
+    if (questions->columns && (across == NOT_FOUND || !result->plan->axes[across].is_factor))
+        return fail(err, ERROR_USAGE, "--columns: this result has no factor '%s'",
+                    questions->columns);
+    return !questions->baseline || result_rebase(result, questions->baseline, err) ||
+           fail_within(err, "--baseline");
+}
+
+int show_result(struct result *result, const struct showing *showing, json_t *extra)
+{
+    struct error err = {0};
+
+    if (!prepare(result, &showing->questions, &err))
+        return console_fail(&err);
+
+    OWNED(report) *report = report_new(result);
+    return show_report(report, showing, extra, false);
+}
+
 int show_run(const struct result *result, const char *path, const struct error *failure)
 {
     OWNED(report) *report = report_new(result);
     struct error breach = {0};
+    struct style style = console_style();
     SCOPED(buffer) text = {0};
 
     if (!failure && !check_threshold(report, &breach))
@@ -56,7 +138,8 @@ int show_run(const struct result *result, const char *path, const struct error *
             json_object_set_new(document, "error", console_error_json(failure));
         console_print_json(document);
     } else if (result->blocks) {
-        show_render(report, false, &text);
+        warn(report);
+        report_to_text(report, &style, !console_streams_are_one(), &text);
         console_print(&text);
     }
 

@@ -1,9 +1,33 @@
 /* Prints a result in the form that was asked for. */
 #pragma once
 
+#include "base/option.h"
 #include "report/formats.h"
 
-/* Warnings go to stderr, and also into text that is headed somewhere else. */
-void show_render(const struct report *report, bool to_file, struct buffer *text);
+/* Zero-initialise it. */
+struct showing {
+    const char *format; /* NULL: by --json or the file's ending, and otherwise text */
+    const char *path;   /* NULL: stdout */
+    bool has_width;
+    size_t width;
+    bool ascii;
+    bool samples;
+    struct questions questions;
+};
+
+/* The target of each is a struct showing. */
+extern const struct option_table show_format_options;
+extern const struct option_table show_file_options;
+extern const struct option_table show_question_options;
+
+/* Refuses options that contradict each other. Call it before any work. */
+bool show_settle(struct showing *showing, struct error *err);
+/*
+ * Warnings go to stderr, and also into text that is headed somewhere else. `extra` has keys to add
+ * to JSON, or is NULL. Returns the exit status, which heeds the plan's --fail-above if `gated`.
+ */
+int show_report(struct report *report, const struct showing *showing, json_t *extra, bool gated);
+/* Re-bases the result first, if that was asked for. */
+int show_result(struct result *result, const struct showing *showing, json_t *extra);
 /* After a run that ended with `failure`, or with NULL. Returns the exit status. */
 int show_run(const struct result *result, const char *path, const struct error *failure);

@@ -60,6 +60,8 @@ static void fit_scales(struct frame *frame, const struct plot *plot, double widt
     /* One wild interval must not flatten the lines. */
     double reach = plot->scatter || ys.high == ys.low ? INFINITY : ys.high - ys.low;
     scale_fit(&frame->x, &plot->x, xs.low, xs.high, (size_t)(width / 80));
+    if (plot->x.at_points && plot->series_count)
+        scale_tick_at_points(&frame->x, plot->series);
     scale_fit(&frame->y, &plot->y, fmax(fmin(bounds.low, ys.low), ys.low - reach),
               fmin(fmax(bounds.high, ys.high), ys.high + reach), 5);
 }

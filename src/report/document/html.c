@@ -15,6 +15,9 @@
 #define NARROWEST_BARS 120.0
 #define NARROWEST_PROSE 170.0
 
+#define PAGE_BUDGET ((size_t)1200 << 10)
+#define ENTRY_BYTES 100
+
 static const char *const tone_classes[] = {
     [TONE_PLAIN] = "",   [TONE_STRONG] = " strong", [TONE_FAINT] = " faint",
     [TONE_BAD] = " bad", [TONE_GOOD] = " good",     [TONE_NOTICE] = " notice",
@@ -98,12 +101,14 @@ static void add_entry(struct buffer *out, const struct column *column, const str
     buffer_add_text(out, "</td>");
 }
 
-static void add_titles(struct buffer *out, const struct table *table)
+static void add_titles(struct buffer *out, const struct table *table, const bool *shown)
 {
     SCOPED(buffer) row = {0};
     bool any = false;
 
     for (size_t i = 0; i < table->column_count; i++) {
+        if (!shown[i])
+            continue;
         markup_add(&row, table->columns[i].flags & COLUMN_RIGHT ? "<th class=\"right\">" : "<th>",
                    table->columns[i].title, "</th>");
         any |= *table->columns[i].title != '\0';
@@ -112,14 +117,26 @@ static void add_titles(struct buffer *out, const struct table *table)
         buffer_format(out, "<thead><tr>%s</tr></thead>", row.data);
 }
 
+/* A page stays one that a browser opens and a mail carries. */
+static size_t rows_to_show(const struct buffer *out, const struct table *table)
+{
+    size_t room = out->length < PAGE_BUDGET ? (PAGE_BUDGET - out->length) / 3 : 0;
+    size_t most = 4 + room / ENTRY_BYTES / (table->column_count + 1);
+
+    return table_row_count(table) < most ? table_row_count(table) : most;
+}
+
 static void add_table(struct buffer *out, const struct table *table)
 {
+    size_t rows = rows_to_show(out, table);
     OWNED_MEMORY struct interval *scales = xcalloc(table->column_count, sizeof(*scales));
+    OWNED_MEMORY bool *shown = xcalloc(table->column_count, sizeof(bool));
     double width = 0;
     bool has_bars = false;
 
     for (size_t column = 0; column < table->column_count; column++) {
-        width += column_width(table, column) + CELL_PADDING;
+        shown[column] = table_shows_column(table, column);
+ width += shown[column] ? column_width(table, column) + CELL_PADDING : 0;
         scales[column] = table_bar_scale(table, column);
         has_bars |= (table->columns[column].flags & COLUMN_BARS) != 0;
     }
@@ -127,18 +144,21 @@ static void add_table(struct buffer *out, const struct table *table)
     width += width > 480 ? 8 * (double)table->column_count : 0;
     buffer_format(out, "<table class=\"%s%s\">", page_style_table_class(width),
                   has_bars ? " full" : "");
-    add_titles(out, table);
+    add_titles(out, table, shown);
     buffer_add_text(out, "<tbody>\n");
-    for (size_t row = 0; row < table_row_count(table); row++) {
+    for (size_t row = 0; row < rows; row++) {
         buffer_add_text(out, "<tr>");
         for (size_t column = 0; column < table->column_count; column++)
             if (table->columns[column].flags & COLUMN_BARS)
                 add_bar(out, table_entry(table, row, column), scales[column]);
-            else
+            else if (shown[column])
                 add_entry(out, &table->columns[column], table_entry(table, row, column));
         buffer_add_text(out, "</tr>\n");
     }
     buffer_add_text(out, "</tbody></table>");
+    if (rows < table_row_count(table))
+        buffer_format(out, "<p class=\"faint\">%zu more rows are left out; the other formats have them.</p>",
+                      table_row_count(table) - rows);
 }
 
 static void add_plot(struct buffer *out, const struct part *part, const char *class, double width)

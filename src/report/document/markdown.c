@@ -61,12 +61,12 @@ static void add_code(struct buffer *out, const char *text)
 }
 
 /* Row 0 is the titles, and row 1 the rule under them. */
-static void add_row(struct buffer *out, const struct table *table, size_t row)
+static void add_row(struct buffer *out, const struct table *table, const bool *shown, size_t row)
 {
     for (size_t column = 0; column < table->column_count; column++) {
         unsigned flags = table->columns[column].flags;
 
-        if (flags & COLUMN_BARS)
+        if (!shown[column])
             continue;
         if (row == 1) {
             buffer_add_text(out, flags & COLUMN_RIGHT ? "| ---: " : "| --- ");
@@ -80,6 +80,17 @@ static void add_row(struct buffer *out, const struct table *table, size_t row)
     buffer_add_text(out, "|\n");
 }
 
+static void add_table(struct buffer *out, const struct table *table)
+{
+    OWNED_MEMORY bool *shown = xcalloc(table->column_count, sizeof(bool));
+
+    for (size_t column = 0; column < table->column_count; column++)
+        shown[column] =
+            table_shows_column(table, column) && !(table->columns[column].flags & COLUMN_BARS);
+    for (size_t row = 0; row < table_row_count(table) + 2; row++)
+        add_row(out, table, shown, row);
+}
+
 static void add_part(struct buffer *out, const struct part *part)
 {
     buffer_add_text(out, "\n");
@@ -90,8 +101,7 @@ static void add_part(struct buffer *out, const struct part *part)
     } else {
         if (*part->text)
             add_line(out, "", part->text, ":\n\n");
-        for (size_t row = 0; row < table_row_count(&part->table) + 2; row++)
-            add_row(out, &part->table, row);
+        add_table(out, &part->table);
     }
 }
 

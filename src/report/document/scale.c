@@ -113,6 +113,13 @@ void scale_fit(struct scale *scale, const struct plot_axis *axis, double least, 
     }
 }
 
+void scale_tick_at_points(struct scale *scale, const struct plot_series *series)
+{
+    strlist_clear(&scale->labels);
+    for (size_t i = 0; i < series->point_count; i++)
+        add_tick(scale, series->points[i].x, xformat("%.10g", series->points[i].x));
+}
+
 double scale_place(const struct scale *scale, double value)
 {
     double inside = fmin(fmax(value, scale->low), scale->high);

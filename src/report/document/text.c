@@ -1,16 +1,38 @@
 /* A document for a terminal or a mail. */
 #include "report/document/document.h"
 
-static void add_part(const struct part *part, const struct style *style, struct buffer *out)
+/* Breaks only between a shell's words, so that the command can still be pasted. */
+static void add_command(const char *text, const struct style *style, struct buffer *out)
 {
-    /* A command that was wrapped could not be pasted. */
     struct style unwrapped = {.colour = style->colour, .ascii = style->ascii};
 
+    for (const char *indent = "  "; *text; indent = "    ") {
+        size_t length = 0;
+        bool quoted = false;
+        size_t at = 0;
+
+        for (; text[at] && (!length || !style->width || at + 6 <= style->width); at++) {
+            if (text[at] == '\\' && !quoted && text[at + 1])
+                at++;
+            else if (text[at] == '\'')
+                quoted = !quoted;
+            else if (text[at] == ' ' && !quoted)
+                length = at;
+        }
+        length = text[at] ? length : at;
+        layout_paragraph(out, &unwrapped, TONE_PLAIN, 0, "%s%.*s%s", indent, (int)length, text,
+                         text[length] ? " \\" : "");
+        text += length + (text[length] != '\0');
+    }
+}
+
+static void add_part(const struct part *part, const struct style *style, struct buffer *out)
+{
     if (part->kind == PART_PARAGRAPH) {
         layout_paragraph(out, style, part->tone, part->section == SECTION_NOTES ? 2 : 0, "%s",
                          part->text);
     } else if (part->kind == PART_CODE) {
-        layout_paragraph(out, &unwrapped, TONE_PLAIN, 0, "  %s", part->text);
+        add_command(part->text, style, out);
     } else {
         if (*part->text)
             layout_paragraph(out, style, TONE_PLAIN, 0, "%s:", part->text);

@@ -1,0 +1,96 @@
+/* `spectax compare`: before and after a change of kernel, microcode or hardware. */
+#include <math.h>
+
+#include "base/parse.h"
+#include "cli/console.h"
+#include "cli/report/commands.h"
+#include "cli/report/show.h"
+#include "result/read.h"
+
+enum {
+    HEADLINE,
+    FAIL_ABOVE,
+};
+
+struct comparing {
+    const char *headline;
+    double fail_above;
+};
+
+static const struct option_row rows[] = {
+    {"--headline", "NAME", HEADLINE, "the metric that decides (default: the first result's)"},
+    {"--fail-above", "P%", FAIL_ABOVE, "exit 4 when the second is surely worse by more than this"},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct comparing *comparing = target;
+
+    if (key == FAIL_ABOVE)
+        return parse_percent(value, &comparing->fail_above, err);
+    comparing->headline = value;
+    return true;
+}
+
+static const struct option_table compare_options = {rows, apply};
+
+static struct result *open_side(const char *path, struct error *err)
+{
+    OWNED(result) *result = result_open(path, err);
+
+    if (!result || !result->estimate)
+        return TAKE(result);
+    error_set(err, ERROR_USAGE, "%s is an estimate, and has no samples to compare", path);
+    return NULL;
+}
+
+static int compare(struct result *const sides[SIDES], const struct comparing *comparing,
+                   const struct showing *showing)
+{
+    struct error err = {0};
+    OWNED(result) *joined = join_results(sides, comparing->headline, &err);
+    if (!joined)
+        return console_fail(&err);
+    joined->plan->fail_above = comparing->fail_above;
+
+    OWNED(report) *before = report_new(sides[SIDE_BEFORE]);
+    OWNED(report) *after = report_new(sides[SIDE_AFTER]);
+    OWNED(report) *report = report_of_change(joined, before, after);
+    if (!isnan(comparing->fail_above) && !report->has_intervals)
+        strlist_add(&report->warnings, "with no interval, no cost is surely above --fail-above");
+    return show_report(report, showing, NULL, true);
+}
+
+static int command_compare(struct request *request)
+{
+    struct comparing comparing = {.fail_above = NAN};
+    struct showing showing = {0};
+    struct error err = {0};
+
+    if (!request_apply(request, &compare_options, &comparing, &err) ||
+        !request_apply(request, &show_format_options, &showing, &err) ||
+        !request_apply(request, &show_file_options, &showing, &err) || !show_settle(&showing, &err))
+        return console_fail(&err);
+    if (request->operands.count < SIDES) {
+        error_set(&err, ERROR_USAGE, "compare needs two results: spectax compare BEFORE AFTER");
+        return console_fail(&err);
+    }
+
+    OWNED(result) *before = open_side(request->operands.items[SIDE_BEFORE], &err);
+    OWNED(result) *after = before ? open_side(request->operands.items[SIDE_AFTER], &err) : NULL;
+    if (!after)
+        return console_fail(&err);
+    return compare((struct result *const[]){before, after}, &comparing, &showing);
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "BEFORE AFTER",
+    .most_operands = SIDES,
+    .options = OPTION_TABLES(&compare_options, &show_format_options, &show_file_options),
+    .run = command_compare,
+    .summary = "compare two results, from before and after a change",
+    .examples = LIST("spectax compare old-microcode.jsonl new-microcode.jsonl",
+                     "spectax compare 6.1.jsonl 6.12.jsonl --fail-above 3% -o change.html"),
+};

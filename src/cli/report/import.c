@@ -1,0 +1,229 @@
+/* `spectax import`: numbers from elsewhere as a result. */
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/inspect/input.h"
+#include "cli/report/commands.h"
+#include "cli/report/show.h"
+#include "import/import.h"
+
+#define LARGEST_FILE ((size_t)128 << 20)
+
+enum {
+    METRIC,
+    RATE,
+    PARAM,
+    BLOCK,
+    IGNORE,
+    DECIMAL,
+    READ,
+    HEADLINE,
+    OUTPUT_PATH,
+};
+
+struct importing {
+    struct import_options options;
+    const char *path;
+    struct strlist arguments; /* for the result, with no folder in any name */
+    struct strlist sources;
+    struct strlist identities; /* of the files read */
+};
+
+static const struct option_row rows[] = {
+    {"--metric", "COLUMN", METRIC, "a column of values where lower is better"},
+    {"--rate", "COLUMN", RATE, "a column of values where higher is better"},
+    {"--param", "COLUMN", PARAM, "a condition: each of its values has its own baseline"},
+    {"--block", "COLUMN", BLOCK, "the column that pairs the rows (default: block)"},
+    {"--ignore", "COLUMN", IGNORE, "a column to leave out; all others are factors"},
+    {"--decimal", "point|comma", DECIMAL, "the decimal mark, where the file does not tell"},
+    {"--read", "TOOL", READ, "the files are saved output of this tool"},
+    {"--headline", "NAME", HEADLINE, "the metric that decides (default: the first)"},
+    {"-o", "RESULT", OUTPUT_PATH, "the result file (default: a new one in the state folder)"},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct importing *importing = target;
+    struct import_options *options = &importing->options;
+
+    if (key != OUTPUT_PATH)
+        strlist_add_all(&importing->arguments, LIST(rows[key].name, value));
+    switch (key) {
+    case METRIC:
+    case RATE:
+        strlist_add(&options->metrics, value);
+        if (key == RATE)
+            strlist_add(&options->rates, value);
+        return true;
+    case PARAM:
+    case IGNORE:
+        strlist_add(key == PARAM ? &options->params : &options->ignored, value);
+        return true;
+    case BLOCK:
+        options->block = value;
+        return true;
+    case DECIMAL:
+        options->decimal = text_equal(value, "comma") ? MARK_COMMA : MARK_POINT;
+        return parse_choice(LIST("point", "comma"), value, err);
+    case READ:
+        options->reader = tool_reader_find(value, err);
+        return options->reader != NULL;
+    case HEADLINE:
+        options->headline = value;
+        return true;
+    default:
+        importing->path = value;
+        return true;
+    }
+}
+
+static const struct option_table import_options = {rows, apply};
+
+static void importing_clear(struct importing *importing)
+{
+    import_options_clear(&importing->options);
+    strlist_clear(&importing->arguments);
+    strlist_clear(&importing->sources);
+    strlist_clear(&importing->identities);
+}
+
+/* A shell leaves the pattern in "pti=on:*.log" alone, since no file is called that. */
+static void find_files(const char *name, struct strlist *paths)
+{
+    struct stat status;
+
+    if (text_equal(name, "-") || stat(name, &status) == 0)
+        strlist_add(paths, name);
+    else
+        file_glob(name, paths);
+}
+
+/* "pti=on,ibrs=off:FILE". A level may hold colons too. Returns the labels, which may be "". */
+static char *split_operand(const char *operand, struct strlist *paths)
+{
+    const char *first = strchr(operand + strcspn(operand, "="), ':');
+
+    find_files(operand, paths);
+    for (const char *colon = first; colon && !paths->count; colon = strchr(colon + 1, ':')) {
+        find_files(colon + 1, paths);
+        if (paths->count)
+            return xmemdup(operand, (size_t)(colon - operand));
+    }
+    if (!paths->count)
+        strlist_add(paths, first ? first + 1 : operand);
+    return xstrdup("");
+}
+
+/* A file that was read twice would count as twice the evidence. */
+static bool check_new(struct importing *importing, const char *labels, const char *path,
+                      struct error *err)
+{
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return true;
+
+    OWNED_MEMORY char *identity =
+        xformat("%ju %ju %s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino, labels);
+    return strlist_add_once(&importing->identities, identity) ||
+           fail(err, ERROR_USAGE, "it is given twice");
+}
+
+static bool import_operand(struct importing *importing, struct dataset *dataset,
+                           const char *operand, struct error *err)
+{
+    SCOPED(strlist) paths = {0};
+    OWNED_MEMORY char *labels = split_operand(operand, &paths);
+
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct import_source source = {.name = file_base_name(input_name(path)), .labels = labels};
+        SCOPED(buffer) text = {0};
+
+        source.text = &text;
+        if (!check_new(importing, labels, path, err) ||
+            !input_read(path, LARGEST_FILE, "split it, and import the parts together", &text,
+                        err) ||
+            !import_add(dataset, &importing->options, &source, err))
+            return fail_within(err, "%s", input_name(path));
+        strlist_format(&importing->arguments, "%s%s%s", labels, *labels ? ":" : "", source.name);
+        strlist_add(&importing->sources, source.name);
+    }
+    return true;
+}
+
+static void name_origin(struct plan *plan, const struct importing *importing)
+{
+    static const size_t most_named = 6;
+
+    strlist_add_all(&plan->arguments, strlist_view(&importing->arguments));
+    for (size_t i = 0; i < importing->sources.count && i <= most_named; i++)
+        strlist_add(&plan->command, i < most_named ? importing->sources.items[i] : "...");
+}
+
+static struct writer *import_all(struct importing *importing, const struct strlist *operands,
+                                 struct error *err)
+{
+    OWNED(dataset) *dataset = dataset_new();
+
+    if (!operands->count) {
+        error_hint(err, "see 'spectax import --help'");
+        error_set(err, ERROR_USAGE,
+                  "import needs a file: CSV, hyperfine's JSON or a tool's output");
+        return NULL;
+    }
+    if (importing->path && !writer_check_unused(importing->path, err))
+        return NULL;
+    for (size_t i = 0; i < operands->count; i++)
+        if (!import_operand(importing, dataset, operands->items[i], err))
+            return NULL;
+
+    OWNED(plan) *plan = dataset_plan(dataset, &importing->options, err);
+    if (!plan)
+        return NULL;
+    name_origin(plan, importing);
+
+    OWNED(writer) *writer = writer_create_imported(importing->path, plan, dataset->paired, err);
+    if (writer && !dataset_write(dataset, writer, err)) {
+        writer_discard(writer);
+        return NULL;
+    }
+    return TAKE(writer);
+}
+
+static int command_import(struct request *request)
+{
+    SCOPED(importing) importing = {0};
+    struct showing showing = {0};
+    struct error err = {0};
+
+    if (!request_apply(request, &import_options, &importing, &err) ||
+        !request_apply(request, &show_format_options, &showing, &err) ||
+        !show_settle(&showing, &err))
+        return console_fail(&err);
+
+    OWNED(writer) *writer = import_all(&importing, &request->operands, &err);
+    if (!writer)
+        return console_fail(&err);
+
+    OWNED_JSON json_t *extra = json_pack("{so}", "result", json_text(writer->path));
+    console_note("the result is in %s", writer->path);
+    showing.questions.wants_decision = false;
+    return show_result(writer->result, &showing, extra);
+}
+
+const struct command import_command = {
+    .name = "import",
+    .operands = "[F=LEVEL,...:]FILE...",
+    .most_operands = SIZE_MAX,
+    .options = OPTION_TABLES(&import_options, &show_format_options),
+    .run = command_import,
+    .summary = "make a result of CSV, hyperfine's JSON or saved tool output",
+    .examples = LIST("spectax import pgbench.csv --rate tps --param clients -o study.jsonl",
+                     "spectax import hyperfine.json -o study.jsonl",
+                     "spectax import --read siege pti=off:a.log pti=on:b.log -o study.jsonl"),
+};

@@ -1,0 +1,322 @@
+/* CSV with a row for each sample. It is read twice: for the decimal mark, then for the values. */
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "import/decimal.h"
+#include "import/header.h"
+#include "import/readers.h"
+
+enum role {
+    ROLE_NAMELESS,
+    ROLE_IGNORED,
+    ROLE_BLOCK,
+    ROLE_AXIS,
+    ROLE_METRIC,
+};
+
+struct column {
+    enum role role;
+    size_t index;       /* of its axis or metric */
+    double finest_step; /* a spreadsheet drops trailing zeros, so the longest value tells */
+};
+
+struct sheet {
+    struct dataset *dataset;
+    struct records header;
+    struct column *columns;
+    size_t headline; /* the metric that every row must have */
+    unsigned marks;  /* those that all values so far allow */
+    char *telling;   /* the first value that settled the mark, or else one that is ambiguous */
+};
+
+static void sheet_clear(struct sheet *sheet)
+{
+    records_clear(&sheet->header);
+    free(sheet->columns);
+    free(sheet->telling);
+}
+
+static const char *unit_of(const char *name, enum better better)
+{
+    OWNED_MEMORY char *lower = xstrdup(name);
+    const char *const *endings =
+        better == BETTER_LOWER
+            ? LIST("_s", "(s)", "[s]", "_seconds", " seconds", "_sec", "(seconds)")
+            : LIST("/s", "per_second", "per second", "per_sec", "/sec");
+
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+
+    bool known = text_index(better == BETTER_LOWER ? LIST("s", "seconds", "secs", "sec", "wall")
+                                                   : LIST("tps", "qps", "rps", "iops"),
+                            lower) >= 0;
+    for (; *endings; endings++)
+        known |= text_ends_with(lower, *endings);
+    /* Megabytes a second are a rate, but not of single things. */
+    if (strstr(lower, "b/s") || strstr(lower, "byte"))
+        return "";
+    return !known ? "" : better == BETTER_LOWER ? "s" : "1/s";
+}
+
+/* In the order of the options, since the first is the headline. */
+static bool assign_metrics(struct sheet *sheet, const struct import_options *options,
+                           struct error *err)
+{
+    const struct strlist *names = &sheet->header.fields;
+
+    for (size_t i = 0; i < options->metrics.count; i++) {
+        size_t place = import_find_name(names, options->metrics.items[i]);
+        const char *name = names->items[place];
+        struct column *column = &sheet->columns[place];
+        enum better better =
+            import_find_name(&options->rates, name) == NOT_FOUND ? BETTER_LOWER : BETTER_HIGHER;
+
+        if (column->role == ROLE_METRIC)
+            return fail(err, ERROR_USAGE, "the column '%s' is given twice", name);
+        *column = (struct column){.role = ROLE_METRIC, .finest_step = INFINITY};
+        if (!dataset_find_metric(sheet->dataset, name, unit_of(name, better), better,
+                                 &column->index, err))
+            return false;
+        if (!i || (options->headline && import_names_match(options->headline, name)))
+            sheet->headline = column->index;
+    }
+    return true;
+}
+
+static bool assign_roles(struct sheet *sheet, const struct import_options *options,
+                         struct error *err)
+{
+    const struct strlist *names = &sheet->header.fields;
+
+    sheet->columns = xcalloc(names->count, sizeof(*sheet->columns));
+    if (!assign_metrics(sheet, options, err))
+        return false;
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        struct column *column = &sheet->columns[i];
+
+        if (!*name || column->role == ROLE_METRIC)
+            continue;
+        if (import_find_name(&options->ignored, name) != NOT_FOUND)
+            column->role = ROLE_IGNORED;
+        else if (import_find_name(names, name) != i)
+            return fail(err, ERROR_USAGE, "two columns are called '%s'", name);
+        else if (import_names_match(options->block ?: "block", name) &&
+                 import_find_name(&options->params, name) == NOT_FOUND)
+            column->role = ROLE_BLOCK;
+        else if (dataset_claim_axis(sheet->dataset, name, &column->index, err))
+            column->role = ROLE_AXIS;
+        else
+            return false;
+    }
+    return true;
+}
+
+static const char *field_at(const struct records *row, size_t column)
+{
+    return column < row->fields.count ? row->fields.items[column] : "";
+}
+
+/* Files that were joined repeat it. */
+static bool is_header_again(const struct sheet *sheet, const struct records *row)
+{
+    bool same = row->fields.count == sheet->header.fields.count;
+
+    for (size_t i = 0; same && i < row->fields.count; i++)
+        same = text_equal(row->fields.items[i], sheet->header.fields.items[i]);
+    return same;
+}
+
+static bool is_digits(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+static bool has_split_number(const struct records *row)
+{
+    size_t count = row->fields.count;
+
+    return count > 1 && is_digits(row->fields.items[count - 1]) &&
+           is_digits(row->fields.items[count - 2]);
+}
+
+static bool check_shape(const struct sheet *sheet, const struct records *row, struct error *err)
+{
+    size_t count = sheet->header.fields.count;
+
+    if (row->is_torn)
+        return fail(err, ERROR_USAGE, "its quotes do not pair up");
+    for (size_t i = 0; i < row->fields.count; i++) {
+        if (!*row->fields.items[i] || (i < count && sheet->columns[i].role != ROLE_NAMELESS))
+            continue;
+        if (i >= count && row->separator == ',')
+            error_hint(err, "a decimal comma needs quotes, or semicolons between the columns");
+        else
+            error_hint(err, "name that column, or delete it");
+        return fail(err, ERROR_USAGE, "'%s' stands in column %zu, which has no name",
+                    row->fields.items[i], i + 1);
+    }
+    /* A decimal comma can also push a row's values along into columns that were empty. */
+    if (row->separator == ',' && row->width > sheet->header.width && has_split_number(row))
+        return fail(err, ERROR_USAGE,
+                    "it has more commas than the column names: is one a decimal comma?");
+    return true;
+}
+
+static bool is_missing(const char *text)
+{
+    return text_index(LIST("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null"), text) >= 0;
+}
+
+static bool survey_value(struct sheet *sheet, const char *name, const char *text, struct error *err)
+{
+    unsigned marks = decimal_marks(text);
+
+    if (!marks) {
+        error_hint(err, "a value has no unit or sign of percent; a date was once a number that the "
+                        "spreadsheet misread");
+        return fail(err, ERROR_USAGE, "'%s' under %s is not a number", text, name);
+    }
+    if (!(marks & sheet->marks)) {
+        error_hint(err, "use a decimal point or a decimal comma throughout");
+        return fail(err, ERROR_USAGE, "'%s' under %s has another decimal mark than %s", text, name,
+                    sheet->telling);
+    }
+    if (sheet->marks == MARK_EITHER &&
+        (marks != MARK_EITHER || (!sheet->telling && strpbrk(text, ".,"))))
+        memory_replace(&sheet->telling, xformat("'%s'", text));
+    sheet->marks &= marks;
+    return true;
+}
+
+static bool survey_row(struct sheet *sheet, const struct records *row, struct error *err)
+{
+    if (!check_shape(sheet, row, err))
+        return false;
+    for (size_t i = 0; i < sheet->header.fields.count; i++) {
+        const struct column *column = &sheet->columns[i];
+        const char *name = sheet->header.fields.items[i];
+        const char *text = field_at(row, i);
+
+        if (column->role == ROLE_NAMELESS || column->role == ROLE_IGNORED ||
+            (column->role == ROLE_METRIC && column->index != sheet->headline && is_missing(text)))
+            continue;
+        if (!*text) {
+            error_hint(err,
+                       "fill in merged cells, delete rows of totals and notes, or --ignore the "
+                       "column");
+            return fail(err, ERROR_USAGE, "it has no value under %s", name);
+        }
+        if (column->role == ROLE_METRIC && !survey_value(sheet, name, text, err))
+            return false;
+    }
+    return true;
+}
+
+/* Where every value reads both ways, as 1,234 does, only the separator is left to go by. */
+static bool settle_mark(struct sheet *sheet, struct error *err)
+{
+    char separator = sheet->header.separator;
+
+    if (sheet->marks != MARK_EITHER)
+        return true;
+    if (!sheet->telling) {
+        sheet->marks = separator == ';' ? MARK_COMMA : MARK_POINT;
+        return true;
+    }
+
+    bool has_comma = strchr(sheet->telling, ',');
+    if (has_comma != (separator == ';')) {
+        error_hint(err, "give --decimal point or --decimal comma");
+        return fail(err, ERROR_USAGE,
+                    "%s is ambiguous: its %s may be a decimal mark or separate thousands",
+                    sheet->telling, has_comma ? "comma" : "point");
+    }
+    sheet->marks = has_comma ? MARK_COMMA : MARK_POINT;
+    if (separator != ',')
+        strlist_format(&sheet->dataset->warnings,
+                       "%s is read as having a decimal %s; if that separates thousands, give "
+                       "--decimal %s",
+                       sheet->telling, has_comma ? "comma" : "point",
+                       has_comma ? "point" : "comma");
+    return true;
+}
+
+/* A spreadsheet that writes the value 0.5 as 0,5 does the same to a level. */
+static bool set_level(struct sheet *sheet, size_t axis, const char *text, struct error *err)
+{
+    OWNED_MEMORY char *level = xstrdup(text);
+    char *comma = strchr(level, ',');
+
+    if (sheet->marks == MARK_COMMA && comma && !strchr(level, '.') &&
+        decimal_marks(level) & MARK_COMMA)
+        *comma = '.';
+    return dataset_set_level(sheet->dataset, axis, level, err);
+}
+
+static bool take_row(struct sheet *sheet, const struct records *row, struct error *err)
+{
+    const char *block = NULL;
+
+    for (size_t i = 0; i < sheet->header.fields.count; i++) {
+        struct column *column = &sheet->columns[i];
+        const char *text = field_at(row, i);
+        struct number number;
+
+        if (column->role == ROLE_BLOCK)
+            block = text;
+        if (column->role == ROLE_AXIS && !set_level(sheet, column->index, text, err))
+            return false;
+        if (column->role == ROLE_METRIC && decimal_parse(text, sheet->marks, &number)) {
+            sheet->dataset->values[column->index] = number.value;
+            column->finest_step = fmin(column->finest_step, number.step);
+        }
+    }
+    return dataset_add_row(sheet->dataset, block, err);
+}
+
+static bool for_each_row(struct sheet *sheet,
+                         bool (*visit)(struct sheet *, const struct records *, struct error *),
+                         struct error *err)
+{
+    SCOPED(records)
+    row = {.at = sheet->header.at,
+           .separator = sheet->header.separator,
+           .next_line = sheet->header.next_line};
+    size_t count = 0;
+
+    while (records_next(&row)) {
+        if (is_header_again(sheet, &row))
+            continue;
+        if (++count > DATASET_MOST_ROWS)
+            return fail(err, ERROR_USAGE, "it has more rows than the limit of 2,000,000");
+        if (!visit(sheet, &row, err))
+            return fail_within(err, "line %zu", row.line);
+    }
+    return count || fail(err, ERROR_USAGE, "it has no row below its column names");
+}
+
+bool import_csv(struct dataset *dataset, const struct import_options *options, const char *raw,
+                struct error *err)
+{
+    OWNED_MEMORY char *text = records_decode(raw);
+    SCOPED(sheet)
+    sheet = {
+        .dataset = dataset,
+        .marks = options->decimal ?: MARK_EITHER,
+        .telling = options->decimal ? xstrdup("--decimal says") : NULL,
+    };
+
+    if (!header_find(text, options, &sheet.header, err) || !assign_roles(&sheet, options, err) ||
+        !for_each_row(&sheet, survey_row, err) || !settle_mark(&sheet, err) ||
+        !for_each_row(&sheet, take_row, err))
+        return false;
+    for (const struct column *column = sheet.columns;
+         column < sheet.columns + sheet.header.fields.count; column++)
+        if (column->role == ROLE_METRIC)
+            dataset->steps[column->index] =
+                fmax(dataset->steps[column->index], column->finest_step);
+    return true;
+}

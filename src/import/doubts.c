@@ -1,0 +1,77 @@
+#include "import/doubts.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+/* A factor with more levels than this, all of them numbers, is likely something else. */
+#define MANY_LEVELS 4
+
+static bool is_named(const char *const *names, const char *text)
+{
+    while (*names && !import_names_match(*names, text))
+        names++;
+    return *names != NULL;
+}
+
+static void doubt_numbers(const struct axis *axis, struct strlist *warnings)
+{
+    bool numbers = true;
+
+    for (size_t i = 0; i < axis->values.count; i++)
+        numbers &= !axis->values.items[i][strspn(axis->values.items[i], "0123456789.,:eE+- /T")];
+    if (axis->is_factor && numbers && axis->values.count > 1 &&
+        (axis->values.count > MANY_LEVELS ||
+         is_named(LIST("run", "rep", "repeat", "round", "trial", "iteration", "sample"),
+                  axis->name)))
+        strlist_format(warnings,
+                       "'%s' is taken as a factor with %zu levels; if it is not one, name it with "
+                       "--param, --block, --metric or --ignore",
+                       axis->name, axis->values.count);
+}
+
+/* A spreadsheet capitalises words unasked. */
+static void doubt_spellings(const struct axis *axis, struct strlist *warnings)
+{
+    OWNED_JSON json_t *seen = json_object();
+
+    for (size_t i = 0; i < axis->values.count; i++) {
+        const char *value = axis->values.items[i];
+        OWNED_MEMORY char *lower = xstrdup(value);
+
+        for (char *at = lower; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+
+        const char *twin = json_text_at(seen, lower, NULL);
+        if (twin) {
+            strlist_format(warnings, "'%s' and '%s' are taken as different values of %s", twin,
+                           value, axis->name);
+            return;
+        }
+        json_object_set_new(seen, lower, json_text(value));
+    }
+}
+
+static void doubt_summary(const struct axis *axis, struct strlist *warnings)
+{
+    const char *last = axis->values.items[axis->values.count - 1];
+
+    if (is_named(LIST("total", "sum", "mean", "average", "avg", "median", "stddev", "grand total"),
+                 last))
+        strlist_format(warnings,
+                       "'%s' is taken as a value of %s; if its row sums up the others, "
+                       "delete it",
+                       last, axis->name);
+}
+
+void doubts_list(const struct dataset *dataset, const struct plan *plan, struct strlist *warnings)
+{
+    for (const struct axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+        doubt_numbers(axis, warnings);
+        doubt_spellings(axis, warnings);
+        doubt_summary(axis, warnings);
+    }
+    if (!dataset->paired && dataset->row_count > plan->cell_count && plan_factor_count(plan))
+        strlist_add(warnings, "the samples are unpaired: if one cell's were all taken before "
+                              "another's, drift between them is not in the intervals");
+}

@@ -1,0 +1,6 @@
+/* Signs that a file was read as written, but not as it was meant. */
+#pragma once
+
+#include "import/dataset.h"
+
+void doubts_list(const struct dataset *dataset, const struct plan *plan, struct strlist *warnings);

@@ -1,0 +1,67 @@
+#include "report/additivity.h"
+
+#include <math.h>
+
+/* An excess within this share of the two costs does not matter. */
+#define NEGLIGIBLE 0.1
+
+/* The order of an interaction's terms. */
+enum {
+    BOTH,
+    SECOND,
+    FIRST,
+    NEITHER,
+    CORNERS,
+};
+
+const char *const additivity_names[] = {
+    [SUM_UNCLEAR] = "unclear",
+    [SUM_ADDS_UP] = "adds-up",
+    [SUM_MORE] = "more",
+    [SUM_LESS] = "less",
+};
+
+static enum sum judge_excess(struct interval excess, double apart)
+{
+    double margin = fmax(SAME_WITHIN, NEGLIGIBLE * fabs(apart));
+
+    if (excess.low >= -margin && excess.high <= margin)
+        return SUM_ADDS_UP;
+    return excess.low > 0 ? SUM_MORE : excess.high < 0 ? SUM_LESS : SUM_UNCLEAR;
+}
+
+struct additivity additivity_of(const struct report *report, size_t comparison)
+{
+    const struct weighted_cell *corners = report->comparisons.items[comparison].terms;
+    size_t metric = report->plan->headline;
+    double power = report_headline(report)->better == BETTER_LOWER ? 1 : -1;
+    double base = report_center(report, corners[NEITHER].cell, metric).value;
+    double costs[NEITHER];
+    /* The excess's slope in each mean, which carries the blocks' spread over to it. */
+    struct weighted_cell slopes[CORNERS] = {[NEITHER] = {corners[NEITHER].cell, 0}};
+
+    for (size_t i = 0; i < NEITHER; i++) {
+        double mean = report_center(report, corners[i].cell, metric).value;
+        double time = mean > 0 && base > 0 ? pow(mean / base, power) : NAN;
+        double slope = (i == BOTH ? 1 : -1) * power * time;
+
+        costs[i] = time - 1;
+        slopes[i] = (struct weighted_cell){corners[i].cell, slope / mean};
+        slopes[NEITHER].weight -= slope / base;
+    }
+
+    struct interval spread = report_sum(report, slopes, CORNERS, metric, 1);
+    double half = (spread.high - spread.low) / 2;
+    struct additivity sum = {.apart = costs[FIRST] + costs[SECOND], .together = costs[BOTH]};
+    double excess = sum.together - sum.apart;
+    sum.excess = (struct interval){excess, excess - half, excess + half};
+    sum.verdict = judge_excess(sum.excess, sum.apart);
+    return sum;
+}
+
+bool additivity_is_close(const struct additivity *sum)
+{
+    double excess = sum->excess.value;
+
+    return judge_excess((struct interval){excess, excess, excess}, sum->apart) == SUM_ADDS_UP;
+}

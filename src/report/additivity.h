@@ -1,0 +1,27 @@
+/* Whether two factors' costs add up. Times add and rates do not, so a rate is turned into a time. */
+#pragma once
+
+#include "report/report.h"
+
+enum sum {
+    SUM_UNCLEAR,
+    SUM_ADDS_UP,
+    SUM_MORE,
+    SUM_LESS,
+};
+
+/* Indexed by enum sum. */
+extern const char *const additivity_names[];
+
+/* Fractions of the cell that has neither. NaN where a mean is not positive. */
+struct additivity {
+    double apart; /* the two costs, each measured alone, summed */
+    double together;
+    struct interval excess;
+    enum sum verdict;
+};
+
+/* For an interaction, with the other factors as near to their baseline as ran. */
+struct additivity additivity_of(const struct report *report, size_t comparison);
+/* By the figures alone, for when there is no interval to judge by. */
+bool additivity_is_close(const struct additivity *sum);

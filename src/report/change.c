@@ -1,0 +1,121 @@
+#include "report/change.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "report/facts.h"
+#include "report/figures.h"
+
+static bool have_same_levels(const struct plan *joined, const struct report *const sides[SIDES],
+                             const size_t cells[SIDES])
+{
+    for (size_t axis = 0; axis + 1 < joined->axis_count; axis++) {
+        const char *values[SIDES];
+
+        for (size_t side = 0; side < SIDES; side++)
+            values[side] = plan_value(sides[side]->plan, cells[side],
+                                      plan_find_axis(sides[side]->plan, joined->axes[axis].name));
+        if (!text_equal(values[SIDE_BEFORE], values[SIDE_AFTER]))
+            return false;
+    }
+    return true;
+}
+
+bool change_find_shift(const struct report *report, size_t cell, struct shift *shift)
+{
+    const struct metric *headline = report_headline(report);
+    struct estimator logs[SIDES];
+    size_t baselines[SIDES];
+
+    if (!report_shows_cell(report, cell))
+        return false;
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct report *own = report->sides[side];
+        size_t comparison = own->cell_comparisons[join_find_cell(report->plan, cell, own->result)];
+
+        if (comparison == NOT_FOUND)
+            return false;
+
+        const struct finding *finding =
+            report_finding(own, comparison, plan_find_metric(own->plan, headline->name));
+        logs[side] = finding->judgement.trimmed ? finding->estimate.typical : finding->estimate.total;
+        baselines[side] = own->comparisons.items[comparison].terms[1].cell;
+        shift->costs[side] = stats_cost(finding->judgement.ratio, headline->better);
+    }
+
+    struct estimator change = stats_change(&logs[SIDE_BEFORE], &logs[SIDE_AFTER]);
+    shift->ratio = stats_ratio(&change, QUANTILE_SEQUENTIAL);
+    shift->verdict = stats_direction(shift->ratio, 1, headline->better);
+    return have_same_levels(report->plan, report->sides, baselines) && !isnan(change.value);
+}
+
+static void add_fact(json_t *facts, const char *name, const char *text)
+{
+    if (text && *text)
+        json_object_set_new(facts, name, json_text(text));
+}
+
+static json_t *facts_of_side(const struct report *side, const struct plan *joined)
+{
+    const struct plan *plan = side->plan;
+    json_t *facts = facts_of_machine(side->result->machine);
+    OWNED_MEMORY char *title = plan_title(plan);
+
+    /* These two differ between any two runs. */
+    json_object_del(facts, "load");
+    json_object_del(facts, "steal");
+    add_fact(facts, "basis", side->result->basis);
+    add_fact(facts, result_is_imported(side->result) ? "source" : "command", title);
+    add_fact(facts, "pinned to", plan->cpus);
+    add_fact(facts, "guest CPU", plan->guest.cpu);
+    add_fact(facts, "guest kernel", report_guest_kernel(side));
+    add_fact(facts, "spectax", side->result->version);
+    for (const struct axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
+        if (plan_find_axis(joined, axis->name) == NOT_FOUND)
+            add_fact(facts, axis->name, axis->values.items[0]);
+    return facts;
+}
+
+json_t *change_differences(const struct report *report)
+{
+    OWNED_JSON json_t *before = facts_of_side(report->sides[SIDE_BEFORE], report->plan);
+    OWNED_JSON json_t *after = facts_of_side(report->sides[SIDE_AFTER], report->plan);
+    OWNED_JSON json_t *either = json_copy(before);
+    json_t *differences = json_array();
+    const char *name;
+    json_t *value;
+
+    json_object_update_missing(either, after);
+    json_object_foreach (either, name, value) {
+        json_t *old = json_object_get(before, name);
+        json_t *new = json_object_get(after, name);
+
+        if (!json_equal(old, new))
+            json_array_append_new(differences, json_pack("{ss sO? sO?}", "name", name, "before",
+                                                         old, "after", new));
+    }
+    return differences;
+}
+
+void change_add_json(const struct report *report, json_t *document)
+{
+    json_t *shifts = json_array();
+
+    for (size_t cell = 0; cell < report->plan->cell_count; cell += SIDES) {
+        struct shift shift;
+
+        if (!change_find_shift(report, cell, &shift))
+            continue;
+
+        json_t *object =
+            json_pack("{so so so ss}", "params", plan_cell_json(report->plan, cell, AXES_PARAMS),
+                      "before", figures_json("cost", shift.costs[SIDE_BEFORE]), "after",
+                      figures_json("cost", shift.costs[SIDE_AFTER]), "verdict",
+                      stats_verdict_names[shift.verdict]);
+        json_object_update_new(object, figures_json("ratio", shift.ratio));
+        json_array_append_new(shifts, object);
+    }
+    json_object_set_new(document, "differences", change_differences(report));
+    json_object_set_new(document, "shifts", shifts);
+    json_object_set(document, "machine_before", report->sides[SIDE_BEFORE]->result->machine);
+}

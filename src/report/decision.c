@@ -1,0 +1,279 @@
+#include "report/decision.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "catalog/vulnerabilities.h"
+#include "plan/each.h"
+#include "report/figures.h"
+
+enum stance {
+    STANCE_NEITHER,
+    STANCE_OPEN,
+    STANCE_PROTECTED,
+};
+
+static bool is_among(const char *const *words, const char *text)
+{
+    while (*words && strcasecmp(*words, text) != 0)
+        words++;
+    return *words != NULL;
+}
+
+static enum stance stance_of(const struct axis *axis, size_t value)
+{
+    const struct factor *factor = catalog_factor(axis->name);
+    const char *name = axis->values.items[value];
+    const struct level *level = factor ? catalog_level(factor, name) : NULL;
+    bool is_off = is_among(LIST("off", "0", "no", "none", "false", "disabled"), name);
+
+    if (level)
+        return level->workload ? STANCE_NEITHER : level->protects ? STANCE_PROTECTED : STANCE_OPEN;
+    /* SMT protects by being off. */
+    return is_off == (catalog_find_mechanism(axis->name) == &catalog_smt) ? STANCE_PROTECTED
+                                                                          : STANCE_OPEN;
+}
+
+static size_t first_with(const struct axis *axis, enum stance stance)
+{
+    for (size_t value = 0; value < axis->values.count; value++)
+        if (stance_of(axis, value) == stance)
+            return value;
+    return NOT_FOUND;
+}
+
+/* The cell that ran with one axis at another value, or NOT_FOUND. */
+static size_t sibling(const struct report *report, size_t cell, size_t axis, size_t value)
+{
+    size_t indices[PLAN_MOST_AXES];
+
+    memcpy(indices, plan_cell(report->plan, cell), report->plan->axis_count * sizeof(size_t));
+    indices[axis] = value;
+
+    size_t found = plan_find_cell(report->plan, indices);
+    return found == NOT_FOUND || report->result->cells[found].skipped ? NOT_FOUND : found;
+}
+
+static struct judgement judge_move(const struct report *report, size_t from, size_t to)
+{
+    const struct weighted_cell cells[] = {{to, 1}, {from, -1}};
+
+    return report_judge(report, cells, COUNT(cells), report->plan->headline);
+}
+
+static struct interval gain_of(const struct report *report, struct interval ratio)
+{
+    struct interval cost = stats_cost(ratio, report_headline(report)->better);
+
+    return (struct interval){-cost.value, -cost.high, -cost.low};
+}
+
+/* Of the servers that run with it, how many the same work would not need without. */
+static struct interval machines_of(const struct report *report, struct interval ratio)
+{
+    const struct metric *headline = report_headline(report);
+    double servers = (double)report->questions.servers;
+
+    if (!report->questions.servers || text_index(LIST("bytes", "count"), headline->unit) >= 0)
+        return (struct interval){NAN, NAN, NAN};
+    if (headline->better == BETTER_HIGHER)
+        ratio = (struct interval){1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
+    return (struct interval){servers * (1 - ratio.value), servers * (1 - ratio.high),
+                             servers * (1 - ratio.low)};
+}
+
+static struct decision *add_decision(const struct report *report, const char *name, size_t axis,
+                                     size_t on, size_t off, struct decisions *list)
+{
+    struct judgement judgement = judge_move(report, on, off);
+    struct decision *decision = APPEND(list->items, list->count);
+
+    *decision = (struct decision){
+        .name = name,
+        .axis = axis,
+        .on = on,
+        .off = off,
+        .gain = gain_of(report, judgement.ratio),
+        .machines = machines_of(report, judgement.ratio),
+        .verdict = judgement.verdict,
+        /* Of a user's own factor, only the substitution is checked. */
+        .verified = catalog_factor(report->plan->axes[axis].name) &&
+                    result_is_verified(report->result, on) &&
+                    result_is_verified(report->result, off),
+        .cheaper = NOT_FOUND,
+    };
+    exposure_assess(report, on, name, plan_level(report->plan, off, axis), &decision->exposure);
+    return decision;
+}
+
+static void find_cheaper(const struct report *report, struct decision *decision)
+{
+    const struct axis *axis = &report->plan->axes[decision->axis];
+
+    for (size_t value = 0; value < axis->values.count; value++) {
+        size_t other = sibling(report, decision->on, decision->axis, value);
+
+        if (other == NOT_FOUND || other == decision->on ||
+            stance_of(axis, value) != STANCE_PROTECTED)
+            continue;
+        decision->level = plan_value(report->plan, decision->on, decision->axis);
+
+        struct interval gain = gain_of(report, judge_move(report, decision->on, other).ratio);
+        /* A lead that its own interval doubts is no advice. */
+        if (gain.value > decision->cheaper_gain.value && !(gain.low <= 0)) {
+            decision->cheaper = other;
+            decision->cheaper_gain = gain;
+        }
+    }
+}
+
+static void decide_each(const struct report *report, size_t axis, struct decisions *list)
+{
+    const struct plan *plan = report->plan;
+    size_t all_on = strlist_find(&plan->axes[axis].values, EACH_ALL_ON);
+
+    for (size_t off = 0; off < plan->cell_count; off++) {
+        const char *level = plan_value(plan, off, axis);
+        const char *name = text_equal(level, EACH_ALL_OFF) ? "mitigations" : each_mechanism(level);
+        size_t on = sibling(report, off, axis, all_on);
+
+        if (name && exposure_knows(name) && on != NOT_FOUND && !report->result->cells[off].skipped)
+            add_decision(report, name, axis, on, off, list);
+    }
+}
+
+/* What the reader runs now: the baseline if one was named, and otherwise every protection. */
+static void find_usual_levels(const struct report *report, size_t *usual)
+{
+    for (size_t i = 0; i < report->plan->axis_count; i++) {
+        const struct axis *axis = &report->plan->axes[i];
+        size_t protected = first_with(axis, STANCE_PROTECTED);
+
+        usual[i] = report->questions.baseline || !exposure_knows(axis->name) || protected == NOT_FOUND
+                       ? 0
+                       : protected;
+    }
+}
+
+/* For each protected level, the pair of cells among `first` to `end` that is nearest to usual. */
+static void decide_factor(const struct report *report, size_t axis, size_t first, size_t end,
+                          const size_t *usual, struct decisions *list)
+{
+    const struct plan *plan = report->plan;
+    const struct axis *factor = &plan->axes[axis];
+    size_t open = first_with(factor, STANCE_OPEN);
+
+    for (size_t value = 0; value < factor->values.count && open != NOT_FOUND; value++) {
+        size_t best = NOT_FOUND;
+        size_t fewest = SIZE_MAX;
+
+        if (stance_of(factor, value) != STANCE_PROTECTED)
+            continue;
+        for (size_t cell = first; cell < end; cell++) {
+            size_t unusual = 0;
+
+            if (plan_cell(plan, cell)[axis] != value || report->result->cells[cell].skipped ||
+                sibling(report, cell, axis, open) == NOT_FOUND)
+                continue;
+            for (size_t other = 0; other < plan->axis_count; other++)
+                unusual += plan_cell(plan, cell)[other] != usual[other];
+            best = unusual < fewest ? cell : best;
+            fewest = unusual < fewest ? unusual : fewest;
+        }
+        if (best != NOT_FOUND)
+            find_cheaper(report, add_decision(report, factor->name, axis, best,
+                                              sibling(report, best, axis, open), list));
+    }
+}
+
+void decisions_list(const struct report *report, struct decisions *list)
+{
+    /* Every pair of levels is judged, and a mitigation has few. */
+    static const size_t most_levels = 32;
+    const struct plan *plan = report->plan;
+    size_t usual[PLAN_MOST_AXES];
+
+    if (report_is_emulated(report) || !report->result->blocks)
+        return;
+    find_usual_levels(report, usual);
+    for (size_t axis = plan_param_count(plan); axis < plan->axis_count; axis++) {
+        if (text_equal(plan->axes[axis].name, "each"))
+            decide_each(report, axis, list);
+        else if (exposure_knows(plan->axes[axis].name) &&
+                 plan->axes[axis].values.count <= most_levels)
+            for (size_t first = 0; first < plan->cell_count; first = report_group_end(report, first))
+                decide_factor(report, axis, first, report_group_end(report, first), usual, list);
+    }
+}
+
+char *decision_context(const struct report *report, const struct decision *decision)
+{
+    const struct plan *plan = report->plan;
+    struct buffer text = {0};
+
+    for (size_t axis = plan_param_count(plan); axis < plan->axis_count; axis++)
+        if (axis != decision->axis)
+            buffer_format(&text, "%s%s=%s", text.length ? " " : "", plan->axes[axis].name,
+                          plan_value(plan, decision->on, axis));
+    return buffer_take(&text);
+}
+
+static json_t *vectors_json(unsigned vectors)
+{
+    SCOPED(strlist) names = {0};
+
+    catalog_vector_names(vectors, &names);
+    return json_text_list(&names);
+}
+
+static json_t *cheaper_json(const struct report *report, const struct decision *one)
+{
+    if (one->cheaper == NOT_FOUND)
+        return json_null();
+
+    json_t *object = figures_json("gain", one->cheaper_gain);
+    json_object_set_new(object, "level", json_text(plan_value(report->plan, one->cheaper, one->axis)));
+    return object;
+}
+
+static json_t *decision_json(const struct report *report, const struct decision *one)
+{
+    const struct questions *questions = &report->questions;
+    const struct exposure *exposure = &one->exposure;
+    json_t *object = json_pack(
+        "{so so so ss sb so so so so so so so}", "mechanism", json_text(one->name), "levels",
+        plan_cell_json(report->plan, one->on, AXES_FACTORS), "params",
+        plan_cell_json(report->plan, one->on, AXES_PARAMS), "verdict",
+        stats_verdict_names[one->verdict], "verified", one->verified, "boot_parameter",
+        json_text(exposure->boot), "exposes", json_text_list(&exposure->opened), "not_affected",
+        json_text_list(&exposure->spared), "vectors", vectors_json(exposure->vectors),
+        "threat_vectors",
+        questions->has_threat ? vectors_json(exposure->vectors & questions->threat.vectors)
+                              : json_null(),
+        "cheaper", cheaper_json(report, one), "machines",
+        isnan(one->machines.value) ? json_null() : figures_json("value", one->machines));
+
+    json_object_update_new(object, figures_json("gain", one->gain));
+    return object;
+}
+
+json_t *decisions_to_json(const struct report *report)
+{
+    SCOPED(decisions) list = {0};
+    json_t *array = json_array();
+
+    decisions_list(report, &list);
+    for (size_t i = 0; i < list.count; i++)
+        json_array_append_new(array, decision_json(report, &list.items[i]));
+    return array;
+}
+
+void decisions_clear(struct decisions *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        exposure_clear(&list->items[i].exposure);
+    free(list->items);
+    *list = (struct decisions){0};
+}

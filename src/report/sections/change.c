@@ -1,0 +1,101 @@
+/* Two results side by side. */
+#include <math.h>
+
+#include "base/units.h"
+#include "report/change.h"
+#include "report/figures.h"
+#include "report/sections/columns.h"
+#include "report/sections/sections.h"
+
+static void add_pairs(const struct report *report, struct document *document)
+{
+    const struct plan *plan = report->plan;
+    const struct metric *headline = report_headline(report);
+    OWNED_MEMORY char *caption = xformat("%s, in each cell that both hold", headline->name);
+
+    document_section(document, SECTION_MAIN, "Before and after");
+
+    struct table *table = document_table(document, caption);
+    columns_add_axes(table, plan, plan_param_count(plan));
+    for (size_t side = 0; side < SIDES; side++)
+        table_add_column(table, join_side_names[side], COLUMN_RIGHT | COLUMN_OPTIONAL);
+    columns_add_cost(table, report);
+    for (size_t cell = 0; cell < plan->cell_count; cell += SIDES) {
+        if (!report_shows_cell(report, cell))
+            continue;
+        columns_fill_axes(table, plan, plan_param_count(plan), cell);
+        for (size_t side = 0; side < SIDES; side++)
+            table_adopt(table, TONE_PLAIN,
+                        units_value(report_center(report, cell + side, plan->headline).value,
+                                    headline->unit));
+        columns_fill_cost(table, report, report->cell_comparisons[cell + SIDE_AFTER]);
+    }
+}
+
+static struct table *begin_shifts(const struct report *report, struct document *document)
+{
+    OWNED_MEMORY char *caption =
+        xformat("The %s against each result's own baseline, which drift between the two hardly "
+                "touches",
+                columns_cost_title(report_headline(report)));
+
+    document_section(document, SECTION_MAIN, "What each level costs");
+
+    struct table *table = document_table(document, caption);
+    columns_add_axes(table, report->plan, plan_param_count(report->plan));
+    for (size_t side = 0; side < SIDES; side++)
+        table_add_column(table, join_side_names[side], COLUMN_RIGHT);
+    table_add_column(table, "now", COLUMN_LEFT);
+    return table;
+}
+
+static void add_shifts(const struct report *report, struct document *document)
+{
+    static const char *const words[] = {
+        [VERDICT_WORSE] = "dearer", [VERDICT_BETTER] = "cheaper", [VERDICT_UNCLEAR] = "unclear"};
+    bool with_sign = report_headline(report)->better == BETTER_LOWER;
+    struct table *table = NULL;
+
+    for (size_t cell = 0; cell < report->plan->cell_count; cell += SIDES) {
+        struct shift shift;
+
+        if (!change_find_shift(report, cell, &shift))
+            continue;
+        table = table ?: begin_shifts(report, document);
+        columns_fill_axes(table, report->plan, plan_param_count(report->plan), cell);
+        for (const struct interval *cost = shift.costs; cost < shift.costs + SIDES; cost++)
+            table_adopt_heat(table, TONE_PLAIN, figures_percent(cost->value, with_sign),
+                             isnan(cost->low) ? NULL : figures_percent_range(*cost, with_sign), 0);
+        table_add(table, columns_tone(shift.verdict), words[shift.verdict]);
+    }
+}
+
+static void add_differences(const struct report *report, struct document *document)
+{
+    OWNED_JSON json_t *differences = change_differences(report);
+    size_t i;
+    json_t *one;
+
+    document_section(document, SECTION_MAIN, "What differs");
+    if (!json_array_size(differences)) {
+        document_paragraph(document, TONE_PLAIN, "Nothing that the two results record.");
+        return;
+    }
+
+    struct table *table = document_table(document, "");
+    table_add_column(table, "", COLUMN_LEFT);
+    for (size_t side = 0; side < SIDES; side++)
+        table_add_column(table, join_side_names[side], COLUMN_CODE);
+    json_array_foreach (differences, i, one) {
+        table_add(table, TONE_STRONG, json_text_at(one, "name", ""));
+        for (size_t side = 0; side < SIDES; side++)
+            table_add(table, TONE_PLAIN, json_text_at(one, join_side_names[side], "-"));
+    }
+}
+
+void section_change(const struct report *report, struct document *document)
+{
+    add_pairs(report, document);
+    add_shifts(report, document);
+    add_differences(report, document);
+}

@@ -1,0 +1,235 @@
+/* The tables of costs: by cell, by factor, and for two factors together. */
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/additivity.h"
+#include "report/figures.h"
+#include "report/sections/columns.h"
+#include "report/sections/sections.h"
+
+/* From here on, the two ways to state a cost differ enough to mislead. */
+#define LARGE_LOSS 0.1
+
+/* Beside the headline: what else the user asked for, and CPU time, which noise disturbs less. */
+static bool is_shown_beside(const struct report *report, size_t metric)
+{
+    const struct plan *plan = report->plan;
+    const char *name = plan->metrics[metric].name;
+
+    if (metric == plan->headline || !report_has_metric(report, metric))
+        return false;
+    if (plan->metrics[metric].regex || result_is_imported(report->result) ||
+        text_index(LIST("errors", "server_cpu", "server_cpu_per_request"), name) >= 0)
+        return true;
+    return !plan->workload && text_index(LIST("cpu", "wall"), name) >= 0 &&
+           plan_find_metric(plan, "server_cpu") == NOT_FOUND;
+}
+
+static void list_beside(const struct report *report, size_t *metrics, size_t *count)
+{
+    /* Errors first, since the last are the first to go when room is short. */
+    for (int errors = 1; errors >= 0; errors--)
+        for (size_t metric = 0; metric < report->plan->metric_count; metric++)
+            if (text_equal(report->plan->metrics[metric].name, "errors") == errors && *count < 4 &&
+                is_shown_beside(report, metric))
+                metrics[(*count)++] = metric;
+}
+
+static void add_cell(struct table *table, const struct report *report, size_t cell)
+{
+    const struct plan *plan = report->plan;
+    const char *unit = report_headline(report)->unit;
+    struct interval center = report_center(report, cell, plan->headline);
+    size_t comparison = report->cell_comparisons[cell];
+
+    columns_fill_axes(table, plan, plan->axis_count, cell);
+    table_adopt(table, TONE_PLAIN, units_value(center.value, unit));
+    if (!plan_factor_count(plan)) {
+        table_adopt(table, TONE_PLAIN, figures_value_range(center, unit));
+        return;
+    }
+    if (!report->has_intervals)
+        table_adopt(table, TONE_PLAIN,
+                    figures_ratio(comparison == NOT_FOUND
+                                      ? report_baseline_ratio(center).value
+                                      : report_finding(report, comparison, plan->headline)
+                                            ->judgement.ratio.value));
+    columns_fill_cost(table, report, comparison);
+}
+
+static void tell_loss_from_time(const struct report *report, enum comparison_kind kind,
+                                struct document *document)
+{
+    double lowest = 1;
+
+    for (size_t i = 0; i < report->comparisons.count; i++)
+        if (report->comparisons.items[i].kind == kind)
+            lowest = fmin(lowest,
+                          report_finding(report, i, report->plan->headline)->judgement.ratio.value);
+    if (report_headline(report)->better != BETTER_HIGHER || lowest > 1 - LARGE_LOSS)
+        return;
+
+    OWNED_MEMORY char *lost = figures_percent(1 - lowest, false);
+    OWNED_MEMORY char *added = figures_percent(1 / lowest - 1, false);
+    document_paragraph(document, TONE_FAINT,
+                       "With %s of the throughput lost, the same work takes %s more time.", lost,
+                       added);
+}
+
+void section_cells(const struct report *report, enum section_kind kind, struct document *document)
+{
+    const struct plan *plan = report->plan;
+    size_t factors = plan_factor_count(plan);
+    bool is_first = kind == SECTION_MAIN && factors < 2;
+    size_t beside[PLAN_MOST_METRICS];
+    size_t beside_count = 0;
+
+    document_section(document, kind, !is_first ? "Every cell" : factors ? "Cost" : "Measured");
+    list_beside(report, beside, &beside_count);
+
+    struct table *table = document_table(document, "");
+    columns_add_axes(table, plan, plan->axis_count);
+    table_add_column(table, report_headline(report)->name, COLUMN_RIGHT);
+    if (factors && !report->has_intervals)
+        table_add_column(table, "ratio", COLUMN_RIGHT);
+    if (factors)
+        columns_add_cost(table, report);
+    else
+        table_add_column(table, "95% interval", COLUMN_RIGHT);
+    for (size_t i = 0; i < beside_count; i++)
+        table_add_column(table, plan->metrics[beside[i]].name, COLUMN_RIGHT | COLUMN_OPTIONAL);
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        if (!report_shows_cell(report, cell))
+            continue;
+        add_cell(table, report, cell);
+        for (size_t i = 0; i < beside_count; i++)
+            table_adopt(table, TONE_FAINT,
+                        units_value(report_center(report, cell, beside[i]).value,
+                                    plan->metrics[beside[i]].unit));
+    }
+    if (is_first)
+        tell_loss_from_time(report, COMPARE_CELL, document);
+}
+
+static bool has_kind(const struct report *report, enum comparison_kind kind)
+{
+    for (size_t i = 0; i < report->comparisons.count; i++)
+        if (report->comparisons.items[i].kind == kind)
+            return true;
+    return false;
+}
+
+static void begin_row(struct table *table, const struct plan *plan, const struct comparison *one)
+{
+    columns_fill_axes(table, plan, plan_param_count(plan), one->terms[0].cell);
+    table_adopt(table, TONE_PLAIN, columns_comparison_name(plan, one));
+}
+
+void section_effects(const struct report *report, struct document *document)
+{
+    const struct plan *plan = report->plan;
+
+    if (!has_kind(report, COMPARE_EFFECT))
+        return;
+    document_section(document, SECTION_MAIN, "Cost by factor");
+
+    struct table *table = document_table(document, "Each factor, averaged over the others");
+    columns_add_axes(table, plan, plan_param_count(plan));
+    table_add_column(table, "effect", COLUMN_KEY);
+    columns_add_cost(table, report);
+    for (size_t i = 0; i < report->comparisons.count; i++) {
+        if (report->comparisons.items[i].kind != COMPARE_EFFECT)
+            continue;
+        begin_row(table, plan, &report->comparisons.items[i]);
+        columns_fill_cost(table, report, i);
+    }
+    tell_loss_from_time(report, COMPARE_EFFECT, document);
+}
+
+static void fill_additivity(struct table *table, const struct report *report, size_t comparison)
+{
+    static const char *const answers[] = {
+        [SUM_UNCLEAR] = "unclear", [SUM_ADDS_UP] = "yes", [SUM_MORE] = "no, more", [SUM_LESS] = "no, less"};
+    static const enum tone tones[] = {
+        [SUM_UNCLEAR] = TONE_FAINT, [SUM_MORE] = TONE_BAD, [SUM_LESS] = TONE_GOOD};
+    struct additivity sum = additivity_of(report, comparison);
+
+    table_adopt(table, TONE_PLAIN, figures_percent(sum.apart, true));
+    table_adopt(table, TONE_PLAIN, figures_percent(sum.together, true));
+    table_adopt_heat(table, TONE_PLAIN, figures_percent(sum.excess.value, true),
+                     isnan(sum.excess.low) ? NULL : figures_percent_range(sum.excess, true), 0);
+    if (isnan(sum.excess.low) && !isnan(sum.excess.value))
+        table_add(table, TONE_FAINT,
+                  additivity_is_close(&sum) ? "about" : sum.excess.value > 0 ? "seems more" : "seems less");
+    else
+        table_add(table, tones[sum.verdict], answers[sum.verdict]);
+}
+
+void section_additivity(const struct report *report, struct document *document)
+{
+    const struct plan *plan = report->plan;
+    bool is_rate = report_headline(report)->better == BETTER_HIGHER;
+
+    if (!has_kind(report, COMPARE_INTERACTION))
+        return;
+    document_section(document, SECTION_MAIN, "Do the costs add up?");
+
+    OWNED_MEMORY char *caption = xformat(
+        "The %s by two factors, measured apart and summed, and measured together",
+        is_rate ? "time added to each operation (not the throughput lost)"
+        : text_equal(report_headline(report)->unit, "s") ? "time added" : "share added");
+    struct table *table = document_table(document, caption);
+    columns_add_axes(table, plan, plan_param_count(plan));
+    table_add_column(table, "pair", COLUMN_KEY);
+    for (const char *const *title = LIST("summed", "together", "excess"); *title; title++)
+        table_add_column(table, *title, COLUMN_RIGHT);
+    table_add_column(table, "adds up", COLUMN_LEFT);
+    for (size_t i = 0; i < report->comparisons.count; i++) {
+        if (report->comparisons.items[i].kind != COMPARE_INTERACTION)
+            continue;
+        begin_row(table, plan, &report->comparisons.items[i]);
+        fill_additivity(table, report, i);
+    }
+}
+
+void section_metrics(const struct report *report, struct document *document)
+{
+    const struct plan *plan = report->plan;
+    bool present[PLAN_MOST_METRICS];
+
+    if (plan->metric_count < 2)
+        return;
+    document_section(document, SECTION_DETAIL, "Other metrics");
+
+    struct table *table = document_table(
+        document, "Means, and where it is sure the ratio to the baseline. These decide nothing");
+    columns_add_axes(table, plan, plan->axis_count);
+    for (size_t metric = 0; metric < plan->metric_count; metric++) {
+        present[metric] = metric != plan->headline && report_has_metric(report, metric);
+        if (present[metric])
+            table_add_column(table, plan->metrics[metric].name, COLUMN_RIGHT);
+    }
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        size_t comparison = report->cell_comparisons[cell];
+
+        if (!report_shows_cell(report, cell))
+            continue;
+        columns_fill_axes(table, plan, plan->axis_count, cell);
+        for (size_t metric = 0; metric < plan->metric_count; metric++) {
+            struct judgement judgement = {0};
+
+            if (!present[metric])
+                continue;
+            if (comparison != NOT_FOUND)
+                judgement = report_finding(report, comparison, metric)->judgement;
+
+            bool sure = (judgement.verdict == VERDICT_WORSE || judgement.verdict == VERDICT_BETTER) &&
+                        !isnan(judgement.ratio.value);
+            table_adopt_heat(table, sure ? columns_tone(judgement.verdict) : TONE_PLAIN,
+                             units_value(report_center(report, cell, metric).value,
+                                         plan->metrics[metric].unit),
+                             sure ? figures_times_range(judgement.ratio) : NULL, 0);
+        }
+    }
+}

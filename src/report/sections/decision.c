@@ -1,0 +1,146 @@
+/* The decision table: the evidence for an exception, and the words that would make it. */
+#include <math.h>
+
+#include "base/text.h"
+#include "report/decision.h"
+#include "report/figures.h"
+#include "report/sections/columns.h"
+#include "report/sections/sections.h"
+
+static const char *gain_title(const struct metric *metric)
+{
+    if (metric->better == BETTER_HIGHER)
+        return "throughput gained";
+    return text_equal(metric->unit, "s") ? "time saved" : "saved";
+}
+
+static void fill_machines(struct table *table, struct interval machines)
+{
+    if (!isfinite(machines.value))
+        table_add(table, TONE_PLAIN, "");
+    else
+        table_adopt_heat(table, TONE_PLAIN, xformat("%.1f", machines.value),
+                         isfinite(machines.high) ? xformat("%.1f to %.1f", floor(10 * machines.low) / 10,
+                                                           ceil(10 * machines.high) / 10)
+                                                 : NULL,
+                         0);
+}
+
+static void fill_gain(struct table *table, const struct report *report, const struct decision *one)
+{
+    const struct plan *plan = report->plan;
+    bool doubted = !one->verified && !result_is_imported(report->result);
+
+    columns_fill_axes(table, plan, plan_param_count(plan), one->on);
+    table_adopt(table, TONE_PLAIN,
+                xformat("%s%s%s%s", one->name, one->level ? "=" : "", one->level ?: "",
+                        doubted ? " (not verified)" : ""));
+    table_adopt(table, TONE_FAINT, decision_context(report, one));
+    table_adopt_heat(table, report->has_intervals ? columns_tone(one->verdict) : TONE_PLAIN,
+                     figures_percent(one->gain.value, false),
+                     isnan(one->gain.low) ? NULL : figures_percent_range(one->gain, false), 0);
+    fill_machines(table, one->machines);
+    if (one->cheaper == NOT_FOUND) {
+        table_add(table, TONE_PLAIN, "");
+        return;
+    }
+
+    OWNED_MEMORY char *gain = figures_percent(one->cheaper_gain.value, false);
+    table_adopt_heat(table, TONE_PLAIN,
+                     xformat("%s: %s", plan_value(plan, one->cheaper, one->axis), gain),
+                     isnan(one->cheaper_gain.low) ? NULL
+                                                  : figures_percent_range(one->cheaper_gain, false),
+                     0);
+}
+
+static void add_gains(const struct report *report, const struct decisions *list,
+                      struct document *document)
+{
+    struct table *table = document_table(document, "");
+    OWNED_MEMORY char *machines = xformat("machines of %zu", report->questions.servers);
+
+    columns_add_axes(table, report->plan, plan_param_count(report->plan));
+    table_add_column(table, "turn off", COLUMN_KEY);
+    table_add_column(table, "keeping", COLUMN_IF_FILLED);
+    table_add_column(table, gain_title(report_headline(report)), COLUMN_RIGHT);
+    table_add_column(table, machines, COLUMN_RIGHT | COLUMN_IF_FILLED);
+    table_add_column(table, "cheaper level", COLUMN_RIGHT | COLUMN_IF_FILLED);
+    for (size_t i = 0; i < list->count; i++)
+        fill_gain(table, report, &list->items[i]);
+}
+
+static void add_exposures(const struct report *report, const struct decisions *list,
+                          struct document *document)
+{
+    struct table *table = document_table(document, "");
+    SCOPED(strlist) seen = {0};
+
+    table_add_column(table, "turn off", COLUMN_LEFT);
+    table_add_column(table, "Linux boot parameter", COLUMN_CODE);
+    table_add_column(table, "exposes", COLUMN_LEFT);
+    table_add_column(table, "note", COLUMN_IF_FILLED);
+    for (const struct decision *one = list->items; one < list->items + list->count; one++) {
+        const char *boot = one->exposure.boot;
+        OWNED_MEMORY char *exposes = exposure_describe(&one->exposure, &report->questions);
+        OWNED_MEMORY char *row = xformat("%s %s %s", one->name, boot ?: "", exposes);
+
+        if (!strlist_add_once(&seen, row))
+            continue;
+        table_add(table, TONE_STRONG, one->name);
+        table_add(table, TONE_PLAIN,
+                  !boot   ? "none for it alone"
+                  : *boot ? boot
+                          : "none: remove the word that asks for it");
+        table_add(table, TONE_PLAIN, exposes);
+        table_add(table, TONE_FAINT, one->exposure.takes_along ?: "");
+    }
+}
+
+static void add_assumptions(const struct report *report, const struct decisions *list,
+                            struct document *document)
+{
+    const struct questions *questions = &report->questions;
+
+    if (questions->has_threat)
+        document_paragraph(document, TONE_FAINT, "The threat %s assumes that %s.",
+                           questions->threat.name, questions->threat.assumes);
+    else
+        document_paragraph(document, TONE_FAINT,
+                           "--threat tells which of these vectors a deployment has.");
+    if (questions->servers && isnan(list->items[0].machines.value))
+        document_paragraph(document, TONE_NOTICE, "%s is neither a time nor a rate with a ratio, so "
+                           "it gives no cost in machines.", report_headline(report)->name);
+    else if (questions->servers)
+        document_paragraph(document, TONE_FAINT,
+                           "Machines are those that the same work would no longer need, if all %zu "
+                           "are kept busy by work like this.",
+                           questions->servers);
+    if (result_is_imported(report->result))
+        document_paragraph(document, TONE_NOTICE,
+                           "These gains are imported and not verified, and the CPU is unknown: the "
+                           "exposure is that of an affected x86 one.");
+}
+
+void section_decision(const struct report *report, struct document *document)
+{
+    const struct questions *questions = &report->questions;
+    SCOPED(decisions) list = {0};
+
+    decisions_list(report, &list);
+    if (!list.count && !questions->has_threat && !questions->servers)
+        return;
+    if (!list.count) {
+        document_section(document, SECTION_MAIN, "Nothing to decide on");
+        document_paragraph(document, TONE_NOTICE, "%s",
+                           report_is_emulated(report)
+                               ? "An emulated cost is the emulator's, so it supports no choice "
+                                 "about a real machine."
+                               : "No mitigation was measured both on and off.");
+        return;
+    }
+    document_section(document, questions->wants_decision ? SECTION_MAIN : SECTION_DETAIL,
+                     "Decision table");
+    add_gains(report, &list, document);
+    add_exposures(report, &list, document);
+    add_assumptions(report, &list, document);
+}

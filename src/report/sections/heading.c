@@ -1,0 +1,114 @@
+/* What was measured, where and for how long; the notes; and how to do it again. */
+#include "base/text.h"
+#include "base/units.h"
+#include "report/sections/sections.h"
+#include "report/sentence.h"
+
+static char *say_ending(const struct result *result)
+{
+    const struct stopping_rule *rule = &result->plan->rule;
+    OWNED_MEMORY char *budget = units_duration(rule->budget_s);
+
+    switch (result->stop) {
+    case STOP_PRECISION:
+        return xformat(", until the precision of %g%% was reached", 100 * rule->precision);
+    case STOP_LARGE_EFFECT:
+        return xstrdup(", enough for so large an effect");
+    case STOP_BUDGET:
+        return xformat(", until the budget of %s ran out", budget);
+    case STOP_RUNS:
+        return xstrdup("");
+    default:
+        return xstrdup("; unfinished");
+    }
+}
+
+static char *say_venue(const struct report *report)
+{
+    const struct result *result = report->result;
+    const char *cpu = json_text_at(result->machine, "cpu", "this machine");
+    const char *kernel = report_guest_kernel(report);
+
+    if (result_is_imported(result))
+        return xstrdup("imported: the machine is unknown, and the levels are not verified");
+    if (report->plan->guest.enabled)
+        return xformat("%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
+                       report->plan->guest.cpu ?: "unknown", kernel ? ", Linux " : "", kernel ?: "",
+                       cpu);
+    return xformat("measured on %s, %s %s", cpu, json_text_at(result->machine, "os", "Linux"),
+                   json_text_at(result->machine, "kernel", "unknown"));
+}
+
+static char *say_length(const struct result *result)
+{
+    OWNED_MEMORY char *elapsed = units_duration(result->elapsed_s);
+    OWNED_MEMORY char *ending = say_ending(result);
+
+    if (result->pairing == PAIRING_RUN)
+        return xformat("%zu block%s in %s%s", result->blocks, units_plural(result->blocks), elapsed,
+                       ending);
+    return xformat("%zu sample%s, %s%s", result->sample_count, units_plural(result->sample_count),
+                   result->pairing == PAIRING_BLOCKS ? "paired in blocks" : "unpaired", ending);
+}
+
+void section_heading(const struct report *report, struct document *document)
+{
+    const struct result *result = report->result;
+    OWNED_MEMORY char *title = plan_title(report->plan);
+    OWNED_MEMORY char *sentence = sentence_closing(report);
+
+    document_begin(document, title, result->basis, sentence);
+    for (size_t side = 0; side < SIDES && report->sides[side]; side++) {
+        OWNED_MEMORY char *venue = say_venue(report->sides[side]);
+        OWNED_MEMORY char *length = say_length(report->sides[side]->result);
+
+        strlist_format(&document->byline, "%s: %s; %s", join_side_names[side], venue, length);
+    }
+    if (!report->sides[0]) {
+        strlist_adopt(&document->byline, say_venue(report));
+        strlist_adopt(&document->byline, say_length(result));
+    }
+    if (report->questions.baseline)
+        strlist_format(&document->byline, "against the baseline %s", report->questions.baseline);
+    if (result->failure)
+        strlist_format(&document->byline, "ended early: %s", result->failure);
+}
+
+void section_notes(const struct report *report, bool with_warnings, struct document *document)
+{
+    document_section(document, SECTION_NOTES, "Warnings");
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
+        OWNED_MEMORY char *name = plan_cell_name(report->plan, cell, AXES_ALL);
+
+        if (report->result->cells[cell].skipped)
+            document_paragraph(document, TONE_NOTICE, "skipped %s: %s", name,
+                               report->result->cells[cell].skipped);
+    }
+    for (size_t i = 0; with_warnings && i < report->warnings.count; i++)
+        document_paragraph(document, TONE_NOTICE, "warning: %s", report->warnings.items[i]);
+}
+
+void section_repeat(const struct report *report, struct document *document)
+{
+    document_section(document, SECTION_DETAIL, "To repeat it");
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct report *one = report->sides[side] ?: side ? NULL : report;
+
+        if (!one || !one->plan->arguments.count)
+            continue;
+
+        const struct result *result = one->result;
+        OWNED_MEMORY char *words = text_shell_line(strlist_view(&one->plan->arguments));
+        bool imported = result_is_imported(result);
+        OWNED_MEMORY char *command =
+            xformat("spectax %s %s", imported ? "import" : "run", words);
+        document_code(document, command);
+        if (imported)
+            document_paragraph(document, TONE_FAINT, "Imported on %.10s by spectax %s.",
+                               result->created, result->version);
+        else
+            document_paragraph(document, TONE_FAINT,
+                               "Run on %.10s by spectax %s, with the seed %llu.", result->created,
+                               result->version, (unsigned long long)one->plan->seed);
+    }
+}

@@ -1,0 +1,22 @@
+/* Two results as one, for `compare`. */
+#pragma once
+
+#include "result/result.h"
+
+enum side {
+    SIDE_BEFORE,
+    SIDE_AFTER,
+    SIDES,
+};
+
+/* Indexed by enum side, and ends with NULL. */
+extern const char *const join_side_names[];
+
+/*
+ * Every axis that both have becomes a parameter, and the side is the only factor. A cell that one
+ * side lacks is skipped there. `headline` may be NULL.
+ */
+struct result *join_results(struct result *const sides[SIDES], const char *headline,
+                            struct error *err);
+/* The cell of one side that a cell of the joined result stands for, or NOT_FOUND. */
+size_t join_find_cell(const struct plan *joined, size_t cell, const struct result *side);
