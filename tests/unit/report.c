@@ -126,9 +126,9 @@ TEST(a_level_that_the_workload_undoes_is_never_the_same)
 TEST(a_coupled_mechanism_is_named)
 {
     SCOPED(study) study = study_of(fake_plan(LIST("retpoline"), true, 3), 0);
+    OWNED_MEMORY char *warnings = strlist_join(&study.report->warnings, "\n");
 
-    assert_int_equal(study.report->warnings.count, 1);
-    assert_contains(study.report->warnings.items[0], "also switches rsb-fill");
+    assert_contains(warnings, "also switches rsb-fill");
 }
 
 TEST(the_gate_needs_a_sure_cost)

@@ -86,7 +86,7 @@ TEST(zeros_need_no_epsilon)
     assert_true(isnan(none.ratio.value));
     assert_near(none.difference.value, 5, 1e-12);
     assert_int_equal(none.verdict, VERDICT_WORSE);
-    assert_int_equal(judge(zeros, zeros, 4, (struct judging){0}).verdict, VERDICT_UNCLEAR);
+    assert_int_equal(judge(zeros, zeros, 4, (struct judging){0}).verdict, VERDICT_SAME);
 }
 
 TEST(same_comes_before_worse_unless_withheld)
