@@ -93,6 +93,7 @@ END
 @test "a file saved by other editors gives the same plan" {
     write_study
     wanted=$(plan_of study.yaml)
+    contains "$wanted" "two words"
     sed 's/$/\r/' study.yaml >crlf.yaml
     { printf '\xef\xbb\xbf' && cat crlf.yaml; } >bom.yaml
     iconv -f UTF-8 -t UTF-16 crlf.yaml >utf16.yaml
@@ -166,6 +167,7 @@ END
         "$SPECTAX" workloads "$recipe" >copy.yaml
         cmp copy.yaml "$ROOT/recipes/$recipe.yaml"
         wanted=$(plan_of --seed 1 "${more[@]}" "$recipe")
+        contains "$wanted" '"budget_s": 600'
         [[ $(plan_of --seed 1 "${more[@]}" copy.yaml) == "$wanted" ]]
     done
 }

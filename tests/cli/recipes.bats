@@ -67,7 +67,7 @@ study() {
     cp "$SPECTAX" "$PLACE/spectax"
     cd "$PLACE"
     for words in 'protocol=simple pgbench' 'client=siege nginx' 'mode=read-write mariadb'; do
-        run --separate-stderr "${as_user[@]}" env HOME="$PLACE" XDG_STATE_HOME="$PLACE" ./spectax \
+        run --separate-stderr "${as_user[@]}" env HOME="$PLACE" XDG_STATE_HOME="$PLACE/state" ./spectax \
             run --json --runs 1 --warmup 0 --param seconds=1 --param allocator=tcmalloc \
             --param "${words% *}" "${words#* }"
         holds '.complete and .cells[0].verified and .cells[0].metrics[.headline].center > 0'

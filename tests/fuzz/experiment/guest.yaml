@@ -1,0 +1,4 @@
+workload: syscall
+guest: true
+vary: [pti, {call: [getuid, getppid]}]
+stage: [a, b]

@@ -1,0 +1,23 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# Servers in guests. tests/slow/servers.bats has every recipe under pti.
+
+load ../support/common
+
+GUEST=(--guest --accel tcg --runs 1 --warmup 0)
+
+@test "a recipe's data is on a guest disk, and its server is proved there" {
+    spectax_exits 0 run --json "${GUEST[@]}" --param pti=on --param allocator=jemalloc \
+        --param seconds=1 --prepare 'grep -q "^/dev/vd. {dir} ext4" /proc/mounts' pgbench
+    holds '.basis == "emulated" and (.cells[0] | .verified and .metrics.tps.center > 0
+        and (.evidence.allocator.postgres | contains("jemalloc")))'
+    says "taxes the load generator too"
+}
+
+@test "a task level is the server's alone, and --drop-caches empties the guest's cache" {
+    spectax_exits 0 run --json "${GUEST[@]}" --guest-cpu EPYC --vary ssbd --drop-caches \
+        --service 'exec sleep 600' --ready true --metric 'drops=drop_pagecache (\d+)' \
+        -- sh -c 'grep -q "Bypass.*thread vulnerable" /proc/self/status && cat /proc/vmstat'
+    holds '.cells | all(.verified) and map(.evidence.ssbd.status) ==
+        [["thread vulnerable"], ["thread mitigated"]] and (map(.metrics.drops.center) | sort) == [1, 2]'
+}
