@@ -6,16 +6,13 @@
 #include "plan/expand.h"
 #include "plan/reach.h"
 
-void starts_list(const struct plan *plan, size_t block, const size_t *cells, size_t count,
-                 struct starts *starts)
+void starts_list_by(const struct plan *plan, const bool *matters, uint64_t seed,
+                    const struct start *all, struct starts *starts)
 {
-    bool matters[PLAN_MOST_AXES];
+    const size_t *cells = all->cells;
     SCOPED(starts) found = {0};
 
-    for (size_t axis = 0; axis < plan->axis_count; axis++)
-        matters[axis] = reach_is_per_task(plan, axis) ||
-                        expand_users(plan, plan->axes[axis].name) & USED_BY_SERVICE;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < all->count; i++) {
         size_t at = 0;
 
         while (at < found.count &&
@@ -26,8 +23,7 @@ void starts_list(const struct plan *plan, size_t block, const size_t *cells, siz
         *APPEND(found.items[at].cells, found.items[at].count) = cells[i];
     }
 
-    /* Apart from the streams that order the boots and the cells. */
-    struct random random = random_stream(random_stream(~plan->seed, block).state, cells[0]);
+    struct random random = random_stream(seed, cells[0]);
     OWNED_MEMORY size_t *order = xcalloc(found.count, sizeof(size_t));
     for (size_t i = 0; i < found.count; i++)
         order[i] = i;
@@ -36,6 +32,19 @@ void starts_list(const struct plan *plan, size_t block, const size_t *cells, siz
         *APPEND(starts->items, starts->count) = found.items[order[i]];
         found.items[order[i]].cells = NULL;
     }
+}
+
+void starts_list(const struct plan *plan, size_t block, const size_t *cells, size_t count,
+                 struct starts *starts)
+{
+    bool matters[PLAN_MOST_AXES];
+
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        matters[axis] = reach_is_per_task(plan, axis) ||
+                        expand_users(plan, plan->axes[axis].name) & USED_BY_SERVICE;
+    /* Apart from the streams that order the boots and the cells. */
+    starts_list_by(plan, matters, random_stream(~plan->seed, block).state,
+                   &(struct start){(size_t *)cells, count}, starts);
 }
 
 void starts_clear(struct starts *starts)
