@@ -6,6 +6,7 @@ fuzz_targets = {}
 
 subdir('estimate')
 subdir('experiment')
+subdir('fleet')
 subdir('fuzz')
 subdir('kernels')
 subdir('readers')
