@@ -12,6 +12,7 @@
 
 #include "agent/capture.h"
 #include "agent/launch.h"
+#include "agent/observe/observation.h"
 #include "agent/service.h"
 #include "agent/tree.h"
 #include "base/clock.h"
@@ -288,6 +289,7 @@ bool sample_take(int link, const struct context *context, const struct job *job,
     sample = {
         .link = link, .job = job, .outcome = outcome, .readers = {-1, -1}, .writers = {-1, -1}};
 
+    OWNED(observation) *observation = observation_begin(job);
     if (service_is_started() && job->how.kind != JOB_HOOK)
         sample.service_cpu_ns = service_cpu_ns(&sample.service_coarse_ns);
     if (job->counters)
@@ -303,6 +305,7 @@ bool sample_take(int link, const struct context *context, const struct job *job,
         file_read(job->counters, COUNTERS_LIMIT, &outcome->counters_after);
     if (service_is_started())
         collect_service(&sample);
+    observation_end(observation, outcome);
 
     if (job->how.kind != JOB_HOOK)
         outcome->facts.leftovers = (int64_t)tree_end_leftovers();

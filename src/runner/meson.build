@@ -3,6 +3,7 @@ core_sources += files(
   'errands.c',
   'failure.c',
   'hooks.c',
+  'observing.c',
   'places.c',
   'preload.c',
   'proof.c',

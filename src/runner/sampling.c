@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "runner/errands.h"
 #include "runner/failure.h"
+#include "runner/observing.h"
 #include "runner/preload.h"
 #include "runner/proof.h"
 #include "runner/server.h"
@@ -20,6 +21,7 @@ bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, 
     for (size_t i = 0; i < count; i++) {
         ahead->cells[i] = cells[i];
         settings_sample_job(visit->plan, cells[i], &jobs[i]);
+        observing_ask(visit->plan, PASS_TIMED, &jobs[i]);
     }
     ahead->count = visit->ops->run(visit->venue, jobs, count, ahead->outcomes, err);
     while (count)
@@ -116,8 +118,9 @@ static bool warn_of_conditions(struct visit *visit, const struct outcome *outcom
                        "guest disk with --stage DIR");
 }
 
-static bool take(struct visit *visit, size_t cell, bool warmup, struct error *err)
+static bool take(struct visit *visit, size_t cell, enum pass pass, struct error *err)
 {
+    bool warmup = pass == PASS_WARMUP;
     SCOPED(job) job = {0};
     SCOPED(outcome) outcome = {0};
     SCOPED(refusal) refusal = {0};
@@ -125,6 +128,7 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
     OWNED_JSON json_t *steps = json_object();
 
     settings_sample_job(visit->plan, cell, &job);
+    observing_ask(visit->plan, pass, &job);
     job.how.watch_tree = warmup && (job_sets_speculation(&job) || job.how.find_allocators ||
                                     visit->plan->service.script);
 
@@ -139,7 +143,9 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
     if (!record_evidence(visit, cell, &outcome, err) ||
         !values_read(visit, cell, &outcome, values, steps, err))
         return false;
-    return warmup ||
+    if (!warmup && !observing_record(visit, cell, pass, &outcome, err))
+        return false;
+    return pass != PASS_TIMED ||
            (warn_of_conditions(visit, &outcome, err) &&
             writer_add(visit->writer, err, "sample", "{so so so sO sO*}", "block",
                        json_count(visit->writer->result->blocks), "cell", json_count(cell), "round",
@@ -149,6 +155,9 @@ static bool take(struct visit *visit, size_t cell, bool warmup, struct error *er
 
 bool sampling_take(struct visit *visit, size_t cell, bool warmup, struct error *err)
 {
-    return take(visit, cell, warmup, err) ||
+    bool counts_first = !warmup && visit->plan->observe == OBSERVE_ESTIMATE;
+
+    return ((!counts_first || take(visit, cell, PASS_COUNTED, err)) &&
+            take(visit, cell, warmup ? PASS_WARMUP : PASS_TIMED, err)) ||
            (err->kind != ERROR_UNAVAILABLE && failure_in_cell(visit->plan, cell, err));
 }

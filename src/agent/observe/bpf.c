@@ -1,0 +1,158 @@
+#include "agent/observe/bpf.h"
+
+#include <assert.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* The kernel refuses a request unless every byte that it does not use is zero. */
+#define REQUEST(name) \
+    union bpf_attr name; \
+    memset(&(name), 0, sizeof(name))
+
+static int ask(enum bpf_cmd command, union bpf_attr *request)
+{
+    return (int)syscall(SYS_bpf, command, request, sizeof(*request));
+}
+
+int bpf_map_new(enum bpf_map_type type, size_t key_size, size_t value_size, size_t entries)
+{
+    REQUEST(request);
+
+    request.map_type = type;
+    request.key_size = (uint32_t)key_size;
+    request.value_size = (uint32_t)value_size;
+    request.max_entries = (uint32_t)entries;
+    return ask(BPF_MAP_CREATE, &request);
+}
+
+static bool ask_map(enum bpf_cmd command, int map, const void *key, const void *value)
+{
+    REQUEST(request);
+
+    request.map_fd = (uint32_t)map;
+    request.key = (uintptr_t)key;
+    request.value = (uintptr_t)value;
+    return ask(command, &request) == 0;
+}
+
+bool bpf_map_get(int map, const void *key, void *value)
+{
+    return ask_map(BPF_MAP_LOOKUP_ELEM, map, key, value);
+}
+
+bool bpf_map_set(int map, const void *key, const void *value)
+{
+    return ask_map(BPF_MAP_UPDATE_ELEM, map, key, value);
+}
+
+void bpf_map_remove(int map, const void *key)
+{
+    ask_map(BPF_MAP_DELETE_ELEM, map, key, NULL);
+}
+
+static void emit(struct program *program, int code, int target, int source, int16_t offset,
+                 int32_t value)
+{
+    assert(program->length < COUNT(program->code));
+    program->code[program->length++] = (struct bpf_insn){(uint8_t)code, (unsigned)target & 0xf,
+                                                         (unsigned)source & 0xf, offset, value};
+}
+
+void program_apply(struct program *program, int operation, int target, int32_t value)
+{
+    emit(program, BPF_ALU64 | operation, target, 0, 0, value);
+}
+
+void program_set(struct program *program, int target, int32_t value)
+{
+    program_apply(program, BPF_MOV, target, value);
+}
+
+static void set_wide(struct program *program, int target, int meaning, uint64_t value)
+{
+    emit(program, BPF_DW, target, meaning, 0, (int32_t)value); /* BPF_LD and BPF_IMM are 0 */
+    emit(program, 0, 0, 0, 0, (int32_t)(value >> 32));
+}
+
+void program_set_wide(struct program *program, int target, uint64_t value)
+{
+    set_wide(program, target, 0, value);
+}
+
+void program_copy(struct program *program, int target, int source)
+{
+    emit(program, BPF_ALU64 | BPF_MOV | BPF_X, target, source, 0, 0);
+}
+
+void program_add(struct program *program, int target, int source)
+{
+    emit(program, BPF_ALU64 | BPF_ADD | BPF_X, target, source, 0, 0);
+}
+
+void program_load(struct program *program, int size, int target, int base, int16_t offset)
+{
+    emit(program, BPF_LDX | BPF_MEM | size, target, base, offset, 0);
+}
+
+void program_store(struct program *program, int size, int base, int16_t offset, int source)
+{
+    emit(program, BPF_STX | BPF_MEM | size, base, source, offset, 0);
+}
+
+void program_point_at_stack(struct program *program, int target, int16_t offset)
+{
+    program_copy(program, target, BPF_REG_10);
+    program_apply(program, BPF_ADD, target, offset);
+}
+
+void program_call(struct program *program, enum bpf_func_id helper)
+{
+    emit(program, BPF_JMP | BPF_CALL, 0, 0, 0, (int32_t)helper);
+}
+
+void program_call_on_map(struct program *program, enum bpf_func_id helper, int map, int16_t key)
+{
+    set_wide(program, BPF_REG_1, BPF_PSEUDO_MAP_FD, (uint64_t)map);
+    program_point_at_stack(program, BPF_REG_2, key);
+    program_call(program, helper);
+}
+
+size_t program_jump(struct program *program, int test, int tested, int32_t value)
+{
+    emit(program, BPF_JMP | test, tested, 0, 0, value);
+    return program->length - 1;
+}
+
+void program_land(struct program *program, size_t jump)
+{
+    program->code[jump].off = (int16_t)(program->length - jump - 1);
+}
+
+void program_return(struct program *program, int32_t value)
+{
+    program_set(program, BPF_REG_0, value);
+    emit(program, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+}
+
+int program_submit(const struct program *program, enum bpf_prog_type type)
+{
+    REQUEST(request);
+
+    request.prog_type = type;
+    request.insns = (uintptr_t)program->code;
+    request.insn_cnt = (uint32_t)program->length;
+    request.license = (uintptr_t) "GPL";
+    return ask(BPF_PROG_LOAD, &request);
+}
+
+int program_attach(int program, const char *tracepoint)
+{
+    REQUEST(request);
+
+    request.raw_tracepoint.name = (uintptr_t)tracepoint;
+    request.raw_tracepoint.prog_fd = (uint32_t)program;
+    return ask(BPF_RAW_TRACEPOINT_OPEN, &request);
+}

@@ -1,0 +1,76 @@
+#include "agent/observe/hardware.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/observe/answer.h"
+#include "base/file.h"
+
+#define READ_MISSES (PERF_COUNT_HW_CACHE_OP_READ << 8 | PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
+
+const struct hardware_event hardware_events[HARDWARE_EVENTS] = {
+    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+    {"branch_misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+    {"dtlb_misses", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_DTLB | READ_MISSES},
+    {"itlb_misses", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_ITLB | READ_MISSES},
+};
+
+int perf_open(struct perf_event_attr *attributes, pid_t thread, int cpu)
+{
+    attributes->size = sizeof(*attributes);
+    return (int)syscall(SYS_perf_event_open, attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+bool hardware_open(struct hardware *hardware, const struct hardware_event events[HARDWARE_EVENTS])
+{
+    hardware->events = events;
+    for (size_t i = 0; i < HARDWARE_EVENTS; i++) {
+        for (int in_kernel = 0; in_kernel < 2; in_kernel++) {
+            /* The caller never execs, so only its children's copies come to life. */
+            struct perf_event_attr attributes = {
+                .type = events[i].type,
+                .config = events[i].config,
+                .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+                .disabled = true,
+                .enable_on_exec = true,
+                .inherit = true,
+                .exclude_user = in_kernel != 0,
+                .exclude_kernel = !in_kernel,
+                .exclude_hv = true,
+            };
+
+            hardware->fds[i][in_kernel] = perf_open(&attributes, 0, -1);
+            if (hardware->fds[0][0] < 0)
+                return false;
+        }
+    }
+    return true;
+}
+
+void hardware_answer(struct hardware *hardware, struct buffer *answer)
+{
+    double least_part = 1;
+
+    answer_open(answer, "counters", "{");
+    for (size_t i = 0; i < HARDWARE_EVENTS; i++) {
+        for (int in_kernel = 0; in_kernel < 2; in_kernel++) {
+            OWNED_FD int fd = hardware->fds[i][in_kernel];
+            struct {
+                uint64_t count, enabled_ns, running_ns;
+            } got;
+
+            if (fd < 0 || read(fd, &got, sizeof(got)) != sizeof(got) || !got.running_ns)
+                continue;
+
+            /* With more events than counters, the kernel lets them take turns. */
+            double part = (double)got.running_ns / (double)got.enabled_ns;
+            OWNED_MEMORY char *key =
+                xformat("%s_%s", hardware->events[i].name, in_kernel ? "kernel" : "user");
+            answer_number(answer, key, (double)(uint64_t)((double)got.count / part));
+            least_part = part < least_part ? part : least_part;
+        }
+    }
+    answer_close(answer, "}");
+    answer_number(answer, "counted_part", least_part);
+}

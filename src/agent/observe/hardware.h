@@ -1,0 +1,32 @@
+/* The CPU's own counters for the next program that the caller starts, user and kernel apart. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+#define HARDWARE_EVENTS 5
+
+struct hardware_event {
+    const char *name;
+    uint32_t type;
+    uint64_t config;
+};
+
+extern const struct hardware_event hardware_events[HARDWARE_EVENTS];
+
+struct hardware {
+    const struct hardware_event *events;
+    int fds[HARDWARE_EVENTS][2];
+};
+
+/* perf_event_open, closed on exec. */
+int perf_open(struct perf_event_attr *attributes, pid_t thread, int cpu);
+
+/* False, with nothing to close, when not even the first event can be counted. */
+bool hardware_open(struct hardware *hardware, const struct hardware_event events[HARDWARE_EVENTS]);
+/* Also closes it. A count that the kernel never scheduled is left out. */
+void hardware_answer(struct hardware *hardware, struct buffer *answer);

@@ -1,0 +1,387 @@
+#include "agent/observe/ledger.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/observe/answer.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+#define PROC_FILE_LIMIT ((size_t)16 << 20)
+
+struct pids {
+    pid_t *items;
+    size_t count;
+};
+
+static void pids_clear(struct pids *pids)
+{
+    free(pids->items);
+}
+
+static double seconds_of_ticks(double ticks)
+{
+    return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+static PRINTF(2, 3) bool read_path(struct buffer *text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *path = xvformat(format, arguments);
+    va_end(arguments);
+    buffer_truncate(text, 0);
+    return file_read(path, PROC_FILE_LIMIT, text);
+}
+
+static double number_after(const struct buffer *text, const char *label)
+{
+    const char *found = strstr(buffer_text(text), label);
+
+    return found ? strtod(found + strlen(label), NULL) : NAN;
+}
+
+static void add_listed(const struct buffer *text, struct pids *pids)
+{
+    char *end;
+
+    for (const char *next = buffer_text(text);; next = end) {
+        long pid = strtol(next, &end, 10);
+
+        if (end == next)
+            return;
+        if (pid > 0)
+            *APPEND(pids->items, pids->count) = (pid_t)pid;
+    }
+}
+
+static void add_numbered_entries(const char *path, pid_t **pids, size_t *count)
+{
+    DIR *folder = opendir(path);
+
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+        if (pid > 0)
+            *APPEND(*pids, *count) = pid;
+    }
+    if (folder)
+        closedir(folder);
+}
+
+void ledger_list_threads(pid_t pid, pid_t **threads, size_t *count)
+{
+    OWNED_MEMORY char *path = xformat("/proc/%d/task", pid);
+
+    add_numbered_entries(path, threads, count);
+}
+
+static bool read_stat(pid_t pid, struct account *account)
+{
+    /* As proc(5) numbers them. */
+    enum {
+        PARENT = 4,
+        MINOR = 10,
+        CHILD_MINOR,
+        MAJOR,
+        CHILD_MAJOR,
+        CHILD_USER = 16,
+        CHILD_SYSTEM,
+        START = 22
+    };
+    SCOPED(buffer) text = {0};
+    double field[START + 1];
+    /* The name before it may hold anything. */
+    char *next = read_path(&text, "/proc/%d/stat", pid) ? strrchr(buffer_text(&text), ')') : NULL;
+
+    if (!next || strlen(next) < 4)
+        return false;
+    *account = (struct account){.pid = pid, .is_zombie = next[2] == 'Z'};
+    next += 3;
+    for (int i = PARENT; i <= START; i++)
+        field[i] = strtod(next, &next);
+    account->parent = (pid_t)field[PARENT];
+    account->start_ticks = (unsigned long long)field[START];
+    account->own.faults = field[MINOR] + field[MAJOR];
+    account->reaped.faults = field[CHILD_MINOR] + field[CHILD_MAJOR];
+    account->reaped.cpu_s = seconds_of_ticks(field[CHILD_USER] + field[CHILD_SYSTEM]);
+    /* A first thread that has ended shows as a zombie while the others run on. */
+    account->is_zombie &= field[20] <= 1;
+    return true;
+}
+
+static double read_switches(pid_t pid)
+{
+    SCOPED(pids) threads = {0};
+    SCOPED(buffer) text = {0};
+    double sum = 0;
+
+    ledger_list_threads(pid, &threads.items, &threads.count);
+    for (size_t i = 0; i < threads.count; i++)
+        if (read_path(&text, "/proc/%d/task/%d/status", pid, threads.items[i]))
+            sum += number_after(&text, "\nvoluntary_ctxt_switches:") +
+                   number_after(&text, "\nnonvoluntary_ctxt_switches:");
+    return sum;
+}
+
+static bool read_account(const struct ledger *ledger, pid_t pid, struct account *account)
+{
+    SCOPED(buffer) text = {0};
+    struct timespec time;
+    clockid_t clock;
+
+    /* The clock has nanoseconds, where stat has hundredths of a second. */
+    if (!read_stat(pid, account) || clock_getcpuclockid(pid, &clock) != 0 ||
+        clock_gettime(clock, &time) < 0)
+        return false;
+    account->own.cpu_s = (double)time.tv_sec + clock_seconds(time.tv_nsec);
+    account->own.switches = ledger->counter ? NAN : read_switches(pid);
+    read_path(&text, "/proc/%d/io", pid);
+    account->own.read_writes = number_after(&text, "syscr:") + number_after(&text, "syscw:");
+    return true;
+}
+
+static int compare_pids(const void *left, const void *right)
+{
+    return (*(const pid_t *)left > *(const pid_t *)right) -
+           (*(const pid_t *)left < *(const pid_t *)right);
+}
+
+static struct account *find(const struct account *accounts, size_t count, pid_t pid)
+{
+    return count ? bsearch(&pid, accounts, count, sizeof(*accounts), compare_pids) : NULL;
+}
+
+static void add_children(pid_t pid, struct pids *found)
+{
+    SCOPED(pids) threads = {0};
+    SCOPED(buffer) text = {0};
+
+    ledger_list_threads(pid, &threads.items, &threads.count);
+    for (size_t i = 0; i < threads.count; i++)
+        if (read_path(&text, "/proc/%d/task/%d/children", pid, threads.items[i]))
+            add_listed(&text, found);
+}
+
+/* For kernels with no `children` files: one look at every process's parent. */
+static void list_everyone(struct account **all, size_t *count)
+{
+    SCOPED(pids) pids = {0};
+    struct account account;
+
+    add_numbered_entries("/proc", &pids.items, &pids.count);
+    for (size_t i = 0; i < pids.count; i++)
+        if (read_stat(pids.items[i], &account))
+            *APPEND(*all, *count) = account;
+}
+
+static bool is_same_process(const struct account *then)
+{
+    struct account now;
+
+    return read_stat(then->pid, &now) && now.start_ticks == then->start_ticks;
+}
+
+static void list_tree(const struct ledger *ledger, struct pids *found)
+{
+    OWNED_MEMORY struct account *all = NULL;
+    size_t all_count = 0;
+    bool has_lists = access("/proc/thread-self/children", R_OK) == 0;
+
+    if (!has_lists)
+        list_everyone(&all, &all_count);
+    if (ledger->scope == LEDGER_BELOW || !ledger->scans)
+        *APPEND(found->items, found->count) =
+            ledger->scope == LEDGER_BELOW ? getpid() : ledger->root;
+    /* A member stays one when its parent ends. */
+    for (const struct account *old = ledger->members; old < ledger->members + ledger->member_count;
+         old++)
+        if (is_same_process(old))
+            *APPEND(found->items, found->count) = old->pid;
+
+    for (size_t next = 0; next < found->count; next++) {
+        SCOPED(pids) children = {0};
+
+        if (has_lists)
+            add_children(found->items[next], &children);
+        for (size_t i = 0; i < all_count; i++)
+            if (all[i].parent == found->items[next])
+                *APPEND(children.items, children.count) = all[i].pid;
+        for (size_t i = 0; i < children.count; i++)
+            if (!find(ledger->members, ledger->member_count, children.items[i]))
+                *APPEND(found->items, found->count) = children.items[i];
+    }
+}
+
+static void list_cgroup(const char *folder, struct pids *found)
+{
+    SCOPED(buffer) text = {0};
+    SCOPED(strlist) below = {0};
+
+    if (read_path(&text, "%s/cgroup.procs", folder))
+        add_listed(&text, found);
+    file_glob_in(folder, "*/", &below);
+    for (size_t i = 0; i < below.count; i++)
+        if (file_is_folder(below.items[i]))
+            list_cgroup(below.items[i], found);
+}
+
+void usage_add(struct usage *sum, const struct usage *term, double weight)
+{
+    sum->cpu_s += weight * term->cpu_s;
+    sum->faults += weight * term->faults;
+    sum->read_writes += weight * term->read_writes;
+    sum->switches += weight * term->switches;
+}
+
+static void enter_growth(struct ledger *ledger, const struct account *now)
+{
+    const struct account *then = find(ledger->members, ledger->member_count, now->pid);
+    struct usage grown = now->own;
+
+    if (then && then->start_ticks != now->start_ticks)
+        then = NULL;
+    if (!then && ledger->counter)
+        counter_choose(ledger->counter, now->pid);
+    /* What a process used before it was watched, or before it joined the group, is not ours. */
+    if (!then && (!ledger->scans || now->start_ticks < ledger->opened_ticks))
+        then = now;
+    if (then) {
+        usage_add(&grown, &then->own, -1);
+        usage_add(&ledger->reaped_sum, &then->reaped, -1);
+    }
+    /* A thread that ends takes its switches along. */
+    if (grown.switches < 0)
+        grown.switches = 0;
+    usage_add(&ledger->own_sum, &grown, 1);
+    usage_add(&ledger->reaped_sum, &now->reaped, 1);
+}
+
+/* The parent that waits for a child inherits its totals, of which a part is already entered. */
+static void enter_departure(struct ledger *ledger, const struct account *gone)
+{
+    if (ledger->counter)
+        counter_forget(ledger->counter, gone->pid);
+    if (!find(ledger->members, ledger->member_count, gone->parent))
+        return;
+    usage_add(&ledger->reaped_sum, &gone->own, -1);
+    usage_add(&ledger->reaped_sum, &gone->reaped, -1);
+    /* The kernel adds a child's reads and writes to its parent's own. */
+    ledger->own_sum.read_writes -= gone->own.read_writes;
+}
+
+static void scan_processes(struct ledger *ledger)
+{
+    SCOPED(pids) pids = {0};
+    struct account *members = NULL;
+    struct account account;
+    size_t count = 0;
+
+    if (ledger->scope == LEDGER_CGROUP)
+        list_cgroup(ledger->cgroup, &pids);
+    else
+        list_tree(ledger, &pids);
+    if (pids.count)
+        qsort(pids.items, pids.count, sizeof(pid_t), compare_pids);
+    for (size_t i = 0; i < pids.count; i++)
+        if (pids.items[i] != getpid() && (!i || pids.items[i] != pids.items[i - 1]) &&
+            read_account(ledger, pids.items[i], &account))
+            *APPEND(members, count) = account;
+
+    for (size_t i = 0; i < ledger->member_count; i++)
+        if (!find(members, count, ledger->members[i].pid))
+            enter_departure(ledger, &ledger->members[i]);
+    for (size_t i = 0; i < count; i++)
+        enter_growth(ledger, &members[i]);
+    free(ledger->members);
+    ledger->members = members;
+    ledger->member_count = count;
+    if (count > ledger->most_members)
+        ledger->most_members = count;
+
+    /* Below zero where a parent does not wait for its children. */
+    ledger->used = ledger->own_sum;
+    ledger->used.cpu_s += ledger->reaped_sum.cpu_s > 0 ? ledger->reaped_sum.cpu_s : 0;
+    ledger->used.faults += ledger->reaped_sum.faults > 0 ? ledger->reaped_sum.faults : 0;
+}
+
+struct machine_usage ledger_machine(void)
+{
+    enum {
+        USER,
+        NICE,
+        SYSTEM,
+        IDLE,
+        WAITING,
+        IRQ,
+        SOFT_IRQ,
+        STATES
+    };
+    struct machine_usage machine = {{NAN, NAN, NAN, NAN}, NAN};
+    SCOPED(buffer) text = {0};
+
+    if (read_path(&text, "/proc/stat") && text.length > strlen("cpu")) {
+        char *next = text.data + strlen("cpu");
+        double ticks[STATES];
+
+        for (int state = 0; state < STATES; state++)
+            ticks[state] = strtod(next, &next);
+        machine.usage.cpu_s = seconds_of_ticks(ticks[USER] + ticks[NICE] + ticks[SYSTEM] +
+                                               ticks[IRQ] + ticks[SOFT_IRQ]);
+        machine.usage.switches = number_after(&text, "\nctxt ");
+        machine.interrupts = number_after(&text, "\nintr ");
+    }
+    if (read_path(&text, "/proc/vmstat"))
+        machine.usage.faults = number_after(&text, "\npgfault ");
+    return machine;
+}
+
+void ledger_scan(struct ledger *ledger)
+{
+    struct timespec now;
+
+    if (!ledger->scans) {
+        clock_gettime(CLOCK_BOOTTIME, &now);
+        ledger->opened_ticks =
+            (unsigned long long)(((double)now.tv_sec + clock_seconds(now.tv_nsec)) /
+                                 seconds_of_ticks(1));
+    }
+    if (ledger->scope == LEDGER_MACHINE) {
+        struct machine_usage machine = ledger_machine();
+
+        if (!ledger->scans)
+            ledger->machine_at_open = machine;
+        ledger->used = machine.usage;
+        usage_add(&ledger->used, &ledger->machine_at_open.usage, -1);
+    } else {
+        scan_processes(ledger);
+    }
+    ledger->scans++;
+}
+
+bool ledger_has_living(const struct ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->member_count; i++)
+        if (!ledger->members[i].is_zombie)
+            return true;
+    return false;
+}
+
+void ledger_clear(struct ledger *ledger)
+{
+    free(ledger->members);
+    *ledger = (struct ledger){0};
+}
+
+void usage_answer(const struct usage *usage, struct buffer *answer)
+{
+    answer_number(answer, "cpu_s", usage->cpu_s);
+    answer_number(answer, "faults", usage->faults);
+    answer_number(answer, "read_writes", usage->read_writes);
+    answer_number(answer, "switches", usage->switches);
+}

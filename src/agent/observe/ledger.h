@@ -1,0 +1,69 @@
+/*
+ * What a changing set of processes has used since the ledger opened, from /proc alone. Reading it
+ * needs no privilege and does not disturb them.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "agent/observe/counter.h"
+
+/* NaN where a figure cannot be read. */
+struct usage {
+    double cpu_s;
+    double faults;
+    double read_writes; /* read and write calls of every kind */
+    double switches;    /* of the threads that were alive at a scan */
+};
+
+struct machine_usage {
+    struct usage usage;
+    double interrupts;
+};
+
+enum ledger_scope {
+    LEDGER_TREE,  /* a process, and its descendants */
+    LEDGER_BELOW, /* the caller's descendants */
+    LEDGER_CGROUP,
+    LEDGER_MACHINE,
+};
+
+struct account {
+    pid_t pid;
+    pid_t parent;
+    unsigned long long start_ticks;
+    bool is_zombie;
+    struct usage own;
+    struct usage reaped; /* of the children that it has waited for */
+};
+
+struct ledger {
+    enum ledger_scope scope;
+    pid_t root;
+    const char *cgroup;      /* a folder */
+    struct counter *counter; /* told who is a member. Without one, threads' switches are read */
+
+    struct usage used;
+    struct account *members; /* by process id */
+    size_t member_count;
+    size_t most_members;
+
+    size_t scans;
+    unsigned long long opened_ticks;
+    struct usage own_sum;
+    struct usage reaped_sum; /* less what was already counted while those children lived */
+    struct machine_usage machine_at_open;
+};
+
+/* The first scan opens the ledger. */
+void ledger_scan(struct ledger *ledger);
+bool ledger_has_living(const struct ledger *ledger);
+/* Adds the ids of a process's threads to `threads`, which the caller frees. */
+void ledger_list_threads(pid_t pid, pid_t **threads, size_t *count);
+void ledger_clear(struct ledger *ledger);
+
+/* Since boot. */
+struct machine_usage ledger_machine(void);
+/* sum += weight * term */
+void usage_add(struct usage *sum, const struct usage *term, double weight);
+void usage_answer(const struct usage *usage, struct buffer *answer);

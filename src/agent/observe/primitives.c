@@ -1,0 +1,133 @@
+#include "agent/observe/primitives.h"
+
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/observe/answer.h"
+#include "base/clock.h"
+
+#define BATCHES 21
+/* Short enough that most batches see no interrupt and no other task. */
+#define BATCH_NS INT64_C(50000)
+
+typedef void repeater(long times);
+
+static int compare_doubles(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+static int64_t time_batch(repeater *repeat, long times)
+{
+    int64_t start_ns = clock_now_ns();
+
+    repeat(times);
+    return clock_now_ns() - start_ns;
+}
+
+/* Fills `seconds` in ascending order. The empty batch takes out the clock, which may be slow. */
+static void time_batches(repeater *repeat, double *seconds, size_t count)
+{
+    long times = 8;
+
+    while (time_batch(repeat, times) < BATCH_NS || time_batch(repeat, times) < BATCH_NS)
+        times *= 2;
+    for (size_t i = 0; i < count; i++)
+        seconds[i] =
+            clock_seconds(time_batch(repeat, times + 1) - time_batch(repeat, 1)) / (double)times;
+    qsort(seconds, count, sizeof(*seconds), compare_doubles);
+}
+
+static void repeat_call(long times)
+{
+    while (times--)
+        syscall(SYS_getuid);
+}
+
+double primitives_time_call(void)
+{
+    double seconds[7];
+
+    time_batches(repeat_call, seconds, COUNT(seconds));
+    return seconds[COUNT(seconds) / 2];
+}
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <x86intrin.h>
+
+/* The loop steps over the red zone, as the sequences push return addresses. */
+#define DEFINE_REPEATER(name, setup, sequence) \
+    static void name(long times) \
+    { \
+        __asm__ volatile("sub $136, %%rsp\n" setup ".p2align 6\n9:\n" sequence \
+                         "dec %0\njnz 9b\nadd $136, %%rsp" \
+                         : "+D"(times) \
+                         : \
+                         : "rax", "cc", "memory"); \
+    }
+
+/* Only the form with a memory operand clears the buffers, in any ring. */
+DEFINE_REPEATER(repeat_verw, "mov %%ss, (%%rsp)\n", "verw (%%rsp)\n")
+
+#define CALLEE "lea 1f(%%rip), %%rax\njmp 2f\n1: ret\n2:\n"
+DEFINE_REPEATER(repeat_indirect_call, CALLEE, "call *%%rax\n")
+DEFINE_REPEATER(repeat_retpoline,
+                CALLEE
+                "jmp 6f\n3: call 5f\n4: pause\nlfence\njmp 4b\n5: mov %%rax, (%%rsp)\nret\n6:\n",
+                "call 3b\n")
+
+/* Thirty-two calls that never return, one for each entry of the return stack. */
+DEFINE_REPEATER(repeat_rsb_fill, "",
+                "mov $16, %%eax\n1: call 2f\nint3\n2: call 3f\nint3\n3: add $16, %%rsp\n"
+                "dec %%eax\njnz 1b\nlfence\n")
+
+static void answer_primitive(struct buffer *answer, const char *name, repeater *repeat)
+{
+    double seconds[BATCHES];
+
+    time_batches(repeat, seconds, BATCHES);
+    answer_open(answer, name, "[");
+    for (size_t quarter = 1; quarter <= 3; quarter++)
+        answer_number(answer, NULL, seconds[quarter * (BATCHES - 1) / 4]);
+    answer_close(answer, "]");
+}
+
+static void answer_cpu(struct buffer *answer)
+{
+    unsigned vendor[4] = {0};
+    unsigned signature;
+    unsigned unused;
+
+    __cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
+    __cpuid(1, signature, unused, unused, unused);
+    answer_text(answer, "vendor", (const char *)vendor);
+    answer_number(answer, "family", (signature >> 8 & 0xf) + (signature >> 20 & 0xff));
+    answer_number(answer, "model", (signature >> 4 & 0xf) | (signature >> 12 & 0xf0));
+    answer_number(answer, "stepping", signature & 0xf);
+}
+
+void primitives_answer(struct buffer *answer)
+{
+    int64_t start_ns = clock_now_ns();
+    uint64_t start_ticks = __rdtsc();
+
+    answer_open(answer, "primitives", "{");
+    answer_cpu(answer);
+    answer_primitive(answer, "verw", repeat_verw);
+    answer_primitive(answer, "indirect_call", repeat_indirect_call);
+    answer_primitive(answer, "retpoline", repeat_retpoline);
+    answer_primitive(answer, "rsb_fill", repeat_rsb_fill);
+    answer_number(answer, "tsc_hz",
+                  (double)(__rdtsc() - start_ticks) / clock_seconds_since(start_ns));
+    answer_close(answer, "}");
+}
+#else
+void primitives_answer(struct buffer *answer)
+{
+    answer_open(answer, "primitives", "{");
+    answer_close(answer, "}");
+}
+#endif

@@ -1,0 +1,22 @@
+/* Turns a sampler's records into named stacks, folded as flame graph tools take them. */
+#pragma once
+
+#include "agent/observe/sampler.h"
+
+/* Flame graph tools colour a frame with this ending as the kernel's. */
+#define KERNEL_FRAME_MARK "_[k]"
+/* Without call chains, the one frame of every sample in user mode. */
+#define USER_FRAME "[user]"
+/* A spot's code is this many bytes before the sampled address, and as many from it on. */
+#define SPOT_CODE_BYTES 12
+
+struct stacks;
+
+/* Reads the names and mappings of the processes that already run, where the sampler has chains. */
+struct stacks *stacks_new(const struct sampler *sampler, const struct ledger *ledger);
+void stacks_free(struct stacks *stacks);
+DEFINE_OWNED(stacks)
+
+/* Empties the sampler's records. Without chains, memory is bounded by the kernel's symbols. */
+void stacks_digest(struct stacks *stacks, struct sampler *sampler);
+void stacks_answer(struct stacks *stacks, const struct sampler *sampler, struct buffer *answer);

@@ -1,0 +1,63 @@
+#include "runner/observing.h"
+
+#include <stdlib.h>
+
+#include "agent/observe/request.h"
+#include "base/text.h"
+
+/* Primes, so as not to keep step with the kernel's tick. An emulator pays dearly for a sample. */
+#define SAMPLES_PER_S 997
+#define EMULATED_PROFILE_PER_S 499
+#define EMULATED_ESTIMATE_PER_S 251
+
+static int64_t tasks_of(const struct plan *plan, enum pass pass)
+{
+    bool wants_hardware =
+        !plan_is_emulated(plan) && !text_equal(getenv("SPECTAX_COUNTERS") ?: "", "off");
+
+    if (pass == PASS_WARMUP)
+        return 0;
+    if (plan->observe == OBSERVE_ESTIMATE)
+        return TASK_USAGE | (pass == PASS_COUNTED ? TASK_COUNT : TASK_KERNEL | TASK_PRIMITIVES);
+    return (plan->observe == OBSERVE_PROFILE ? TASK_STACKS : 0) |
+           (wants_hardware ? TASK_HARDWARE : 0);
+}
+
+void observing_ask(const struct plan *plan, enum pass pass, struct job *job)
+{
+    bool estimates = plan->observe == OBSERVE_ESTIMATE;
+    struct observe_request request = {
+        .tasks = tasks_of(plan, pass),
+        .samples_per_s = !plan_is_emulated(plan) ? SAMPLES_PER_S
+                         : estimates             ? EMULATED_ESTIMATE_PER_S
+                                                 : EMULATED_PROFILE_PER_S,
+        /* An estimate's --duration is its timeout. */
+        .timeout_is_end = estimates && !plan_reads_output(plan),
+    };
+
+    if (request.tasks || request.timeout_is_end)
+        buffer_add(&job->observe, &request, sizeof(request));
+}
+
+bool observing_record(struct visit *visit, size_t cell, enum pass pass,
+                      const struct outcome *outcome, struct error *err)
+{
+    if (!outcome->observed.length)
+        return true;
+
+    json_t *answer = json_loadb(outcome->observed.data, outcome->observed.length, 0, NULL);
+    if (!answer)
+        return fail(err, ERROR_FAILED, "what the agent observed cannot be read");
+    if (visit->plan->observe == OBSERVE_PROFILE && json_object_get(answer, "sample_refusal") &&
+        !writer_warn(visit->writer, err,
+                     "there is no profile, as %s. It needs root (sudo), CAP_PERFMON, or "
+                     "kernel.perf_event_paranoid=2 or less",
+                     json_text_at(answer, "sample_refusal", ""))) {
+        json_decref(answer);
+        return false;
+    }
+    return writer_add(visit->writer, err, "observation", "{so so so so*}", "block",
+                      json_count(visit->writer->result->blocks), "cell", json_count(cell),
+                      "observed", answer, "machine",
+                      pass == PASS_COUNTED ? machine_to_json(&visit->machine) : NULL);
+}
