@@ -1,0 +1,24 @@
+core_sources += files(
+  'activity.c',
+  'cache.c',
+  'calibration.c',
+  'landmarks.c',
+  'model.c',
+  'prices.c',
+  'profile.c',
+  'published.c',
+  'remedies.c',
+  'summary.c',
+  'watch.c',
+  'watch_target.c',
+  'windows.c',
+)
+
+# The names of this architecture's system calls, from the kernel's headers.
+embedded += custom_target(
+  'syscall-names',
+  input: 'syscall_names.sh',
+  output: 'syscall_names.c',
+  command: ['sh', '@INPUT@', cc.cmd_array()],
+  capture: true,
+)

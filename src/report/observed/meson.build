@@ -1,0 +1,4 @@
+core_sources += files(
+  'estimate.c',
+  'profile.c',
+)

@@ -1,0 +1,91 @@
+#include "estimate/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/home.h"
+#include "base/text.h"
+#include "result/read.h"
+
+#define MOST_KEPT 32
+#define LARGEST_RESULT ((size_t)256 << 20)
+
+void calibrations_clear(struct calibrations *list)
+{
+    while (list->count)
+        calibration_free(list->items[--list->count]);
+    free(list->items);
+}
+
+/* Their names sort by age. */
+static char *list_entries(struct strlist *entries, struct error *err)
+{
+    OWNED_MEMORY char *cache = home_cache_folder(err);
+    char *folder = cache ? xformat("%s/calibrations", cache) : NULL;
+
+    if (folder)
+        file_glob_in(folder, "*.jsonl", entries);
+    return folder;
+}
+
+static bool cannot_keep(const char *path, struct error *err)
+{
+    return fail(err, ERROR_FAILED, "cannot keep the calibration in %s: %s", path, strerror(errno));
+}
+
+char *cache_expect(const char *result_path, struct error *err)
+{
+    SCOPED(strlist) entries = {0};
+    OWNED_MEMORY char *folder = list_entries(&entries, err);
+    OWNED_MEMORY char *here = *result_path == '/' ? NULL : getcwd(NULL, 0);
+
+    if (!folder)
+        return NULL;
+    for (size_t i = 0; i + MOST_KEPT <= entries.count; i++)
+        unlink(entries.items[i]);
+
+    OWNED_MEMORY char *target = xformat("%s%s%s", here ?: "", here ? "/" : "", result_path);
+    OWNED_MEMORY char *entry =
+        xformat("%s/%012lld-%d.jsonl", folder, (long long)time(NULL), getpid());
+    if (file_make_folders(folder, 0700) && symlink(target, entry) == 0)
+        return TAKE(entry);
+    cannot_keep(folder, err);
+    return NULL;
+}
+
+bool cache_keep(const char *entry, struct error *err)
+{
+    OWNED_MEMORY char *partial = xformat("%s.partial", entry);
+    OWNED_FD int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    SCOPED(buffer) content = {0};
+
+    if (fd >= 0 && file_read(entry, LARGEST_RESULT, &content) &&
+        file_write_all(fd, content.data, content.length) && rename(partial, entry) == 0)
+        return true;
+    cannot_keep(entry, err);
+    unlink(partial);
+    return false;
+}
+
+void cache_load(struct calibrations *list)
+{
+    SCOPED(strlist) entries = {0};
+    struct error ignored;
+
+    free(list_entries(&entries, &ignored));
+    for (size_t i = entries.count; i--;) {
+        OWNED(result) *result = result_open(entries.items[i], &ignored);
+        if (!result || result->stop == STOP_NOT_YET)
+            continue;
+
+        OWNED_MEMORY char *name =
+            xformat("the calibration of %.10s", result->created ?: "some day");
+        struct calibration *calibration = calibration_new(result, name, &ignored);
+        if (calibration)
+            *APPEND(list->items, list->count) = calibration;
+    }
+}

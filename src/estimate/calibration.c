@@ -1,0 +1,332 @@
+#include "estimate/calibration.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "catalog/mechanisms.h"
+#include "catalog/workloads.h"
+#include "plan/each.h"
+
+/* A single reading, or readings that agree to the digit, are not that exact. */
+#define UNREPEATED_WITHIN 1.25
+
+static const struct {
+    const char *name;
+    enum taxed_event taxes;
+    bool flushes; /* a cache or the TLB, which the program then fills again */
+} counted_mechanisms[] = {
+    {"pti", TAXES_ENTRIES, true},        {"verw", TAXES_ENTRIES, false},
+    {"rfi-flush", TAXES_ENTRIES, true},  {"stf-barrier", TAXES_ENTRIES, false},
+    {"bhb-clear", TAXES_CALLS, false},   {"ibpb", TAXES_SWITCHES, false},
+    {"rsb-fill", TAXES_SWITCHES, false},
+};
+
+bool mechanism_taxes(const char *mechanism, enum taxed_event *taxes, bool *flushes)
+{
+    for (size_t i = 0; i < COUNT(counted_mechanisms); i++) {
+        if (!text_equal(counted_mechanisms[i].name, mechanism))
+            continue;
+        *taxes = counted_mechanisms[i].taxes;
+        *flushes = counted_mechanisms[i].flushes;
+        return true;
+    }
+    return false;
+}
+
+/* Two levels of a factor that differ in one mechanism. */
+struct toggle_levels {
+    const struct result *result;
+    size_t axis;
+    size_t off;
+    size_t on;
+};
+
+struct timing {
+    double off_s;
+    struct interval extra_s;
+};
+
+static double seconds_at(const struct result *result, size_t cell, size_t metric, size_t unit)
+{
+    double value = result->cells[cell].series[metric].values[unit];
+
+    return result->plan->metrics[metric].better == BETTER_HIGHER ? 1 / value : value;
+}
+
+/* The cell with the mechanism on that goes with this one, if both ran and held their levels. */
+static size_t partner_of(const struct toggle_levels *toggle, size_t cell)
+{
+    const struct plan *plan = toggle->result->plan;
+    size_t indices[PLAN_MOST_AXES];
+
+    memcpy(indices, plan_cell(plan, cell), plan->axis_count * sizeof(*indices));
+    if (indices[toggle->axis] != toggle->off)
+        return NOT_FOUND;
+    indices[toggle->axis] = toggle->on;
+
+    size_t partner = plan_find_cell(plan, indices);
+    if (partner == NOT_FOUND)
+        return NOT_FOUND;
+    for (size_t side = 0; side < 2; side++) {
+        const struct cell_result *one = &toggle->result->cells[side ? partner : cell];
+
+        if (one->skipped || one->doubted || !one->units)
+            return NOT_FOUND;
+    }
+    return partner;
+}
+
+/* Block by block, averaged over the other axes. The interval also spans what those change. */
+static struct timing time_metric(const struct toggle_levels *toggle, size_t metric)
+{
+    const struct result *result = toggle->result;
+    OWNED_MEMORY double *extras = xcalloc(result->blocks + 1, sizeof(double));
+    struct interval span = RANGE_UNKNOWN;
+    size_t units = result->blocks;
+    double off_s = 0;
+    double pairs = 0;
+
+    for (size_t cell = 0; metric != NOT_FOUND && cell < result->plan->cell_count; cell++) {
+        size_t partner = partner_of(toggle, cell);
+        double mean_s = 0;
+
+        if (partner == NOT_FOUND)
+            continue;
+        units = result->cells[cell].units < units ? result->cells[cell].units : units;
+        units = result->cells[partner].units < units ? result->cells[partner].units : units;
+        for (size_t unit = 0; unit < units; unit++) {
+            double before_s = seconds_at(result, cell, metric, unit);
+            double extra_s = seconds_at(result, partner, metric, unit) - before_s;
+
+            extras[unit] += extra_s;
+            mean_s += extra_s / (double)units;
+            off_s += before_s / (double)units;
+        }
+        span = (struct interval){0, fmin(span.low, mean_s), fmax(span.high, mean_s)};
+        pairs++;
+    }
+    if (pairs == 0 || !units)
+        return (struct timing){NAN, RANGE_UNKNOWN};
+
+    struct estimate estimate =
+        stats_estimate(&(struct contrast){&(struct term){extras, 1}, 1}, units);
+    struct interval extra =
+        range_scale(stats_interval(&estimate.difference, QUANTILE_PLAIN), 1 / pairs);
+    if (!isfinite(extra.value) || !(off_s > 0))
+        return (struct timing){NAN, RANGE_UNKNOWN};
+    if (!(extra.high > extra.low))
+        extra = range_widen(range_exact(extra.value), UNREPEATED_WITHIN);
+    extra = (struct interval){extra.value, fmin(extra.low, span.low), fmax(extra.high, span.high)};
+    return (struct timing){off_s / pairs, range_within(extra, 0, INFINITY)};
+}
+
+static struct timing time_named(const struct toggle_levels *toggle, const char *name)
+{
+    return time_metric(toggle, plan_find_metric(toggle->result->plan, name));
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+static void add_sweep_point(struct refill *refill, unsigned pages, double gap_s, double refill_s)
+{
+    size_t count = refill->sweep_count;
+
+    /* More pages never take less, whatever the noise says. */
+    if (count == MOST_SWEEP_POINTS || !(gap_s > (count ? refill->sweep[count - 1].gap_s : 0)))
+        return;
+    refill->sweep[count].gap_s = gap_s;
+    refill->sweep[count].refill_s = fmax(refill_s, count ? refill->sweep[count - 1].refill_s : 0);
+    refill->page_s = refill->sweep[count].refill_s / pages;
+    refill->sweep_count++;
+}
+
+static void calibrate_refill(const struct toggle_levels *toggle, const struct timing *null,
+                             struct refill *refill)
+{
+    double localities[PLAN_MOST_METRICS];
+    size_t count = 0;
+
+    for (const struct workload_metric *operation = catalog_workload("suite")->metrics;
+         operation->name; operation++) {
+        double entries = operation->events.syscalls + operation->events.page_faults;
+        struct timing timing = time_named(toggle, operation->name);
+        double gap_s = timing.off_s / entries - null->off_s;
+        double refill_s = fmax(0, timing.extra_s.value / entries - null->extra_s.value);
+
+        if (entries <= 0 || !(gap_s > 0))
+            continue;
+        if (operation->events.pages) {
+            add_sweep_point(refill, operation->events.pages, gap_s, refill_s);
+            continue;
+        }
+        localities[count++] = refill_s / sqrt(gap_s);
+        refill->longest_gap_s = fmax(refill->longest_gap_s, gap_s);
+        refill->largest_refill_s = fmax(refill->largest_refill_s, refill_s);
+    }
+    if (count < 3 || !refill->sweep_count)
+        return;
+    qsort(localities, count, sizeof(*localities), compare_doubles);
+    refill->locality = (struct interval){(localities[count / 2] + localities[(count - 1) / 2]) / 2,
+                                         localities[0], localities[count - 1]};
+    refill->kind = REFILL_CALIBRATED;
+}
+
+static void add_price(struct calibration *calibration, const char *mechanism,
+                      const struct toggle_levels *toggle)
+{
+    struct price price = {.method = "calibrated"};
+    bool flushes;
+
+    if (!mechanism_taxes(mechanism, &price.taxes, &flushes) ||
+        calibration_price(calibration, mechanism))
+        return;
+
+    struct timing timing =
+        time_named(toggle, price.taxes == TAXES_SWITCHES ? "context_switch" : "null");
+    if (isnan(timing.off_s) && price.taxes != TAXES_SWITCHES)
+        timing = time_named(toggle, "calls_per_second");
+    if (isnan(timing.off_s))
+        return;
+    price.event_s = timing.extra_s;
+    if (flushes) {
+        price.refill = (struct refill){.kind = REFILL_UNMEASURED, .null_call_s = timing.off_s};
+        calibrate_refill(toggle, &timing, &price.refill);
+    }
+    snprintf(price.source, sizeof(price.source), "%s", calibration->name);
+    *APPEND(calibration->prices, calibration->price_count) =
+        (struct calibrated){xstrdup(mechanism), price};
+}
+
+static void add_axis(struct calibration *calibration, const struct result *result, size_t axis)
+{
+    const char *factor = result->plan->axes[axis].name;
+    const struct strlist *levels = &result->plan->axes[axis].values;
+    size_t off = strlist_find(levels, "off");
+    size_t all_on = strlist_find(levels, EACH_ALL_ON);
+
+    for (size_t level = 0; level < levels->count; level++) {
+        const char *name = levels->items[level];
+
+        if (all_on != NOT_FOUND && each_mechanism(name))
+            add_price(calibration, each_mechanism(name),
+                      &(struct toggle_levels){result, axis, level, all_on});
+        if (off == NOT_FOUND)
+            continue;
+        /* A published table may have mds=verw where spectax has verw=on. */
+        if (text_equal(name, "on"))
+            name = text_equal(factor, "ib") ? "ibpb" : factor;
+        add_price(calibration, name, &(struct toggle_levels){result, axis, off, level});
+    }
+}
+
+static json_t *identify(const json_t *machine, const json_t *host)
+{
+    return json_pack("{sO? sO? sO? sO?}", "cpu", json_object_get(machine, "cpu"), "kernel",
+                     json_object_get(machine, "kernel"), "microcode",
+                     json_object_get(host, "microcode"), "host CPU", json_object_get(host, "cpu"));
+}
+
+static const json_t *machine_of(const struct result *result)
+{
+    for (size_t cell = 0; result->plan->guest.enabled && cell < result->plan->cell_count; cell++)
+        if (result->cells[cell].evidence)
+            return result->cells[cell].evidence;
+    return result->machine;
+}
+
+struct calibration *calibration_new(const struct result *result, const char *name,
+                                    struct error *err)
+{
+    OWNED(calibration) *calibration = xcalloc(1, sizeof(*calibration));
+    const struct plan *plan = result->plan;
+    size_t kernels = plan_find_axis(plan, "kernel");
+
+    calibration->name = text_printable(name);
+    calibration->basis = result->basis;
+    calibration->identity = identify(machine_of(result), result->machine);
+    if (kernels != NOT_FOUND && plan->axes[kernels].values.count > 1) {
+        error_set(err, ERROR_USAGE, "%s holds several kernels, and a calibration is of one", name);
+        return NULL;
+    }
+    /* A user's own metric could have one of the built-ins' names. */
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (plan->axes[axis].is_factor && (plan->workload || result_is_imported(result)))
+            add_axis(calibration, result, axis);
+    if (calibration->price_count)
+        return TAKE(calibration);
+    error_hint(err,
+               "'spectax calibrate' makes one. So does a run of suite or syscall that varies "
+               "pti, verw, bhb-clear, ib or each, or an import with a calls_per_second column");
+    error_set(err, ERROR_USAGE, "%s is no calibration: it prices no mechanism", name);
+    return NULL;
+}
+
+void calibration_free(struct calibration *calibration)
+{
+    if (!calibration)
+        return;
+    for (size_t i = 0; i < calibration->price_count; i++)
+        free(calibration->prices[i].mechanism);
+    free(calibration->prices);
+    free(calibration->name);
+    json_decref(calibration->identity);
+    free(calibration);
+}
+
+const struct price *calibration_price(const struct calibration *calibration, const char *mechanism)
+{
+    for (size_t i = 0; i < calibration->price_count; i++)
+        if (text_equal(calibration->prices[i].mechanism, mechanism))
+            return &calibration->prices[i].price;
+    return NULL;
+}
+
+bool calibration_check_basis(const struct calibration *calibration, const char *basis,
+                             struct error *err)
+{
+    bool was_emulated = text_equal(calibration->basis, "emulated");
+
+    if (was_emulated == text_equal(basis, "emulated"))
+        return true;
+    if (was_emulated) {
+        error_hint(err,
+                   "calibrate on this machine or its twin, or estimate with --guest --accel tcg");
+        return fail(
+            err, ERROR_USAGE,
+            "%s was emulated: its costs are the emulator's, and say nothing of a real machine",
+            calibration->name);
+    }
+    error_hint(err, "run 'spectax calibrate --guest'");
+    return fail(err, ERROR_USAGE, "%s is of a real CPU, and says nothing of an emulated guest",
+                calibration->name);
+}
+
+char *calibration_mismatch(const struct calibration *calibration, const char *basis,
+                           const json_t *machine, const json_t *host)
+{
+    OWNED_JSON json_t *here = identify(machine, host);
+    SCOPED(buffer) text = {0};
+
+    if (text_equal(calibration->basis, "imported"))
+        return xstrdup("was imported, and may be from another CPU and kernel");
+    for (const char *const *key = LIST("cpu", "kernel", "microcode", "host CPU"); *key; key++) {
+        const char *then = json_text_at(calibration->identity, *key, "unknown");
+        const char *now = json_text_at(here, *key, "unknown");
+
+        if (text_equal(then, now) ||
+            (text_equal(*key, "host CPU") && text_equal(basis, "measured")))
+            continue;
+        buffer_format(&text, "%s another %s (%s, not %s)", text.length ? " and" : "is from",
+                      text_equal(*key, "cpu") ? "CPU" : *key, then, now);
+    }
+    if (!text.length && !text_equal(calibration->basis, basis))
+        buffer_add_text(&text,
+                        text_equal(basis, "measured") ? "is from a guest" : "is not from a guest");
+    text_make_printable(text.data, text.length, false);
+    return text.length ? buffer_take(&text) : NULL;
+}

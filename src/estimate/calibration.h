@@ -1,0 +1,35 @@
+/* Prices from a result in which mechanisms were switched under the built-in workloads. No I/O. */
+#pragma once
+
+#include "estimate/model.h"
+#include "result/result.h"
+
+struct calibrated {
+    char *mechanism;
+    struct price price;
+};
+
+struct calibration {
+    char *name; /* for messages */
+    const char *basis;
+    json_t *identity; /* of the CPU and kernel where it ran */
+    struct calibrated *prices;
+    size_t price_count;
+};
+
+/* Fails when the result prices nothing. */
+struct calibration *calibration_new(const struct result *result, const char *name,
+                                    struct error *err);
+void calibration_free(struct calibration *calibration);
+DEFINE_OWNED(calibration)
+
+const struct price *calibration_price(const struct calibration *calibration, const char *mechanism);
+/* Refuses to price one of an emulator and a real CPU by the other. `basis` is the estimate's. */
+bool calibration_check_basis(const struct calibration *calibration, const char *basis,
+                             struct error *err);
+/* How it differs from the machine that is estimated, or NULL. Both are machine_to_json's. */
+char *calibration_mismatch(const struct calibration *calibration, const char *basis,
+                           const json_t *machine, const json_t *host);
+
+/* What a mechanism is paid for. False for one that is paid by no event that can be counted. */
+bool mechanism_taxes(const char *mechanism, enum taxed_event *taxes, bool *flushes);

@@ -1,0 +1,58 @@
+/* From counts and prices to shares of CPU time. No I/O. docs/estimate.md has the reasons. */
+#pragma once
+
+#include "estimate/activity.h"
+
+#define MOST_SWEEP_POINTS 12
+
+enum taxed_event {
+    TAXES_ENTRIES, /* system calls, page faults and interrupts */
+    TAXES_CALLS,
+    TAXES_SWITCHES,
+};
+
+enum refill_kind {
+    REFILL_NONE,
+    REFILL_UNMEASURED,
+    REFILL_CALIBRATED,
+};
+
+/* What it costs to load the TLB again after a kernel entry, given the gap until the next one. */
+struct refill {
+    enum refill_kind kind;
+    double at_most; /* unmeasured: as a multiple of the entry's own price */
+
+    /* The working-set sweep, in ascending order: no program can touch pages faster. */
+    struct {
+        double gap_s;
+        double refill_s;
+    } sweep[MOST_SWEEP_POINTS];
+    size_t sweep_count;
+    double page_s;
+    /* Refill over the square root of the gap, in the kernel's own operations. */
+    struct interval locality;
+    double longest_gap_s; /* of those operations */
+    double largest_refill_s;
+    double null_call_s; /* with the mechanism off; it is no part of a gap */
+};
+
+struct price {
+    const char *method;
+    enum taxed_event taxes;
+    struct interval event_s;
+    struct refill refill;
+    char source[160];
+};
+
+struct cost {
+    struct interval share; /* of the observed CPU time; for a mechanism that is off, what it adds */
+    double events;
+    double event_s; /* the refill included */
+    double refill_s;
+};
+
+/* Unknown when a count that it needs is. */
+struct cost model_cost(const struct price *price, const struct activity *activity, bool is_running);
+/* From the samples in a mechanism's thunks, of which `overhead` would not be spent without it. */
+struct interval model_thunk_share(double in_thunks, double in_kernel, double samples,
+                                  double overhead);

@@ -1,0 +1,23 @@
+/* Watches processes that already run. They are never stopped, traced or changed. */
+#pragma once
+
+#include "agent/observe/ledger.h"
+#include "base/observer.h"
+#include "estimate/activity.h"
+
+struct watch_target {
+    enum ledger_scope scope;
+    pid_t pid;
+    char *cgroup; /* a folder */
+    char *title;
+};
+
+/* These refuse what does not exist, and what is someone else's. */
+bool watch_target_process(struct watch_target *target, const char *pid, struct error *err);
+bool watch_target_cgroup(struct watch_target *target, const char *path, struct error *err);
+void watch_target_machine(struct watch_target *target);
+void watch_target_clear(struct watch_target *target);
+
+/* An interrupt, or the end of the last process, ends it early with a warning. Idleness fails. */
+bool watch(const struct watch_target *target, double duration_s, const struct observer *observer,
+           struct activity *activity, struct error *err);
