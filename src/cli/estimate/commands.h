@@ -2,3 +2,6 @@
 #pragma once
 
 #include "cli/commands.h"
+
+extern const struct command calibrate_command;
+extern const struct command estimate_command;

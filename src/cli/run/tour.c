@@ -4,12 +4,14 @@
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "cli/console.h"
+#include "cli/estimate/workload.h"
 #include "cli/inspect/status.h"
 #include "cli/run/commands.h"
 #include "cli/run/study.h"
 #include "plan/build.h"
 #include "report/figures.h"
 #include "report/formats.h"
+#include "report/observed/observed.h"
 #include "report/sentence.h"
 #include "runner/runner.h"
 
@@ -39,6 +41,7 @@ struct tour {
     json_t *prices;
     json_t *costs;
     json_t *unavailable;
+    json_t *estimate;
     const char *switchable; /* the first factor that is */
 };
 
@@ -48,6 +51,7 @@ static void tour_clear(struct tour *tour)
     json_decref(tour->prices);
     json_decref(tour->costs);
     json_decref(tour->unavailable);
+    json_decref(tour->estimate);
 }
 
 static struct writer *measure(const struct sight *sight, const char *factor, struct error *err)
@@ -120,6 +124,20 @@ static bool add_factor(struct tour *tour, const char *factor, struct error *err)
     return true;
 }
 
+static bool add_estimate(struct tour *tour, const struct sight *sight, struct error *err)
+{
+    tour->estimate = workload_estimate_builtin(sight->workload, sight->param, err);
+    if (!tour->estimate)
+        return false;
+
+    OWNED_MEMORY char *finding = observed_estimate_finding(tour->estimate);
+    bool is_counted =
+        json_is_number(json_object_get(json_object_get(tour->estimate, "events"), "syscalls"));
+    layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 4, "  %s: %s%s", sight->title, finding,
+                     is_counted ? "" : " Counting system calls needs root.");
+    return true;
+}
+
 /* Each part is shown as soon as it is known. */
 static void flush(struct tour *tour)
 {
@@ -145,7 +163,8 @@ static bool measure_all(struct tour *tour, struct error *err)
     for (size_t i = 0; i < catalog_factor_count; i++)
         if (catalog_factors[i].status_field && !add_factor(tour, catalog_factors[i].name, err))
             return false;
-    return true;
+    begin_part(tour, "What only a reboot can switch, estimated from counts:");
+    return add_estimate(tour, &loads[1], err);
 }
 
 static int command_tour(struct request *request)
@@ -171,6 +190,7 @@ static int command_tour(struct request *request)
 
     if (tour.switchable)
         strlist_format(&next, "spectax run --vary %s -- YOUR COMMAND", tour.switchable);
+    strlist_add(&next, "sudo spectax estimate -p PID");
     strlist_add(&next, "spectax run --guest --vary pti syscall");
     strlist_add(&next, "spectax run --guest --vary mitigations -- YOUR COMMAND");
     begin_part(&tour, "Try next:");
@@ -178,10 +198,11 @@ static int command_tour(struct request *request)
         layout_paragraph(&tour.text, &tour.style, TONE_PLAIN, 4, "  %s", next.items[i]);
     flush(&tour);
     if (console_is_json())
-        console_print_json(json_pack("{si so ss sO sO sO so}", "format", JSON_OUTPUT_FORMAT,
+        console_print_json(json_pack("{si so ss sO sO sO sO so}", "format", JSON_OUTPUT_FORMAT,
                                      "machine", machine_to_json(&machine), "basis", "measured",
                                      "prices", tour.prices, "costs", tour.costs, "unavailable",
-                                     tour.unavailable, "next", json_text_list(&next)));
+                                     tour.unavailable, "estimate", tour.estimate, "next",
+                                     json_text_list(&next)));
     return EXIT_DONE;
 }
 

@@ -1,0 +1,141 @@
+/* `spectax calibrate`: a run of the built-in suite, whose result is kept for `estimate`. */
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/home.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/estimate/commands.h"
+#include "cli/run/commands.h"
+#include "cli/run/planning.h"
+#include "estimate/cache.h"
+#include "machine/machine.h"
+#include "result/read.h"
+#include "result/writer.h"
+
+/* The value of the last such option that starts with `prefix`, or NULL. */
+static const char *given(const struct request *request, const char *name, const char *prefix)
+{
+    for (size_t i = request->option_count; i--;)
+        if (text_equal(request->options[i].row->name, name) &&
+            text_after(request->options[i].value, prefix))
+            return request->options[i].value;
+    return NULL;
+}
+
+/* What the allowed switch reaches, of the mechanisms that are paid for each event. */
+static char *usual_factor(const struct request *request)
+{
+    SCOPED(machine) machine = {0};
+    SCOPED(strlist) running = {0};
+    OWNED_MEMORY char *knob = machine_path("/sys/kernel/debug/x86/pti_enabled");
+
+    if (given(request, "--guest", ""))
+        return xstrdup("pti");
+    if (!given(request, "--reboot", "")) {
+        if (given(request, "--change-system", "") && access(knob, F_OK) == 0)
+            return xstrdup("pti");
+        console_note("a process can switch only its own IBPB and STIBP; to calibrate the rest, add "
+                     "--reboot here or on a twin machine");
+        return xstrdup("ib");
+    }
+    machine_describe_this(&machine);
+    for (const char *const *name = LIST("pti", "verw", "bhb-clear"); *name; name++)
+        if (strlist_has(&machine.mechanisms, *name))
+            strlist_add(&running, *name);
+
+    OWNED_MEMORY char *names = strlist_join(&running, ",");
+    return running.count > 1 ? xformat("each=%s", names) : xstrdup(running.count ? names : "pti");
+}
+
+static char *usual_path(struct error *err)
+{
+    OWNED_MEMORY char *folder = home_state_folder(err);
+
+    if (!folder)
+        return NULL;
+    file_make_folders(folder, 0700);
+    return xformat("%s/calibration-%lld-%d.jsonl", folder, (long long)time(NULL), getpid());
+}
+
+static void list_words(const struct request *request, const char *path, struct strlist *words)
+{
+    bool boots = given(request, "--guest", "") || given(request, "--reboot", "");
+
+    if (!given(request, "--vary", "")) {
+        strlist_add(words, "--vary");
+        strlist_adopt(words, usual_factor(request));
+    }
+    if (!given(request, "--param", "operations="))
+        strlist_add_all(words, LIST("--param", "operations=entries"));
+    if (!boots && !given(request, "--runs", "") && !given(request, "--budget", ""))
+        strlist_add_all(words, LIST("--budget", "15s"));
+    for (const struct given_option *option = request->options;
+         option < request->options + request->option_count; option++) {
+        strlist_add(words, option->row->name);
+        if (option->row->argument)
+            strlist_add(words, option->value);
+    }
+    strlist_add_all(words, LIST("-o", path, "suite"));
+}
+
+static void keep(const char *entry)
+{
+    struct error err = {0};
+    OWNED(result) *result = result_open(entry, &err);
+    SCOPED(strlist) names = {0};
+
+    if (!result)
+        unlink(entry);
+    /* One that is unfinished counts once it has been resumed. */
+    if (!result || result->stop == STOP_NOT_YET)
+        return;
+
+    OWNED(calibration) *calibration = calibration_new(result, "this result", &err);
+    if (!calibration || !cache_keep(entry, &err)) {
+        console_warn(err.message);
+        unlink(entry);
+        return;
+    }
+    for (size_t i = 0; i < calibration->price_count; i++)
+        strlist_add(&names, calibration->prices[i].mechanism);
+
+    OWNED_MEMORY char *priced = strlist_join(&names, ", ");
+    console_note("spectax estimate%s now takes the price of %s from this calibration",
+                 result->plan->guest.enabled ? " --guest" : "", priced);
+}
+
+static int command_calibrate(struct request *request)
+{
+    struct error err = {0};
+    const char *given_path = given(request, "-o", "");
+    OWNED_MEMORY char *path = given_path ? xstrdup(given_path) : usual_path(&err);
+    OWNED_MEMORY char *entry = NULL;
+    SCOPED(strlist) words = {0};
+    SCOPED(request) for_run = {0};
+
+    if (!path || (given_path && !writer_check_unused(path, &err)))
+        return console_fail(&err);
+    list_words(request, path, &words);
+    if (!request_parse(words.items, &run_command, &for_run, &err))
+        return console_fail(&err);
+    /* Beforehand, since a run that reboots does not come back here. */
+    if (!given(request, "--dry-run", "") && !(entry = cache_expect(path, &err)))
+        console_warn(err.message);
+
+    int status = run_command.run(&for_run);
+    if (entry)
+        keep(entry);
+    return status;
+}
+
+const struct command calibrate_command = {
+    .name = "calibrate",
+    .operands = "",
+    .options = run_option_tables,
+    .run = command_calibrate,
+    .summary = "measure this CPU's and kernel's prices, for estimate",
+    .examples = LIST("sudo spectax calibrate --reboot -o twin.jsonl", "spectax calibrate --guest",
+                     "spectax calibrate --guest --vary each"),
+};

@@ -1,0 +1,291 @@
+/* `spectax estimate`: what the mitigations cost a workload, with nothing switched. */
+#include <stdlib.h>
+
+#include "base/home.h"
+#include "base/interrupt.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "catalog/mechanisms.h"
+#include "cli/console.h"
+#include "cli/estimate/commands.h"
+#include "cli/estimate/workload.h"
+#include "cli/report/show.h"
+#include "cli/run/commands.h"
+#include "cli/run/planning.h"
+#include "cli/run/study.h"
+#include "estimate/watch.h"
+#include "plan/build.h"
+#include "result/read.h"
+
+#define USUAL_DURATION_S 10
+#define LEAST_DURATION_S 0.1
+#define MOST_DURATION_S (7 * 86400)
+
+struct estimating {
+    struct watch_target target;
+    size_t targets;
+    double duration_s; /* 0: not given */
+    const char *calibration_path;
+    const char *output_path;
+    struct question question;
+    struct calibration *calibration;
+    struct calibrations cached;
+};
+
+static void estimating_clear(struct estimating *estimating)
+{
+    watch_target_clear(&estimating->target);
+    strlist_clear(&estimating->question.with);
+    calibration_free(estimating->calibration);
+    calibrations_clear(&estimating->cached);
+}
+
+enum {
+    PROCESS,
+    CGROUP,
+    MACHINE,
+    DURATION,
+    CALIBRATION,
+    WITH,
+    OUTPUT_PATH,
+};
+
+static const struct option_row own_rows[] = {
+    {"-p", "PID", PROCESS, "watch a running process, with its threads and children"},
+    {"--cgroup", "PATH", CGROUP, "watch a control group, and those below it"},
+    {"-a", NULL, MACHINE, "watch the whole machine"},
+    {"--duration", "T", DURATION, "watch this long (default 10s); end a command's runs after T"},
+    {"--calibration", "RESULT", CALIBRATION,
+     "take prices from this result, as from a twin machine"},
+    {"--with", "MECHANISM", WITH, "also predict one that is off now, such as pti"},
+    {"-o", "RESULT", OUTPUT_PATH, "the result file (default: under $XDG_STATE_HOME/spectax)"},
+    {0},
+};
+
+/* These go to `run`'s own tables, which give them their meaning. */
+static const struct option_row run_rows[] = {
+    {"--param", "P=a,b,...", 0,
+     "estimate for each value; {P} stands for it in the command and hooks"},
+    {"--runs", "N", 0, "average N pairs of runs (default 1); one is counted, the other timed"},
+    {"--warmup", "N", 0, "unrecorded runs first (default 0; 1 in a guest or with a server)"},
+    {"--setup", "CMD", 0, "a shell hook on the host, at the start"},
+    {"--prepare", "CMD", 0, "a shell hook before each run"},
+    {"--cleanup", "CMD", 0, "a shell hook on the host, at the end"},
+    {"--service", "CMD", 0, "a server for the command; the estimate covers both"},
+    {"--ready", "CMD", 0, "succeeds once the server is up"},
+    {"--input", "FILE", 0, "the command's stdin (default /dev/null)"},
+    {"--output", "WHERE", 0, "its stdout: pipe (default), null or inherit"},
+    {"--ok-status", "LIST", 0, "exit statuses that mean success (default 0)"},
+    {"--cpus", "LIST", 0, "run the command, or QEMU, on these CPUs"},
+    {0},
+};
+
+static bool add_mechanisms(struct strlist *with, const char *list, struct error *err)
+{
+    SCOPED(strlist) names = {0};
+    SCOPED(strlist) known = {0};
+
+    parse_list(list, &names);
+    for (size_t i = 0; i < catalog_mechanism_count; i++)
+        strlist_add(&known, catalog_mechanisms[i].name);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *closest = text_closest(strlist_view(&known), names.items[i]);
+
+        strlist_add_once(with, names.items[i]);
+        if (strlist_has(&known, names.items[i]))
+            continue;
+        if (closest)
+            error_hint(err, "did you mean %s?", closest);
+        else
+            error_hint(err, "those with a price are pti, verw, ibpb, rsb-fill and bhb-clear");
+        return fail(err, ERROR_USAGE, "there is no mechanism '%s'", names.items[i]);
+    }
+    return true;
+}
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct estimating *estimating = target;
+
+    if (key <= MACHINE && estimating->targets++)
+        return fail(err, ERROR_USAGE, "give only one of -p, --cgroup and -a");
+    switch (key) {
+    case PROCESS:
+        return watch_target_process(&estimating->target, value, err);
+    case CGROUP:
+        return watch_target_cgroup(&estimating->target, value, err);
+    case MACHINE:
+        watch_target_machine(&estimating->target);
+        return true;
+    case DURATION:
+        return parse_duration(value, &estimating->duration_s, err) &&
+               ((estimating->duration_s >= LEAST_DURATION_S &&
+                 estimating->duration_s <= MOST_DURATION_S) ||
+                fail(err, ERROR_USAGE, "'%s' must be from 0.1 s to a week", value));
+    case WITH:
+        return add_mechanisms(&estimating->question.with, value, err);
+    default:
+        *(key == CALIBRATION ? &estimating->calibration_path : &estimating->output_path) = value;
+        return true;
+    }
+}
+
+static const struct option_table own_options = {own_rows, apply};
+static const struct option_table options_for_run = {.rows = run_rows};
+
+static bool is_for_run(const struct given_option *given)
+{
+    return given->table == &options_for_run || given->table == &guest_plan_options;
+}
+
+static bool load_prices(struct estimating *estimating, struct error *err)
+{
+    cache_load(&estimating->cached);
+    estimating->question.market.cached = &estimating->cached;
+    if (!estimating->calibration_path)
+        return true;
+
+    OWNED(result) *result = result_open(estimating->calibration_path, err);
+    OWNED_MEMORY char *name = home_abbreviate(estimating->calibration_path);
+    estimating->calibration = result ? calibration_new(result, name, err) : NULL;
+    estimating->question.market.given = estimating->calibration;
+    return estimating->calibration || fail_within(err, "--calibration");
+}
+
+static bool check_basis(const struct estimating *estimating, const char *basis, struct error *err)
+{
+    return !estimating->calibration || calibration_check_basis(estimating->calibration, basis, err);
+}
+
+static json_t *estimate_running(struct estimating *estimating, const struct request *request,
+                                struct planning *planning, struct error *err)
+{
+    struct question *question = &estimating->question;
+    SCOPED(activity) activity = {0};
+
+    if (request->has_command || request->operands.count) {
+        error_set(err, ERROR_USAGE, "give something to watch or something to run, not both");
+        return NULL;
+    }
+    for (size_t i = 0; i < request->option_count; i++) {
+        if (!is_for_run(&request->options[i]))
+            continue;
+        error_set(err, ERROR_USAGE, "%s is for a command or a workload, not for what already runs",
+                  request->options[i].row->name);
+        return NULL;
+    }
+
+    /* A result opens with a plan. This one is never run. */
+    struct plan *plan = planning->draft.plan = plan_new();
+    plan->observe = OBSERVE_ESTIMATE;
+    strlist_add(&plan->command, estimating->target.title);
+    if (!check_basis(estimating, "measured", err) || !plan_complete(plan, NULL, err) ||
+        !watch(&estimating->target, estimating->duration_s ?: USUAL_DURATION_S, &console_observer,
+               &activity, err))
+        return NULL;
+    question->subject = estimating->target.title;
+    question->workload = "--service 'SERVER' -- LOAD";
+    question->market.basis = "measured";
+    question->market.machine = question->market.host;
+    return summary_new(question, &activity);
+}
+
+static bool read_as_run(const struct request *request, struct planning *planning, struct error *err)
+{
+    SCOPED(strlist) words = {0};
+    SCOPED(request) for_run = {0};
+
+    for (const struct given_option *given = request->options;
+         given < request->options + request->option_count; given++)
+        if (is_for_run(given))
+            strlist_format(&words, "%s%s%s", given->row->name, given->row->argument ? "=" : "",
+                           given->value);
+    strlist_add_all(&words, strlist_view(&request->operands));
+    if (request->has_command)
+        strlist_add(&words, "--");
+    strlist_add_all(&words, strlist_view(&request->command));
+    return request_parse((char **)strlist_view(&words), &run_command, &for_run, err) &&
+           planning_read(&for_run, planning, err);
+}
+
+static void apply_duration(struct plan *plan, double duration_s)
+{
+    OWNED_MEMORY char *seconds = xformat("%.0f", ceil(duration_s));
+
+    if (plan->recipe && plan_constant(plan, "seconds"))
+        memory_replace(&plan_set_constant(plan, "seconds", seconds)->emulated, NULL);
+    else if (plan->recipe || plan->workload)
+        console_warn("this workload does a fixed amount of work, so --duration does nothing");
+    else
+        plan->timeout_s = duration_s;
+}
+
+static json_t *estimate_by_running(struct estimating *estimating, const struct request *request,
+                                   struct planning *planning, struct error *err)
+{
+    if (!request->has_command && !request->operands.count) {
+        error_hint(
+            err,
+            "give -p PID, --cgroup PATH, -a, one of 'spectax workloads', or a command after '--'");
+        error_set(err, ERROR_USAGE, "there is nothing to estimate");
+        return NULL;
+    }
+    if (!read_as_run(request, planning, err))
+        return NULL;
+
+    struct plan *plan = planning->draft.plan;
+    if (estimating->duration_s > 0)
+        apply_duration(plan, estimating->duration_s);
+    return workload_prepare(plan, planning->draft.has_warmup, err) &&
+                   planning_settle(planning, err) && check_basis(estimating, plan_basis(plan), err)
+               ? workload_estimate(plan, &estimating->question, err)
+               : NULL;
+}
+
+static int command_estimate(struct request *request)
+{
+    SCOPED(estimating) estimating = {0};
+    SCOPED(planning) planning = {0};
+    OWNED_JSON json_t *host = study_machine();
+    struct showing showing = {0};
+    struct error err = {0};
+
+    interrupt_install();
+    estimating.question.market.host = host;
+    if (!request_apply(request, &show_format_options, &showing, &err) ||
+        !show_settle(&showing, &err) || !request_apply(request, &own_options, &estimating, &err) ||
+        (estimating.output_path && !writer_check_unused(estimating.output_path, &err)) ||
+        !load_prices(&estimating, &err))
+        return console_fail(&err);
+
+    OWNED_JSON json_t *estimate = estimating.targets
+                                      ? estimate_running(&estimating, request, &planning, &err)
+                                      : estimate_by_running(&estimating, request, &planning, &err);
+    OWNED(writer) *writer =
+        estimate ? writer_create(estimating.output_path, planning.draft.plan, host, &err) : NULL;
+    if (!writer || !writer_add(writer, &err, "estimate", "O", estimate) ||
+        !writer_add(writer, &err, "end", "{ss}", "reason", stats_stop_names[STOP_RUNS]) ||
+        !writer_sync(writer, &err))
+        return console_fail(&err);
+
+    console_note("the result is in %s", writer->path);
+
+    OWNED_JSON json_t *extra = json_pack("{so}", "result", json_text(writer->path));
+    int status = show_result(writer->result, &showing, extra);
+    return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : status;
+}
+
+const struct command estimate_command = {
+    .name = "estimate",
+    .operands = "-p PID | --cgroup PATH | -a | WORKLOAD | -- COMMAND [ARG...]",
+    .most_operands = NOT_FOUND,
+    .takes_command = true,
+    .options =
+        OPTION_TABLES(&own_options, &show_format_options, &options_for_run, &guest_plan_options),
+    .run = command_estimate,
+    .summary = "estimate the cost with no reboot (a command runs twice)",
+    .examples = LIST("sudo spectax estimate -p 1234 --duration 30s",
+                     "sudo spectax estimate --cgroup /system.slice/postgresql.service",
+                     "sudo spectax estimate --with pti -- tar cf /dev/stdout /usr/include",
+                     "spectax calibrate --guest && spectax estimate --guest pgbench"),
+};

@@ -1,0 +1,112 @@
+#include "cli/estimate/workload.h"
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/run/study.h"
+#include "plan/build.h"
+#include "runner/runner.h"
+
+bool workload_prepare(struct plan *plan, bool has_warmup, struct error *err)
+{
+    for (size_t i = 0; i < plan->axis_count; i++) {
+        const struct axis *axis = &plan->axes[i];
+
+        if (!axis->is_factor && (!catalog_factor(axis->name) || axis->values.count == 1))
+            continue;
+        error_hint(err, "'spectax run' compares levels");
+        return fail(err, ERROR_USAGE,
+                    "an estimate is of one state of the machine, so it cannot vary %s", axis->name);
+    }
+    plan->observe = OBSERVE_ESTIMATE;
+    plan->rule.runs = plan->rule.runs ?: 1;
+    /* A guest has yet to read the program, and a server to fill its caches. */
+    if (!has_warmup && !plan->guest.enabled && !plan->service.script)
+        plan->warmup = 0;
+    return true;
+}
+
+/* The record of a counted run, which has the machine, comes just before that of its timed one. */
+static struct activity activity_of_cell(const struct result *result, size_t cell)
+{
+    struct activity mean = activity_none();
+
+    for (size_t i = 0; i + 1 < json_array_size(result->observations); i++) {
+        const json_t *counted = json_array_get(result->observations, i);
+        const json_t *timed = json_array_get(result->observations, i + 1);
+
+        if (!json_object_get(counted, "machine") || number_at(counted, "cell") != (double)cell)
+            continue;
+
+        SCOPED(activity)
+        one = activity_of_runs(json_object_get(counted, "observed"),
+                               json_object_get(timed, "observed"));
+        activity_add(&mean, &one, 1 / (double)result->cells[cell].samples);
+    }
+    return mean;
+}
+
+static char *words_for_run(const struct plan *plan)
+{
+    OWNED_MEMORY char *title = plan_title(plan);
+
+    return xformat("%s%s", plan->workload || plan->recipe ? "" : "-- ", title);
+}
+
+static void add_run_warnings(const struct result *result, struct strlist *warnings)
+{
+    for (size_t i = 0; i < result->warnings.count; i++)
+        /* Which side limits the load does not matter, as the estimate covers both. */
+        if (!text_after(result->warnings.items[i], "the client is the limit"))
+            strlist_add_once(warnings, result->warnings.items[i]);
+}
+
+json_t *workload_estimate(const struct plan *plan, const struct question *question,
+                          struct error *err)
+{
+    OWNED(writer) *writer = writer_in_memory(plan, (json_t *)question->market.host, err);
+
+    if (plan->output == OUTPUT_INHERIT)
+        console_hide_progress();
+    if (!writer || !runner_resume(writer, venue_for(plan), &console_observer, err))
+        return NULL;
+
+    const struct result *result = writer->result;
+    OWNED_MEMORY char *title = plan_title(plan);
+    OWNED_MEMORY char *words = words_for_run(plan);
+    SCOPED(activity) sum = activity_none();
+    struct question asked = *question;
+
+    asked.subject = title;
+    asked.workload = words;
+    asked.in_guest = plan->guest.enabled;
+    asked.market.basis = plan_basis(plan);
+    asked.market.machine = json_object_get(json_array_get(result->observations, 0), "machine");
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        SCOPED(activity) part = activity_of_cell(result, cell);
+
+        activity_add(&sum, &part, 1);
+    }
+    add_run_warnings(result, &sum.warnings);
+
+    json_t *summary = summary_new(&asked, &sum);
+    for (size_t cell = 0; plan->cell_count > 1 && cell < plan->cell_count; cell++) {
+        SCOPED(activity) part = activity_of_cell(result, cell);
+
+        summary_add_cell(summary, &asked, plan_cell_json(plan, cell, AXES_PARAMS), &part);
+    }
+    return summary;
+}
+
+json_t *workload_estimate_builtin(const char *name, const char *param, struct error *err)
+{
+    OWNED(plan) *plan = plan_new();
+    OWNED_JSON json_t *host = study_machine();
+    SCOPED(calibrations) cached = {0};
+
+    if (!plan_use_workload(plan, name, false, err) || !plan_add_axis(plan, param, false, err) ||
+        !workload_prepare(plan, false, err) || !study_settle(plan, NULL, false, err))
+        return NULL;
+    cache_load(&cached);
+    return workload_estimate(plan, &(struct question){.market = {.host = host, .cached = &cached}},
+                             err);
+}
