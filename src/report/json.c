@@ -6,6 +6,7 @@
 #include "report/decision.h"
 #include "report/figures.h"
 #include "report/formats.h"
+#include "report/ranking/ranking.h"
 #include "report/sentence.h"
 #include "report/toggle.h"
 
@@ -192,7 +193,7 @@ json_t *report_to_json(const struct report *report)
     set(document, "cells", cells_json(report, false));
     set(document, "effects", comparisons_json(report, COMPARE_EFFECT));
     set(document, "interactions", comparisons_json(report, COMPARE_INTERACTION));
-    set(document, "ranking", json_array());
+    ranking_add_json(report, document);
     set(document, "skipped", cells_json(report, true));
     set(document, "warnings", json_text_list(&report->warnings));
     set(document, "decisions", decisions_to_json(report));

@@ -9,6 +9,7 @@ core_sources += files(
   'document/draw_bars.c',
   'document/draw_plot.c',
   'document/html.c',
+  'document/html_table.c',
   'document/markdown.c',
   'document/markup.c',
   'document/page_style.c',

@@ -73,6 +73,15 @@ struct interval report_baseline_ratio(struct interval center)
     return (struct interval){ratio, bound, bound};
 }
 
+struct interval report_cell_ratio(const struct report *report, size_t cell)
+{
+    size_t comparison = report->cell_comparisons[cell];
+
+    if (comparison == NOT_FOUND)
+        return report_baseline_ratio(report_center(report, cell, report->plan->headline));
+    return report_finding(report, comparison, report->plan->headline)->judgement.ratio;
+}
+
 bool report_shows_cell(const struct report *report, size_t cell)
 {
     const struct cell_result *cells = report->result->cells;

@@ -58,6 +58,8 @@ const struct metric *report_headline(const struct report *report);
 size_t report_metric_in_turn(const struct report *report, size_t turn);
 /* A baseline over itself: 1, with bounds if its mean has them. */
 struct interval report_baseline_ratio(struct interval center);
+/* A cell's headline over its baseline's. */
+struct interval report_cell_ratio(const struct report *report, size_t cell);
 /* Whether it ran, and in a comparison of two results on both sides. */
 bool report_shows_cell(const struct report *report, size_t cell);
 /* The first cell after this one that has other parameter values, or the number of cells. */

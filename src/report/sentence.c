@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/figures.h"
+#include "report/ranking/ranking.h"
 
 /* Only for the time that the work itself took can one say "slower". */
 static bool is_elapsed_time(const struct report *report)
@@ -146,8 +147,11 @@ static void say_no_sure_difference(const struct report *report, const struct sur
 static void say_comparisons(const struct report *report, struct buffer *sentence)
 {
     struct survey survey = survey_headlines(report);
+    OWNED_MEMORY char *ranked = ranking_sentence(report);
 
-    if (survey.largest == NOT_FOUND) {
+    if (ranked) {
+        buffer_add_text(sentence, ranked);
+    } else if (survey.largest == NOT_FOUND) {
         say_no_sure_difference(report, &survey, sentence);
     } else {
         OWNED_MEMORY char *cost = sentence_of_cost(report, survey.largest);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/text.h"
+#include "report/ranking/ranking.h"
 
 static void warn_of_coarse_metrics(const struct result *result, struct strlist *warnings)
 {
@@ -48,47 +48,6 @@ static void warn_of_headlines(const struct report *report, struct strlist *warni
                        headline->name);
 }
 
-static void list_mechanisms(const struct result *result, size_t cell, struct strlist *names)
-{
-    json_to_bytes_list(json_object_get(result->cells[cell].evidence, "mechanisms"), names);
-}
-
-static void add_missing(const struct strlist *from, const struct strlist *in, const char *except,
-                        struct strlist *missing)
-{
-    for (size_t i = 0; i < from->count; i++)
-        if (!strlist_has(in, from->items[i]) && !text_equal(from->items[i], except))
-            strlist_add_once(missing, from->items[i]);
-}
-
-/* One boot word can move several mechanisms, and the cost is then that of them all. */
-static void warn_of_couplings(const struct report *report, const struct comparison *effect,
-                              struct strlist *warnings)
-{
-    const struct factor *factor = catalog_factor(report->plan->axes[effect->axes[0]].name);
-    SCOPED(strlist) moved = {0};
-
-    if (!factor || factor->proof != PROOF_MECHANISM || !report->result->blocks)
-        return;
-    for (size_t i = 0; i < effect->term_count; i += 2) {
-        SCOPED(strlist) with = {0};
-        SCOPED(strlist) without = {0};
-
-        list_mechanisms(report->result, effect->terms[i].cell, &with);
-        list_mechanisms(report->result, effect->terms[i + 1].cell, &without);
-        add_missing(&with, &without, factor->name, &moved);
-        add_missing(&without, &with, factor->name, &moved);
-    }
-
-    OWNED_MEMORY char *names = strlist_join(&moved, ", ");
-    OWNED_MEMORY char *text =
-        xformat("switching %s also switches %s: the cost shown is that of them together",
-                factor->name, names);
-    text_make_printable(text, strlen(text), false);
-    if (moved.count)
-        strlist_add_once(warnings, text);
-}
-
 void warnings_list(const struct report *report, struct strlist *warnings)
 {
     const struct result *result = report->result;
@@ -98,7 +57,5 @@ void warnings_list(const struct report *report, struct strlist *warnings)
         strlist_add(warnings, "the file's last line is cut off, and was left out");
     warn_of_coarse_metrics(result, warnings);
     warn_of_headlines(report, warnings);
-    for (size_t i = 0; i < report->comparisons.count; i++)
-        if (report->comparisons.items[i].kind == COMPARE_EFFECT)
-            warn_of_couplings(report, &report->comparisons.items[i], warnings);
+    ranking_warn_of_couplings(report, warnings);
 }

@@ -1,165 +1,14 @@
 /* A document as one page. */
-#include <math.h>
-
-#include "base/text.h"
+#include "base/units.h"
 #include "report/document/canvas.h"
 #include "report/document/document.h"
+#include "report/document/html_table.h"
 #include "report/document/markup.h"
 #include "report/document/page_style.h"
 
 /* In pixels. A plot is drawn twice, since one that shrank to a phone could not be read. */
 #define WIDE_PLOT 840.0
 #define NARROW_PLOT 340.0
-#define TABLE_FONT 14.0
-#define CELL_PADDING 12.0
-#define NARROWEST_BARS 120.0
-#define NARROWEST_PROSE 170.0
-
-#define PAGE_BUDGET ((size_t)1200 << 10)
-#define ENTRY_BYTES 100
-
-static const char *const tone_classes[] = {
-    [TONE_PLAIN] = "",   [TONE_STRONG] = " strong", [TONE_FAINT] = " faint",
-    [TONE_BAD] = " bad", [TONE_GOOD] = " good",     [TONE_NOTICE] = " notice",
-};
-
-static double entry_width(const struct entry *entry, unsigned flags)
-{
-    double width = flags & COLUMN_CODE ? 8 * (double)text_width(entry->text)
-                                       : canvas_text_width(entry->text) * TABLE_FONT / CANVAS_FONT;
-
-    return fmax(flags & COLUMN_KEY ? 1.12 * width : width, canvas_text_width(entry->detail ?: ""));
-}
-
-static bool is_prose(const struct entry *entry, unsigned flags)
-{
-    return !(flags & COLUMN_RIGHT) && entry_width(entry, flags) > NARROWEST_PROSE;
-}
-
-static double column_width(const struct table *table, size_t column)
-{
-    unsigned flags = table->columns[column].flags;
-    SCOPED(strlist) words = {0};
-    double width = flags & COLUMN_BARS ? NARROWEST_BARS : 0;
-
-    strlist_split(&words, table->columns[column].title, " ");
-    for (size_t i = 0; i < words.count; i++)
-        width = fmax(width, 1.2 * canvas_text_width(words.items[i]));
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        const struct entry *entry = table_entry(table, row, column);
-
-        width = fmax(width, is_prose(entry, flags) ? NARROWEST_PROSE : entry_width(entry, flags));
-    }
-    return width;
-}
-
-static double percent_along(struct interval scale, double value)
-{
-    return 100 * (fmin(fmax(value, scale.low), scale.high) - scale.low) / (scale.high - scale.low);
-}
-
-static void add_span(struct buffer *out, char tag, struct interval scale, double from, double to)
-{
-    double left = percent_along(scale, fmin(from, to));
-
-    buffer_format(out, "<%c style=\"left:%.1f%%;width:%.1f%%\"></%c>", tag, left,
-                  percent_along(scale, fmax(from, to)) - left, tag);
-}
-
-static void add_bar(struct buffer *out, const struct entry *entry, struct interval scale)
-{
-    buffer_format(out, "<td class=\"bars%s\">", tone_classes[entry->tone]);
-    if (isfinite(entry->bar.value)) {
-        buffer_add_text(out, "<div>");
-        add_span(out, 'b', scale, 0, entry->bar.value);
-        add_span(out, 'u', scale, 0, 0);
-        if (entry->bar.low <= entry->bar.high)
-            add_span(out, 'i', scale, entry->bar.low, entry->bar.high);
-        buffer_add_text(out, "</div>");
-    }
-    buffer_add_text(out, "</td>");
-}
-
-static void add_entry(struct buffer *out, const struct column *column, const struct entry *entry)
-{
-    unsigned flags = column->flags;
-
-    buffer_format(out, "<td class=\"%s%s%s%s%s\"",
-                  flags & COLUMN_RIGHT     ? "right"
-                  : is_prose(entry, flags) ? "prose long"
-                                           : "short",
-                  flags & COLUMN_KEY ? " key" : "", flags & COLUMN_CODE ? " code" : "",
-                  entry->heat != 0 ? " heat" : "", tone_classes[entry->tone]);
-    if (entry->heat != 0)
-        buffer_format(out, " style=\"background:rgba(%s,%.2f)\"",
-                      entry->heat > 0 ? "236,107,54" : "26,158,119", 0.55 * fabs(entry->heat));
-    if (*column->title && *entry->text)
-        markup_add(out, " data-title=\"", column->title, "\"");
-    markup_add(out, ">", entry->text, "");
-    if (entry->detail)
-        markup_add(out, "<small>", entry->detail, "</small>");
-    buffer_add_text(out, "</td>");
-}
-
-static void add_titles(struct buffer *out, const struct table *table, const bool *shown)
-{
-    SCOPED(buffer) row = {0};
-    bool any = false;
-
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!shown[i])
-            continue;
-        markup_add(&row, table->columns[i].flags & COLUMN_RIGHT ? "<th class=\"right\">" : "<th>",
-                   table->columns[i].title, "</th>");
-        any |= *table->columns[i].title != '\0';
-    }
-    if (any)
-        buffer_format(out, "<thead><tr>%s</tr></thead>", row.data);
-}
-
-/* A page stays one that a browser opens and a mail carries. */
-static size_t rows_to_show(const struct buffer *out, const struct table *table)
-{
-    size_t room = out->length < PAGE_BUDGET ? (PAGE_BUDGET - out->length) / 3 : 0;
-    size_t most = 4 + room / ENTRY_BYTES / (table->column_count + 1);
-
-    return table_row_count(table) < most ? table_row_count(table) : most;
-}
-
-static void add_table(struct buffer *out, const struct table *table)
-{
-    size_t rows = rows_to_show(out, table);
-    OWNED_MEMORY struct interval *scales = xcalloc(table->column_count, sizeof(*scales));
-    OWNED_MEMORY bool *shown = xcalloc(table->column_count, sizeof(bool));
-    double width = 0;
-    bool has_bars = false;
-
-    for (size_t column = 0; column < table->column_count; column++) {
-        shown[column] = table_shows_column(table, column);
- width += shown[column] ? column_width(table, column) + CELL_PADDING : 0;
-        scales[column] = table_bar_scale(table, column);
-        has_bars |= (table->columns[column].flags & COLUMN_BARS) != 0;
-    }
-    /* Beyond a phone's width, cells have more padding. */
-    width += width > 480 ? 8 * (double)table->column_count : 0;
-    buffer_format(out, "<table class=\"%s%s\">", page_style_table_class(width),
-                  has_bars ? " full" : "");
-    add_titles(out, table, shown);
-    buffer_add_text(out, "<tbody>\n");
-    for (size_t row = 0; row < rows; row++) {
-        buffer_add_text(out, "<tr>");
-        for (size_t column = 0; column < table->column_count; column++)
-            if (table->columns[column].flags & COLUMN_BARS)
-                add_bar(out, table_entry(table, row, column), scales[column]);
-            else if (shown[column])
-                add_entry(out, &table->columns[column], table_entry(table, row, column));
-        buffer_add_text(out, "</tr>\n");
-    }
-    buffer_add_text(out, "</tbody></table>");
-    if (rows < table_row_count(table))
-        buffer_format(out, "<p class=\"faint\">%zu more rows are left out; the other formats have them.</p>",
-                      table_row_count(table) - rows);
-}
 
 static void add_plot(struct buffer *out, const struct part *part, const char *class, double width)
 {
@@ -179,7 +28,7 @@ static void add_figure(struct buffer *out, const struct part *part)
     if (*part->text)
         markup_add(out, "<figcaption>", part->text, "</figcaption>");
     if (part->kind == PART_TABLE) {
-        add_table(out, &part->table);
+        html_add_table(out, &part->table);
     } else {
         add_plot(out, part, "wide", WIDE_PLOT);
         add_plot(out, part, "narrow", NARROW_PLOT);
@@ -193,7 +42,7 @@ static void add_parts(struct buffer *out, const struct document *document)
         const struct part *part = document->parts[i];
 
         if (part->kind == PART_PARAGRAPH) {
-            buffer_format(out, "<p class=\"text%s\">", tone_classes[part->tone]);
+            buffer_format(out, "<p class=\"text%s\">", page_style_tone_class(part->tone));
             markup_add(out, "", part->text, "</p>\n");
         } else if (part->kind == PART_CODE) {
             markup_add(out, "<pre>", part->text, "</pre>\n");
@@ -205,6 +54,19 @@ static void add_parts(struct buffer *out, const struct document *document)
             markup_add(out, "<h2>", part->text, "</h2>\n");
         }
     }
+}
+
+/* They stand far down the page, so its head tells of them. */
+static void add_note_count(struct buffer *out, const struct document *document)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < document->part_count; i++)
+        count += document->parts[i]->section == SECTION_NOTES &&
+                 document->parts[i]->kind == PART_PARAGRAPH;
+    if (count)
+        buffer_format(out, "<p class=\"notice\">%zu warning%s below</p>\n", count,
+                      units_plural(count));
 }
 
 void document_to_html(const struct document *document, struct buffer *out)
@@ -223,6 +85,7 @@ void document_to_html(const struct document *document, struct buffer *out)
     markup_add(out, "<pre>", document->title, "</pre>\n");
     for (size_t i = 0; i < document->byline.count; i++)
         markup_add(out, "<p>", document->byline.items[i], "</p>\n");
+    add_note_count(out, document);
     buffer_add_text(out, "</header>\n<main>\n<section>\n");
     add_parts(out, document);
     buffer_add_text(out, "</section>\n</main>\n</body>\n</html>\n");

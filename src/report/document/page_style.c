@@ -14,9 +14,9 @@ static const char *const rules[] = {
     "overflow-wrap:break-word}",
     "h1{font-size:28px;line-height:1.3;font-weight:650;letter-spacing:-.01em;margin:10px 0 16px}",
     "h2{font-size:19px;margin:40px 0 8px;padding-top:16px;border-top:1px solid var(--rule)}",
-    "p{margin:8px 0;max-width:52em}",
-    "header p,footer{color:var(--soft);font-size:14px;margin:2px 0}",
-    "header pre{margin:0 0 10px}footer{margin-top:40px}",
+    "p{margin:8px 0;max-width:52em}p.faint{font-size:14px}",
+    "header p{color:var(--soft);font-size:14px;margin:2px 0}header p.notice{color:var(--notice)}",
+    "header pre{margin:0 0 10px}",
     ".basis{display:inline-block;padding:1px 10px;margin-left:8px;border:1px solid;"
     "border-radius:12px;color:var(--accent);font-weight:600}",
     ".basis.emulated,.basis.imported{color:var(--notice)}",
@@ -28,7 +28,7 @@ static const char *const rules[] = {
     "figure{margin:16px 0 24px}figcaption{color:var(--soft);font-size:14px;margin-bottom:8px}",
     "svg{display:block;width:100%;height:auto;fill:currentColor}svg.narrow{display:none}",
     "table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums;"
-    "min-width:50%}table.full{width:100%}",
+    "min-width:50%}table.full{width:100%}table+table{margin-top:16px}",
     "th,td{padding:7px 10px;text-align:left;border-bottom:1px solid var(--rule)}",
     "th{color:var(--soft);font-weight:600;font-size:13px;vertical-align:bottom}",
     "tr>:first-child{padding-left:0}.key{font-weight:600}.long{overflow-wrap:anywhere}",
@@ -53,15 +53,17 @@ static const char *const rules[] = {
 static const char *const card_rules[] = {
     ",& tbody{display:block;width:100%}",
     " thead{display:none}",
-    " tr{display:flex;flex-wrap:wrap;gap:4px 6px;padding:8px 0;"
+    " tr{display:grid;grid-template-columns:repeat(auto-fill,minmax(108px,1fr));gap:6px;"
+    "padding:10px 0;"
     "border-bottom:1px solid var(--rule)}",
-    " td{border:0;padding:0 10px 0 0;text-align:left;white-space:normal;min-width:0;"
+    " td{border:0;padding:0;text-align:left;white-space:normal;min-width:0;"
     "overflow-wrap:anywhere}",
-    " td.heat{padding:2px 8px;border-radius:4px}",
+    " td.heat{padding:2px 4px;border-radius:4px}",
     " td:empty{display:none}",
     " td[data-title]:before{content:attr(data-title);display:block;font:12px/1.4 system-ui,"
     "sans-serif;color:var(--soft)}",
-    " td.bars,& td.prose,& td.last-key{width:100%}",
+    " td.bars,& td.prose{width:auto;grid-column:1/-1}",
+    " td.short:not([data-title]){grid-column:1/-1}",
     " .bars u{top:0;bottom:0}",
 };
 
@@ -95,6 +97,16 @@ void page_style_add(struct buffer *out)
         add_card_rules(out, table_classes[i].name);
         buffer_add_text(out, "}\n");
     }
+}
+
+const char *page_style_tone_class(enum tone tone)
+{
+    static const char *const classes[] = {
+        [TONE_PLAIN] = "",   [TONE_STRONG] = " strong", [TONE_FAINT] = " faint",
+        [TONE_BAD] = " bad", [TONE_GOOD] = " good",     [TONE_NOTICE] = " notice",
+    };
+
+    return classes[tone];
 }
 
 const char *page_style_table_class(double width)

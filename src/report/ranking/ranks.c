@@ -21,7 +21,7 @@ struct judgement ranks_judge(const struct report *report, const struct estimate 
 
 bool ranks_are_paired(const struct report *report)
 {
-    return report->result->blocks > 0;
+    return report->result->blocks > 0 && report->result->pairing == PAIRING_RUN;
 }
 
 bool ranks_is_sure(enum verdict verdict)

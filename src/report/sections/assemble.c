@@ -1,5 +1,7 @@
 /* Which sections a report has, and in what order. */
 #include "report/formats.h"
+#include "report/ranking/heat.h"
+#include "report/ranking/ranking.h"
 #include "report/sections/sections.h"
 
 /* Beyond this, text lets the matrix stand for the list of cells. */
@@ -11,7 +13,7 @@ static void add_findings(const struct report *report, struct document *document)
 
     if (report->sides[0]) {
         section_change(report, document);
-    } else if (section_toggle(report, document)) {
+    } else if (ranking_add_sections(report, document) || section_toggle(report, document)) {
         section_cells(report, SECTION_DETAIL, document);
     } else if (plan_factor_count(plan) > 1) {
         section_effects(report, document);
@@ -37,7 +39,8 @@ void report_to_document(const struct report *report, bool with_warnings, struct 
         add_findings(report, document);
         section_decision(report, document);
         section_samples(report, document);
-        section_metrics(report, document);
+        if (!heat_applies(report))
+            section_metrics(report, document);
     }
     section_machine(report, document);
     section_evidence(report, document);

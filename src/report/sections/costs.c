@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/additivity.h"
+#include "report/exposure.h"
 #include "report/figures.h"
+#include "report/ranking/heat.h"
 #include "report/sections/columns.h"
 #include "report/sections/sections.h"
 
@@ -17,7 +19,7 @@ static bool is_shown_beside(const struct report *report, size_t metric)
     const struct plan *plan = report->plan;
     const char *name = plan->metrics[metric].name;
 
-    if (metric == plan->headline || !report_has_metric(report, metric))
+    if (metric == plan->headline || heat_applies(report) || !report_has_metric(report, metric))
         return false;
     if (plan->metrics[metric].regex || result_is_imported(report->result) ||
         text_index(LIST("errors", "server_cpu", "server_cpu_per_request"), name) >= 0)
@@ -49,12 +51,9 @@ static void add_cell(struct table *table, const struct report *report, size_t ce
         table_adopt(table, TONE_PLAIN, figures_value_range(center, unit));
         return;
     }
-    if (!report->has_intervals)
-        table_adopt(table, TONE_PLAIN,
-                    figures_ratio(comparison == NOT_FOUND
-                                      ? report_baseline_ratio(center).value
-                                      : report_finding(report, comparison, plan->headline)
-                                            ->judgement.ratio.value));
+    struct interval ratio = report_cell_ratio(report, cell);
+    table_adopt(table, TONE_PLAIN,
+                isfinite(ratio.value) ? xformat("%.1f%%", 100 * ratio.value) : xstrdup("-"));
     columns_fill_cost(table, report, comparison);
 }
 
@@ -91,8 +90,8 @@ void section_cells(const struct report *report, enum section_kind kind, struct d
     struct table *table = document_table(document, "");
     columns_add_axes(table, plan, plan->axis_count);
     table_add_column(table, report_headline(report)->name, COLUMN_RIGHT);
-    if (factors && !report->has_intervals)
-        table_add_column(table, "ratio", COLUMN_RIGHT);
+    if (factors)
+        table_add_column(table, "of base", COLUMN_RIGHT | COLUMN_OPTIONAL);
     if (factors)
         columns_add_cost(table, report);
     else
@@ -129,10 +128,14 @@ static void begin_row(struct table *table, const struct plan *plan, const struct
 void section_effects(const struct report *report, struct document *document)
 {
     const struct plan *plan = report->plan;
+    bool all_mechanisms = true;
 
     if (!has_kind(report, COMPARE_EFFECT))
         return;
-    document_section(document, SECTION_MAIN, "Cost by factor");
+    for (size_t axis = plan_param_count(plan); axis < plan->axis_count; axis++)
+        all_mechanisms &= exposure_knows(plan->axes[axis].name);
+    document_section(document, SECTION_MAIN,
+                     all_mechanisms ? "Cost by mechanism" : "Cost by factor");
 
     struct table *table = document_table(document, "Each factor, averaged over the others");
     columns_add_axes(table, plan, plan_param_count(plan));
@@ -149,8 +152,10 @@ void section_effects(const struct report *report, struct document *document)
 
 static void fill_additivity(struct table *table, const struct report *report, size_t comparison)
 {
-    static const char *const answers[] = {
-        [SUM_UNCLEAR] = "unclear", [SUM_ADDS_UP] = "yes", [SUM_MORE] = "no, more", [SUM_LESS] = "no, less"};
+    static const char *const answers[] = {[SUM_UNCLEAR] = "unclear",
+                                          [SUM_ADDS_UP] = "yes",
+                                          [SUM_MORE] = "no, more",
+                                          [SUM_LESS] = "no, less"};
     static const enum tone tones[] = {
         [SUM_UNCLEAR] = TONE_FAINT, [SUM_MORE] = TONE_BAD, [SUM_LESS] = TONE_GOOD};
     struct additivity sum = additivity_of(report, comparison);
@@ -161,7 +166,9 @@ static void fill_additivity(struct table *table, const struct report *report, si
                      isnan(sum.excess.low) ? NULL : figures_percent_range(sum.excess, true), 0);
     if (isnan(sum.excess.low) && !isnan(sum.excess.value))
         table_add(table, TONE_FAINT,
-                  additivity_is_close(&sum) ? "about" : sum.excess.value > 0 ? "seems more" : "seems less");
+                  additivity_is_close(&sum) ? "about"
+                  : sum.excess.value > 0    ? "seems more"
+                                            : "seems less");
     else
         table_add(table, tones[sum.verdict], answers[sum.verdict]);
 }
@@ -175,10 +182,11 @@ void section_additivity(const struct report *report, struct document *document)
         return;
     document_section(document, SECTION_MAIN, "Do the costs add up?");
 
-    OWNED_MEMORY char *caption = xformat(
-        "The %s by two factors, measured apart and summed, and measured together",
-        is_rate ? "time added to each operation (not the throughput lost)"
-        : text_equal(report_headline(report)->unit, "s") ? "time added" : "share added");
+    OWNED_MEMORY char *caption =
+        xformat("The %s by two factors, measured apart and summed, and measured together",
+                is_rate ? "time added to each operation (not the throughput lost)"
+                : text_equal(report_headline(report)->unit, "s") ? "time added"
+                                                                 : "share added");
     struct table *table = document_table(document, caption);
     columns_add_axes(table, plan, plan_param_count(plan));
     table_add_column(table, "pair", COLUMN_KEY);
@@ -224,12 +232,13 @@ void section_metrics(const struct report *report, struct document *document)
             if (comparison != NOT_FOUND)
                 judgement = report_finding(report, comparison, metric)->judgement;
 
-            bool sure = (judgement.verdict == VERDICT_WORSE || judgement.verdict == VERDICT_BETTER) &&
-                        !isnan(judgement.ratio.value);
-            table_adopt_heat(table, sure ? columns_tone(judgement.verdict) : TONE_PLAIN,
-                             units_value(report_center(report, cell, metric).value,
-                                         plan->metrics[metric].unit),
-                             sure ? figures_times_range(judgement.ratio) : NULL, 0);
+            bool sure =
+                (judgement.verdict == VERDICT_WORSE || judgement.verdict == VERDICT_BETTER) &&
+                !isnan(judgement.ratio.value);
+            table_adopt_heat(
+                table, sure ? columns_tone(judgement.verdict) : TONE_PLAIN,
+                units_value(report_center(report, cell, metric).value, plan->metrics[metric].unit),
+                sure ? figures_times_range(judgement.ratio) : NULL, 0);
         }
     }
 }

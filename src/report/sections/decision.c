@@ -20,9 +20,10 @@ static void fill_machines(struct table *table, struct interval machines)
         table_add(table, TONE_PLAIN, "");
     else
         table_adopt_heat(table, TONE_PLAIN, xformat("%.1f", machines.value),
-                         isfinite(machines.high) ? xformat("%.1f to %.1f", floor(10 * machines.low) / 10,
-                                                           ceil(10 * machines.high) / 10)
-                                                 : NULL,
+                         isfinite(machines.high)
+                             ? xformat("%.1f to %.1f", floor(10 * machines.low) / 10,
+                                       ceil(10 * machines.high) / 10)
+                             : NULL,
                          0);
 }
 
@@ -46,11 +47,9 @@ static void fill_gain(struct table *table, const struct report *report, const st
     }
 
     OWNED_MEMORY char *gain = figures_percent(one->cheaper_gain.value, false);
-    table_adopt_heat(table, TONE_PLAIN,
-                     xformat("%s: %s", plan_value(plan, one->cheaper, one->axis), gain),
-                     isnan(one->cheaper_gain.low) ? NULL
-                                                  : figures_percent_range(one->cheaper_gain, false),
-                     0);
+    table_adopt_heat(
+        table, TONE_PLAIN, xformat("%s: %s", plan_value(plan, one->cheaper, one->axis), gain),
+        isnan(one->cheaper_gain.low) ? NULL : figures_percent_range(one->cheaper_gain, false), 0);
 }
 
 static void add_gains(const struct report *report, const struct decisions *list,
@@ -106,10 +105,12 @@ static void add_assumptions(const struct report *report, const struct decisions 
                            questions->threat.name, questions->threat.assumes);
     else
         document_paragraph(document, TONE_FAINT,
-                           "--threat tells which of these vectors a deployment has.");
+                           "To judge these for one kind of deployment, add --threat.");
     if (questions->servers && isnan(list->items[0].machines.value))
-        document_paragraph(document, TONE_NOTICE, "%s is neither a time nor a rate with a ratio, so "
-                           "it gives no cost in machines.", report_headline(report)->name);
+        document_paragraph(document, TONE_NOTICE,
+                           "%s is neither a time nor a rate with a ratio, so "
+                           "it gives no cost in machines.",
+                           report_headline(report)->name);
     else if (questions->servers)
         document_paragraph(document, TONE_FAINT,
                            "Machines are those that the same work would no longer need, if all %zu "

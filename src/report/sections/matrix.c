@@ -17,15 +17,6 @@ struct matrix {
     double strongest; /* the log ratio that gets the deepest colour */
 };
 
-static struct interval ratio_of(const struct report *report, size_t cell)
-{
-    size_t comparison = report->cell_comparisons[cell];
-
-    if (comparison == NOT_FOUND)
-        return report_baseline_ratio(report_center(report, cell, report->plan->headline));
-    return report_finding(report, comparison, report->plan->headline)->judgement.ratio;
-}
-
 static void add_entry(struct table *table, const struct matrix *matrix, size_t cell)
 {
     const struct report *report = matrix->report;
@@ -36,20 +27,23 @@ static void add_entry(struct table *table, const struct matrix *matrix, size_t c
         return;
     }
 
-    struct interval ratio = ratio_of(report, cell);
+    struct interval ratio = report_cell_ratio(report, cell);
     size_t comparison = report->cell_comparisons[cell];
     bool has_range = comparison != NOT_FOUND && isfinite(ratio.high);
     bool is_noise = has_range && ratio.low <= 1 && ratio.high >= 1;
     bool doubted = !result_is_imported(report->result) && !result_is_verified(report->result, cell);
     double cost = log(ratio.value) * (headline->better == BETTER_LOWER ? 1 : -1);
     OWNED_MEMORY char *digits = figures_ratio(ratio.value);
-    table_adopt_heat(
-        table, comparison == NOT_FOUND ? TONE_STRONG : is_noise ? TONE_FAINT : TONE_PLAIN,
-        xformat("%s%s", doubted ? "not verified: " : "", digits),
-        has_range ? figures_ratio_range(ratio)
-                  : units_value(report_center(report, cell, report->plan->headline).value,
-                                headline->unit),
-        is_noise ? 0 : cost / matrix->strongest);
+    table_adopt_heat(table,
+                     comparison == NOT_FOUND ? TONE_STRONG
+                     : is_noise              ? TONE_FAINT
+                                             : TONE_PLAIN,
+                     xformat("%s%s", doubted ? "not verified: " : "", digits),
+                     has_range
+                         ? figures_ratio_range(ratio)
+                         : units_value(report_center(report, cell, report->plan->headline).value,
+                                       headline->unit),
+                     is_noise ? 0 : cost / matrix->strongest);
 }
 
 /* A row is added where its first cell comes up. */
@@ -107,7 +101,8 @@ bool section_matrix(const struct report *report, struct document *document)
         return false;
     for (size_t cell = 0; cell < plan->cell_count; cell++)
         if (report->cell_comparisons[cell] != NOT_FOUND)
-            matrix.strongest = fmax(matrix.strongest, fabs(log(ratio_of(report, cell).value)));
+            matrix.strongest =
+                fmax(matrix.strongest, fabs(log(report_cell_ratio(report, cell).value)));
 
     document_section(document, SECTION_MAIN, "The matrix");
     document_paragraph(document, TONE_FAINT, "%s over that of the baseline%s; %s is better.",
@@ -120,6 +115,7 @@ bool section_matrix(const struct report *report, struct document *document)
         first = end;
     }
     if (first < plan->cell_count)
-        document_paragraph(document, TONE_FAINT, "Only the first %d tables are drawn.", MOST_TABLES);
+        document_paragraph(document, TONE_FAINT, "Only the first %d tables are drawn.",
+                           MOST_TABLES);
     return first == plan->cell_count;
 }
