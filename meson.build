@@ -30,11 +30,15 @@ libraries = [
 
 subdir('src')
 
+program_dependencies = [core, dependency('threads')]
 spectax = executable(
   'spectax',
-  cli_sources + agent_sources,
-  dependencies: [core, dependency('threads')],
-  link_args: is_static ? ['-static'] : [],
+  cli_main + cli_sources + agent_sources,
+  dependencies: program_dependencies,
+  # glibc only warns of a function that would need its shared libraries at run time.
+  link_args: is_static ? ['-static', '-Wl,--fatal-warnings'] : [],
+  install: true,
 )
 
+subdir('completions')
 subdir('tests')

@@ -1,5 +1,10 @@
 cli_sources += files(
+  'command_table.c',
+  'completion.c',
   'console.c',
-  'main.c',
+  'offers.c',
   'request.c',
 )
+
+# Apart, because the writer of the man pages links the rest.
+cli_main = files('main.c')

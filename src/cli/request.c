@@ -18,8 +18,7 @@ static const struct option_row common_rows[] = {
 
 static const struct option_table common_options = {.rows = common_rows};
 
-/* Counts through the command's tables and then the common one. NULL after that. */
-static const struct option_table *table_at(const struct command *command, size_t place)
+const struct option_table *request_table_at(const struct command *command, size_t place)
 {
     size_t count = 0;
 
@@ -33,7 +32,7 @@ static bool find_option(const char *name, const struct command *command, struct 
 {
     SCOPED(strlist) names = {0};
 
-    for (size_t i = 0; (given->table = table_at(command, i)); i++) {
+    for (size_t i = 0; (given->table = request_table_at(command, i)); i++) {
         for (given->row = given->table->rows; given->row->name; given->row++) {
             if (text_equal(given->row->name, text_equal(name, "-h") ? "--help" : name))
                 return true;
@@ -121,8 +120,8 @@ void request_describe_options(const struct command *command, struct buffer *text
     style.width = style.width ?: 100;
     table_add_column(&table, "Options:", COLUMN_LEFT);
     table_add_column(&table, "", COLUMN_LEFT);
-    for (size_t i = 0; table_at(command, i); i++) {
-        for (const struct option_row *row = table_at(command, i)->rows; row->name; row++) {
+    for (size_t i = 0; request_table_at(command, i); i++) {
+        for (const struct option_row *row = request_table_at(command, i)->rows; row->name; row++) {
             table_adopt(
                 &table, TONE_PLAIN,
                 xformat("  %s%s%s", row->name, row->argument ? " " : "", row->argument ?: ""));

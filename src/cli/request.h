@@ -31,6 +31,8 @@ struct command {
     const char *const *examples;
 };
 
+/* Counts through the command's tables and then the common one. NULL after that. */
+const struct option_table *request_table_at(const struct command *command, size_t place);
 bool request_parse(char **words, const struct command *command, struct request *request,
                    struct error *err);
 /* Applies the given options that are this table's, in their order. */
