@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "report/layout.h"
 
+/* Keeps the scale finite. */
+#define LONGEST_BAR 1e9
+
 void table_add_column(struct table *table, const char *title, unsigned flags)
 {
     *APPEND(table->columns, table->column_count) = (struct column){text_printable(title), flags};
@@ -67,20 +70,17 @@ char *table_entry_text(const struct entry *entry)
 struct interval table_bar_scale(const struct table *table, size_t column)
 {
     struct interval scale = {0};
-    double longest = 0.01;
 
     for (size_t row = 0; row < table_row_count(table); row++) {
         struct interval bar = table_entry(table, row, column)->bar;
 
         if (!isfinite(bar.value))
             continue;
-        longest = fmax(longest, fabs(bar.value));
         scale.low = fmin(scale.low, fmin(bar.value, bar.low));
         scale.high = fmax(scale.high, fmax(bar.value, bar.high));
     }
-    /* One wild interval must not shrink every bar to nothing. */
-    scale.low = fmax(scale.low, -4 * longest);
-    scale.high = fmax(fmin(scale.high, 4 * longest), scale.low + 0.01);
+    scale.low = fmax(scale.low, -LONGEST_BAR);
+    scale.high = fmax(fmin(scale.high, LONGEST_BAR), scale.low + 0.01);
     return scale;
 }
 

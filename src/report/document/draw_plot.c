@@ -42,7 +42,6 @@ static void fit_scales(struct frame *frame, const struct plot *plot, double widt
 {
     struct interval xs = {NAN, NAN, NAN};
     struct interval ys = {NAN, plot->reference, plot->reference};
-    struct interval bounds = ys;
 
     for (size_t i = 0; i < plot->series_count; i++) {
         for (size_t p = 0; p < plot->series[i].point_count; p++) {
@@ -50,20 +49,16 @@ static void fit_scales(struct frame *frame, const struct plot *plot, double widt
 
             widen(&xs, point->x);
             widen(&ys, point->y.value);
-            widen(&bounds, point->y.low);
-            widen(&bounds, point->y.high);
+            widen(&ys, point->y.low);
+            widen(&ys, point->y.high);
         }
     }
     if (isnan(xs.low))
         xs = ys = (struct interval){0, 0, 1};
-
-    /* One wild interval must not flatten the lines. */
-    double reach = plot->scatter || ys.high == ys.low ? INFINITY : ys.high - ys.low;
     scale_fit(&frame->x, &plot->x, xs.low, xs.high, (size_t)(width / 80));
     if (plot->x.at_points && plot->series_count)
         scale_tick_at_points(&frame->x, plot->series);
-    scale_fit(&frame->y, &plot->y, fmax(fmin(bounds.low, ys.low), ys.low - reach),
-              fmin(fmax(bounds.high, ys.high), ys.high + reach), 5);
+    scale_fit(&frame->y, &plot->y, ys.low, ys.high, 5);
 }
 
 static void open_series(struct canvas *canvas, const struct plot_series *series)

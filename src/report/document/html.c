@@ -1,4 +1,5 @@
 /* A document as one page. */
+#include "base/text.h"
 #include "base/units.h"
 #include "report/document/canvas.h"
 #include "report/document/document.h"
@@ -22,9 +23,25 @@ static void add_plot(struct buffer *out, const struct part *part, const char *cl
     buffer_format(out, "%s</svg>", buffer_text(&canvas.body));
 }
 
-static void add_figure(struct buffer *out, const struct part *part)
+/* Tables of one kind, such as a matrix for each parameter value, may stand side by side. */
+static bool are_panes(const struct part *one, const struct part *other)
 {
-    buffer_add_text(out, "<figure>");
+    bool alike = one->kind == PART_TABLE && other->kind == PART_TABLE && *one->text && *other->text &&
+                 one->table.column_count == other->table.column_count;
+
+    for (size_t i = 0; alike && i < one->table.column_count; i++)
+        alike = !(one->table.columns[i].flags & COLUMN_BARS) &&
+                text_equal(one->table.columns[i].title, other->table.columns[i].title);
+    return alike;
+}
+
+static void add_figure(struct buffer *out, const struct document *document, size_t at)
+{
+    const struct part *part = document->parts[at];
+    bool is_pane = (at && are_panes(part, document->parts[at - 1])) ||
+                   (at + 1 < document->part_count && are_panes(part, document->parts[at + 1]));
+
+    buffer_add_text(out, is_pane ? "<figure class=\"pane\">" : "<figure>");
     if (*part->text)
         markup_add(out, "<figcaption>", part->text, "</figcaption>");
     if (part->kind == PART_TABLE) {
@@ -47,13 +64,25 @@ static void add_parts(struct buffer *out, const struct document *document)
         } else if (part->kind == PART_CODE) {
             markup_add(out, "<pre>", part->text, "</pre>\n");
         } else if (part->kind != PART_SECTION) {
-            add_figure(out, part);
+            add_figure(out, document, i);
         } else if (i + 1 < document->part_count && document->parts[i + 1]->kind != PART_SECTION) {
             buffer_format(out, "</section>\n<section%s>",
                           part->section == SECTION_NOTES ? " class=\"notes\"" : "");
             markup_add(out, "<h2>", part->text, "</h2>\n");
         }
     }
+}
+
+/* Its first clause is the news, and the rest qualifies it. */
+static void add_finding(struct buffer *out, const char *finding)
+{
+    const char *rest = strstr(finding, "; ");
+    OWNED_MEMORY char *news = xmemdup(finding, rest ? (size_t)(rest - finding) + 2 : strlen(finding));
+
+    markup_add(out, "<h1>", news, "");
+    if (rest)
+        markup_add(out, "<span>", rest + 2, "</span>");
+    buffer_add_text(out, "</h1>\n");
 }
 
 /* They stand far down the page, so its head tells of them. */
@@ -81,7 +110,7 @@ void document_to_html(const struct document *document, struct buffer *out)
     markup_add(out, "</style>\n</head>\n<body>\n<header>\n<p>spectax<span class=\"basis ",
                document->basis, "\">");
     markup_add(out, "", document->basis, "</span></p>\n");
-    markup_add(out, "<h1>", document->finding, "</h1>\n");
+    add_finding(out, document->finding);
     markup_add(out, "<pre>", document->title, "</pre>\n");
     for (size_t i = 0; i < document->byline.count; i++)
         markup_add(out, "<p>", document->byline.items[i], "</p>\n");

@@ -48,7 +48,7 @@ static char *say_length(const struct result *result)
         return xformat("%zu block%s in %s%s", result->blocks, units_plural(result->blocks), elapsed,
                        ending);
     return xformat("%zu sample%s, %s%s", result->sample_count, units_plural(result->sample_count),
-                   result->pairing == PAIRING_BLOCKS ? "paired in blocks" : "unpaired", ending);
+                   result->pairing == PAIRING_BLOCKS ? "paired in blocks" : result->blocks > 1 ? "unpaired" : "one for each cell", ending);
 }
 
 void section_heading(const struct report *report, struct document *document)
