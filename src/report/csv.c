@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "report/document/csv.h"
 #include "report/formats.h"
+#include "report/observed/observed.h"
 
 static void add_titles(struct buffer *out, const char *const *titles)
 {
@@ -65,6 +66,10 @@ void report_to_csv(const struct report *report, struct buffer *out)
              "center_high", "ratio", "low", "high", "cost", "cost_low", "cost_high", "verdict",
              "verified", "basis");
 
+    if (report->result->estimate) {
+        observed_estimate_csv(report->result->estimate, out);
+        return;
+    }
     for (size_t axis = 0; axis < plan->axis_count; axis++)
         add_own_title(out, plan->axes[axis].name, fixed);
     add_titles(out, fixed);
@@ -76,6 +81,7 @@ void report_to_csv(const struct report *report, struct buffer *out)
             if (report_shows_cell(report, cell) && result_has_metric(report->result, cell, metric))
                 add_summary_row(out, report, cell, metric);
     }
+    observed_profile_csv(report, out);
 }
 
 void report_samples_to_csv(const struct result *result, size_t first, size_t end,

@@ -6,6 +6,7 @@
 #include "report/decision.h"
 #include "report/figures.h"
 #include "report/formats.h"
+#include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
 #include "report/sentence.h"
 #include "report/toggle.h"
@@ -172,7 +173,7 @@ static void add_toggle(json_t *document, const struct report *report)
                       json_finite(toggle.break_even_s)));
 }
 
-json_t *report_to_json(const struct report *report)
+static json_t *run_to_json(const struct report *report)
 {
     const struct result *result = report->result;
     const struct plan *plan = report->plan;
@@ -200,5 +201,15 @@ json_t *report_to_json(const struct report *report)
     add_toggle(document, report);
     if (report->sides[0])
         change_add_json(report, document);
+    return document;
+}
+
+json_t *report_to_json(const struct report *report)
+{
+    if (report->result->estimate)
+        return observed_estimate_json(report->result->estimate);
+
+    json_t *document = run_to_json(report);
+    observed_profile_json(report, document);
     return document;
 }

@@ -204,7 +204,15 @@ struct interval report_sum(const struct report *report, const struct weighted_ce
 
 struct interval report_center(const struct report *report, size_t cell, size_t metric)
 {
-    return report_sum(report, &(struct weighted_cell){cell, 1}, 1, metric, 1);
+    const struct cell_result *recorded = &report->result->cells[cell];
+    struct interval center = report_sum(report, &(struct weighted_cell){cell, 1}, 1, metric, 1);
+    bool is_impossible = center.low < 0;
+
+    /* A few blocks of a time can put the bound where no time is. */
+    for (size_t i = 0; is_impossible && i < recorded->units; i++)
+        is_impossible = recorded->series[metric].values[i] >= 0;
+    center.low = is_impossible ? 0 : center.low;
+    return center;
 }
 
 struct judgement report_family_judgement(const struct report *report, size_t comparison)

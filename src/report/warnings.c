@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
 
 static void warn_of_coarse_metrics(const struct result *result, struct strlist *warnings)
@@ -9,6 +10,9 @@ static void warn_of_coarse_metrics(const struct result *result, struct strlist *
     for (size_t metric = 0; metric < result->plan->metric_count; metric++) {
         size_t cell = 0;
 
+        /* Nobody can ask a tool for more digits of its side metrics. */
+        if (metric != result->plan->headline && !result->plan->metrics[metric].regex)
+            continue;
         while (cell < result->plan->cell_count && !result_is_coarse(result, cell, metric))
             cell++;
         if (cell < result->plan->cell_count)
@@ -53,6 +57,7 @@ void warnings_list(const struct report *report, struct strlist *warnings)
     const struct result *result = report->result;
 
     strlist_add_all(warnings, strlist_view(&result->warnings));
+    observed_estimate_warnings(result->estimate, warnings);
     if (result->is_cut)
         strlist_add(warnings, "the file's last line is cut off, and was left out");
     warn_of_coarse_metrics(result, warnings);

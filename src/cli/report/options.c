@@ -24,7 +24,8 @@ enum {
 };
 
 static const struct option_row format_rows[] = {
-    {"--format", "FORMAT", FORMAT, "text (default), json, csv, markdown, html or svg"},
+    {"--format", "FORMAT", FORMAT,
+     "text (default), json, csv, markdown, html or svg; folded for a profile"},
     {"--width", "N", WIDTH, "columns of text (default: the terminal's, or 72); 0 wraps nothing"},
     {"--ascii", NULL, ASCII, "text in ASCII only"},
     {"--full", NULL, FULL, "text with every section: machine, evidence, all metrics"},
@@ -70,8 +71,8 @@ static bool apply(void *target, int key, const char *value, struct error *err)
     switch (key) {
     case FORMAT:
         showing->format = text_equal(value, "md") ? "markdown" : value;
-        return parse_choice(LIST("text", "json", "csv", "markdown", "html", "svg"), showing->format,
-                            err);
+        return parse_choice(LIST("text", "json", "csv", "markdown", "html", "svg", "folded"),
+                            showing->format, err);
     case ASCII:
         showing->ascii = true;
         return true;

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/estimate/folded.h"
 #include "cli/report/outlet.h"
+#include "report/observed/observed.h"
 #include "report/sentence.h"
 #include "result/rebase.h"
 
@@ -49,6 +51,8 @@ static void render(const struct report *report, const struct showing *showing, j
         json_add_line(text, json, JSON_INDENT(2));
     } else if (text_equal(showing->format, "csv")) {
         report_to_csv(report, text);
+    } else if (text_equal(showing->format, "folded")) {
+        observed_folded(report->result, text);
     } else if (text_equal(showing->format, "text")) {
         report_to_text(report, &style, showing->path || !console_streams_are_one(), text);
     } else {
@@ -66,6 +70,8 @@ static bool write_report(const struct report *report, const struct showing *show
     SCOPED(buffer) text = {0};
     size_t first = 0;
 
+    if (text_equal(showing->format, "folded") && report->plan->observe != OBSERVE_PROFILE)
+        return fail(err, ERROR_USAGE, "--format folded needs the result of a run with --profile");
     if (!outlet_open(&outlet, showing->path, err))
         return false;
     warn(report);
@@ -128,6 +134,7 @@ int show_run(const struct result *result, const char *path, const struct error *
         failure = &breach;
     if (!failure || result->blocks)
         console_note("the result is in %s", path);
+    folded_write(result, path);
 
     if (console_is_json()) {
         json_t *document = report_to_json(report);

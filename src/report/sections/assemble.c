@@ -1,5 +1,6 @@
 /* Which sections a report has, and in what order. */
 #include "report/formats.h"
+#include "report/observed/observed.h"
 #include "report/ranking/heat.h"
 #include "report/ranking/ranking.h"
 #include "report/sections/sections.h"
