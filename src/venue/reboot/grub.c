@@ -1,0 +1,256 @@
+/*
+ * GRUB: an entry in custom.cfg, named by next_entry, which GRUB clears before it boots. Where the
+ * menu comes from BLS entries too, since a new file among those can sort first and be the default.
+ */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "knob/mounts.h"
+#include "knob/reach.h"
+#include "knob/user.h"
+#include "machine/snapshot.h"
+#include "venue/reboot/bls.h"
+#include "venue/reboot/grub_text.h"
+#include "venue/reboot/installed.h"
+#include "venue/reboot/loader.h"
+
+struct grub {
+    char *script_path;
+    char *script;
+    char *custom_path;
+    char *env_path;
+    struct buffer env;
+};
+
+static void grub_clear(struct grub *grub)
+{
+    free(grub->script_path);
+    free(grub->script);
+    free(grub->custom_path);
+    free(grub->env_path);
+    buffer_clear(&grub->env);
+}
+
+static bool uses_bls(const char *script)
+{
+    return grub_script_has(script, "blscfg", "");
+}
+
+/* Red Hat has kept the real script in the EFI partition; others keep only a stub there. */
+static bool grub_open(struct grub *grub, struct error *err)
+{
+    SCOPED(strlist) paths = {0};
+
+    if (reach_exists("/sys/firmware/efi"))
+        reach_glob("/boot/efi/EFI", "*/grub.cfg", &paths);
+    strlist_add_all(&paths, LIST("/boot/grub2/grub.cfg", "/boot/grub/grub.cfg"));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        int folder_length = (int)(file_base_name(path) - path);
+        OWNED_MEMORY char *script = reach_read(path);
+
+        if (!script || !(grub_script_has(script, "menuentry ", "{") || uses_bls(script)))
+            continue;
+        grub->script_path = xstrdup(path);
+        grub->script = TAKE(script);
+        grub->custom_path = xformat("%.*scustom.cfg", folder_length, path);
+        grub->env_path = xformat("%.*sgrubenv", folder_length, path);
+        reach_read_bytes(grub->env_path, &grub->env);
+        return true;
+    }
+    return fail(err, ERROR_UNAVAILABLE, "neither GRUB's menu nor systemd-boot was found");
+}
+
+static bool has_in_sysfs(const struct mount *mount, const char *name)
+{
+    OWNED_MEMORY char *own = xformat("/sys/dev/block/%s/%s", mount->device, name);
+    OWNED_MEMORY char *of_whole_disk = xformat("/sys/dev/block/%s/../%s", mount->device, name);
+
+    return reach_exists(own) || reach_exists(of_whole_disk);
+}
+
+/* GRUB writes only to plain blocks of a plain disk. */
+static const char *unwritable_storage(const struct mount *mount)
+{
+    if (text_index(LIST("ext2", "ext3", "ext4", "xfs", "vfat", "msdos"), mount->type) < 0)
+        return mount->type;
+    if (has_in_sysfs(mount, "md") || text_after(mount->source, "/dev/md"))
+        return "RAID";
+    if (has_in_sysfs(mount, "dm") || text_after(mount->source, "/dev/mapper/"))
+        return "LVM or another mapped device";
+    return NULL;
+}
+
+static bool check_storage(const struct grub *grub, struct error *err)
+{
+    AS_ROOT;
+    OWNED_MEMORY char *root = machine_path("/");
+    OWNED_MEMORY char *real_root = realpath(root, NULL);
+    OWNED_MEMORY char *whole = reach_path(grub->env_path);
+    OWNED_MEMORY char *real = whole && real_root ? realpath(whole, NULL) : NULL;
+    SCOPED(mounts) mounts = {0};
+
+    mounts_list(&mounts);
+    const struct mount *mount =
+        real ? mounts_holding(&mounts, real + (real_root[1] ? strlen(real_root) : 0)) : NULL;
+    const char *storage = mount ? unwritable_storage(mount) : "an unknown file system";
+    return !storage ||
+           fail(err, ERROR_UNAVAILABLE,
+                "GRUB cannot clear %s on %s, so a one-shot entry would stay the default",
+                grub->env_path, storage);
+}
+
+static bool check_script(const struct grub *grub, struct error *err)
+{
+    const char *lack = !grub_script_has(grub->script, "load_env", "") ||
+                               !grub_script_has(grub->script, "default=", "next_entry")
+                           ? "never reads next_entry, so a one-shot entry would be ignored"
+                       : !grub_script_has(grub->script, "save_env", "next_entry")
+                           ? "never clears next_entry, so a one-shot entry would stay the default"
+                       : !grub_script_has(grub->script, "source", "custom.cfg")
+                           ? "never reads custom.cfg, so a one-shot entry would be ignored"
+                           : NULL;
+
+    return !lack || fail(err, ERROR_UNAVAILABLE, "%s %s", grub->script_path, lack);
+}
+
+static bool check_env(const struct grub *grub, struct error *err)
+{
+    return grub_env_is_valid(&grub->env) ||
+           fail(err, ERROR_UNAVAILABLE,
+                "%s is missing or damaged, so a one-shot entry would be ignored", grub->env_path);
+}
+
+static bool grub_check(struct error *err)
+{
+    SCOPED(grub) grub = {0};
+
+    if (!grub_open(&grub, err) || !check_script(&grub, err) || !check_env(&grub, err) ||
+        !check_storage(&grub, err))
+        return false;
+
+    OWNED_MEMORY char *next = grub_env_next(&grub.env);
+    if (!next || !*next)
+        return true;
+    error_hint(err, "reboot first, or cancel it with: grub-editenv %s unset next_entry",
+               grub.env_path);
+    return fail(err, ERROR_UNAVAILABLE, "GRUB is already set to boot '%s' once", next);
+}
+
+static char *commands_from_bls(const char *release, const struct strlist *words)
+{
+    OWNED_MEMORY char *entry = bls_find("/boot/loader/entries", release, "");
+    SCOPED(strlist) images = {0};
+    SCOPED(strlist) initrds = {0};
+    SCOPED(strlist) device_trees = {0};
+
+    if (!entry)
+        return NULL;
+    bls_values(entry, "linux", &images);
+    bls_values(entry, "initrd", &initrds);
+    bls_values(entry, "devicetree", &device_trees);
+    return grub_commands_from_bls(&images, &initrds, &device_trees, words);
+}
+
+static char *make_commands(const struct grub *grub, const char *release,
+                           const struct strlist *words, struct error *err)
+{
+    char *commands = uses_bls(grub->script) ? commands_from_bls(release, words) : NULL;
+
+    if (!commands)
+        commands = grub_commands_from_script(grub->script, release, installed_is_image, words);
+    if (!commands)
+        installed_refuse(release, "with an entry in GRUB's menu", err);
+    return commands;
+}
+
+static bool grub_check_kernel(const char *release, struct error *err)
+{
+    SCOPED(grub) grub = {0};
+    OWNED_MEMORY char *commands =
+        grub_open(&grub, err) ? make_commands(&grub, release, &(struct strlist){0}, err) : NULL;
+
+    return commands != NULL;
+}
+
+static bool write_custom(const struct grub *grub, const struct buffer *custom, struct error *err)
+{
+    AS_ROOT;
+    OWNED_MEMORY char *whole = machine_path(grub->custom_path);
+    struct stat status;
+    bool exists = lstat(whole, &status) == 0;
+
+    /* A new file would take the place of the link. */
+    if (exists && S_ISLNK(status.st_mode))
+        return fail(err, ERROR_UNAVAILABLE, "%s is a link, which spectax will not replace",
+                    grub->custom_path);
+    return reach_replace(grub->custom_path, custom->data, custom->length,
+                         exists ? status.st_mode & ALLPERMS : 0600, err);
+}
+
+/* In place: grub-editenv empties the file first, and a power cut then would lose saved_entry. */
+static bool set_next(struct grub *grub, const char *value, struct error *err)
+{
+    if (!grub_env_set_next(&grub->env, value))
+        return fail(err, ERROR_UNAVAILABLE, "%s is full", grub->env_path);
+    return reach_overwrite(grub->env_path, grub->env.data, grub->env.length, err);
+}
+
+static bool grub_arm(const char *release, const struct strlist *words, struct error *err)
+{
+    SCOPED(grub) grub = {0};
+    SCOPED(buffer) custom = {0};
+    OWNED_MEMORY char *commands =
+        grub_check(err) && grub_open(&grub, err) ? make_commands(&grub, release, words, err) : NULL;
+    if (!commands)
+        return false;
+
+    OWNED_MEMORY char *next = grub_env_next(&grub.env);
+    struct grub_additions additions = {.file = !reach_exists(grub.custom_path), .variable = !next};
+    if (!additions.file && !reach_read_bytes(grub.custom_path, &custom))
+        return fail(err, ERROR_FAILED, "cannot read %s", grub.custom_path);
+    grub_add_section(&custom, commands, additions);
+    return write_custom(&grub, &custom, err) && set_next(&grub, GRUB_ENTRY_ID, err);
+}
+
+static bool grub_is_armed(void)
+{
+    SCOPED(grub) grub = {0};
+    OWNED_MEMORY char *next =
+        grub_open(&grub, &(struct error){0}) ? grub_env_next(&grub.env) : NULL;
+
+    return next && text_equal(next, GRUB_ENTRY_ID);
+}
+
+static bool grub_cancel(struct error *err)
+{
+    SCOPED(grub) grub = {0};
+    SCOPED(buffer) custom = {0};
+    struct grub_additions additions = {0};
+
+    if (!grub_open(&grub, err))
+        return false;
+
+    bool has_section =
+        reach_read_bytes(grub.custom_path, &custom) && grub_cut_section(&custom, &additions);
+    OWNED_MEMORY char *next = grub_env_is_valid(&grub.env) ? grub_env_next(&grub.env) : NULL;
+    bool is_ours = next && (text_equal(next, GRUB_ENTRY_ID) || (additions.variable && !*next));
+    /* The variable first: the section says how to put it back. */
+    if (is_ours && !set_next(&grub, additions.variable ? NULL : "", err))
+        return false;
+    if (!reach_exists(grub.custom_path) || (additions.file && !custom.length))
+        return reach_remove(grub.custom_path, err);
+    return !has_section || write_custom(&grub, &custom, err);
+}
+
+const struct loader grub_loader = {
+    .name = "GRUB",
+    .restart = "reboot",
+    .check = grub_check,
+    .check_kernel = grub_check_kernel,
+    .arm = grub_arm,
+    .is_armed = grub_is_armed,
+    .cancel = grub_cancel,
+};

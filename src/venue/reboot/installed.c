@@ -1,0 +1,69 @@
+#include "venue/reboot/installed.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "knob/reach.h"
+#include "machine/snapshot.h"
+
+#define IMAGE_PREFIX "vmlinuz-"
+
+char *installed_release(const char *name)
+{
+    if (!name || !*name)
+        return machine_read("/proc/sys/kernel/osrelease");
+    return xstrdup(text_after(name, "/boot/" IMAGE_PREFIX) ?: text_after(name, IMAGE_PREFIX) ?: name);
+}
+
+/* Arch names its files by the package, and not by the release. */
+static char *file_suffix(const char *release)
+{
+    OWNED_MEMORY char *path = xformat("/usr/lib/modules/%s/pkgbase", release);
+    OWNED_MEMORY char *package = machine_read(path);
+
+    return xstrdup(*package ? package : release);
+}
+
+bool installed_is_image(const char *release, const char *path)
+{
+    OWNED_MEMORY char *suffix = file_suffix(release);
+    OWNED_MEMORY char *in_own_folder = xformat("/%s/linux", release);
+    const char *after_dash = strchr(file_base_name(path), '-');
+
+    return (after_dash && text_equal(after_dash + 1, suffix)) ||
+           text_ends_with(path, in_own_folder);
+}
+
+static char *in_boot(const char *prefix, const char *release, const char *ending)
+{
+    OWNED_MEMORY char *suffix = file_suffix(release);
+    OWNED_MEMORY char *path = xformat("/boot/%s%s%s", prefix, suffix, ending);
+
+    return !strchr(release, '/') && reach_exists(path) ? TAKE(path) : NULL;
+}
+
+char *installed_image(const char *release)
+{
+    return in_boot(IMAGE_PREFIX, release, "") ?: in_boot("vmlinux-", release, "")
+                                              ?: in_boot("Image-", release, "");
+}
+
+char *installed_initrd(const char *release)
+{
+    return in_boot("initrd.img-", release, "") ?: in_boot("initramfs-", release, ".img")
+                                               ?: in_boot("initrd-", release, "");
+}
+
+bool installed_refuse(const char *release, const char *where, struct error *err)
+{
+    SCOPED(strlist) images = {0};
+    SCOPED(strlist) releases = {0};
+
+    reach_glob("/boot", IMAGE_PREFIX "*", &images);
+    for (size_t i = 0; i < images.count; i++)
+        strlist_adopt(&releases, installed_release(images.items[i]));
+
+    OWNED_MEMORY char *list = strlist_join(&releases, ", ");
+    error_hint(err, "--reboot boots installed kernels only; /boot has %s",
+               releases.count ? list : "none");
+    return fail(err, ERROR_UNAVAILABLE, "the kernel %s is not installed %s", release, where);
+}

@@ -1,0 +1,88 @@
+/* kexec: the running kernel starts the next one, and no file changes. */
+#include "base/text.h"
+#include "knob/reach.h"
+#include "machine/snapshot.h"
+#include "venue/reboot/installed.h"
+#include "venue/reboot/line.h"
+#include "venue/reboot/loader.h"
+
+#define LOADED "/sys/kernel/kexec_loaded"
+
+static bool reads_1(const char *path)
+{
+    OWNED_MEMORY char *value = machine_read(path);
+
+    return text_equal(value, "1");
+}
+
+static bool kexec_is_armed(void)
+{
+    return reads_1(LOADED);
+}
+
+static bool kexec_check(struct error *err)
+{
+    if (!reach_exists(LOADED))
+        return fail(err, ERROR_UNAVAILABLE, "this kernel was built without kexec");
+    if (reads_1("/proc/sys/kernel/kexec_load_disabled"))
+        return fail(err, ERROR_UNAVAILABLE, "kernel.kexec_load_disabled forbids kexec here");
+    if (!reach_has_tool("kexec"))
+        return fail(err, ERROR_UNAVAILABLE, "the package kexec-tools is not installed");
+    if (kexec_is_armed())
+        return fail(err, ERROR_UNAVAILABLE, "a kernel is loaded already; 'kexec -u' unloads it");
+    return true;
+}
+
+static bool kexec_check_kernel(const char *release, struct error *err)
+{
+    OWNED_MEMORY char *image = installed_image(release);
+
+    return image || installed_refuse(release, "in /boot", err);
+}
+
+/* Lockdown allows only the newer system call, and older kernels have only the older. */
+static bool run_either_way(struct strlist *argv, struct error *err)
+{
+    SCOPED(strlist) newer = {0};
+
+    strlist_add_all(&newer, strlist_view(argv));
+    strlist_add(&newer, "-s");
+    return reach_run(strlist_view(&newer), NULL, &(struct error){0}) ||
+           reach_run(strlist_view(argv), NULL, err);
+}
+
+static bool kexec_arm(const char *release, const struct strlist *words, struct error *err)
+{
+    OWNED_MEMORY char *image = installed_image(release);
+    OWNED_MEMORY char *initrd = installed_initrd(release);
+    OWNED_MEMORY char *line = line_join(words);
+    SCOPED(strlist) argv = {0};
+
+    if (!image)
+        return kexec_check_kernel(release, err);
+    strlist_add_all(&argv, LIST("kexec", "-l", image));
+    if (initrd)
+        strlist_format(&argv, "--initrd=%s", initrd);
+    strlist_format(&argv, "--append=%s", line);
+    return run_either_way(&argv, err) &&
+           (kexec_is_armed() ||
+            fail(err, ERROR_FAILED, "kexec succeeded, but no kernel is loaded"));
+}
+
+static bool kexec_cancel(struct error *err)
+{
+    SCOPED(strlist) argv = {0};
+
+    strlist_add_all(&argv, LIST("kexec", "-u"));
+    return !kexec_is_armed() || run_either_way(&argv, err);
+}
+
+const struct loader kexec_loader = {
+    .name = "kexec",
+    .restart = "kexec",
+    .check = kexec_check,
+    .check_kernel = kexec_check_kernel,
+    .arm = kexec_arm,
+    .is_armed = kexec_is_armed,
+    .cancel = kexec_cancel,
+};

@@ -1,0 +1,159 @@
+/* systemd-boot: a copy of the kernel's own entry, named in a variable that the loader deletes. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "knob/reach.h"
+#include "venue/reboot/bls.h"
+#include "venue/reboot/installed.h"
+#include "venue/reboot/line.h"
+#include "venue/reboot/loader.h"
+
+/* With no fixed default the first entry wins. This name, and having no sort-key, put ours last. */
+#define ENTRY "a-spectax-trial.conf"
+#define ENTRY_FOLDERS \
+    LIST("/efi/loader/entries", "/boot/loader/entries", "/boot/efi/loader/entries")
+#define ATTRIBUTE_BYTES 4
+
+/* One of the loader's EFI variables, which are UTF-16. "" when it is not set. */
+static char *read_variable(const char *name)
+{
+    OWNED_MEMORY char *path =
+        xformat("/sys/firmware/efi/efivars/%s-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f", name);
+    SCOPED(buffer) bytes = {0};
+    SCOPED(buffer) text = {0};
+
+    reach_read_bytes(path, &bytes);
+    for (size_t at = ATTRIBUTE_BYTES; at < bytes.length; at += 2)
+        buffer_add(&text, bytes.data + at, 1);
+    return xstrdup(buffer_text(&text));
+}
+
+bool systemd_boot_is_in_use(void)
+{
+    OWNED_MEMORY char *info = read_variable("LoaderInfo");
+
+    return text_after(info, "systemd-boot") != NULL;
+}
+
+static bool boot_is_armed(void)
+{
+    OWNED_MEMORY char *next = read_variable("LoaderEntryOneShot");
+
+    return text_equal(next, ENTRY);
+}
+
+/* The id of the entry that bootctl marks as the default, or NULL. */
+static char *find_default(struct error *err)
+{
+    SCOPED(buffer) list = {0};
+
+    if (!reach_run(LIST("bootctl", "list", "--no-pager"), &list, err))
+        return NULL;
+
+    const char *mark = strstr(buffer_text(&list), "(default)");
+    const char *id = mark ? strstr(mark, " id: ") : NULL;
+    if (id)
+        return xmemdup(id + strlen(" id: "), strcspn(id + strlen(" id: "), "\n"));
+    error_set(err, ERROR_UNAVAILABLE, "'bootctl list' names no default entry");
+    return NULL;
+}
+
+static bool boot_check(struct error *err)
+{
+    OWNED_MEMORY char *next = read_variable("LoaderEntryOneShot");
+
+    if (*next) {
+        error_hint(err, "reboot first, or cancel it with: bootctl set-oneshot \"\"");
+        return fail(err, ERROR_UNAVAILABLE, "systemd-boot is already set to boot %s once", next);
+    }
+    return reach_has_tool("bootctl") || fail(err, ERROR_UNAVAILABLE, "bootctl is not installed");
+}
+
+static char *find_entry(const char *release, const char **folder, struct error *err)
+{
+    for (const char *const *each = ENTRY_FOLDERS; *each; each++) {
+        char *entry = bls_find(*each, release, ENTRY);
+
+        *folder = *each;
+        if (entry)
+            return entry;
+    }
+    installed_refuse(release,
+                     "with an entry file for systemd-boot (a unified image has none, and "
+                     "needs --kexec)",
+                     err);
+    return NULL;
+}
+
+static bool boot_check_kernel(const char *release, struct error *err)
+{
+    const char *folder;
+    OWNED_MEMORY char *entry = find_entry(release, &folder, err);
+
+    return entry != NULL;
+}
+
+static bool write_entry(const char *release, const struct strlist *words, struct error *err)
+{
+    const char *folder;
+    OWNED_MEMORY char *model = find_entry(release, &folder, err);
+    if (!model)
+        return false;
+
+    OWNED_MEMORY char *path = xformat("%s/" ENTRY, folder);
+    OWNED_MEMORY char *line = line_join(words);
+    SCOPED(buffer) entry = {0};
+    buffer_format(&entry, "title spectax trial\noptions %s\n", line);
+    for (const char *const *key = LIST("linux", "initrd", "devicetree", "devicetree-overlay"); *key;
+         key++) {
+        SCOPED(strlist) values = {0};
+
+        bls_values(model, *key, &values);
+        for (size_t i = 0; i < values.count; i++)
+            buffer_format(&entry, "%s %s\n", *key, values.items[i]);
+    }
+    return reach_replace(path, entry.data, entry.length, 0600, err);
+}
+
+static bool boot_arm(const char *release, const struct strlist *words, struct error *err)
+{
+    OWNED_MEMORY char *before = find_default(err);
+    OWNED_MEMORY char *after =
+        before && write_entry(release, words, err) ? find_default(err) : NULL;
+
+    if (!after)
+        return false;
+    if (!text_equal(before, after)) {
+        error_hint(err, "fix the default with 'bootctl set-default %s', or add --kexec", before);
+        return fail(err, ERROR_UNAVAILABLE, "a new entry would become systemd-boot's default");
+    }
+    if (reach_run(LIST("bootctl", "set-oneshot", ENTRY), NULL, err) &&
+        (boot_is_armed() ||
+         fail(err, ERROR_FAILED, "the firmware did not keep the one-shot entry")))
+        return true;
+    error_hint(err, "systemd-boot needs writable EFI variables; --kexec does not");
+    err->kind = ERROR_UNAVAILABLE;
+    return false;
+}
+
+static bool boot_cancel(struct error *err)
+{
+    bool done = !boot_is_armed() || reach_run(LIST("bootctl", "set-oneshot", ""), NULL, err);
+
+    for (const char *const *folder = ENTRY_FOLDERS; *folder; folder++) {
+        OWNED_MEMORY char *path = xformat("%s/" ENTRY, *folder);
+
+        done &= !reach_exists(*folder) || reach_remove(path, err);
+    }
+    return done;
+}
+
+const struct loader systemd_boot_loader = {
+    .name = "systemd-boot",
+    .restart = "reboot",
+    .check = boot_check,
+    .check_kernel = boot_check_kernel,
+    .arm = boot_arm,
+    .is_armed = boot_is_armed,
+    .cancel = boot_cancel,
+};

@@ -1,0 +1,157 @@
+#include "venue/reboot/unit.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "knob/lock.h"
+#include "knob/reach.h"
+#include "machine/snapshot.h"
+
+#define PROGRAM_PATH STATE_FOLDER "/spectax"
+#define UNIT_PATH "/etc/systemd/system/" UNIT_NAME
+#define WANTS_FOLDER "/etc/systemd/system/multi-user.target.wants"
+#define LARGEST_PROGRAM ((size_t)1 << 30)
+
+#define LOOK_MS 1000
+#define QUIET_LOOKS 3
+/* Busy time as a share of all CPUs' time. */
+#define QUIET_SHARE 0.1
+
+/* env lets SELinux run a program from /var/lib. A crash in a trial boot must not strand it there.
+ */
+static const char unit_text[] =
+    "[Unit]\n"
+    "Description=spectax reboot campaign ('spectax restore' aborts it)\n"
+    "After=multi-user.target\n"
+    "RequiresMountsFor=" STATE_FOLDER "\n"
+    "\n"
+    "[Service]\n"
+    "ExecStart=/usr/bin/env " PROGRAM_PATH " campaign --step\n"
+    "Restart=on-abnormal\n"
+    "RestartSec=1\n"
+    "StandardOutput=journal+console\n"
+    "SyslogIdentifier=spectax\n"
+    "TasksMax=infinity\n"
+    "\n"
+    "[Install]\n"
+    "WantedBy=multi-user.target\n";
+
+bool unit_check(struct error *err)
+{
+    return (reach_exists("/run/systemd/system") && reach_has_tool("systemctl")) ||
+           fail(err, ERROR_UNAVAILABLE, "systemd does not run here, and a campaign needs its unit");
+}
+
+bool unit_install(struct error *err)
+{
+    SCOPED(buffer) program = {0};
+
+    if (!file_read("/proc/self/exe", LARGEST_PROGRAM, &program))
+        return fail(err, ERROR_FAILED, "cannot read this program: %s", strerror(errno));
+    if (!reach_replace(PROGRAM_PATH, program.data, program.length, 0755, err))
+        return false;
+    if (!reach_run(LIST(PROGRAM_PATH, "--version"), NULL, err)) {
+        error_hint(err, "is " STATE_FOLDER " mounted noexec?");
+        return false;
+    }
+    return reach_replace(UNIT_PATH, unit_text, strlen(unit_text), 0644, err) &&
+           reach_make_folder(WANTS_FOLDER, err) && reach_remove(WANTS_FOLDER "/" UNIT_NAME, err) &&
+           reach_link(WANTS_FOLDER "/" UNIT_NAME, "../" UNIT_NAME, err);
+}
+
+bool unit_remove(struct error *err)
+{
+    if (!reach_remove(WANTS_FOLDER "/" UNIT_NAME, err) || !reach_remove(UNIT_PATH, err) ||
+        !reach_remove(PROGRAM_PATH, err))
+        return false;
+    reach_run(LIST("systemctl", "daemon-reload"), NULL, &(struct error){0});
+    return true;
+}
+
+void unit_stop(void)
+{
+    /* It fails where the unit is not loaded, as in the boot that installed it. */
+    reach_run(LIST("systemctl", "stop", UNIT_NAME), NULL, &(struct error){0});
+}
+
+bool unit_restart_machine(const char *verb, struct error *err)
+{
+    return reach_run(LIST("systemctl", "--no-block", verb), NULL, err);
+}
+
+static double timestamp_s(const char *property)
+{
+    SCOPED(buffer) answer = {0};
+
+    reach_run(LIST("systemctl", "show", "--property", property), &answer, &(struct error){0});
+    const char *equals = strchr(buffer_text(&answer), '=');
+    return equals ? strtod(equals + 1, NULL) / 1e6 : 0;
+}
+
+double unit_boot_seconds(bool with_firmware)
+{
+    /* The firmware's counts back from the kernel's start. */
+    return timestamp_s("FinishTimestampMonotonic") +
+           (with_firmware ? timestamp_s("FirmwareTimestampMonotonic") : 0);
+}
+
+static bool is_starting(void)
+{
+    SCOPED(buffer) state = {0};
+
+    reach_run(LIST("systemctl", "is-system-running"), &state, &(struct error){0});
+    return text_after(buffer_text(&state), "starting") ||
+           text_after(buffer_text(&state), "initializing");
+}
+
+struct ticks {
+    double busy;
+    double all;
+};
+
+static struct ticks read_ticks(void)
+{
+    enum {
+        IDLE_COLUMN = 4,
+        COLUMNS_BEFORE_STEAL = 7,
+    };
+    OWNED_MEMORY char *text = machine_read("/proc/stat");
+    char *at = text + strcspn(text, " ");
+    struct ticks ticks = {0};
+
+    for (int column = 1; column <= COLUMNS_BEFORE_STEAL; column++) {
+        double count = strtod(at, &at);
+
+        ticks.all += count;
+        ticks.busy += column == IDLE_COLUMN ? 0 : count;
+    }
+    return ticks;
+}
+
+bool unit_await_quiet(double limit_s, bool *is_quiet, struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+    bool started = false;
+    int quiet_looks = 0;
+
+    while (quiet_looks < QUIET_LOOKS && clock_seconds_since(start_ns) < limit_s) {
+        started = started || !is_starting();
+
+        struct ticks before = read_ticks();
+        poll(&(struct pollfd){interrupt_fd(), POLLIN, 0}, 1,
+             limit_s * 1000 < LOOK_MS ? (int)(limit_s * 1000) : LOOK_MS);
+        if (!interrupt_check(err))
+            return false;
+
+        struct ticks after = read_ticks();
+        bool idle = after.busy - before.busy <= QUIET_SHARE * (after.all - before.all);
+        quiet_looks = started && idle ? quiet_looks + 1 : 0;
+    }
+    *is_quiet = quiet_looks == QUIET_LOOKS;
+    return true;
+}
