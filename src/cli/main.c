@@ -3,9 +3,12 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "agent/main.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/system/commands.h"
+#include "cli/system/consent.h"
 
 static const struct command *const *const command_lists[] = {
     run_commands, system_commands, estimate_commands, report_commands, inspect_commands,
@@ -103,6 +106,8 @@ static int dispatch(char **words)
         return console_fail(&err);
     if (request.help)
         return show_help(command);
+    if (command != &restore_command && command != &campaign_command)
+        consent_warn_of_leftovers();
     if (request.operands.count <= command->most_operands)
         return command->run(&request);
     error_hint(&err, "see 'spectax %s%s--help'", command->name, named ? " " : "");
@@ -113,6 +118,8 @@ static int dispatch(char **words)
 
 int main(int argc, char **argv)
 {
+    if (agent_is_called())
+        return agent_main(argc, argv);
     /* Were one of them closed, the result file would take its place. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)

@@ -1,6 +1,7 @@
 #include "runner/errands.h"
 
 #include "base/clock.h"
+#include "knob/knob.h"
 #include "runner/failure.h"
 #include "runner/server.h"
 
@@ -55,6 +56,8 @@ static bool drop_caches(struct visit *visit, const struct job *sample, struct er
         strlist_add(&job.argv, "/proc/sys/vm/drop_caches");
         return run(visit, &job, err);
     }
+    if (visit->plan->system.change_system)
+        return knob_drop_caches(err);
     strlist_add_all(&job.argv, strlist_view(&sample->argv) + 1);
     strlist_add_all(&job.argv, LIST(scratch ?: "", sample->input ?: ""));
     return run(visit, &job, err) &&

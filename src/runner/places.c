@@ -41,6 +41,17 @@ static bool choose_port(struct plan *plan, struct error *err)
     return fail(err, ERROR_FAILED, "found no free port for {port}: %s", strerror(errno));
 }
 
+bool places_is_lost_at_boot(const char *path)
+{
+    for (const char *const *folder = LIST("/tmp", "/run", "/dev/shm"); *folder; folder++) {
+        const char *rest = text_after(path, *folder);
+
+        if (rest && (*rest == '/' || !*rest))
+            return true;
+    }
+    return false;
+}
+
 static bool is_open_to_all(const char *folder)
 {
     OWNED_MEMORY char *path = xstrdup(folder);
@@ -60,6 +71,8 @@ static const char *objection_to(const char *parent, const struct plan *plan,
 {
     if (!parent || access(parent, W_OK | X_OK) < 0)
         return "it cannot be written to";
+    if (plan->system.reboot && places_is_lost_at_boot(parent))
+        return "it may not outlast a reboot";
     if (account->uid && !is_open_to_all(parent))
         return "it is closed to the user that the study runs as";
     if (plan->recipe && (!text_is_shell_safe(parent) || strlen(parent) > LONGEST_PARENT))

@@ -9,3 +9,6 @@ bool places_open(struct plan *plan, const struct observer *observer, struct erro
 /* Before a server starts again: one without SO_REUSEADDR could not have its last port yet. */
 bool places_renew_port(struct plan *plan, struct error *err);
 void places_close(void);
+
+/* Whether the path is in a folder that systems empty when they start. */
+bool places_is_lost_at_boot(const char *path);

@@ -10,6 +10,7 @@
 #include "runner/advice.h"
 #include "runner/errands.h"
 #include "runner/hooks.h"
+#include "runner/knobs.h"
 #include "runner/places.h"
 #include "runner/sampling.h"
 #include "runner/server.h"
@@ -68,6 +69,18 @@ static void show_progress(const struct run *run, const char *doing, const char *
     run->observer->progress(text, left_s - clock_seconds_since(run->block_start_ns), !rule->runs);
 }
 
+static bool take_sample(struct run *run, size_t cell, bool warmup, struct error *err)
+{
+    for (size_t voided = 0;; voided++) {
+        if (!interrupt_check(err) || !knobs_keep(run->visit.knobs, err))
+            return false;
+        if (sampling_take(&run->visit, cell, warmup, err))
+            return true;
+        if (!knobs_allow_retake(run->visit.knobs, voided, err))
+            return false;
+    }
+}
+
 static bool run_round(struct run *run, const struct start *group, size_t round, struct error *err)
 {
     OWNED_MEMORY size_t *cells =
@@ -80,7 +93,7 @@ static bool run_round(struct run *run, const struct start *group, size_t round, 
 
         OWNED_MEMORY char *name = plan_cell_name(run->plan, cells[i], AXES_ALL);
         show_progress(run, warmup ? "warming up" : "running", name);
-        if (!interrupt_check(err) || !sampling_take(&run->visit, cells[i], warmup, err))
+        if (!take_sample(run, cells[i], warmup, err))
             return false;
     }
     return true;
@@ -109,7 +122,7 @@ static bool run_ahead(struct run *run, const struct boot *boot, struct error *er
     size_t cells[MOST_AHEAD];
     size_t count = 0;
 
-    if (run->visit.ahead.next < run->visit.ahead.count || !result->blocks ||
+    if (run->visit.ahead.next < run->visit.ahead.count || !result->blocks || run->visit.knobs ||
         errands_are_needed(run->plan) || run->plan->observe || run->plan->output == OUTPUT_INHERIT)
         return true;
 
@@ -172,9 +185,36 @@ static bool run_servers(struct run *run, const struct start *group, struct error
     return true;
 }
 
-static bool run_boot(struct run *run, const struct boot *boot, struct error *err)
+static bool run_setting(struct run *run, const struct boot *boot, const struct start *group,
+                        bool is_fresh, struct error *err)
+{
+    if (run->plan->service.script)
+        return run_servers(run, group, err);
+    return (!is_fresh || warm_up(run, group, err)) &&
+           (plan_boots(run->plan) || run_ahead(run, boot, err)) && run_rounds(run, group, err);
+}
+
+static bool run_settings(struct run *run, const struct boot *boot, bool is_fresh, struct error *err)
 {
     const struct start all = {boot->cells, boot->cell_count};
+    SCOPED(starts) groups = {0};
+
+    if (!run->visit.knobs)
+        return run_setting(run, boot, &all, is_fresh, err);
+    knobs_list_settings(run->plan, run->result->blocks, &all, &groups);
+    for (const struct start *group = groups.items; group < groups.items + groups.count; group++) {
+        if (has_cell_to_run(run, group->cells, group->count) &&
+            !knobs_enter(run->visit.knobs, group, err))
+            return false;
+        if (has_cell_to_run(run, group->cells, group->count) &&
+            !run_setting(run, boot, group, is_fresh, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_boot(struct run *run, const struct boot *boot, struct error *err)
+{
     bool restarts = plan_boots(run->plan);
     bool is_fresh = !run->visit.entered;
 
@@ -183,16 +223,18 @@ static bool run_boot(struct run *run, const struct boot *boot, struct error *err
         if (!visit_enter(&run->visit, boot, err))
             return false;
     }
-    if (run->plan->service.script) {
-        if (!run_servers(run, &all, err))
-            return false;
-    } else if ((is_fresh && !warm_up(run, &all, err)) ||
-               (!restarts && !run_ahead(run, boot, err)) || !run_rounds(run, &all, err)) {
+    if (!run_settings(run, boot, is_fresh, err))
         return false;
-    }
     if (restarts)
         visit_leave(&run->visit);
     return true;
+}
+
+static bool close_block(struct run *run, struct open_block block, struct error *err)
+{
+    return writer_add(run->writer, err, "block", "{so sf so*}", "block",
+                      json_count(run->result->blocks), "seconds", block.seconds, "round_s",
+                      run->result->blocks ? NULL : json_real(block.round_s));
 }
 
 static bool run_block(struct run *run, struct error *err)
@@ -207,10 +249,9 @@ static bool run_block(struct run *run, struct error *err)
         if (has_cell_to_run(run, boot->cells, boot->cell_count) && !run_boot(run, boot, err))
             return false;
     }
-    return writer_add(run->writer, err, "block", "{so sf so*}", "block",
-                      json_count(run->result->blocks), "seconds",
-                      clock_seconds_since(run->block_start_ns), "round_s",
-                      run->result->blocks ? NULL : json_real(run->longest_round_s));
+    return close_block(
+        run, (struct open_block){clock_seconds_since(run->block_start_ns), run->longest_round_s},
+        err);
 }
 
 /* With nothing to compare, it is each cell's own mean that must become precise. */
@@ -252,22 +293,70 @@ static enum stop decide(struct run *run)
     return stop;
 }
 
+static bool write_end(struct writer *writer, enum stop stop, struct error *err)
+{
+    return writer_add(writer, err, "end", "{ss}", "reason", stats_stop_names[stop]);
+}
+
 static bool run_blocks(struct writer *writer, const struct venue_ops *ops,
                        const struct observer *observer, struct error *err)
 {
     SCOPED(run) run = run_for(writer, observer);
-    enum stop stop;
+    enum stop stop = STOP_NOT_YET;
 
     observer->progress("preparing", NAN, false);
-    if (!visit_open(&run.visit, writer, ops, observer, err))
-        return false;
-    while ((stop = decide(&run)) == STOP_NOT_YET)
-        if (!run_block(&run, err))
-            return false;
-    return writer_add(writer, err, "end", "{ss}", "reason", stats_stop_names[stop]);
+
+    bool done = visit_open(&run.visit, writer, ops, observer, err) && knobs_open(&run.visit, err);
+    while (done && (stop = decide(&run)) == STOP_NOT_YET)
+        done = run_block(&run, err);
+    return knobs_close(&run.visit, done && write_end(writer, stop, err), err);
 }
 
-static bool start(struct writer *writer, struct error *err)
+static bool awaits_samples(const struct result *result, const struct boot *boot)
+{
+    for (const size_t *cell = boot->cells; cell < boot->cells + boot->cell_count; cell++)
+        if (!result->cells[*cell].skipped && !result->cells[*cell].open_samples)
+            return true;
+    return false;
+}
+
+bool runner_next_boot(struct writer *writer, struct open_block *block, size_t *boot,
+                      struct error *err)
+{
+    SCOPED(run) run = run_for(writer, &observer_silent);
+    enum stop stop;
+
+    while ((stop = decide(&run)) == STOP_NOT_YET) {
+        OWNED_MEMORY size_t *order = order_of_boots(run.plan, run.result->blocks, run.boots.count);
+
+        for (size_t i = 0; i < run.boots.count; i++) {
+            *boot = order[i];
+            if (awaits_samples(run.result, &run.boots.items[*boot]))
+                return true;
+        }
+        if (!close_block(&run, *block, err))
+            return false;
+        *block = (struct open_block){0};
+    }
+    *boot = NOT_FOUND;
+    return write_end(writer, stop, err);
+}
+
+bool runner_sample_boot(struct writer *writer, struct open_block *block, size_t boot,
+                        const struct observer *observer, struct error *err)
+{
+    SCOPED(run) run = run_for(writer, observer);
+
+    run.block_start_ns = clock_now_ns();
+
+    bool done = visit_open(&run.visit, writer, &host_venue, observer, err) &&
+                knobs_open(&run.visit, err) && run_boot(&run, &run.boots.items[boot], err);
+    block->seconds += clock_seconds_since(run.block_start_ns);
+    block->round_s = fmax(block->round_s, run.longest_round_s);
+    return knobs_close(&run.visit, done, err);
+}
+
+bool runner_start(struct writer *writer, struct error *err)
 {
     SCOPED(machine) machine = {0};
     SCOPED(strlist) warnings = {0};
@@ -275,6 +364,7 @@ static bool start(struct writer *writer, struct error *err)
     machine_describe_this(&machine);
     advice_list(writer->result->plan, machine.mixed_cores, &warnings);
     reach_advise(writer->result->plan, &warnings);
+    knobs_advise(writer->result->plan, &warnings);
     if (!writer_add(writer, err, "start", "{sI}", "time", (json_int_t)time(NULL)))
         return false;
     for (size_t i = 0; i < warnings.count; i++)
@@ -290,7 +380,9 @@ bool runner_resume(struct writer *writer, const struct venue_ops *ops,
     /* What goes wrong after the first failure must not hide it. */
     struct error later = {0};
 
-    if (!start(writer, err))
+    if (writer->result->plan->system.reboot)
+        return fail(err, ERROR_USAGE, "this command cannot carry on across reboots");
+    if (!runner_start(writer, err))
         return false;
 
     bool placed = places_open(writer->result->plan, observer, err);

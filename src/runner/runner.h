@@ -10,3 +10,20 @@ bool runner_resume(struct writer *writer, const struct venue_ops *ops,
 /* Enters every boot once and skips the cells that cannot be reached. No hook or sample runs. */
 bool runner_survey(struct writer *writer, const struct venue_ops *ops,
                    const struct observer *observer, struct error *err);
+
+/* The same work in steps, for a campaign, where every boot is another process. */
+
+/* What the boots of the open block have taken so far. */
+struct open_block {
+    double seconds;
+    double round_s; /* the longest round */
+};
+
+bool runner_start(struct writer *writer, struct error *err);
+/* Closes a block that is full. `boot` is a place in boots_list, or NOT_FOUND once the run has
+ * ended. */
+bool runner_next_boot(struct writer *writer, struct open_block *block, size_t *boot,
+                      struct error *err);
+/* Proves and samples the boot's cells on this machine, which has been booted for them. */
+bool runner_sample_boot(struct writer *writer, struct open_block *block, size_t boot,
+                        const struct observer *observer, struct error *err);

@@ -11,6 +11,7 @@
 #include "cli/console.h"
 #include "cli/inspect/input.h"
 #include "cli/run/study.h"
+#include "cli/system/consent.h"
 #include "experiment/experiment.h"
 #include "plan/expand.h"
 
@@ -42,10 +43,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 static const struct option_table run_options = {rows, apply};
 
 const struct option_table *const run_option_tables[] = {
-    &draft_options,
-    &guest_plan_options,
-    &run_options,
-    NULL,
+    &draft_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
 };
 
 static bool names_a_file(const char *operand)
@@ -137,6 +135,7 @@ bool planning_read(const struct request *request, struct planning *planning, str
     const struct option_target targets[] = {
         {&draft_options, &planning->draft},
         {&guest_plan_options, &plan->guest},
+        {&system_plan_options, &plan->system},
         {&run_options, planning},
         {0},
     };
@@ -179,10 +178,16 @@ bool planning_settle(struct planning *planning, struct error *err)
     plan->folder = getcwd(NULL, 0);
     if (!plan->folder)
         return fail(err, ERROR_USAGE, "cannot name the current folder: %s", strerror(errno));
+    if (plan->system.reboot && !plan->rule.runs && draft->has_limit)
+        console_warn("under --reboot the number of blocks is fixed beforehand by --runs, so "
+                     "--precision and --budget do nothing");
+    if (!consent_choose(plan, err))
+        return false;
     /* Before a kernel is fetched for nothing. Creating the file checks it again. */
     if (planning->output_path && !writer_check_unused(planning->output_path, err))
         return false;
-    return study_settle(plan, draft->headline, planning->dry_run, err) && check_input(plan, err);
+    return study_settle(plan, draft->headline, planning->dry_run, err) && check_input(plan, err) &&
+           consent_check(plan, err);
 }
 
 void planning_clear(struct planning *planning)

@@ -11,6 +11,9 @@
 #include "cli/run/dry_run.h"
 #include "cli/run/planning.h"
 #include "cli/run/study.h"
+#include "cli/system/consent.h"
+#include "cli/system/outlook.h"
+#include "cli/system/ways.h"
 #include "plan/check.h"
 #include "plan/settings.h"
 #include "result/read.h"
@@ -23,12 +26,14 @@ static int carry_on(struct writer *writer, bool is_new)
 
     if (result->plan->output == OUTPUT_INHERIT)
         console_hide_progress();
+    if (result->plan->system.reboot)
+        return consent_launch(writer, is_new);
     if (runner_resume(writer, venue_for(result->plan), &console_observer, &err))
         return show_run(result, writer->path, NULL);
     /* Nothing was measured, and resuming would end the same way. */
     if (is_new && !result->blocks && (err.kind == ERROR_UNAVAILABLE || err.kind == ERROR_USAGE)) {
         writer_discard(writer);
-        return console_fail(&err);
+        return ways_fail(result->plan, &err);
     }
     return show_run(result, writer->path, &err);
 }
@@ -40,21 +45,28 @@ static int command_run(struct request *request)
     struct error err = {0};
 
     interrupt_install();
-    if (!planning_read(request, &planning, &err) || !planning_settle(&planning, &err))
+    if (!planning_read(request, &planning, &err))
         return console_fail(&err);
 
     const struct plan *plan = planning.draft.plan;
-    /* The host can say at once which prctls it refuses; a guest says so in its first boot. */
+    if (!planning_settle(&planning, &err))
+        return ways_fail(plan, &err);
+
+    /* The host can say at once which prctls it refuses; another kernel says so in its first boot.
+     */
     SCOPED(job) probe = {0};
-    OWNED(writer) *survey = !plan->guest.enabled && settings_probe_job(plan, 0, &probe)
+    OWNED(writer) *survey = !plan_boots(plan) && settings_probe_job(plan, 0, &probe)
                                 ? study_survey(plan, &err)
                                 : writer_in_memory(plan, machine, &err);
     if (!survey)
-        return console_fail(&err);
+        return ways_fail(plan, &err);
     if (planning.dry_run) {
+        outlook_show(plan);
         dry_run_show(survey->result);
         return EXIT_DONE;
     }
+    if (!consent_confirm(plan, &err))
+        return console_fail(&err);
 
     OWNED(writer) *writer = writer_create(planning.output_path, plan, machine, &err);
     return writer ? carry_on(writer, true) : console_fail(&err);
@@ -86,7 +98,8 @@ static bool ready_to_resume(struct writer *writer, struct error *err)
 
     if (absolute)
         memory_replace(&writer->path, absolute);
-    if (!plan_check(plan, err) || !check_same_machine(writer->result->machine, err))
+    if (!plan_check(plan, err) || !consent_check(plan, err) ||
+        !check_same_machine(writer->result->machine, err))
         return false;
     if (plan->folder && chdir(plan->folder) < 0)
         return fail(err, ERROR_USAGE, "cannot enter %s, where the run began: %s", plan->folder,
@@ -96,7 +109,8 @@ static bool ready_to_resume(struct writer *writer, struct error *err)
 
     OWNED_MEMORY char *title = plan_title(plan);
     console_note("resuming at block %zu: %s", writer->result->blocks + 1, title);
-    return venue_for(plan)->probe(plan, false, &console_observer, err);
+    return venue_for(plan)->probe(plan, false, &console_observer, err) &&
+           consent_confirm(plan, err);
 }
 
 static int command_resume(struct request *request)
@@ -104,10 +118,11 @@ static int command_resume(struct request *request)
     struct error err = {0};
     OWNED_MEMORY char *path = request->operands.count ? xstrdup(request->operands.items[0])
                                                       : result_find_newest(true, &err);
-    OWNED(writer) *writer = path ? writer_reopen(path, &err) : NULL;
+    OWNED(writer) *writer = path ? consent_reopen(path, &err) : NULL;
 
     interrupt_install();
-    if (!writer)
+    if (!writer ||
+        !request_apply(request, &system_plan_yes_option, &writer->result->plan->system, &err))
         return console_fail(&err);
     if (writer->result->stop != STOP_NOT_YET) {
         console_note("this result is finished already");
@@ -134,6 +149,7 @@ const struct command resume_command = {
     .name = "resume",
     .operands = "[RESULT]",
     .most_operands = 1,
+    .options = OPTION_TABLES(&system_plan_yes_option),
     .run = command_resume,
     .summary = "finish a result (default: the newest unfinished)",
     .examples = LIST("spectax resume study.jsonl"),

@@ -2,3 +2,6 @@
 #pragma once
 
 #include "cli/commands.h"
+
+extern const struct command restore_command;
+extern const struct command campaign_command;

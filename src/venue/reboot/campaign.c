@@ -14,7 +14,7 @@
 #include "venue/reboot/unit.h"
 
 static const char *const phase_names[] = {
-    [PHASE_BETWEEN] = "between",
+    [PHASE_STARTING] = "starting",
     [PHASE_ARMED] = "armed",
     [PHASE_SAMPLING] = "sampling",
     [PHASE_RETURNING] = "returning",
@@ -79,14 +79,14 @@ static json_t *describe_asker(void)
                      json_bytes_list(&environment), "umask", (int)mask, "limits", limits);
 }
 
-void campaign_begin(struct campaign *campaign, const struct loader *loader, const char *result_path)
+void campaign_begin(struct campaign *campaign, const struct loader *loader)
 {
     *campaign = (struct campaign){
         .loader = loader,
         .original_line = machine_read("/proc/cmdline"),
         .original_release = installed_release(NULL),
-        .result_path = xstrdup(result_path),
         .asker = describe_asker(),
+        .places = json_object(),
         .token = xstrdup(""),
     };
 }
@@ -133,12 +133,13 @@ bool campaign_save(const struct campaign *campaign, struct error *err)
 {
     SCOPED(buffer) text = {0};
     OWNED_JSON json_t *state = json_pack(
-        "{ss so so so sO ss ss so so so sf sf}", "loader", campaign->loader->name, "line",
+        "{ss so so so sO sO ss ss so so so sf sf}", "loader", campaign->loader->name, "line",
         json_bytes(campaign->original_line), "release", json_bytes(campaign->original_release),
-        "result", json_bytes(campaign->result_path), "asker", campaign->asker, "phase",
-        phase_names[campaign->phase], "token", campaign->token, "boot", json_count(campaign->boot),
-        "tries", json_count(campaign->tries), "result_bytes", json_count(campaign->result_bytes),
-        "block_s", campaign->block_s, "round_s", campaign->round_s);
+        "result", json_bytes(campaign->result_path), "asker", campaign->asker, "places",
+        campaign->places, "phase", phase_names[campaign->phase], "token", campaign->token, "boot",
+        json_count(campaign->boot), "tries", json_count(campaign->tries), "result_bytes",
+        json_count(campaign->result_bytes), "block_s", campaign->block_s, "round_s",
+        campaign->round_s);
 
     json_add_line(&text, state, JSON_INDENT(1));
     /* The environment may hold passwords. */
@@ -157,13 +158,14 @@ bool campaign_load(struct campaign *campaign, struct error *err)
         .original_release = json_to_bytes(json_object_get(state, "release")),
         .result_path = json_to_bytes(json_object_get(state, "result")),
         .asker = json_incref(json_object_get(state, "asker")),
+        .places = json_incref(json_object_get(state, "places")),
         .phase = phase < 0 ? PHASE_RETURNING : (enum phase)phase,
         .token = xstrdup(json_text_at(state, "token", "")),
         .block_s = json_number_value(json_object_get(state, "block_s")),
         .round_s = json_number_value(json_object_get(state, "round_s")),
     };
     if (campaign->loader && campaign->original_line && campaign->original_release &&
-        campaign->result_path && campaign->asker && phase >= 0 &&
+        campaign->result_path && campaign->asker && campaign->places && phase >= 0 &&
         json_index_at(state, "boot", NOT_FOUND, &campaign->boot) &&
         json_index_at(state, "tries", NOT_FOUND, &campaign->tries) &&
         json_index_at(state, "result_bytes", NOT_FOUND, &campaign->result_bytes))
@@ -199,5 +201,6 @@ void campaign_clear(struct campaign *campaign)
     free(campaign->result_path);
     free(campaign->token);
     json_decref(campaign->asker);
+    json_decref(campaign->places);
     *campaign = (struct campaign){0};
 }

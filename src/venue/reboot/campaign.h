@@ -5,11 +5,10 @@
 #include "knob/lock.h"
 #include "venue/reboot/loader.h"
 
-/* The result that counts. The user gets copies, and so cannot edit what root will boot. */
 #define CAMPAIGN_RESULT_PATH STATE_FOLDER "/campaign.jsonl"
 
 enum phase {
-    PHASE_BETWEEN,   /* no trial is open */
+    PHASE_STARTING,  /* the first trial is not yet armed */
     PHASE_ARMED,     /* the next boot should be the trial */
     PHASE_SAMPLING,  /* the trial has come up */
     PHASE_RETURNING, /* the next boot should be the usual one */
@@ -21,6 +20,7 @@ struct campaign {
     char *original_release;
     char *result_path; /* the user's copy */
     json_t *asker;     /* ids, environment, umask and limits */
+    json_t *places;    /* {dir} and {port}, by name */
 
     enum phase phase;
     char *token;         /* on the open trial's boot line */
@@ -38,8 +38,7 @@ bool campaign_exists(void);
 bool campaign_is_trial_boot(void);
 
 /* Notes this boot, and the user who asks. */
-void campaign_begin(struct campaign *campaign, const struct loader *loader,
-                    const char *result_path);
+void campaign_begin(struct campaign *campaign, const struct loader *loader);
 bool campaign_save(const struct campaign *campaign, struct error *err);
 bool campaign_load(struct campaign *campaign, struct error *err);
 /* Takes on the ids, environment, umask and limits of the user who asked. */

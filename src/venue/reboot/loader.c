@@ -2,11 +2,14 @@
 
 #include "base/text.h"
 
+const struct loader *loader_for(bool kexec)
+{
+    return kexec ? &kexec_loader : systemd_boot_is_in_use() ? &systemd_boot_loader : &grub_loader;
+}
+
 const struct loader *loader_choose(bool kexec, struct error *err)
 {
-    const struct loader *loader = kexec                      ? &kexec_loader
-                                  : systemd_boot_is_in_use() ? &systemd_boot_loader
-                                                             : &grub_loader;
+    const struct loader *loader = loader_for(kexec);
     struct error of_kexec = {0};
 
     if (loader->check(err))

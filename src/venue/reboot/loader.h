@@ -23,6 +23,8 @@ extern const struct loader kexec_loader;
 
 bool systemd_boot_is_in_use(void);
 
-/* The one to use here, once it has passed its check. Changes nothing. */
+/* The one to use here. */
+const struct loader *loader_for(bool kexec);
+/* The same, or NULL unless it passes its check. Changes nothing. */
 const struct loader *loader_choose(bool kexec, struct error *err);
 const struct loader *loader_named(const char *name);

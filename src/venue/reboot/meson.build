@@ -7,6 +7,7 @@ core_sources += files(
   'kexec.c',
   'line.c',
   'loader.c',
+  'logbook.c',
   'systemd_boot.c',
   'unit.c',
 )

@@ -1,0 +1,67 @@
+/* `spectax campaign`: where a campaign of reboots stands, and the step that its unit runs. */
+#include "venue/reboot/campaign.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/system/commands.h"
+#include "runner/reboots.h"
+
+static const struct option_row rows[] = {
+    {"--step", NULL, 0, "for the campaign's systemd unit: take this boot's samples, and reboot"},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    (void)key;
+    (void)value;
+    (void)err;
+    *(bool *)target = true;
+    return true;
+}
+
+static const struct option_table campaign_options = {rows, apply};
+
+static void show(void)
+{
+    SCOPED(campaign) campaign = {0};
+    SCOPED(buffer) text = {0};
+    bool exists = campaign_exists();
+    bool in_trial = campaign_is_trial_boot();
+    /* Only root can read it. */
+    const char *path = campaign_load(&campaign, &(struct error){0}) ? campaign.result_path : NULL;
+    OWNED_MEMORY char *printable = text_printable(path ?: "");
+
+    if (console_is_json()) {
+        console_print_json(json_pack("{si sb sb so}", "format", JSON_OUTPUT_FORMAT, "under_way",
+                                     exists, "trial_boot", in_trial, "result", json_text(path)));
+        return;
+    }
+    buffer_format(&text, "%s campaign is under way, and this is %s\n", exists ? "a" : "no",
+                  in_trial ? "a trial boot" : "the usual boot");
+    if (path)
+        buffer_format(&text, "its result so far is in %s\n", printable);
+    console_print(&text);
+}
+
+static int command_campaign(struct request *request)
+{
+    struct error err = {0};
+    bool steps = false;
+
+    interrupt_install();
+    if (!request_apply(request, &campaign_options, &steps, &err))
+        return console_fail(&err);
+    if (!steps)
+        show();
+    return !steps || reboots_step(&console_observer, &err) ? EXIT_DONE : console_fail(&err);
+}
+
+const struct command campaign_command = {
+    .name = "campaign",
+    .operands = "",
+    .options = OPTION_TABLES(&campaign_options),
+    .run = command_campaign,
+    .summary = "tell whether a campaign of reboots is under way",
+    .examples = LIST("spectax campaign"),
+};

@@ -1,0 +1,125 @@
+#include "cli/system/consent.h"
+
+#include <poll.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/system/outlook.h"
+#include "knob/journal.h"
+#include "knob/reach.h"
+#include "knob/user.h"
+#include "result/read.h"
+#include "runner/knobs.h"
+#include "runner/reboots.h"
+#include "venue/reboot/campaign.h"
+
+bool consent_choose(struct plan *plan, struct error *err)
+{
+    if (!system_plan_check(&plan->system, plan->guest.enabled, err))
+        return false;
+    if (plan->system.reboot && !plan->rule.runs)
+        plan->rule.runs = REBOOT_USUAL_BLOCKS;
+    /* A built-in needs no folder, and this one may not outlast a reboot. */
+    if (plan->system.reboot && plan->workload && !plan->input && !plan->setup.count &&
+        !plan->prepare.count && !plan->cleanup.count)
+        memory_replace(&plan->folder, xstrdup("/"));
+    return !system_plan_is_intrusive(&plan->system) ||
+           (user_become_asker(err) && knobs_choose(plan, err));
+}
+
+struct writer *consent_reopen(const char *path, struct error *err)
+{
+    /* The plan is read twice, because its "~" is the home of the user who asked. */
+    OWNED(writer) *first = writer_reopen(path, err);
+
+    if (!first || !system_plan_is_intrusive(&first->result->plan->system))
+        return TAKE(first);
+    writer_free(TAKE(first));
+    return user_become_asker(err) ? writer_reopen(path, err) : NULL;
+}
+
+bool consent_check(const struct plan *plan, struct error *err)
+{
+    bool needs_root = knobs_are_needed(plan) || plan->system.reboot ||
+                      (plan->system.change_system && plan->drop_caches && !plan->guest.enabled);
+
+    if (needs_root && !reach_is_privileged())
+        return fail(err, ERROR_UNAVAILABLE, "%s needs root",
+                    plan->system.reboot ? "--reboot" : "--change-system");
+    return !plan->system.reboot || reboots_check(plan, err);
+}
+
+static bool ask(struct error *err)
+{
+    static const char question[] = "Reboot this machine now? [y/N] ";
+    struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
+    char answer[64] = "";
+
+    if (!isatty(STDIN_FILENO)) {
+        error_hint(err, "add --yes to agree without being asked");
+        return fail(err, ERROR_UNAVAILABLE,
+                    "there is no terminal to ask at, so nothing was changed");
+    }
+    file_write_all(STDERR_FILENO, question, strlen(question));
+    poll(watched, COUNT(watched), -1);
+    if (!interrupt_check(err))
+        return false;
+    if (read(STDIN_FILENO, answer, sizeof(answer) - 1) > 0 &&
+        (!strcasecmp(text_trim(answer), "y") || !strcasecmp(answer, "yes")))
+        return true;
+    return fail(err, ERROR_UNAVAILABLE, "you did not agree, so nothing was changed");
+}
+
+bool consent_confirm(const struct plan *plan, struct error *err)
+{
+    if (!knobs_are_needed(plan) && !plan->system.reboot)
+        return true;
+    if (plan->system.reboot) {
+        outlook_show(plan);
+        if (!plan->system.yes && !ask(err))
+            return false;
+    }
+    if (!lock_take_for_study(err))
+        return false;
+    if (!journal_is_pending())
+        return true;
+    error_hint(err, "run 'sudo spectax restore' first");
+    return fail(err, ERROR_UNAVAILABLE, "an earlier run has not put this machine back");
+}
+
+int consent_launch(struct writer *writer, bool is_new)
+{
+    OWNED_MEMORY char *report = text_shell_line(LIST("spectax", "report", writer->path));
+    struct error err = {0};
+
+    if (!reboots_begin(writer, &console_observer, &err)) {
+        if (is_new && !campaign_exists())
+            writer_discard(writer);
+        return console_fail(&err);
+    }
+    console_note("the campaign carries on by itself. '%s' shows it so far, and 'sudo spectax "
+                 "restore' aborts it",
+                 report);
+    if (console_is_json())
+        console_print_json(json_pack("{si sb so so}", "format", JSON_OUTPUT_FORMAT, "complete",
+                                     false, "result", json_text(writer->path), "campaign",
+                                     outlook_to_json(writer->result->plan)));
+    return reboots_launch(&console_observer, &err) ? EXIT_DONE : console_explain(&err);
+}
+
+void consent_warn_of_leftovers(void)
+{
+    if (journal_is_pending())
+        console_warn("a study has changed this machine's knobs, which may leave it exposed; if it "
+                     "is no longer running, 'sudo spectax restore' puts them back");
+    if (campaign_exists())
+        console_warn("a campaign is under way and will reboot this machine; 'sudo spectax restore' "
+                     "aborts it");
+    else if (campaign_is_trial_boot())
+        console_warn("this boot is left over from an aborted campaign, and may have mitigations "
+                     "off; 'sudo spectax restore --reboot' returns to the usual one");
+}

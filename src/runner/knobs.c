@@ -1,0 +1,260 @@
+#include "runner/knobs.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/cpus.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "knob/knob.h"
+#include "knob/reach.h"
+
+#define MOST_RETAKES 2
+
+_Static_assert(PLAN_MOST_AXES <= MOST_KNOB_FACTORS, "a request has room for every axis");
+
+struct knobs {
+    struct visit *visit;
+    struct knob_hold *hold;
+    struct knob_request request;
+    char *voided_by;
+};
+
+static bool task_reaches(const struct factor *factor)
+{
+    int state = factor->proof == PROOF_PRCTL
+                    ? prctl(PR_GET_SPECULATION_CTRL, (long)factor->control, 0L, 0L, 0L)
+                    : -1;
+
+    return state >= 0 && (unsigned long)state & PR_SPEC_PRCTL &&
+           !((unsigned long)state & PR_SPEC_FORCE_DISABLE);
+}
+
+static bool choose(struct plan *plan, const struct axis *axis, struct error *err)
+{
+    const struct factor *factor = catalog_factor(axis->name);
+    bool only_a_knob = false;
+
+    if (!factor || !knob_setting_for(axis->name, NULL))
+        return true;
+    for (size_t i = 0; i < axis->values.count; i++) {
+        const struct knob_setting *setting = knob_setting_for(axis->name, axis->values.items[i]);
+
+        /* A level for another switch, or a misspelt one. */
+        if (!setting && (!catalog_level(factor, axis->values.items[i]) || plan->system.reboot ||
+                         factor->switches & SWITCH_TASK))
+            return true;
+        if (!setting)
+            return fail(err, ERROR_UNAVAILABLE, "only a boot line reaches %s=%s", axis->name,
+                        axis->values.items[i]);
+        only_a_knob |= setting->is_knob_only;
+    }
+    if (!only_a_knob && task_reaches(factor))
+        return true;
+
+    OWNED_MEMORY char *refusal = knob_refusal(axis->name);
+    if (!refusal)
+        strlist_add(&plan->system.knob_factors, axis->name);
+    return !refusal || (!only_a_knob && (plan->system.reboot || factor->switches & SWITCH_TASK)) ||
+           fail(err, ERROR_UNAVAILABLE, "%s cannot be switched while this machine runs: %s",
+                axis->name, refusal);
+}
+
+bool knobs_choose(struct plan *plan, struct error *err)
+{
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (plan->system.change_system && !plan->guest.enabled &&
+            !choose(plan, &plan->axes[axis], err))
+            return false;
+    return true;
+}
+
+bool knobs_are_needed(const struct plan *plan)
+{
+    return plan->system.knob_factors.count || plan->system.tune;
+}
+
+void knobs_advise(const struct plan *plan, struct strlist *warnings)
+{
+    if (reach_is_stand_in() && (knobs_are_needed(plan) || plan->system.reboot))
+        strlist_add(warnings, "SPECTAX_ROOT names a stand-in: no real mitigation was switched, so "
+                              "these ratios are not their cost");
+}
+
+void knobs_list_settings(const struct plan *plan, size_t block, const struct start *all,
+                         struct starts *groups)
+{
+    bool matters[PLAN_MOST_AXES];
+
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        matters[axis] = system_plan_has_knob(&plan->system, plan->axes[axis].name);
+    /* Apart from the streams that order boots, servers and cells. */
+    starts_list_by(plan, matters,
+                   random_stream(random_stream(plan->seed, SIZE_MAX).state, block).state, all,
+                   groups);
+}
+
+bool knobs_open(struct visit *visit, struct error *err)
+{
+    if (!knobs_are_needed(visit->plan))
+        return true;
+
+    struct knob_hold *hold = knob_hold(visit->plan->system.tune, err);
+    if (!hold)
+        return false;
+    visit->knobs = xcalloc(1, sizeof(*visit->knobs));
+    *visit->knobs = (struct knobs){.visit = visit, .hold = hold};
+    return true;
+}
+
+bool knobs_close(struct visit *visit, bool done, struct error *err)
+{
+    OWNED_MEMORY struct knobs *knobs = TAKE(visit->knobs);
+    struct error cause = {0};
+
+    if (!knobs)
+        return done;
+    free(knobs->voided_by);
+    if (knob_release(knobs->hold, &cause))
+        return done;
+    if (!done)
+        error_prefix(&cause, "%s; then", err->message);
+    *err = cause;
+    return false;
+}
+
+static bool check_cpus(const struct plan *plan, struct strlist *notes, struct error *err)
+{
+    cpu_set_t allowed;
+
+    if (!system_plan_has_knob(&plan->system, "smt"))
+        return true;
+    for (const char *const *cpus = LIST(plan->cpus ?: "", plan->service.cpus ?: ""); *cpus;
+         cpus++) {
+        if (**cpus && !cpus_check(*cpus, err)) {
+            err->kind = ERROR_UNAVAILABLE;
+            return fail_within(err, "smt takes a CPU that the run is pinned to offline");
+        }
+    }
+    if (plan->cpus || (sched_getaffinity(0, sizeof(allowed), &allowed) == 0 &&
+                       CPU_COUNT(&allowed) < sysconf(_SC_NPROCESSORS_ONLN)))
+        strlist_add(notes, "the workload may use only some of the CPUs, so smt can change how many "
+                           "it has less than it would for the whole machine");
+    return true;
+}
+
+static bool set(struct knobs *knobs, struct error *err)
+{
+    SCOPED(strlist) notes = {0};
+
+    if (!knob_set(knobs->hold, &knobs->request, &notes, err) ||
+        !check_cpus(knobs->visit->plan, &notes, err))
+        return false;
+    for (size_t i = 0; i < notes.count; i++)
+        if (!writer_warn(knobs->visit->writer, err, "%s", notes.items[i]))
+            return false;
+    return true;
+}
+
+static bool make_request(const struct plan *plan, size_t cell, struct knob_request *request,
+                         struct error *err)
+{
+    request->count = 0;
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+        const char *name = plan->axes[axis].name;
+        const char *level = plan_value(plan, cell, axis);
+
+        if (!system_plan_has_knob(&plan->system, name))
+            continue;
+        request->settings[request->count] = knob_setting_for(name, level);
+        if (!request->settings[request->count++])
+            return fail(err, ERROR_UNAVAILABLE, "no knob reaches %s=%s", name, level);
+    }
+    return true;
+}
+
+bool knobs_enter(struct knobs *knobs, const struct start *group, struct error *err)
+{
+    struct visit *visit = knobs->visit;
+    struct error cause = {0};
+
+    if (make_request(visit->plan, group->cells[0], &knobs->request, &cause) && set(knobs, &cause))
+        return true;
+    if (cause.kind != ERROR_UNAVAILABLE) {
+        *err = cause;
+        return false;
+    }
+    for (const size_t *cell = group->cells; cell < group->cells + group->count; cell++)
+        if (!visit->writer->result->cells[*cell].skipped &&
+            !visit_skip(visit, *cell, &(struct refusal){NOT_FOUND, cause.message}, err))
+            return false;
+    return true;
+}
+
+/* What has moved since the setting was read back, or NULL. */
+static char *find_moves(const struct knobs *knobs)
+{
+    SCOPED(strlist) moves = {0};
+
+    if (knobs)
+        knob_list_moves(knobs->hold, &moves);
+    if (moves.count > 1)
+        return xformat("%s (and %zu more moved)", moves.items[0], moves.count - 1);
+    return moves.count ? xstrdup(moves.items[0]) : NULL;
+}
+
+bool knobs_keep(struct knobs *knobs, struct error *err)
+{
+    OWNED_MEMORY char *moves = find_moves(knobs);
+
+    if (!moves)
+        return true;
+    if (writer_warn(knobs->visit->writer, err,
+                    "something else changed the machine: %s, and spectax set it again", moves) &&
+        set(knobs, err))
+        return true;
+    err->kind = ERROR_FAILED;
+    return false;
+}
+
+bool knobs_have_held(struct knobs *knobs, struct error *err)
+{
+    char *moves = find_moves(knobs);
+
+    if (!moves)
+        return true;
+    memory_replace(&knobs->voided_by, moves);
+    error_hint(err, "find what changes it: the workload, a hook, tuned, or a microcode load");
+    return fail(err, ERROR_FAILED, "sample after sample is void, because %s meanwhile", moves);
+}
+
+bool knobs_allow_retake(struct knobs *knobs, size_t voided_before, struct error *err)
+{
+    OWNED_MEMORY char *moves = knobs ? TAKE(knobs->voided_by) : NULL;
+
+    if (!moves || voided_before == MOST_RETAKES)
+        return false;
+    *err = (struct error){0};
+    return writer_add(knobs->visit->writer, err, "void", "{so so}", "block",
+                      json_count(knobs->visit->writer->result->blocks), "reason",
+                      json_text(moves)) &&
+           writer_warn(knobs->visit->writer, err,
+                       "a sample was void and was taken again: %s meanwhile", moves) &&
+           set(knobs, err);
+}
+
+void knobs_add_evidence(const struct knobs *knobs, json_t *evidence)
+{
+    if (!knobs)
+        return;
+
+    json_t *values = knob_evidence(knobs->hold);
+    /* A boot's own evidence was read before the knob moved. */
+    if (system_plan_has_knob(&knobs->visit->plan->system, "smt") &&
+        json_object_del(evidence, "cpus") == 0)
+        json_object_set_new(evidence, "smt",
+                            json_boolean(text_equal(json_text_at(values, "smt/active", ""), "1")));
+    json_object_set_new(evidence, "knobs", values);
+}

@@ -1,0 +1,442 @@
+#include "runner/reboots.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/random.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "catalog/mechanisms.h"
+#include "runner/hooks.h"
+#include "runner/places.h"
+#include "runner/runner.h"
+#include "runner/visit.h"
+#include "venue/reboot/campaign.h"
+#include "venue/reboot/installed.h"
+#include "venue/reboot/line.h"
+#include "venue/reboot/logbook.h"
+#include "venue/reboot/unit.h"
+
+#define MOST_TRIES 3
+#define USUAL_SETTLE_S 120
+#define LOCK_PATIENCE_S 10
+#define PLACES LIST("dir", "port")
+
+struct course {
+    struct campaign campaign;
+    struct writer *writer; /* NULL where the result cannot be opened */
+    struct plan *plan;
+    struct boots boots;
+    const struct observer *observer;
+};
+
+static void course_clear(struct course *course)
+{
+    boots_clear(&course->boots);
+    writer_free(course->writer);
+    campaign_clear(&course->campaign);
+}
+
+static bool trial_words(const struct boots *boots, size_t boot, const char *original,
+                        const char *token, struct strlist *words, struct error *err)
+{
+    SCOPED(machine) machine = {0};
+    SCOPED(buffer) varied = {0};
+
+    machine_describe_this(&machine);
+    unsigned arch = catalog_arch(machine.arch);
+    for (size_t i = 0; i < boots->count; i++)
+        buffer_format(&varied, "%s ", boot_words_on(&boots->items[i], arch));
+    return line_for_trial(original, buffer_text(&varied), boot_words_on(&boots->items[boot], arch),
+                          token, words, err);
+}
+
+bool reboots_check(const struct plan *plan, struct error *err)
+{
+    OWNED_MEMORY char *line = machine_read("/proc/cmdline");
+    SCOPED(boots) boots = {0};
+    const struct loader *loader = campaign_check_machine(plan->system.kexec, err)
+                                      ? loader_choose(plan->system.kexec, err)
+                                      : NULL;
+
+    if (!loader)
+        return false;
+    boots_list(plan, &boots);
+    for (size_t i = 0; i < boots.count; i++) {
+        OWNED_MEMORY char *release = installed_release(boots.items[i].kernel);
+        SCOPED(strlist) words = {0};
+
+        if (!loader->check_kernel(release, err) || !trial_words(&boots, i, line, "", &words, err))
+            return false;
+    }
+    return true;
+}
+
+static bool open_result(struct course *course, struct error *err)
+{
+    course->writer = logbook_open(&course->campaign, err);
+    if (!course->writer)
+        return false;
+    course->plan = course->writer->result->plan;
+    boots_list(course->plan, &course->boots);
+    for (const char *const *name = PLACES; *name; name++) {
+        OWNED_MEMORY char *value = json_to_bytes(json_object_get(course->campaign.places, *name));
+
+        if (value)
+            plan_set_constant(course->plan, *name, value);
+    }
+    return true;
+}
+
+/* One write of the state makes both the records and the new phase count. */
+static bool commit(struct course *course, enum phase phase, struct error *err)
+{
+    if (course->writer && !writer_sync(course->writer, err))
+        return false;
+    if (course->writer)
+        course->campaign.result_bytes = course->writer->length;
+    course->campaign.phase = phase;
+    return campaign_save(&course->campaign, err);
+}
+
+static void deliver(const struct course *course)
+{
+    struct error err = {0};
+
+    if (!logbook_deliver(&course->campaign, &err))
+        observer_note(course->observer, "%s", err.message);
+}
+
+static void warn(struct course *course, const char *text)
+{
+    observer_note(course->observer, "%s", text);
+    if (course->writer)
+        writer_warn(course->writer, &(struct error){0}, "%s", text);
+}
+
+static void record_failure(struct course *course, const char *message)
+{
+    if (course->writer && course->writer->result->stop == STOP_NOT_YET)
+        writer_add(course->writer, &(struct error){0}, "failure", "{so}", "message",
+                   json_text(message));
+}
+
+static void clean_up(struct course *course)
+{
+    struct hooks hooks = {.plan = course->plan, .observer = course->observer};
+    OWNED_MEMORY char *scratch = json_to_bytes(json_object_get(course->campaign.places, "dir"));
+    struct error err = {0};
+
+    interrupt_acknowledge();
+    if (course->plan && !hooks_clean_up(&hooks, &err))
+        warn(course, err.message);
+    if (scratch)
+        scratch_hold(scratch);
+    scratch_release();
+}
+
+static bool finish(struct course *course, struct error *err)
+{
+    if (!course->campaign.loader->cancel(err))
+        return false;
+    clean_up(course);
+    return logbook_hand_over(&course->campaign, course->observer, err) && campaign_remove(err);
+}
+
+/* The shutdown may end systemctl, and spectax with it, before systemctl has answered. */
+static bool restart(const char *verb, struct error *err)
+{
+    return unit_restart_machine(verb, err) || !interrupt_check(&(struct error){0});
+}
+
+static bool return_by_kexec(const struct campaign *campaign)
+{
+    SCOPED(strlist) words = {0};
+    struct error ignored = {0};
+
+    line_split(campaign->original_line, &words);
+    return kexec_loader.arm(campaign->original_release, &words, &ignored) &&
+           restart(kexec_loader.restart, &ignored);
+}
+
+/* The way to every end, good or bad: through the usual boot, unless this is it. */
+static bool wind_up(struct course *course, struct error *err)
+{
+    struct campaign *campaign = &course->campaign;
+    struct error unsaved = {0};
+
+    if (!campaign_is_trial_boot())
+        return finish(course, err);
+    campaign->tries = campaign->phase == PHASE_RETURNING ? campaign->tries + 1 : 1;
+    if (campaign->tries > MOST_TRIES) {
+        warn(course,
+             "the machine keeps coming up in a trial boot: check its boot loader, and reboot");
+        return finish(course, err);
+    }
+    /* With the entry still there, a reboot might only lead back here. */
+    if (!campaign->loader->cancel(err))
+        return false;
+    if (!commit(course, PHASE_RETURNING, &unsaved))
+        observer_note(course->observer, "%s", unsaved.message);
+    deliver(course);
+    observer_note(course->observer, "returning to the usual boot");
+    return (campaign->loader == &kexec_loader && campaign->tries == 1 &&
+            return_by_kexec(campaign)) ||
+           restart("reboot", err);
+}
+
+/* Returns false, with the first error. */
+static bool give_up(struct course *course, const struct error *cause)
+{
+    struct error later = {0};
+
+    record_failure(course, cause->message);
+    if (!wind_up(course, &later))
+        observer_note(course->observer, "%s; 'sudo spectax restore' tries again", later.message);
+    return false;
+}
+
+static char *name_trial(const struct course *course)
+{
+    OWNED_MEMORY char *name = boot_name(&course->boots.items[course->campaign.boot]);
+
+    return xstrdup(*name ? name : "the kernel's defaults");
+}
+
+static bool arm(struct course *course, struct error *err)
+{
+    struct campaign *campaign = &course->campaign;
+    OWNED_MEMORY char *release =
+        installed_release(course->boots.items[campaign->boot].kernel ?: campaign->original_release);
+    OWNED_MEMORY char *name = name_trial(course);
+    SCOPED(strlist) words = {0};
+
+    memory_replace(
+        &campaign->token,
+        xformat("%08" PRIx64,
+                random_stream((uint64_t)clock_now_ns(), (uint64_t)getpid()).state >> 32));
+    campaign->tries++;
+    if (!trial_words(&course->boots, campaign->boot, campaign->original_line, campaign->token,
+                     &words, err) ||
+        !commit(course, PHASE_ARMED, err))
+        return false;
+    deliver(course);
+    observer_note(course->observer, "block %zu of %zu: rebooting with %s",
+                  course->writer->result->blocks + 1, course->plan->rule.runs, name);
+    return campaign->loader->arm(release, &words, err) ||
+           fail_within(err, "%s", campaign->loader->name);
+}
+
+static bool choose_next(struct course *course, struct error *err)
+{
+    struct campaign *campaign = &course->campaign;
+    struct open_block block = {campaign->block_s, campaign->round_s};
+
+    if (!runner_next_boot(course->writer, &block, &campaign->boot, err))
+        return false;
+    campaign->block_s = block.seconds;
+    campaign->round_s = block.round_s;
+    campaign->tries = 0;
+    return true;
+}
+
+static bool set_up(struct course *course, struct error *err)
+{
+    struct plan *plan = course->plan;
+    struct hooks hooks = {.plan = plan, .observer = course->observer};
+
+    if (!runner_start(course->writer, err) || !places_open(plan, course->observer, err))
+        return false;
+    for (const char *const *name = PLACES; *name; name++)
+        if (plan_constant(plan, *name) && (plan->owns_scratch || !text_equal(*name, "dir")))
+            json_object_set_new(course->campaign.places, *name,
+                                json_bytes(plan_constant(plan, *name)));
+    /* The folder must outlive this process and its agents. */
+    plan->owns_scratch = false;
+
+    bool done = hooks_set_up(&hooks, err);
+    local_agent_stop(&hooks.agent);
+    return done;
+}
+
+bool reboots_begin(const struct writer *writer, const struct observer *observer, struct error *err)
+{
+    const struct plan *plan = writer->result->plan;
+    const struct loader *loader = loader_choose(plan->system.kexec, err);
+    SCOPED(course) course = {.observer = observer};
+
+    if (!loader || !lock_take_for_study(err))
+        return false;
+    campaign_begin(&course.campaign, loader);
+    if (!logbook_adopt(&course.campaign, writer, err) || !open_result(&course, err)) {
+        campaign_remove(&(struct error){0});
+        return false;
+    }
+    if (!set_up(&course, err) || !choose_next(&course, err))
+        return give_up(&course, err);
+    if (course.campaign.boot == NOT_FOUND)
+        return finish(&course, err);
+    return (commit(&course, PHASE_STARTING, err) && unit_install(err) && interrupt_check(err) &&
+            arm(&course, err)) ||
+           give_up(&course, err);
+}
+
+/* With no state to go by, all that can be done is to take everything away. */
+static bool remove_damaged(const struct observer *observer, struct error *err)
+{
+    grub_loader.cancel(&(struct error){0});
+    systemd_boot_loader.cancel(&(struct error){0});
+    if (grub_loader.is_armed() || systemd_boot_loader.is_armed())
+        return fail(err, ERROR_FAILED, "cannot cancel the one-shot entry");
+    return logbook_hand_over(&(struct campaign){0}, observer, err) && campaign_remove(err);
+}
+
+bool reboots_launch(const struct observer *observer, struct error *err)
+{
+    SCOPED(course) course = {.observer = observer};
+
+    if (!campaign_exists())
+        return true;
+    if (!campaign_load(&course.campaign, err))
+        return false;
+    if (interrupt_check(err) && restart(course.campaign.loader->restart, err))
+        return true;
+    open_result(&course, &(struct error){0});
+    return give_up(&course, err);
+}
+
+static bool skip_boot(struct course *course, char *reason, struct error *err)
+{
+    const struct boot *boot = &course->boots.items[course->campaign.boot];
+    struct visit visit = {.writer = course->writer, .plan = course->plan};
+    SCOPED(refusal) refusal = {NOT_FOUND, reason};
+
+    for (const size_t *cell = boot->cells; cell < boot->cells + boot->cell_count; cell++)
+        if (!course->writer->result->cells[*cell].skipped &&
+            !visit_skip(&visit, *cell, &refusal, err))
+            return false;
+    return true;
+}
+
+static bool sample(struct course *course, struct error *err)
+{
+    struct campaign *campaign = &course->campaign;
+    OWNED_MEMORY char *wanted =
+        installed_release(course->boots.items[campaign->boot].kernel ?: campaign->original_release);
+    OWNED_MEMORY char *running = installed_release(NULL);
+    struct open_block block = {campaign->block_s, campaign->round_s};
+    bool is_quiet;
+
+    if (!text_equal(wanted, running))
+        return skip_boot(course, xformat("the kernel %s came up in place of %s", running, wanted),
+                         err);
+    if (!commit(course, PHASE_SAMPLING, err) ||
+        !unit_await_quiet(course->plan->system.settle_s ?: USUAL_SETTLE_S, &is_quiet, err))
+        return false;
+    if (!is_quiet)
+        warn(course,
+             "a boot had not fallen idle when its samples began: raise --settle, or stop what "
+             "runs at boot");
+    if (!runner_sample_boot(course->writer, &block, campaign->boot, course->observer, err))
+        return false;
+    campaign->block_s = block.seconds;
+    campaign->round_s = block.round_s;
+    return true;
+}
+
+static bool note_failed_try(struct course *course, struct error *err)
+{
+    const struct campaign *campaign = &course->campaign;
+    OWNED_MEMORY char *name = name_trial(course);
+    const char *fate = campaign->phase == PHASE_ARMED ? "did not come up" : "was cut short";
+    OWNED_MEMORY char *text = xformat("a boot with %s %s", name, fate);
+
+    warn(course, text);
+    if (!writer_add(course->writer, err, "failed_boot", "{so so so so}", "block",
+                    json_count(course->writer->result->blocks), "boot", json_text(name), "try",
+                    json_count(campaign->tries), "reason", json_text(fate)))
+        return false;
+    return campaign->tries < MOST_TRIES ||
+           (skip_boot(course, xformat("%s, %d times", text, MOST_TRIES), err) &&
+            choose_next(course, err));
+}
+
+/* Deals with the open trial, and leaves the next one in the state. */
+static bool close_trial(struct course *course, bool was_armed, struct error *err)
+{
+    const struct campaign *campaign = &course->campaign;
+    OWNED_MEMORY char *line = machine_read("/proc/cmdline");
+    OWNED_MEMORY char *token = line_token(line);
+    bool came_up = token && text_equal(token, campaign->token);
+
+    if (campaign->boot >= course->boots.count)
+        return fail(err, ERROR_FAILED, "the campaign's state does not fit its plan");
+    if (campaign->phase == PHASE_STARTING)
+        return fail(err, ERROR_FAILED, "the machine restarted before the campaign had begun");
+    if (was_armed) {
+        error_hint(err, "--kexec leaves the boot loader alone");
+        return fail(err, ERROR_UNAVAILABLE, "%s %s the one-shot entry", campaign->loader->name,
+                    came_up ? "did not clear" : "ignored");
+    }
+    if (came_up && campaign->phase == PHASE_ARMED)
+        return sample(course, err) && choose_next(course, err);
+    return note_failed_try(course, err);
+}
+
+static bool step(struct course *course, struct error *err)
+{
+    struct campaign *campaign = &course->campaign;
+    bool was_armed = campaign->loader->is_armed();
+    bool opened = open_result(course, err);
+
+    if (campaign->phase == PHASE_RETURNING) {
+        if (!campaign_is_trial_boot() && !campaign_is_original_boot(campaign))
+            warn(course,
+                 "the campaign ended in the default boot, whose kernel or line is not the one "
+                 "that it began in");
+        return wind_up(course, err);
+    }
+    if (!opened || !campaign->loader->cancel(err) || !close_trial(course, was_armed, err))
+        /* The machine is shutting down, or the unit was stopped: the next boot tries again. */
+        return interrupt_check(err) && give_up(course, err);
+    if (campaign->boot == NOT_FOUND) {
+        campaign->boot = 0;
+        return wind_up(course, err);
+    }
+    return (arm(course, err) && restart(campaign->loader->restart, err)) || give_up(course, err);
+}
+
+bool reboots_step(const struct observer *observer, struct error *err)
+{
+    SCOPED(course) course = {.observer = observer};
+    struct error later = {0};
+
+    if (!lock_take(LOCK_PATIENCE_S, err))
+        return false;
+    if (!campaign_exists())
+        return fail(err, ERROR_USAGE, "there is no campaign to carry on");
+    if (campaign_load(&course.campaign, err) && campaign_become_asker(&course.campaign, err))
+        return step(&course, err);
+    if (remove_damaged(observer, &later) && campaign_is_trial_boot())
+        restart("reboot", &later);
+    return false;
+}
+
+bool reboots_abort(const struct observer *observer, struct error *err)
+{
+    SCOPED(course) course = {.observer = observer};
+    struct error cause = {0};
+
+    if (!campaign_load(&course.campaign, &cause) ||
+        !campaign_become_asker(&course.campaign, &cause)) {
+        observer_note(observer, "%s", cause.message);
+        return remove_damaged(observer, err);
+    }
+    if (!open_result(&course, &cause))
+        observer_note(observer, "%s", cause.message);
+    if (course.campaign.phase != PHASE_RETURNING)
+        record_failure(&course, "the campaign was aborted by 'spectax restore'");
+    return finish(&course, err);
+}

@@ -1,0 +1,98 @@
+#include "venue/reboot/logbook.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "knob/reach.h"
+#include "knob/user.h"
+#include "plan/store.h"
+
+static bool has_plan(const struct campaign *campaign, const struct plan *plan, struct error *err)
+{
+    OWNED(writer) *copy = logbook_open(campaign, err);
+    if (!copy)
+        return false;
+
+    OWNED_JSON json_t *agreed = plan_to_json(plan);
+    OWNED_JSON json_t *found = plan_to_json(copy->result->plan);
+    return json_equal(agreed, found) ||
+           fail(err, ERROR_FAILED, "%s has changed since it was read", campaign->result_path);
+}
+
+bool logbook_adopt(struct campaign *campaign, const struct writer *writer, struct error *err)
+{
+    SCOPED(buffer) bytes = {0};
+
+    campaign->result_path = realpath(writer->path, NULL);
+    if (!campaign->result_path || !file_read(writer->path, writer->length, &bytes))
+        return fail(err, ERROR_FAILED, "cannot read %s: %s", writer->path, strerror(errno));
+    campaign->result_bytes = bytes.length;
+    return reach_replace(CAMPAIGN_RESULT_PATH, bytes.data, bytes.length, 0600, err) &&
+           has_plan(campaign, writer->result->plan, err);
+}
+
+struct writer *logbook_open(const struct campaign *campaign, struct error *err)
+{
+    AS_ROOT;
+    OWNED_MEMORY char *whole = reach_path(CAMPAIGN_RESULT_PATH);
+
+    if (whole && truncate(whole, (off_t)campaign->result_bytes) == 0)
+        return writer_reopen(whole, err);
+    error_set(err, ERROR_FAILED, "cannot open " CAMPAIGN_RESULT_PATH ": %s", strerror(errno));
+    return NULL;
+}
+
+/* As the user, in the user's own folder. */
+static bool write_copy(const char *path, const struct buffer *bytes)
+{
+    OWNED_MEMORY char *folder = xmemdup(path, (size_t)(file_base_name(path) - path));
+    OWNED_MEMORY char *draft = xformat("%s.spectax-new", path);
+
+    unlink(draft);
+    file_make_folders(folder, 0700);
+
+    OWNED_FD int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    OWNED_FD int folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && file_write_all(fd, bytes->data, bytes->length) && fsync(fd) == 0 &&
+        rename(draft, path) == 0)
+        return folder_fd < 0 || fsync(folder_fd) == 0 || errno == EINVAL;
+
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
+bool logbook_deliver(const struct campaign *campaign, struct error *err)
+{
+    SCOPED(buffer) bytes = {0};
+
+    return (reach_read_bytes(CAMPAIGN_RESULT_PATH, &bytes) &&
+            write_copy(campaign->result_path, &bytes)) ||
+           fail(err, ERROR_FAILED, "cannot write %s: %s", campaign->result_path, strerror(errno));
+}
+
+bool logbook_hand_over(const struct campaign *campaign, const struct observer *observer,
+                       struct error *err)
+{
+    OWNED_MEMORY char *kept = xformat(STATE_FOLDER "/result-%lld.jsonl", (long long)time(NULL));
+    SCOPED(buffer) bytes = {0};
+    struct error cause = {0};
+
+    if (!reach_read_bytes(CAMPAIGN_RESULT_PATH, &bytes))
+        return true;
+    if (campaign->result_path && logbook_deliver(campaign, &cause)) {
+        observer_note(observer, "the campaign has ended; its result is in %s",
+                      campaign->result_path);
+        return true;
+    }
+    observer_note(observer, "%s%sthe result is kept as %s", cause.message,
+                  *cause.message ? "; " : "", kept);
+    return reach_replace(kept, bytes.data, bytes.length, 0644, err);
+}
