@@ -38,10 +38,14 @@ static void advise_on_hygiene(const struct plan *plan, struct strlist *warnings)
         const char *level = json_text_at(check, "level", "");
         /* Settings, which the user can change, unlike a passing load. */
         bool is_setting = text_index(LIST("governor", "turbo", "seccomp"), key) >= 0;
+        bool is_tunable = text_index(LIST("governor", "turbo"), key) >= 0;
 
-        if (reaches && (text_equal(level, "spoils") || (is_setting && text_equal(level, "note"))))
-            strlist_format(warnings, "%s (%s): %s", key, json_text_at(check, "value", ""),
-                           json_text_at(check, "note", ""));
+        if (!reaches || (is_tunable && plan->system.tune))
+            continue;
+        if (text_equal(level, "spoils") || (is_setting && text_equal(level, "note")))
+            strlist_format(warnings, "%s (%s): %s%s", key, json_text_at(check, "value", ""),
+                           json_text_at(check, "note", ""),
+                           is_tunable ? "; --change-system --tune sets it for a study" : "");
     }
 }
 
