@@ -47,6 +47,7 @@ TEST(a_message_is_whole_only_when_all_of_it_has_come)
         buffer_add(&arrived, message.data + i, 1);
     }
     assert_int_equal(wire_measure(&arrived, &length), WIRE_WHOLE);
+    assert_that(arrived.data, "nothing arrived");
     arrived.data[3] ^= 1;
     assert_int_equal(wire_measure(&arrived, &length), WIRE_BROKEN);
 }
