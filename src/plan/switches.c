@@ -30,6 +30,14 @@ void switches_list_levels(const struct plan *plan, const struct factor *factor,
         if (factor->proof != PROOF_PRCTL || !level->boot || switches_may_boot(plan, factor))
             strlist_add(names, level->name);
     }
+    if (factor->proof != PROOF_ANY)
+        return;
+
+    SCOPED(strlist) vectors = {0};
+    catalog_vector_names(ANY_VECTOR, &vectors);
+    strlist_add(names, "nosmt");
+    for (size_t i = 0; i < vectors.count; i++)
+        strlist_format(names, "no_%s", vectors.items[i]);
 }
 
 static bool check_each_level(const char *value, struct error *err)

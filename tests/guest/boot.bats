@@ -16,18 +16,6 @@ GUEST=(--guest --accel tcg)
     [[ $(grep -c '"record":"boot"' result) == 6 ]]
 }
 
-@test "retpoline is verified, and what it takes along is named" {
-    spectax_exits 0 run --json "${GUEST[@]}" --runs 1 --vary retpoline --param loops=1 messaging
-    holds '.cells | map(.verified and (.evidence.mechanisms | any(. == "retpoline"))) == [false, true]'
-    holds '(.cells | all(.verified)) and (.warnings | any(contains("also switches rsb-fill")))'
-}
-
-@test "mitigations=off leaves nothing running" {
-    spectax_exits 0 run --json "${GUEST[@]}" --runs 1 --vary mitigations syscall
-    holds '.cells | all(.verified) and .[0].evidence.mechanisms == []
-        and (.[1].evidence.mechanisms | contains(["pti", "verw", "retpoline"]))'
-}
-
 @test "a guest runs as the same user, in the same place, and cannot change the host" {
     # As root, this drops to an ordinary user, who must be able to reach everything.
     place=$(mktemp -d /tmp/spectax-test-XXXXXX)

@@ -29,11 +29,49 @@ GUEST=(--guest --accel tcg)
     holds '.skipped | map(.levels) == [{mitigations: "off", pti: "on"}]'
 }
 
-@test "a .deb is a kernel, and one without 9p is refused" {
+@test "6.1 and 6.12 are compared" {
+    spectax_exits 0 run --json "${GUEST[@]}" --runs 3 \
+        --vary kernel=debian:linux-image-amd64,debian:linux-image-6.12-amd64 syscall
+    holds '.cells | all(.verified) and map(.evidence.kernel | test("^6[.]12")) == [false, true]'
+    holds '.effects[0] | .factor == "kernel" and .low < .high'
+}
+
+@test "32-bit PAE and 64-bit kernels give one table" {
+    spectax_exits 0 run --json "${GUEST[@]}" --runs 2 --vary pti --param mode=process,thread \
+        --param kernel=debian:linux-image-686-pae,debian:linux-image-amd64 \
+        --param groups=20 --param loops=1 messaging
+    holds '.cells | length == 8 and all(.verified)'
+}
+
+@test "each ranks pti first" {
+    spectax_exits 0 run --json "${GUEST[@]}" --guest-cpu Haswell --vary each --runs 3 syscall
+    holds '.ranking[0] | .mechanism == "pti" and .low > 0'
+}
+
+@test "an EPYC switches its own mechanisms, and ssbd for all" {
+    for factor in retbleed=off,unret safe-ret ssbd=none,all; do
+        spectax_exits 0 run --json "${GUEST[@]}" --guest-cpu EPYC --runs 1 --vary "$factor" syscall
+        holds '.cells | length == 2 and all(.verified)'
+    done
+}
+
+@test "attack vectors are skipped on a kernel that does not know them" {
+    spectax_exits 0 run --json "${GUEST[@]}" --kernel debian:linux-image-amd64 --runs 1 \
+        --vary 'mitigations=off,auto\,nosmt,no_user_kernel' syscall
+    holds '(.cells | map(.evidence.smt) == [true, false]) and (.skipped[0].reason | contains("6.17"))'
+}
+
+@test "a kernel that hangs is tried twice, and shows where it stopped" {
+    spectax_exits 0 run --json "${GUEST[@]}" --runs 1 --boot-timeout 20s \
+        --param 'cmdline=default,rdinit=/none root=/dev/vdz rootwait' syscall
+    holds '.skipped[0].reason | contains("hangs") and contains("Waiting for root device")'
+}
+
+@test "a .deb is a kernel, and a cloud one runs a command" {
     export XDG_CACHE_HOME=$PWD/cache
     apt-get download "$(apt-cache depends linux-image-cloud-amd64 | awk '/Depends/ { print $2 }')"
-    spectax_exits 3 run "${GUEST[@]}" --kernel ./*.deb syscall
-    says "has no 9p"
+    spectax_exits 0 run "${GUEST[@]}" --kernel ./*.deb --runs 1 --output inherit -- uname -r
+    prints $'cloud-amd64\n'
     spectax_exits 3 run "${GUEST[@]}" --kernel debian:linux-image-none syscall
     says "offer no linux-image-none"
 }
@@ -48,5 +86,5 @@ GUEST=(--guest --accel tcg)
 
 @test "factors --guest boots each level" {
     spectax_exits 0 factors --json "${GUEST[@]}"
-    holds '.factors | map_values(.available) | .pti and .retpoline and .mitigations and (.ssbd | not)'
+    holds '.factors | map_values(.available) | .pti and .verw and .smt and (.ssbd or .ibrs | not)'
 }

@@ -1,0 +1,186 @@
+/* Rankings and heat maps of a machine whose true costs are planted. */
+#include "report/ranking/ranking.h"
+#include "base/text.h"
+#include "catalog/workloads.h"
+#include "plan/build.h"
+#include "support/check.h"
+#include "support/fake_venue.h"
+#include "support/noise.h"
+
+/* The time that each adds to 1. rsb-fill and its stop with retpoline; `rest` has no switch. */
+static struct planted {
+    double pti, verw, retpoline, its, rest;
+    double noise;
+} planted;
+static struct random dice;
+
+static bool keeps(const char *words, const char *off_word)
+{
+    return !text_has_word(words, off_word) && !text_has_word(words, "mitigations=off");
+}
+
+static bool keeps_its(const char *words)
+{
+    return keeps(words, "spectre_v2=off") && keeps(words, "indirect_target_selection=off");
+}
+
+static bool enter(struct venue *venue, const char *words, struct snapshot *snapshot,
+                  struct error *err)
+{
+    snapshot_add(snapshot, VULNERABILITIES_FOLDER "mds",
+                 keeps(words, "mds=off") ? "Mitigation: Clear CPU buffers" : "Vulnerable");
+    snapshot_add(snapshot, VULNERABILITIES_FOLDER "indirect_target_selection",
+                 keeps_its(words) ? "Mitigation: Aligned branch/return thunks" : "Vulnerable");
+    return fake_venue.enter(venue, words, snapshot, err);
+}
+
+/* For the suite, only `null` pays, and `gather` runs only without PTI. */
+static void print_suite(const char *words, double time, struct buffer *out)
+{
+    for (const struct workload_metric *row = catalog_workload("suite")->metrics; row->name; row++) {
+        if (text_equal(row->name, "gather") && keeps(words, "pti=off"))
+            buffer_add_text(out, "gather=null\n");
+        else
+            buffer_format(out, "%s=%.9e\n", row->name, text_equal(row->name, "null") ? time : 1);
+    }
+}
+
+static double sample(const struct job *job, const char *words, struct outcome *outcome)
+{
+    double time = 1 + planted.pti * keeps(words, "pti=off") +
+                  planted.verw * keeps(words, "mds=off") +
+                  planted.retpoline * keeps(words, "spectre_v2=off") +
+                  planted.its * keeps_its(words) + planted.rest * keeps(words, "");
+
+    time *= exp(planted.noise * noise_normal(&dice));
+    if (fake_has_argument(job, "suite"))
+        print_suite(words, time, &outcome->streams[STREAM_OUT].head);
+    else
+        buffer_format(&outcome->streams[STREAM_OUT].head, "calls_per_second=%.9e\n", 1 / time);
+    return time;
+}
+
+/* The ranking's keys, its sentence and its warnings. */
+static json_t *run(const char *axis, const char *workload, size_t blocks)
+{
+    OWNED(plan) *plan = fake_plan(LIST(axis), true, blocks);
+    OWNED_JSON json_t *machine = json_object();
+    SCOPED(strlist) warnings = {0};
+    struct venue_ops ops = fake_venue;
+    struct error err = {0};
+
+    if (workload) {
+        strlist_clear(&plan->command);
+        assert_true(plan_use_workload(plan, workload, false, &err));
+    }
+    assert_that(plan_complete(plan, NULL, &err), "%s", err.message);
+    plan_settle_workload(plan);
+    ops.enter = enter;
+    fake.sample = sample;
+
+    OWNED(writer) *writer = writer_in_memory(plan, machine, &err);
+    assert_that(runner_resume(writer, &ops, &observer_silent, &err), "%s", err.message);
+    OWNED(report) *report = report_new(writer->result);
+    OWNED_MEMORY char *sentence = ranking_sentence(report);
+    ranking_warn_of_couplings(report, &warnings);
+    json_t *document = json_pack("{so so}", "sentence", json_text(sentence), "warnings",
+                                 json_text_list(&warnings));
+    ranking_add_json(report, document);
+    return document;
+}
+
+/* "ranking 0 cost". */
+static json_t *at(json_t *value, const char *path)
+{
+    SCOPED(strlist) steps = {0};
+
+    strlist_split(&steps, path, " ");
+    for (size_t i = 0; i < steps.count; i++)
+        value = json_is_array(value) ? json_array_get(value, strtoul(steps.items[i], NULL, 10))
+                                     : json_object_get(value, steps.items[i]);
+    assert_that(value, "there is no %s", path);
+    return value;
+}
+
+#define NUMBER(path) json_number_value(at(found, path))
+#define TEXT(path) json_string_value(at(found, path))
+#define EACH "each=its,retpoline,verw,pti"
+
+TEST(costs_are_ranked_and_add_up_as_times)
+{
+    planted = (struct planted){
+        .pti = 5, .verw = 0.5, .retpoline = 0.75, .its = 0.25, .rest = 1.5, .noise = 1e-5};
+
+    for (int is_rate = 0; is_rate < 2; is_rate++) {
+        OWNED_JSON json_t *found = run(EACH, is_rate ? "syscall" : NULL, 4);
+
+        assert_string_equal(TEXT("ranking 0 mechanism"), "pti");
+        assert_string_equal(TEXT("ranking 1 mechanism"), "retpoline");
+        assert_string_equal(TEXT("ranking 2 mechanism"), "verw");
+        assert_near(NUMBER("ranking 0 cost"), is_rate ? 1 - 4.0 / 9 : 9.0 / 4 - 1, 1e-3);
+        assert_near(NUMBER("ranking 3 best_rank"), 4, 0);
+        assert_string_equal(TEXT("ranking 1 takes_along 1"), "its");
+        assert_near(NUMBER("ranking_totals 0 unexplained share"), 1.5 / 8, 1e-3);
+        assert_contains(TEXT("sentence"), "pti costs most");
+        assert_contains(TEXT("warnings 0"), "retpoline also switches rsb-fill, its");
+    }
+}
+
+TEST(a_mechanism_that_does_not_run_is_not_ranked)
+{
+    OWNED_JSON json_t *found = run("each=pti,ibrs", NULL, 3);
+
+    assert_int_equal(json_array_size(at(found, "ranking")), 1);
+}
+
+TEST(equal_costs_are_called_noise_and_the_intervals_cover)
+{
+    enum {
+        TRIALS = 200
+    };
+    int told_apart = 0;
+    int first_is_sure = 0;
+    int covered = 0;
+
+    planted = (struct planted){.pti = 2, .verw = 0.2, .retpoline = 0.2, .rest = 0.6, .noise = 0.03};
+    dice = random_stream(6, 0);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        OWNED_JSON json_t *found = run("each=retpoline,verw,pti", NULL, 4);
+
+        first_is_sure += json_is_false(at(found, "ranking 0 rank_is_noise"));
+        told_apart += json_is_false(at(found, "ranking 1 rank_is_noise"));
+        covered += NUMBER("ranking_totals 0 unexplained low") < 0.2 &&
+                   NUMBER("ranking_totals 0 unexplained high") > 0.2;
+    }
+    assert_in_range(told_apart, 0, TRIALS * 5 / 100);
+    assert_in_range(first_is_sure, TRIALS * 95 / 100, TRIALS);
+    assert_in_range(covered, TRIALS * 91 / 100, TRIALS - 1);
+}
+
+TEST(the_geometric_mean_is_over_what_ran_in_every_cell)
+{
+    planted = (struct planted){.pti = 3, .noise = 1e-6};
+
+    for (int is_each = 0; is_each < 2; is_each++) {
+        OWNED_JSON json_t *found = run(is_each ? "each=pti" : "pti", "suite", 3);
+
+        assert_string_equal(TEXT("heat_maps 0 columns 0 name"), "pti");
+        assert_near(NUMBER("heat_maps 0 columns 0 operations null cost"), 3, 1e-3);
+        assert_true(json_is_null(at(found, "heat_maps 0 columns 0 operations gather")));
+        assert_string_equal(TEXT("heat_maps 0 left_out_of_mean 0"), "gather");
+        assert_near(NUMBER("heat_maps 0 columns 0 geometric_mean cost"), pow(4, 1.0 / 19) - 1,
+                    1e-4);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(costs_are_ranked_and_add_up_as_times),
+        cmocka_unit_test(a_mechanism_that_does_not_run_is_not_ranked),
+        cmocka_unit_test(equal_costs_are_called_noise_and_the_intervals_cover),
+        cmocka_unit_test(the_geometric_mean_is_over_what_ran_in_every_cell),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
