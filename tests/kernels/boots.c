@@ -188,7 +188,8 @@ static bool panic_on_bad(struct venue *venue, const struct boot *boot, struct er
     if (!text_after(boot->words, "bad"))
         return true;
     error_add_output(err, "Kernel panic", strlen("Kernel panic"));
-    return fail(err, ERROR_FAILED, "the guest's kernel panicked");
+    error_set(err, ERROR_FAILED, "the guest's kernel panicked");
+    return false;
 }
 
 static double one_second(const struct job *job, const char *boot_words, struct outcome *outcome)

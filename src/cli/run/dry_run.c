@@ -92,7 +92,7 @@ static void add_guests(const struct plan *plan, struct length length, const stru
 
     layout_paragraph(out, style, TONE_PLAIN, 2, "%s guests with the CPU %s and the kernel %s",
                      plan_is_emulated(plan) ? "emulated" : "KVM", plan->guest.cpu,
-                     plan->guest.kernel);
+                     plan->guest.kernel ?: "of each cell");
     layout_paragraph(out, style, TONE_PLAIN, 2,
                      "%zu boot%s a block: %s%zu boots, roughly %s before the samples' own time",
                      length.boots_per_block, units_plural(length.boots_per_block),
