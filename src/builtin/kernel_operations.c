@@ -1,6 +1,7 @@
 /* Ways into the kernel. catalog/workloads.c states the calls, faults and switches of each. */
 #include <errno.h>
 #include <linux/filter.h>
+#include <linux/futex.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sched.h>
@@ -188,25 +189,28 @@ static bool send_and_receive(uint64_t passes)
     return true;
 }
 
-/* The scheduler may answer a yield with the same task; a turn is always one switch. */
+/* Not sched_yield, which the scheduler may answer with the same task for a whole time slice. */
 static void hand_turn_to(int other)
 {
     atomic_store_explicit(state.turn, other, memory_order_relaxed);
+    syscall(SYS_futex, state.turn, FUTEX_WAKE, 1, NULL, NULL, 0);
     while (atomic_load_explicit(state.turn, memory_order_relaxed) == other)
-        sched_yield();
+        syscall(SYS_futex, state.turn, FUTEX_WAIT, other, NULL, NULL, 0);
 }
 
-static void yield_for_ever(void)
+static void hand_back_for_ever(void)
 {
     for (;;)
         hand_turn_to(0);
 }
 
-static bool start_yielder(size_t size)
+/* A batch task does not preempt the one that wakes it, so a turn is two calls and one switch. */
+static bool start_turns(size_t size)
 {
     (void)size;
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     state.turn = map(sizeof(*state.turn), MAP_SHARED);
-    return state.turn && start_partner(yield_for_ever);
+    return state.turn && start_partner(hand_back_for_ever);
 }
 
 static bool switch_there_and_back(uint64_t passes)
@@ -317,7 +321,7 @@ const struct operation kernel_operations[] = {
     {"write", open_file, write_small, .is_entry = true},
     {"pipe", open_pipes, send_and_receive, .is_entry = true},
     {"socket", open_sockets, send_and_receive, .is_entry = true},
-    {"context_switch", start_yielder, switch_there_and_back, .per_pass = 2, .is_entry = true},
+    {"context_switch", start_turns, switch_there_and_back, .per_pass = 2, .is_entry = true},
     {"page_fault", map_pages, fault, .size = FAULTS_PER_PASS, .per_pass = FAULTS_PER_PASS,
      .is_entry = true},
     {"mmap", map_pages, map_and_unmap, .size = MAPPED_PAGES, .is_entry = true},

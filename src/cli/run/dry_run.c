@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/console.h"
+#include "cli/system/outlook.h"
 #include "machine/machine.h"
 #include "plan/reach.h"
 #include "plan/settings.h"
@@ -57,11 +58,12 @@ static json_t *to_json(const struct result *survey, const struct strlist *warnin
                       plan_cell_json(plan, cell, AXES_PARAMS), reason ? "reason" : "command",
                       json_text(reason ?: command)));
     }
-    return json_pack("{si sb ss so so so so so so}", "format", JSON_OUTPUT_FORMAT, "dry_run", true,
-                     "basis", plan_basis(plan), "least_blocks", json_count(length.least_blocks),
-                     "boots_per_block", json_count(length.boots_per_block), "cells", cells,
-                     "skipped", skipped, "warnings", json_text_list(warnings), "plan",
-                     plan_to_json(plan));
+    return json_pack("{si sb ss so so so so so so so*}", "format", JSON_OUTPUT_FORMAT, "dry_run",
+                     true, "basis", plan_basis(plan), "least_blocks",
+                     json_count(length.least_blocks), "boots_per_block",
+                     json_count(length.boots_per_block), "cells", cells, "skipped", skipped,
+                     "warnings", json_text_list(warnings), "plan", plan_to_json(plan), "campaign",
+                     plan->system.reboot ? outlook_to_json(plan) : NULL);
 }
 
 static void add_cells(const struct result *survey, const struct style *style, struct buffer *out)
@@ -128,7 +130,7 @@ static void to_text(const struct result *survey, struct buffer *out)
                          "the budget of %s",
                          LEAST_BLOCKS, LEAST_BLOCKS * length.cells, 100 * plan->rule.precision,
                          budget);
-    if (length.boots_per_block)
+    if (plan->guest.enabled)
         add_guests(plan, length, &style, out);
     buffer_add_text(out, "Nothing was run.\n");
 }

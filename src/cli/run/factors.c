@@ -1,16 +1,17 @@
 /* `spectax factors` tries each switch as a run would, so the two cannot disagree. */
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "cli/console.h"
 #include "cli/run/commands.h"
 #include "cli/run/study.h"
+#include "knob/reach.h"
 #include "knob/request.h"
 #include "plan/build.h"
 #include "plan/switches.h"
 #include "runner/explore.h"
+#include "venue/reboot/campaign.h"
 
 static json_t *describe(const struct plan *plan, const struct factor *factor, const char *reason)
 {
@@ -29,11 +30,14 @@ static char *find_system_reason(const struct factor *factor, const struct plan *
 {
     bool may_turn = plan->system.change_system && factor->switches & SWITCH_KNOB;
     OWNED_MEMORY char *no_knob = may_turn ? knob_refusal(factor->name) : NULL;
+    struct error cause = {0};
 
     if (may_turn && !no_knob)
-        return xstrdup(geteuid() == 0 ? "" : "its knob needs root");
+        return xstrdup(reach_is_privileged() ? "" : "its knob needs root");
     if (!switches_may_boot(plan, factor))
         return TAKE(no_knob);
+    if (!campaign_check_machine(plan->system.kexec, &cause))
+        return xstrdup(cause.message);
 
     SCOPED(machine) machine = {0};
     machine_describe_this(&machine);
@@ -165,7 +169,7 @@ static int command_factors(struct request *request)
 const struct command factors_command = {
     .name = "factors",
     .operands = "",
-    .options = OPTION_TABLES(&guest_plan_options),
+    .options = OPTION_TABLES(&guest_plan_options, &system_plan_options),
     .run = command_factors,
     .summary = "what can be switched here, and if not, why",
     .examples = LIST("spectax factors", "spectax factors --guest --guest-cpu EPYC"),

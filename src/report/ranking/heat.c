@@ -7,9 +7,12 @@
 #include "base/units.h"
 #include "catalog/workloads.h"
 #include "report/figures.h"
+#include "report/sections/columns.h"
 
 /* The row that is the geometric mean, in place of a metric's number. */
 #define MEAN_ROW NOT_FOUND
+/* Bounds further apart than this, around no change, say less than the room that they take. */
+#define VAGUE_SPAN 2
 
 struct heat_column {
     char *title;
@@ -178,13 +181,12 @@ static void add_entry(struct table *table, struct judgement judgement, double sc
 {
     struct interval cost = stats_cost(judgement.ratio, BETTER_LOWER);
     bool sure = ranks_is_sure(judgement.verdict);
+    bool is_vague = !sure && judgement.ratio.high > VAGUE_SPAN * judgement.ratio.low;
+    OWNED_MEMORY char *figure = figures_percent(cost.value, true);
 
-    table_adopt_heat(table,
-                     !sure                                ? TONE_FAINT
-                     : judgement.verdict == VERDICT_WORSE ? TONE_BAD
-                                                          : TONE_GOOD,
-                     figures_percent(cost.value, true),
-                     isfinite(cost.low) ? figures_percent_range(cost, true) : NULL,
+    table_adopt_heat(table, sure ? columns_tone(judgement.verdict) : TONE_FAINT,
+                     xformat("%s%s", figure, is_vague ? "?" : ""),
+                     isfinite(cost.low) && !is_vague ? figures_percent_range(cost, true) : NULL,
                      sure ? log(judgement.ratio.value) / scale : 0);
 }
 
@@ -253,9 +255,9 @@ void heat_add_section(const struct report *report, const struct rankings *rankin
     if (report->comparisons.count)
         document_paragraph(
             document, TONE_FAINT,
-            "Each entry is how much longer one operation takes, with its own 95%% interval: of "
-            "many, one in twenty misses. The geometric mean is over the %zu operations that ran in "
-            "every cell.",
+            "Each entry is the time added to one operation, with its own 95%% interval: of many, "
+            "one in twenty misses. A '?' stands for an interval that includes zero and spans more "
+            "than twofold. The geometric mean is over the %zu operations that ran in every cell.",
             heat.common_count);
     if (left_out.count)
         document_paragraph(document, TONE_FAINT, "Not run in every cell: %s.", names);

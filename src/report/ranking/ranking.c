@@ -6,26 +6,20 @@
 #include "base/units.h"
 #include "report/figures.h"
 #include "report/ranking/heat.h"
-
-static const struct metric *headline_of(const struct report *report)
-{
-    return &report->plan->metrics[report->plan->headline];
-}
+#include "report/sections/columns.h"
 
 /* Takes over `place`. */
 static void add_row(const struct report *report, struct table *table, char *place, const char *name,
                     size_t cell, const struct judgement *judgement)
 {
-    struct interval cost = stats_cost(judgement->ratio, headline_of(report)->better);
-    enum tone tone = judgement->verdict == VERDICT_WORSE    ? TONE_BAD
-                     : judgement->verdict == VERDICT_BETTER ? TONE_GOOD
-                                                            : TONE_PLAIN;
+    struct interval cost = stats_cost(judgement->ratio, report_headline(report)->better);
+    enum tone tone = columns_tone(judgement->verdict);
 
     table_adopt(table, TONE_PLAIN, place);
     table_adopt(table, TONE_PLAIN, text_printable(name));
     table_adopt(table, TONE_PLAIN,
                 units_value(report_center(report, cell, report->plan->headline).value,
-                            headline_of(report)->unit));
+                            report_headline(report)->unit));
     table_adopt(table, tone, figures_percent(cost.value, true));
     table_adopt(table, TONE_PLAIN, figures_percent_range(cost, true));
     table_add(table, tone, stats_verdict_names[judgement->verdict]);
@@ -41,8 +35,7 @@ static void add_table(const struct report *report, const struct ranking *ranking
     table_add_column(table, "rank", COLUMN_KEY);
     table_add_column(table, "mechanism", COLUMN_KEY);
     table_add_column(table, "without it", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_add_column(table, headline_of(report)->better == BETTER_HIGHER ? "rate lost" : "cost",
-                     COLUMN_RIGHT);
+    table_add_column(table, columns_cost_title(report_headline(report)), COLUMN_RIGHT);
     table_add_column(table, "95% interval", COLUMN_RIGHT);
     table_add_column(table, "verdict", COLUMN_LEFT);
     table_add_column(table, "", COLUMN_BARS);
@@ -58,7 +51,7 @@ static void add_table(const struct report *report, const struct ranking *ranking
 static void add_remarks(const struct report *report, const struct ranking *ranking,
                         struct document *document)
 {
-    const struct metric *headline = headline_of(report);
+    const struct metric *headline = report_headline(report);
     OWNED_MEMORY char *all_on = units_value(
         report_center(report, ranking->all_on, report->plan->headline).value, headline->unit);
     OWNED_MEMORY char *share = figures_percent(ranking->unexplained.value, false);
@@ -146,7 +139,7 @@ void ranking_add_json(const struct report *report, json_t *document)
     for (size_t i = 0; i < rankings.count; i++) {
         const struct ranking *one = &rankings.items[i];
         json_t *total =
-            interval_to_json("cost", stats_cost(one->total.ratio, headline_of(report)->better));
+            interval_to_json("cost", stats_cost(one->total.ratio, report_headline(report)->better));
 
         for (size_t place = 0; place < one->count; place++)
             json_array_append_new(ranks,
@@ -186,7 +179,7 @@ char *ranking_sentence(const struct report *report)
     else
         buffer_format(&text, "%s %s: it %s %s by %s (%s)", name,
                       rank_is_noise(first) ? "ranks first, though not surely" : "costs most",
-                      headline_of(report)->better == BETTER_HIGHER ? "lowers" : "raises",
-                      headline_of(report)->name, size, range);
+                      report_headline(report)->better == BETTER_HIGHER ? "lowers" : "raises",
+                      report_headline(report)->name, size, range);
     return buffer_take(&text);
 }

@@ -60,6 +60,13 @@ static struct judgement judge_pair(const struct report *report, size_t cell, siz
     return ranks_judge(report, &estimate, metric, comparisons);
 }
 
+static struct judgement judge_all_on(const struct report *report, const struct ranking *ranking,
+                                     size_t base)
+{
+    return report_judge(report, (struct weighted_cell[]){{ranking->all_on, 1}, {base, -1}}, 2,
+                        report->plan->headline);
+}
+
 static size_t sibling_that_ran(const struct report *report, size_t cell, const char *level)
 {
     size_t sibling = each_sibling(report->plan, cell, level);
@@ -163,7 +170,7 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
         struct rank *rank = APPEND(ranking->ranks, ranking->count);
         rank->mechanism = each_mechanism(levels->items[i]);
         rank->cell = cell;
-        rank->judgement = judge_pair(report, ranking->all_on, cell, 1);
+        rank->judgement = judge_all_on(report, ranking, cell);
         rank->cost = stats_cost(rank->judgement.ratio, better);
         ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism,
                           &rank->takes_along);
@@ -176,7 +183,7 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
     ranking->all_off = sibling_that_ran(report, ranking->all_on, EACH_ALL_OFF);
     ranking->total = ranking->all_off == NOT_FOUND
                          ? (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR}
-                         : judge_pair(report, ranking->all_on, ranking->all_off, 1);
+                         : judge_all_on(report, ranking, ranking->all_off);
     ranking->unexplained =
         ranking->total.verdict == VERDICT_WORSE ? find_unexplained(report, ranking) : unknown;
 }
