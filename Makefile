@@ -1,10 +1,12 @@
 # The README's commands. Meson does the building.
 
-.PHONY: all demo check check-slow test lint format static bench clean
+.PHONY: all demo check check-slow test lint format static install uninstall dist deb bench clean
 .NOTPARALLEL:
 
 # $(call build,FOLDER,MESON OPTIONS)
 build = { test -f $(1)/build.ninja || meson setup $(1) $(2); } && ninja -C $(1)
+
+PREFIX ?= /usr/local
 
 SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Dtests=enabled
 
@@ -37,7 +39,22 @@ format:
 	@scripts/lint --fix
 
 static:
-	$(call build,build-static,-Dstatic=true -Dtests=disabled)
+	@scripts/install-packages build
+	$(call build,build-static,-Dstatic=true -Dtests=disabled -Dman=disabled)
+
+install: all
+	@scripts/install-files install build "$(DESTDIR)" "$(PREFIX)"
+
+uninstall:
+	@test -f build/build.ninja || meson setup build
+	@scripts/install-files uninstall build "$(DESTDIR)" "$(PREFIX)"
+
+dist:
+	@scripts/make-tarball build-dist
+
+deb:
+	@scripts/install-packages build foreign package
+	@scripts/make-package build-dist
 
 .PHONY: fuzz
 FUZZ_SECONDS ?= 60
@@ -46,7 +63,7 @@ fuzz:
 	@scripts/fuzz $(FUZZ_SECONDS)
 
 check-slow:
-	@scripts/install-packages build run foreign servers check slow
+	@scripts/install-packages build run foreign servers check package slow
 	$(call build,build)
 	bats --timing tests/slow
 	$(MAKE) fuzz FUZZ_SECONDS=300
@@ -57,4 +74,4 @@ bench:
 	@bench/run
 
 clean:
-	rm -rf build build-sanitize build-static build-fuzz
+	rm -rf build build-sanitize build-static build-fuzz build-dist

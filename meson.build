@@ -40,5 +40,8 @@ spectax = executable(
   install: true,
 )
 
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/spectax', strip_directory: true)
+
 subdir('completions')
+subdir('man')
 subdir('tests')

@@ -1,0 +1,16 @@
+# DESCRIPTION
+
+Turns measurements that were taken by hand into a result, which *spectax report*
+and *spectax compare* then read. In a CSV file, the columns that no option names
+are factors. Levels before a file's name, as in *pti=on:run.log*, hold for that
+whole file.
+
+spectax did not read these switches back, and the result's basis is *imported*.
+
+@OPTIONS@
+
+@EXAMPLES@
+
+# SEE ALSO
+
+*spectax*(1), *spectax-report*(1), *spectax-read*(1)

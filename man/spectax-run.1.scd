@@ -1,0 +1,42 @@
+# DESCRIPTION
+
+Measures a workload at each level of each factor, and reports the ratios with
+95% intervals. The workload is a built-in one, a recipe, an experiment file, or
+your command after *--*. A command runs directly, with no shell.
+
+A _factor_ is what is compared; its first _level_ is the baseline. A _parameter_
+is a condition, and each of its values has its own baseline. A _cell_ is one
+level of each factor with one value of each parameter. A _block_ runs every cell
+once, in a fresh random order. A name that is not one of spectax's factors is
+your own, and *{*_NAME_*}* stands for its value in the command and the hooks.
+
+spectax reaches a level by the least intrusive switch that you allow:
+
+task
+	A prctl or a preloaded library, for the measured process alone. The default.
+
+knob
+	With *--change-system*: a setting of the whole machine, put back afterwards.
+
+guest
+	With *--guest*: the boot line of a throw-away QEMU guest that sees your
+	files. Without KVM the guest is emulated, and a cost is then the emulator's,
+	not the hardware's.
+
+reboot
+	With *--reboot*: one-shot boots of this machine.
+
+Each level is read back. A cell that cannot be reached is skipped with its
+reason, and never shown as costing nothing.
+
+A verdict is *same* when the interval lies within 1% of the baseline, *worse* or
+*better* when it excludes the baseline, and otherwise *unclear*.
+
+@OPTIONS@
+
+@EXAMPLES@
+
+# SEE ALSO
+
+*spectax*(1), *spectax-report*(1), *spectax-resume*(1), *spectax-factors*(1),
+*spectax-workloads*(1), *spectax-experiment*(5)
