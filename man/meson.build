@@ -11,12 +11,16 @@ write_page = executable(
 )
 
 commands = [
+  'calibrate',
+  'campaign',
   'compare',
+  'estimate',
   'explain',
   'factors',
   'import',
   'read',
   'report',
+  'restore',
   'resume',
   'run',
   'status',
