@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <limits.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,12 +26,10 @@ static bool check_owner(uid_t owner, const char *title, struct error *err)
         return true;
 
     OWNED(counter) *counter = counter_open(COUNT_EVERYONE, &unused);
-    const struct passwd *user = counter ? NULL : getpwuid(owner);
     if (counter)
         return true;
     error_hint(err, "run spectax with sudo, or give it CAP_BPF and CAP_PERFMON");
-    return user ? fail(err, ERROR_USAGE, "%s belongs to another user, %s", title, user->pw_name)
-                : fail(err, ERROR_USAGE, "%s belongs to another user, %u", title, owner);
+    return fail(err, ERROR_USAGE, "%s belongs to another user (uid %u)", title, owner);
 }
 
 bool watch_target_process(struct watch_target *target, const char *pid, struct error *err)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "runner/errands.h"
 #include "runner/failure.h"
+#include "runner/knobs.h"
 #include "runner/observing.h"
 #include "runner/preload.h"
 #include "runner/proof.h"
@@ -12,7 +13,8 @@
 /* Below this, loading the program is most of any sample, and staging would not help. */
 #define LEAST_SHARE_WAIT_NS (20 * NS_PER_MS)
 
-bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, struct error *err)
+    bool
+    sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, struct error *err)
 {
     struct ahead *ahead = &visit->ahead;
     struct job jobs[MOST_AHEAD] = {0};
@@ -73,6 +75,7 @@ static bool record_evidence(struct visit *visit, size_t cell, const struct outco
 
     json_t *evidence = proof_evidence(plan, cell, &visit->machine, outcome);
     preload_add_evidence(outcome, evidence);
+    knobs_add_evidence(visit->knobs, evidence);
     return writer_add(visit->writer, err, "evidence", "{so so sb so}", "block",
                       json_count(result->blocks), "cell", json_count(cell), "verified", !doubt,
                       "evidence", evidence) &&
@@ -137,6 +140,8 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
         return visit_skip(visit, cell, &refusal, err);
     if (!run(visit, cell, &job, &outcome, err) || !server_check(&outcome, err) ||
         !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status, err))
+        return false;
+    if (!knobs_have_held(visit->knobs, err))
         return false;
     if (proves_preload && !preload_reached(visit->plan, cell, &outcome, &refusal))
         return visit_skip(visit, cell, &refusal, err);
