@@ -58,6 +58,11 @@ static bool find_calibrated(const struct market *market, const char *mechanism, 
             continue;
         }
         *price = *found;
+        if (price->event_s.low <= price->event_s.value / 2)
+            strlist_format(warnings,
+                           "%s knows the price of %s only roughly; calibrate with more --runs, on "
+                           "a quiet machine",
+                           calibration->name, mechanism);
         if (mismatch) {
             price->event_s = range_widen(price->event_s, OTHER_MACHINE_WITHIN);
             price->refill.locality = range_widen(price->refill.locality, OTHER_MACHINE_WITHIN);

@@ -20,7 +20,7 @@
 /* A whole number of timer ticks, which are when a running task's CPU time moves. */
 #define WINDOW_NS (20 * NS_PER_MS)
 /* What counting may add to a system call, on average over the watch. */
-#define ALLOWANCE_S 15e-9
+#define ALLOWANCE_S 17e-9
 #define LEAST_DUTY 0.03
 #define MOST_DUTY 0.1
 #define LONGEST_NAP_NS (250 * NS_PER_MS)

@@ -1,0 +1,68 @@
+/*
+ * Makes a known number of getppid calls.
+ *   calls N        N of them
+ *   calls N tree   N each in two threads, a child and an orphaned grandchild
+ *   calls N paced  N every 10 ms, and one sleep, until it is ended
+ *   calls N timed  as many as fit in N ms
+ */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+static long count;
+
+static void *call(void *unused)
+{
+    for (long i = 0; i < count; i++)
+        syscall(SYS_getppid);
+    return unused;
+}
+
+static int call_in_tree(void)
+{
+    pthread_t thread;
+    int ends[2];
+    char byte;
+
+    if (pipe(ends) < 0)
+        return EXIT_FAILURE;
+    if (fork() == 0) {
+        fork();
+        call(NULL);
+        _exit(0);
+    }
+    close(ends[1]);
+    pthread_create(&thread, NULL, call, NULL);
+    call(NULL);
+    pthread_join(thread, NULL);
+    return read(ends[0], &byte, 1) == 0 && wait(NULL) > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    const char *mode = argc > 2 ? argv[2] : "";
+    int64_t time_ns = clock_now_ns();
+
+    count = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    if (strcmp(mode, "tree") == 0)
+        return call_in_tree();
+    if (strcmp(mode, "timed") == 0) {
+        time_ns += count * NS_PER_MS;
+        count = 1000;
+        while (clock_now_ns() < time_ns)
+            call(NULL);
+        return EXIT_SUCCESS;
+    }
+    for (call(NULL); strcmp(mode, "paced") == 0; call(NULL)) {
+        struct timespec next = clock_timespec(time_ns += 10 * NS_PER_MS);
+
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,50 @@
+/* Any bytes as a result: as a calibration through to a share, and as an estimate or a profile. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "estimate/calibration.h"
+#include "fuzz/target.h"
+#include "report/formats.h"
+#include "report/observed/observed.h"
+#include "result/read.h"
+
+static void price_all(const struct calibration *calibration)
+{
+    const struct activity activity = {
+        .cpu_s = {1, 1, 1}, .calls = {1e4, 1e4, 1e4}, .switches = 1e3};
+
+    for (size_t i = 0; i < calibration->price_count; i++) {
+        struct interval share = model_cost(&calibration->prices[i].price, &activity, true).share;
+
+        if (share.low < 0 || share.low > share.value || share.value > share.high || share.high > 1)
+            abort();
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    OWNED_MEMORY char *bytes = xmemdup(data, size);
+    FILE *stream = fmemopen(bytes, size, "r");
+    struct file_end end;
+    struct error err;
+
+    if (!stream)
+        return 0;
+    OWNED(result) *result = result_read(stream, "input", &end, &err);
+    fclose(stream);
+    if (!result)
+        return 0;
+
+    OWNED(calibration) *calibration = calibration_new(result, "input", &err);
+    OWNED(report) *report = report_new(result);
+    SCOPED(buffer) text = {0};
+    if (calibration)
+        price_all(calibration);
+    json_decref(report_to_json(report));
+    report_to_text(report, &(struct style){.width = 20 + size % 80}, true, &text);
+    observed_folded(result, &text);
+    if (memchr(buffer_text(&text), '\033', text.length))
+        abort();
+    report_to_csv(report, &text);
+    return 0;
+}
