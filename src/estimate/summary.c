@@ -11,6 +11,8 @@
 #include "estimate/remedies.h"
 
 #define TOP_CALLS 8
+/* Fewer are a program's start-up. */
+#define LEAST_REMEDIED_CALLS 100
 #define LEAST_SAMPLES 20
 
 struct line {
@@ -270,7 +272,7 @@ static json_t *top_calls(const struct sheet *sheet)
         json_array_append_new(top, json_pack("{ss so so so}", "name", name, "count",
                                              count_to_json(part * sheet->activity->calls.value),
                                              "fraction", json_finite(part), "remedy",
-                                             json_text(remedy_for(name))));
+                                             json_text(part * sheet->activity->calls.value < LEAST_REMEDIED_CALLS ? NULL : remedy_for(name))));
         json_object_del(left, most);
     }
     return top;

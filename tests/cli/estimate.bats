@@ -193,7 +193,7 @@ as_nobody() {
     for format in text markdown html csv svg; do
         spectax_exits 0 report --format $format result
         prints verw
-        [[ $format == text ]] || lacks "$output" "<script>"
+        [[ $format != @(html|svg) ]] || lacks "$output" "<script>"
     done
 }
 

@@ -3,9 +3,10 @@
  *   calls N        N of them
  *   calls N tree   N each in two threads, a child and an orphaned grandchild
  *   calls N paced  N every 10 ms, and one sleep, until it is ended
- *   calls N timed  as many as fit in N ms
+ *   calls N timed  as many as fit in N ms; prints the nanoseconds of CPU time for each
  */
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -55,8 +56,10 @@ int main(int argc, char **argv)
     if (strcmp(mode, "timed") == 0) {
         time_ns += count * NS_PER_MS;
         count = 1000;
-        while (clock_now_ns() < time_ns)
+        long made = 0;
+        for (; clock_now_ns() < time_ns; made += count)
             call(NULL);
+        printf("%.2f\n", (double)clock() / CLOCKS_PER_SEC * 1e9 / (double)made);
         return EXIT_SUCCESS;
     }
     for (call(NULL); strcmp(mode, "paced") == 0; call(NULL)) {
