@@ -269,10 +269,13 @@ static json_t *top_calls(const struct sheet *sheet)
         double part = number_at(left, most) / sum;
         const char *known = has_names ? syscall_name(strtol(most ?: "", NULL, 10)) : NULL;
         OWNED_MEMORY char *name = known ? xstrdup(known) : xformat("number %s", most);
-        json_array_append_new(top, json_pack("{ss so so so}", "name", name, "count",
-                                             count_to_json(part * sheet->activity->calls.value),
-                                             "fraction", json_finite(part), "remedy",
-                                             json_text(part * sheet->activity->calls.value < LEAST_REMEDIED_CALLS ? NULL : remedy_for(name))));
+        json_array_append_new(
+            top, json_pack("{ss so so so}", "name", name, "count",
+                           count_to_json(part * sheet->activity->calls.value), "fraction",
+                           json_finite(part), "remedy",
+                           json_text(part * sheet->activity->calls.value < LEAST_REMEDIED_CALLS
+                                         ? NULL
+                                         : remedy_for(name))));
         json_object_del(left, most);
     }
     return top;

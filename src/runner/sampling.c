@@ -13,8 +13,7 @@
 /* Below this, loading the program is most of any sample, and staging would not help. */
 #define LEAST_SHARE_WAIT_NS (20 * NS_PER_MS)
 
-    bool
-    sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, struct error *err)
+bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, struct error *err)
 {
     struct ahead *ahead = &visit->ahead;
     struct job jobs[MOST_AHEAD] = {0};
