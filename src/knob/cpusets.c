@@ -2,6 +2,7 @@
  * cgroup v1 takes a CPU that goes offline out of every cpuset for good, and moves the tasks of a
  * cpuset that is left empty to its parent.
  */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -120,7 +121,7 @@ static char *read_tasks(const char *place)
 static bool write_tasks(const char *place, const char *value)
 {
     SCOPED(strlist) tasks = {0};
-    bool moved = true;
+    int cause = 0;
 
     strlist_split(&tasks, value, " ");
     for (size_t i = 0; i < tasks.count; i++) {
@@ -129,9 +130,10 @@ static bool write_tasks(const char *place, const char *value)
         OWNED_MEMORY char *number = xformat("%ld", id);
 
         if (now && text_equal(now, tasks.items[i]))
-            moved &= reach_write_value(place, number);
+            cause = reach_write_value(place, number) || errno == ESRCH ? cause : errno;
     }
-    return moved;
+    errno = cause;
+    return !cause;
 }
 
 const struct knob_backend cpuset_tasks_backend = {find_tasks, read_tasks, write_tasks};

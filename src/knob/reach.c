@@ -174,9 +174,19 @@ static bool write_new(const char *whole, const void *bytes, size_t length, unsig
            file_write_all(fd, bytes, length) && fsync(fd) == 0;
 }
 
-static char *draft_of(const char *whole)
+static char *draft_of(const char *path)
 {
-    return xformat("%s.spectax-new", whole);
+    return xformat("%s.spectax-new", path);
+}
+
+void reach_remove_draft(const char *path)
+{
+    AS_ROOT;
+    OWNED_MEMORY char *draft = draft_of(path);
+    OWNED_MEMORY char *whole = reach_path(draft);
+
+    if (whole)
+        unlink(whole);
 }
 
 bool reach_replace(const char *path, const void *bytes, size_t length, unsigned mode,
@@ -215,8 +225,7 @@ bool reach_remove(const char *path, struct error *err)
         return cannot("remove", path, err);
 
     OWNED_MEMORY char *whole = machine_path(path);
-    OWNED_MEMORY char *draft = draft_of(whole);
-    unlink(draft);
+    reach_remove_draft(path);
     return (remove(whole) == 0 ? sync_folder_of(whole) : errno == ENOENT || !reach_exists(path)) ||
            cannot("remove", path, err);
 }

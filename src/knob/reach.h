@@ -32,6 +32,8 @@ bool reach_write_value(const char *path, const char *value);
 bool reach_replace(const char *path, const void *bytes, size_t length, unsigned mode,
                    struct error *err);
 bool reach_remove(const char *path, struct error *err);
+/* Removes only what a reach_replace that was cut short has left. */
+void reach_remove_draft(const char *path);
 bool reach_make_folder(const char *path, struct error *err);
 bool reach_link(const char *path, const char *target, struct error *err);
 /* Keeps the file's blocks where they are. */

@@ -92,7 +92,7 @@ static bool reads_right(const struct value *value)
 
 bool value_holds(const struct value *value)
 {
-    return value->knob->is_unverifiable || reads_right(value);
+    return (value->knob->is_unverifiable && !value->refusal) || reads_right(value);
 }
 
 static void write_value(struct value *value)

@@ -396,6 +396,9 @@ static bool step(struct course *course, struct error *err)
             warn(course,
                  "the campaign ended in the default boot, whose kernel or line is not the one "
                  "that it began in");
+        if (!campaign_is_trial_boot())
+            observer_note(course->observer, "the campaign has ended: see %s",
+                          campaign->result_path);
         return wind_up(course, err);
     }
     if (!opened || !campaign->loader->cancel(err) || !close_trial(course, was_armed, err))
@@ -438,5 +441,6 @@ bool reboots_abort(const struct observer *observer, struct error *err)
         observer_note(observer, "%s", cause.message);
     if (course.campaign.phase != PHASE_RETURNING)
         record_failure(&course, "the campaign was aborted by 'spectax restore'");
+    observer_note(observer, "what the campaign measured goes to %s", course.campaign.result_path);
     return finish(&course, err);
 }

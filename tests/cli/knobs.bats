@@ -78,7 +78,6 @@ as_nobody() {
 
 @test "without the microcode IBRS is refused, and why" {
     make_rhel no-microcode
-    set_knobs ibpb=0
     study 3 --vary ibrs
     says 'microcode lacks'
 }
@@ -220,7 +219,7 @@ as_nobody() {
     make_rhel
     remember_knobs
     spectax_exits 3 run --vary pti --json -- echo 'a b'
-    holds '.error.ways | map(.command) == (["--change-system", "--reboot", "--guest"]
+    holds '.error.ways | map(.command | ltrimstr("sudo ")) == (["--change-system", "--reboot", "--guest"]
         | map("spectax run \(.) --vary pti -- echo '"'a b'"'")) and .[0].lacks == null and (.[1].lacks | test("systemd"))'
     says "spectax run --guest --vary pti -- echo 'a b'"
     spectax_exits 0 run --change-system --vary pti --dry-run -- true

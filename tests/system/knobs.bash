@@ -13,6 +13,7 @@ make_rhel() {
     stand_in /proc/sys/vm/drop_caches 0
     stand_in /proc/self/mountinfo "30 1 0:27 / $CPUSETS rw - cgroup cgroup rw,cpuset"
     set_knobs pti=1 ibrs=0 ibpb=1
+    [[ $* != *no-microcode* ]] || set_knobs ibpb=0
     if [[ $* != *early* ]]; then
         set_knobs retp=1 ssbd=2
         chmod 444 "$SPECTAX_ROOT$X86/ibpb_enabled"

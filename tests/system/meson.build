@@ -1,0 +1,2 @@
+unit_tests += {'system': files('system.c')}
+fuzz_targets += {'grub': files('fuzz_grub.c')}

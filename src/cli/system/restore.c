@@ -39,7 +39,7 @@ static bool undo(int asked, struct strlist *done, struct error *err)
     bool had_journal = journal_is_pending();
     struct error later = {0};
 
-    if (!had_campaign && !had_journal && !(reach_exists(JOURNAL_PATH) && reach_is_privileged()))
+    if (!had_campaign && !had_journal && !(reach_exists(STATE_FOLDER) && reach_is_privileged()))
         return true;
     if (had_campaign && reach_is_privileged())
         unit_stop();
@@ -49,9 +49,11 @@ static bool undo(int asked, struct strlist *done, struct error *err)
     bool restored = asked & FORGET ? reach_remove(JOURNAL_PATH, err) : journal_restore(done, err);
     if (restored && had_journal)
         strlist_add(done, asked & FORGET ? "the journal is dropped" : "every knob is as it was");
-    /* A knob that will not go back is no reason to go on rebooting. */
+    /* One that was cut short before its state was saved has left only files. */
     if (!campaign_exists())
-        return restored;
+        return restored && reach_remove(CAMPAIGN_RESULT_PATH, err) &&
+               reach_remove(CAMPAIGN_PATH, err);
+    /* A knob that will not go back is no reason to go on rebooting. */
     if (!reboots_abort(&console_observer, restored ? err : &later))
         return false;
     strlist_add(done, "the campaign is aborted, and its unit and boot entry are gone");

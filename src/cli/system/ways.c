@@ -1,5 +1,6 @@
 #include "cli/system/ways.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -55,7 +56,7 @@ static char *command_with(const struct plan *plan, unsigned way, const char *con
     SCOPED(strlist) words = {0};
     bool in_command = false;
 
-    if (way != SWITCH_GUEST && (getuid() || !reach_is_privileged()))
+    if (way != SWITCH_GUEST && (getuid() || getenv("SUDO_UID")))
         strlist_add(&words, "sudo");
     strlist_add_all(&words, LIST("spectax", "run"));
     strlist_add_all(&words, flags);

@@ -240,7 +240,8 @@ static bool grub_cancel(struct error *err)
     /* The variable first: the section says how to put it back. */
     if (is_ours && !set_next(&grub, additions.variable ? NULL : "", err))
         return false;
-    if (!reach_exists(grub.custom_path) || (additions.file && !custom.length))
+    reach_remove_draft(grub.custom_path);
+    if (additions.file && !custom.length)
         return reach_remove(grub.custom_path, err);
     return !has_section || write_custom(&grub, &custom, err);
 }

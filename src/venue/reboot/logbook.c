@@ -87,11 +87,8 @@ bool logbook_hand_over(const struct campaign *campaign, const struct observer *o
 
     if (!reach_read_bytes(CAMPAIGN_RESULT_PATH, &bytes))
         return true;
-    if (campaign->result_path && logbook_deliver(campaign, &cause)) {
-        observer_note(observer, "the campaign has ended; its result is in %s",
-                      campaign->result_path);
+    if (campaign->result_path && logbook_deliver(campaign, &cause))
         return true;
-    }
     observer_note(observer, "%s%sthe result is kept as %s", cause.message,
                   *cause.message ? "; " : "", kept);
     return reach_replace(kept, bytes.data, bytes.length, 0644, err);
