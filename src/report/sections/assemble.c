@@ -35,9 +35,14 @@ static void add_findings(const struct report *report, struct document *document)
 
 void report_to_document(const struct report *report, bool with_warnings, struct document *document)
 {
+    if (report->result->estimate) {
+        observed_estimate_document(report->result->estimate, with_warnings, document);
+        return;
+    }
     section_heading(report, document);
     if (report->result->blocks) {
         add_findings(report, document);
+        observed_profile_sections(report, document);
         section_decision(report, document);
         section_samples(report, document);
         if (!heat_applies(report))
