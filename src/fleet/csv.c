@@ -1,0 +1,113 @@
+/* A fleet as one table, to filter by its first column. */
+#include "report/document/csv.h"
+
+#include <math.h>
+
+#include "fleet/formats.h"
+#include "fleet/words.h"
+
+/* What a row lacks stays empty. */
+struct row {
+    const char *kind;
+    const char *host;
+    const struct fleet_group *group;
+    const struct fleet_cost *cost;
+    const struct interval *figure;
+    const char *subject;
+    const char *detail;
+};
+
+static void add_row(struct buffer *out, const struct fleet *fleet, const struct row *row)
+{
+    const struct fleet_group *group = row->group ?: &(struct fleet_group){0};
+    const struct fleet_study *study =
+        row->cost ? &fleet->studies[row->cost->study] : &(struct fleet_study){0};
+    struct interval figure = row->figure ? *row->figure : (struct interval){NAN, NAN, NAN};
+    bool is_pooled = row->cost && !row->host;
+
+    csv_add_text(out, row->kind);
+    csv_add_text(out, row->host ?: "");
+    csv_add_number(out, row->group ? (double)(row->group - fleet->groups + 1) : NAN);
+    csv_add_text(out, group->cpu ?: "");
+    csv_add_text(out, group->microcode ?: "");
+    csv_add_text(out, group->kernel ?: "");
+    csv_add_number(out, row->cost ? (double)(row->cost->study + 1) : NAN);
+    csv_add_text(out, study->title ?: "");
+    csv_add_text(out, study->emulated && !study->metric ? "estimated and emulated" : study->basis ?: "");
+    csv_add_text(out, study->metric ?: "");
+    csv_add_text(out, row->subject ?: "");
+    csv_add_number(out, is_pooled ? (double)row->cost->host_count : NAN);
+    csv_add_number(out, figure.value);
+    csv_add_number(out, figure.low);
+    csv_add_number(out, figure.high);
+    csv_add_text(out, (is_pooled ? fleet_verdict(fleet, row->cost) : NULL) ?: "");
+    csv_add_text(out, row->detail ?: "");
+    csv_end_row(out);
+}
+
+static void add_cost(struct buffer *out, const struct fleet *fleet, const struct fleet_cost *cost)
+{
+    OWNED_MEMORY char *subject = fleet_subject_text(cost->subject);
+    struct row row = {"group-cost", NULL, &fleet->groups[cost->group], cost, &cost->pooled.cost,
+                      subject,      NULL};
+
+    add_row(out, fleet, &row);
+    row.kind = "host-cost";
+    for (size_t i = 0; i < cost->host_count; i++) {
+        row.host = fleet->hosts[cost->hosts[i]].name;
+        row.figure = &cost->figures[i].cost;
+        add_row(out, fleet, &row);
+    }
+}
+
+static void add_host(struct buffer *out, const struct fleet *fleet, const struct fleet_host *host)
+{
+    OWNED_MEMORY char *why = fleet_why_no_result(host);
+    struct row row = {
+        .kind = why ? "no-result" : "host",
+        .host = host->name,
+        .group = host->group == NOT_FOUND ? NULL : &fleet->groups[host->group],
+        .detail = why,
+    };
+    size_t index;
+    json_t *difference;
+
+    add_row(out, fleet, &row);
+    json_array_foreach (host->differences, index, difference) {
+        OWNED_MEMORY char *detail = xformat("%s | group: %s", json_text_at(difference, "host", ""),
+                                            json_text_at(difference, "group", "no majority"));
+
+        add_row(out, fleet,
+                &(struct row){"difference", host->name, row.group,
+                              .subject = json_text_at(difference, "what", ""), .detail = detail});
+    }
+}
+
+static void add_remarks(struct buffer *out, const struct fleet *fleet, const char *kind,
+                        json_t *remarks)
+{
+    const char *text;
+    json_t *names;
+
+    json_object_foreach (remarks, text, names)
+        for (size_t i = 0; i < json_array_size(names); i++)
+            add_row(
+                out, fleet,
+                &(struct row){kind, json_string_value(json_array_get(names, i)), .detail = text});
+}
+
+void fleet_to_csv(const struct fleet *fleet, struct buffer *out)
+{
+    buffer_add_text(out, "row,host,group,cpu,microcode,kernel,study,title,basis,metric,subject,n,"
+                         "cost,low,high,verdict,detail\n");
+    for (size_t i = 0; i < fleet->cost_count; i++)
+        add_cost(out, fleet, &fleet->costs[i]);
+    for (size_t i = 0; i < fleet->host_count; i++)
+        add_host(out, fleet, &fleet->hosts[i]);
+    for (size_t i = 0; i < fleet->unread_count; i++)
+        add_row(out, fleet,
+                &(struct row){fleet->unread[i].kind, .subject = fleet->unread[i].path,
+                              .detail = fleet->unread[i].reason});
+    add_remarks(out, fleet, "not-counted", fleet->uncounted);
+    add_remarks(out, fleet, "warning", fleet->warnings);
+}

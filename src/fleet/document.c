@@ -1,0 +1,304 @@
+/* A fleet for people. Names that must not be missed stand in paragraphs, which a page never cuts.
+ */
+#include "base/text.h"
+#include "fleet/formats.h"
+#include "fleet/words.h"
+#include "report/figures.h"
+
+#define FEW_NAMES 6
+#define FEW_WARNINGS 12
+
+static char *list_names(const json_t *names, size_t most)
+{
+    SCOPED(buffer) text = {0};
+    size_t count = json_array_size(names);
+
+    for (size_t i = 0; i < count && i < most; i++)
+        buffer_format(&text, "%s%s", i ? ", " : "", json_string_value(json_array_get(names, i)));
+    if (count > most)
+        buffer_format(&text, " and %zu more", count - most);
+    return buffer_take(&text);
+}
+
+static void add_group_lines(struct document *document, const struct fleet *fleet, size_t most)
+{
+    for (size_t i = 0; i < fleet->group_count; i++) {
+        const struct fleet_group *group = &fleet->groups[i];
+        OWNED_JSON json_t *names = json_array();
+
+        for (size_t member = 0; member < group->host_count; member++)
+            json_array_append_new(names, json_text(fleet->hosts[group->hosts[member]].name));
+
+        OWNED_MEMORY char *text = list_names(names, most);
+        document_paragraph(document, TONE_PLAIN, "Group %zu: %s", i + 1, text);
+    }
+}
+
+static void add_groups(struct document *document, const struct fleet *fleet, bool in_full)
+{
+    if (!fleet->group_count)
+        return;
+    document_section(document, SECTION_MAIN, "Groups");
+
+    struct table *table = document_table(document, "");
+    table_add_column(table, "group", COLUMN_KEY);
+    table_add_column(table, "hosts", COLUMN_RIGHT);
+    table_add_column(table, "CPU", COLUMN_LEFT);
+    table_add_column(table, "microcode", COLUMN_CODE);
+    table_add_column(table, "kernel", COLUMN_CODE);
+    table_add_column(table, "mechanisms", COLUMN_OPTIONAL);
+    for (size_t i = 0; i < fleet->group_count; i++) {
+        const struct fleet_group *group = &fleet->groups[i];
+
+        table_adopt(table, TONE_STRONG, xformat("%zu", i + 1));
+        table_adopt(table, TONE_PLAIN, xformat("%zu", group->host_count));
+        table_add(table, TONE_PLAIN, group->cpu ?: "unknown");
+        table_add(table, TONE_PLAIN, group->microcode ?: "unknown");
+        table_add(table, TONE_PLAIN, group->kernel ?: "unknown");
+        table_add(table, TONE_PLAIN, json_text_at(group->usual, "mechanisms", "-"));
+    }
+    add_group_lines(document, fleet, in_full ? NOT_FOUND : FEW_NAMES);
+}
+
+static char *name_study(const struct fleet *fleet, size_t place)
+{
+    const struct fleet_study *study = &fleet->studies[place];
+
+    return xformat("Study %zu, %s (%s%s; %s)", place + 1, study->title, study->basis,
+                   study->emulated && !study->metric ? " and emulated" : "",
+                   study->metric ?: "share of CPU time");
+}
+
+static void add_keys_that_differ(json_t *one, const json_t *other, struct strlist *keys)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (one, key, value)
+        if (!json_equal(value, json_object_get(other, key)))
+            strlist_add_once(keys, key);
+}
+
+/* Two tables under one title would look like a mistake. */
+static void explain_namesake(struct document *document, const struct fleet *fleet, size_t place,
+                             json_t *first_by_title)
+{
+    const struct fleet_study *study = &fleet->studies[place];
+    OWNED_MEMORY char *title = xformat("%s %s", study->basis, study->title);
+    size_t first = fleet_place(first_by_title, title, place);
+    SCOPED(strlist) keys = {0};
+
+    add_keys_that_differ(study->definition, fleet->studies[first].definition, &keys);
+    add_keys_that_differ(fleet->studies[first].definition, study->definition, &keys);
+
+    OWNED_MEMORY char *text = strlist_join(&keys, ", ");
+    if (keys.count)
+        document_paragraph(document, TONE_FAINT, "Study %zu differs from study %zu in: %s.",
+                           place + 1, first + 1, text);
+}
+
+static struct table *begin_costs(struct document *document, const struct fleet *fleet, size_t study)
+{
+    OWNED_MEMORY char *caption = name_study(fleet, study);
+    struct table *table = document_table(document, caption);
+
+    table_add_column(table, "group", COLUMN_KEY);
+    table_add_column(table, "cost of", COLUMN_KEY);
+    table_add_column(table, "hosts", COLUMN_RIGHT);
+    table_add_column(table, "cost", COLUMN_RIGHT);
+    table_add_column(table, fleet->studies[study].metric ? "95% interval" : "range", COLUMN_RIGHT);
+    table_add_column(table, "verdict", COLUMN_IF_FILLED);
+    table_add_column(table, "least to most", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_IF_FILLED);
+    table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
+    return table;
+}
+
+static void add_cost(struct table *table, const struct fleet *fleet, const struct fleet_cost *cost)
+{
+    const struct pooled *pooled = &cost->pooled;
+    bool is_measured = fleet->studies[cost->study].metric != NULL;
+    enum tone tone = pooled->verdict == VERDICT_WORSE    ? TONE_BAD
+                     : pooled->verdict == VERDICT_BETTER ? TONE_GOOD
+                                                         : TONE_PLAIN;
+    struct interval extremes = {pooled->cost.value, pooled->least, pooled->most};
+
+    table_adopt(table, TONE_STRONG, xformat("%zu", cost->group + 1));
+    table_adopt(table, TONE_PLAIN, fleet_subject_text(cost->subject));
+    table_adopt(table, TONE_PLAIN, xformat("%zu", cost->host_count));
+    table_adopt(table, tone, figures_percent(pooled->cost.value, is_measured));
+    table_adopt(table, TONE_PLAIN, figures_percent_range(pooled->cost, is_measured));
+    table_add(table, tone, fleet_verdict(fleet, cost) ?: "");
+    table_adopt(table, TONE_FAINT,
+                cost->host_count > 1 ? figures_percent_range(extremes, is_measured) : xstrdup(""));
+    table_add_bar(table, tone, pooled->cost);
+}
+
+static void add_costs(struct document *document, const struct fleet *fleet)
+{
+    OWNED_JSON json_t *first_by_title = json_object();
+    struct table *table = NULL;
+    bool has_lone_host = false;
+
+    if (!fleet->cost_count)
+        return;
+    document_section(document, SECTION_MAIN, "Cost by group");
+    for (size_t i = 0; i < fleet->cost_count; i++) {
+        const struct fleet_cost *cost = &fleet->costs[i];
+
+        if (!table || cost->study != cost[-1].study) {
+            table = begin_costs(document, fleet, cost->study);
+            explain_namesake(document, fleet, cost->study, first_by_title);
+        }
+        add_cost(table, fleet, cost);
+        has_lone_host |= cost->host_count == 1;
+    }
+    document_paragraph(document, TONE_FAINT,
+                       "Each host counts once, and each interval holds on its own.%s",
+                       has_lone_host ? " One host gives no interval for its group." : "");
+}
+
+static void add_differences(struct document *document, const json_t *like_hosts)
+{
+    const json_t *what = json_array_get(like_hosts, 0);
+    OWNED_MEMORY char *names = list_names(json_array_get(like_hosts, 1), NOT_FOUND);
+    const char *words = json_text_at(what, "boot_words", NULL);
+    OWNED_MEMORY char *caption = xformat(
+        "%s (group %lld%s%s)", names, (long long)json_integer_value(json_object_get(what, "group")),
+        words ? ", booted with " : "", words ?: "");
+    struct table *table = document_table(document, caption);
+    size_t index;
+    json_t *difference;
+
+    table_add_column(table, "differs in", COLUMN_KEY);
+    table_add_column(table, "has", COLUMN_LEFT);
+    table_add_column(table, "its group has", COLUMN_LEFT);
+    json_array_foreach (json_object_get(what, "differences"), index, difference) {
+        table_add(table, TONE_STRONG, json_text_at(difference, "what", ""));
+        table_add(table, TONE_NOTICE, json_text_at(difference, "host", ""));
+        table_add(table, TONE_PLAIN, json_text_at(difference, "group", "no majority"));
+    }
+}
+
+/* Hosts that differ in the same way share a table. */
+static void add_differing(struct document *document, const struct fleet *fleet)
+{
+    OWNED_JSON json_t *places = json_object();
+    OWNED_JSON json_t *kinds = json_array();
+
+    for (size_t i = 0; i < fleet->host_count; i++) {
+        const struct fleet_host *host = &fleet->hosts[i];
+        if (!host->differences)
+            continue;
+
+        OWNED_JSON json_t *what = json_pack(
+            "{so ss? sO}", "group", json_count(host->group + 1), "boot_words",
+            json_text_at(host->machine, "boot_words", NULL), "differences", host->differences);
+        size_t place = fleet_place_of(places, what, json_array_size(kinds));
+        if (place == json_array_size(kinds))
+            json_array_append_new(kinds, json_pack("[O[]]", what));
+        json_array_append_new(json_array_get(json_array_get(kinds, place), 1),
+                              json_text(host->name));
+    }
+    document_section(document, SECTION_MAIN, "Hosts that differ from their group");
+    for (size_t i = 0; i < json_array_size(kinds); i++)
+        add_differences(document, json_array_get(kinds, i));
+}
+
+/* The first `end` remarks, each with at most `names` of its hosts. */
+static void add_remarks(struct document *document, json_t *remarks, enum tone tone, size_t end,
+                        size_t names)
+{
+    size_t shown = 0;
+    const char *text;
+    json_t *hosts;
+
+    json_object_foreach (remarks, text, hosts) {
+        if (shown++ == end) {
+            document_paragraph(document, TONE_FAINT, "--full shows %zu more.",
+                               json_object_size(remarks) - end);
+            return;
+        }
+
+        OWNED_MEMORY char *list = list_names(hosts, names);
+        document_paragraph(document, tone, "%s: %s", list, text);
+    }
+}
+
+static void add_gaps(struct document *document, const struct fleet *fleet, bool in_full)
+{
+    OWNED_JSON json_t *silent = json_object();
+
+    for (size_t i = 0; i < fleet->host_count; i++) {
+        OWNED_MEMORY char *why = fleet_why_no_result(&fleet->hosts[i]);
+
+        if (why)
+            fleet_remark(silent, &fleet->hosts[i], "%s", why);
+    }
+    document_section(document, SECTION_MAIN, "Hosts that gave no result");
+    add_remarks(document, silent, TONE_BAD, NOT_FOUND, NOT_FOUND);
+    document_section(document, SECTION_MAIN, "Files that were not read");
+    for (size_t i = 0; i < fleet->unread_count; i++)
+        document_paragraph(document, TONE_PLAIN, "%s (%s): %s", fleet->unread[i].path,
+                           fleet->unread[i].kind, fleet->unread[i].reason);
+    document_section(document, SECTION_MAIN, "Not counted");
+    add_remarks(document, fleet->uncounted, TONE_PLAIN, NOT_FOUND, in_full ? NOT_FOUND : FEW_NAMES);
+    document_section(document, SECTION_MAIN, "Warnings");
+    add_remarks(document, fleet->warnings, TONE_NOTICE, in_full ? NOT_FOUND : FEW_WARNINGS,
+                in_full ? NOT_FOUND : FEW_NAMES);
+}
+
+static void add_hosts(struct document *document, const struct fleet *fleet)
+{
+    if (!fleet->cost_count)
+        return;
+    document_section(document, SECTION_DETAIL, "Cost by host");
+
+    struct table *table = document_table(document, "Each interval is that of the host's own run");
+    table_add_column(table, "host", COLUMN_KEY);
+    table_add_column(table, "group", COLUMN_RIGHT);
+    table_add_column(table, "study", COLUMN_RIGHT);
+    table_add_column(table, "cost of", COLUMN_LEFT);
+    table_add_column(table, "cost", COLUMN_RIGHT);
+    table_add_column(table, "interval", COLUMN_RIGHT);
+    for (size_t i = 0; i < fleet->cost_count; i++) {
+        const struct fleet_cost *cost = &fleet->costs[i];
+        OWNED_MEMORY char *subject = fleet_subject_text(cost->subject);
+
+        for (size_t member = 0; member < cost->host_count; member++) {
+            table_add(table, TONE_STRONG, fleet->hosts[cost->hosts[member]].name);
+            table_adopt(table, TONE_PLAIN, xformat("%zu", cost->group + 1));
+            table_adopt(table, TONE_PLAIN, xformat("%zu", cost->study + 1));
+            table_add(table, TONE_PLAIN, subject);
+            table_adopt(table, TONE_PLAIN, figures_percent(cost->figures[member].cost.value, true));
+            table_adopt(table, TONE_PLAIN, figures_percent_range(cost->figures[member].cost, true));
+        }
+    }
+}
+
+static const char *common_basis(const struct fleet *fleet)
+{
+    const char *basis = NULL;
+
+    for (size_t i = 0; i < fleet->cost_count; i++) {
+        const struct fleet_study *study = &fleet->studies[fleet->costs[i].study];
+        const char *own = study->emulated ? "emulated" : study->basis;
+
+        if (basis && !text_equal(basis, own))
+            return "mixed";
+        basis = own;
+    }
+    return basis ?: "status";
+}
+
+void fleet_to_document(const struct fleet *fleet, bool in_full, struct document *document)
+{
+    OWNED_MEMORY char *title = xformat("the fleet in %s", fleet->title);
+    OWNED_MEMORY char *summary = fleet_summary(fleet);
+
+    document_begin(document, title, common_basis(fleet), summary);
+    add_groups(document, fleet, in_full);
+    add_costs(document, fleet);
+    add_differing(document, fleet);
+    add_gaps(document, fleet, in_full);
+    add_hosts(document, fleet);
+}

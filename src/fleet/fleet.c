@@ -1,0 +1,123 @@
+#include "fleet/fleet.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+struct fleet *fleet_new(const char *title)
+{
+    struct fleet *fleet = xcalloc(1, sizeof(*fleet));
+
+    fleet->title = text_printable(title);
+    fleet->uncounted = json_object();
+    fleet->warnings = json_object();
+    fleet->host_places = json_object();
+    fleet->study_places = json_object();
+    return fleet;
+}
+
+static void host_clear(struct fleet_host *host)
+{
+    for (size_t i = 0; i < host->source_count; i++) {
+        free(host->sources[i].path);
+        free(host->sources[i].created);
+        json_decref(host->sources[i].machine);
+    }
+    for (size_t i = 0; i < host->measure_count; i++)
+        json_decref(host->measures[i].subject);
+    free(host->name);
+    free(host->sources);
+    free(host->measures);
+    strlist_clear(&host->failures);
+    json_decref(host->differences);
+}
+
+void fleet_free(struct fleet *fleet)
+{
+    if (!fleet)
+        return;
+    for (size_t i = 0; i < fleet->host_count; i++)
+        host_clear(&fleet->hosts[i]);
+    for (size_t i = 0; i < fleet->study_count; i++) {
+        free(fleet->studies[i].title);
+        free(fleet->studies[i].metric);
+        json_decref(fleet->studies[i].definition);
+    }
+    for (size_t i = 0; i < fleet->group_count; i++) {
+        free(fleet->groups[i].hosts);
+        json_decref(fleet->groups[i].usual);
+    }
+    for (size_t i = 0; i < fleet->cost_count; i++) {
+        free(fleet->costs[i].hosts);
+        free(fleet->costs[i].figures);
+    }
+    for (size_t i = 0; i < fleet->unread_count; i++) {
+        free(fleet->unread[i].path);
+        free(fleet->unread[i].reason);
+    }
+    free(fleet->title);
+    free(fleet->hosts);
+    free(fleet->studies);
+    free(fleet->groups);
+    free(fleet->costs);
+    free(fleet->unread);
+    json_decref(fleet->uncounted);
+    json_decref(fleet->warnings);
+    json_decref(fleet->host_places);
+    json_decref(fleet->study_places);
+    free(fleet);
+}
+
+size_t fleet_place(json_t *places, const char *key, size_t next)
+{
+    const json_t *known = json_object_get(places, key);
+
+    if (known)
+        return (size_t)json_integer_value(known);
+    /* A file's name need not be UTF-8. */
+    json_object_set_new_nocheck(places, key, json_count(next));
+    return next;
+}
+
+size_t fleet_place_of(json_t *places, const json_t *key, size_t next)
+{
+    SCOPED(buffer) text = {0};
+
+    json_add_line(&text, key, JSON_SORT_KEYS | JSON_COMPACT);
+    return fleet_place(places, buffer_text(&text), next);
+}
+
+struct fleet_host *fleet_host(struct fleet *fleet, const char *name)
+{
+    size_t place = fleet_place(fleet->host_places, name, fleet->host_count);
+
+    if (place == fleet->host_count)
+        *APPEND(fleet->hosts, fleet->host_count) =
+            (struct fleet_host){.name = text_printable(name), .group = NOT_FOUND};
+    return &fleet->hosts[place];
+}
+
+void fleet_remark(json_t *remarks, const struct fleet_host *host, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *text = xvformat(format, arguments);
+    va_end(arguments);
+    text_make_printable(text, strlen(text), false);
+    if (!json_object_get(remarks, text))
+        json_object_set_new(remarks, text, json_array());
+
+    json_t *names = json_object_get(remarks, text);
+    const char *last = json_string_value(json_array_get(names, json_array_size(names) - 1));
+    if (!last || !text_equal(last, host->name))
+        json_array_append_new(names, json_text(host->name));
+}
+
+char *fleet_why_no_result(const struct fleet_host *host)
+{
+    if (host->has_cost || (host->source_count && !host->failures.count))
+        return NULL;
+    return host->failures.count ? strlist_join(&host->failures, "; ")
+                                : xstrdup("its folder holds nothing that spectax wrote");
+}

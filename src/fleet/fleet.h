@@ -1,0 +1,115 @@
+/*
+ * Many hosts' files, merged. Add the files, merge once, and then any format may read it. Every file
+ * ends up counted, or listed with the reason why not. docs/fleet.md has the rules.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "fleet/pool.h"
+
+/* What ran and how. Costs from two studies never meet. */
+struct fleet_study {
+    char *title;
+    const char *basis; /* a result's, or "estimated" */
+    bool emulated;
+    char *metric; /* NULL in an estimate, whose costs are shares of the CPU time */
+    enum better better;
+    json_t *definition; /* all else that sets it apart */
+};
+
+/* One cost that one file gives. */
+struct fleet_measure {
+    size_t source; /* among its host's */
+    size_t study;
+    json_t *subject; /* what was compared with what, and at which parameter values */
+    struct host_figure figure;
+};
+
+/* A file that spectax wrote. */
+struct fleet_source {
+    char *path;
+    char *created;   /* NULL: it is no result file */
+    json_t *machine; /* as fleet_machine has it, or NULL */
+    bool is_status;
+    uint64_t fingerprint; /* of its samples: two files with the same one are copies */
+};
+
+struct fleet_host {
+    char *name;
+    struct fleet_source *sources;
+    size_t source_count;
+    struct fleet_measure *measures;
+    size_t measure_count;
+    struct strlist failures; /* why something that was asked of it gave nothing */
+
+    /* The merge fills these. */
+    const json_t *machine;
+    size_t group; /* NOT_FOUND: nothing is known of it */
+    bool has_cost;
+    json_t *differences; /* objects with `what`, `host` and `group`; NULL: none */
+};
+
+struct fleet_group {
+    const char *cpu; /* each is NULL where the hosts do not say */
+    const char *microcode;
+    const char *kernel;
+    size_t *hosts;
+    size_t host_count;
+    json_t *usual; /* for each aspect of the state, what most of its hosts have */
+};
+
+/* One subject of one study in one group. */
+struct fleet_cost {
+    size_t study;
+    size_t group;
+    size_t arrival;
+    const json_t *subject;
+    size_t *hosts;
+    struct host_figure *figures; /* one for each of them */
+    size_t host_count;
+    struct pooled pooled;
+};
+
+struct fleet_unread {
+    char *path;
+    const char *kind; /* "damaged" or "foreign" */
+    char *reason;
+};
+
+struct fleet {
+    char *title;
+    struct fleet_host *hosts;
+    size_t host_count;
+    struct fleet_study *studies;
+    size_t study_count;
+    struct fleet_group *groups;
+    size_t group_count;
+    struct fleet_cost *costs; /* by study, and then by group */
+    size_t cost_count;
+    struct fleet_unread *unread;
+    size_t unread_count;
+    json_t *uncounted; /* for each reason, the names of the hosts that it holds for */
+    json_t *warnings;  /* likewise */
+    json_t *host_places;
+    json_t *study_places;
+};
+
+struct fleet *fleet_new(const char *title);
+void fleet_free(struct fleet *fleet);
+DEFINE_OWNED(fleet)
+
+/* Adds it if it is new. It holds until the next one is added. */
+struct fleet_host *fleet_host(struct fleet *fleet, const char *name);
+/* Adds a host to a sentence of `uncounted` or `warnings`. */
+void fleet_remark(json_t *remarks, const struct fleet_host *host, const char *format, ...)
+    PRINTF(3, 4);
+/* Why a host gave no result, or NULL if it gave one. */
+char *fleet_why_no_result(const struct fleet_host *host);
+
+/* A key's place in a hash table of places. A key that is new gets `next`. */
+size_t fleet_place(json_t *places, const char *key, size_t next);
+/* The same for a JSON value, whatever the order of its keys. */
+size_t fleet_place_of(json_t *places, const json_t *key, size_t next);

@@ -1,0 +1,257 @@
+#include "fleet/measures.h"
+
+#include <math.h>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "fleet/study.h"
+#include "report/ranking/ranks.h"
+
+struct reading {
+    struct fleet *fleet;
+    struct fleet_host *host;
+    struct fleet_source *source;
+    size_t study;
+    const char *title;
+};
+
+static struct reading begin(struct fleet *fleet, struct fleet_host *host, size_t study)
+{
+    return (struct reading){fleet, host, &host->sources[host->source_count - 1], study,
+                            fleet->studies[study].title};
+}
+
+static void add_to_fingerprint(const struct reading *reading, double value)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &value, sizeof(bits));
+    reading->source->fingerprint =
+        random_next(&(struct random){reading->source->fingerprint ^ bits});
+}
+
+/* Takes over the subject. */
+static void add_measure(const struct reading *reading, json_t *subject, struct host_figure figure)
+{
+    struct fleet_host *host = reading->host;
+
+    *APPEND(host->measures, host->measure_count) =
+        (struct fleet_measure){host->source_count - 1, reading->study, subject, figure};
+}
+
+/*
+ * Terms come in pairs, a cell and what it is set against. The levels that the two share are the
+ * conditions of the comparison, and an effect has one set of them for each pair.
+ */
+static json_t *subject_of(const struct plan *plan, const struct weighted_cell *terms, size_t count)
+{
+    json_t *levels = json_object();
+    json_t *baseline = json_object();
+    json_t *conditions = json_array();
+
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        OWNED_JSON json_t *shared = json_object();
+
+        for (size_t axis = plan_param_count(plan); axis < plan->axis_count; axis++) {
+            const char *name = plan->axes[axis].name;
+            const char *level = plan_value(plan, terms[i].cell, axis);
+            const char *base = plan_value(plan, terms[i + 1].cell, axis);
+
+            json_object_set_new(text_equal(level, base) ? shared : levels, name, json_text(level));
+            if (!text_equal(level, base))
+                json_object_set_new(baseline, name, json_text(base));
+        }
+        if (json_object_size(shared))
+            json_array_append(conditions, shared);
+    }
+    return json_pack("{so so so so}", "levels", levels, "baseline", baseline, "params",
+                     plan_cell_json(plan, terms[0].cell, AXES_PARAMS), "conditions", conditions);
+}
+
+static void add_contrast(const struct reading *reading, const struct report *report,
+                         const struct weighted_cell *terms, size_t count)
+{
+    const struct result *result = report->result;
+    size_t metric = report->plan->headline;
+    bool is_coarse = false;
+
+    for (size_t i = 0; i < count; i++) {
+        /* Imported numbers have no evidence, and their basis says so. */
+        if (!result_is_verified(result, terms[i].cell) && !result_is_imported(result))
+            return;
+        is_coarse |= result_is_coarse(result, terms[i].cell, metric);
+    }
+
+    struct estimate estimate = result_estimate(result, terms, count, metric);
+    struct judgement judgement = report_judge(report, terms, count, metric);
+    const struct estimator *chosen = judgement.trimmed ? &estimate.typical : &estimate.total;
+    if (!isfinite(chosen->value)) {
+        fleet_remark(reading->fleet->uncounted, reading->host,
+                     "%s: a mean of %s is zero or less, so there is no ratio", reading->title,
+                     report_headline(report)->name);
+        return;
+    }
+    add_measure(reading, subject_of(report->plan, terms, count),
+                (struct host_figure){stats_cost(judgement.ratio, report_headline(report)->better),
+                                     chosen->value, chosen->error, is_coarse});
+}
+
+static void add_pair(const struct reading *reading, const struct report *report, size_t cell,
+                     size_t base)
+{
+    add_contrast(reading, report, (struct weighted_cell[]){{cell, 1}, {base, -1}}, 2);
+}
+
+static void add_contrasts(const struct reading *reading, const struct report *report)
+{
+    SCOPED(rankings) rankings = {0};
+
+    rankings_list(report, &rankings);
+    for (size_t i = 0; i < rankings.count; i++) {
+        const struct ranking *ranking = &rankings.items[i];
+
+        if (ranking->all_off != NOT_FOUND)
+            add_pair(reading, report, ranking->all_on, ranking->all_off);
+        for (size_t rank = 0; rank < ranking->count; rank++)
+            add_pair(reading, report, ranking->all_on, ranking->ranks[rank].cell);
+    }
+    for (size_t i = 0; i < report->comparisons.count && !rankings.count; i++)
+        if (report->comparisons.items[i].decides)
+            add_contrast(reading, report, report->comparisons.items[i].terms,
+                         report->comparisons.items[i].term_count);
+}
+
+static void look_at_cell(const struct reading *reading, const struct result *result, size_t cell)
+{
+    const struct cell_result *one = &result->cells[cell];
+    OWNED_MEMORY char *name = plan_cell_name(result->plan, cell, AXES_ALL);
+
+    if (one->skipped)
+        fleet_remark(reading->fleet->uncounted, reading->host, "%s: %s was skipped: %s",
+                     reading->title, name, one->skipped);
+    else if (one->units && !result_is_verified(result, cell) && !result_is_imported(result))
+        fleet_remark(reading->fleet->uncounted, reading->host, "%s: %s was not verified",
+                     reading->title, *name ? name : "its only cell");
+    for (size_t metric = 0; metric < result->plan->metric_count; metric++)
+        for (size_t unit = 0; unit < one->units; unit++)
+            add_to_fingerprint(reading, one->series[metric].values[unit]);
+}
+
+static void add_failure(const struct reading *reading, const char *why)
+{
+    OWNED_MEMORY char *text = xformat("%s: %s", reading->title, why);
+
+    strlist_add(&reading->host->failures, text);
+}
+
+void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struct result *result)
+{
+    OWNED(report) *report = report_new(result);
+    struct reading reading = begin(fleet, host, fleet_study_of_run(fleet, report));
+    size_t before = host->measure_count;
+
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
+        look_at_cell(&reading, result, cell);
+    if (!result->blocks) {
+        add_failure(&reading, result->failure ?: "no block is complete");
+        return;
+    }
+    add_contrasts(&reading, report);
+    if (!plan_factor_count(result->plan))
+        fleet_remark(fleet->uncounted, host, "%s: nothing was varied, so it has no cost",
+                     reading.title);
+    else if (host->measure_count == before)
+        add_failure(&reading, "none of its comparisons can be counted");
+    else if (result->stop == STOP_NOT_YET)
+        fleet_remark(fleet->warnings, host,
+                     "%s: unfinished, and counted by its complete blocks%s%s", reading.title,
+                     result->failure ? ": " : "", result->failure ?: "");
+    for (size_t i = 0; i < report->warnings.count; i++)
+        fleet_remark(fleet->warnings, host, "%s", report->warnings.items[i]);
+}
+
+static double number_or_nan(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Takes over the subject. */
+static void add_share(const struct reading *reading, const json_t *sheet, json_t *subject,
+                      const json_t *line)
+{
+    struct interval share = {number_or_nan(line, "share"), number_or_nan(line, "low"),
+                             number_or_nan(line, "high")};
+    json_t *params = json_object_get(sheet, "params");
+
+    json_object_set_new(subject, "params",
+                        json_is_object(params) ? json_incref(params) : json_object());
+    if (share.value >= 0) {
+        add_to_fingerprint(reading, share.value);
+        add_measure(reading, subject, (struct host_figure){share, NAN, NAN, false});
+        return;
+    }
+    fleet_remark(reading->fleet->uncounted, reading->host, "%s: no estimate for %s", reading->title,
+                 json_text_at(subject, "mechanism", ""));
+    json_decref(subject);
+}
+
+static void remark_on_omissions(const struct reading *reading, const json_t *sheet)
+{
+    SCOPED(strlist) names = {0};
+
+    json_to_bytes_list(json_object_get(sheet, "not_estimated"), &names);
+
+    OWNED_MEMORY char *text = strlist_join(&names, ", ");
+    if (names.count)
+        fleet_remark(reading->fleet->uncounted, reading->host, "%s: no estimate for %s",
+                     reading->title, text);
+}
+
+/* A sheet is the estimate for one combination of parameters. */
+static void add_sheet(const struct reading *reading, const json_t *sheet)
+{
+    SCOPED(strlist) parts = {0};
+    size_t index;
+    json_t *line;
+
+    add_to_fingerprint(reading, number_or_nan(sheet, "cpu_seconds"));
+    add_to_fingerprint(reading, number_or_nan(sheet, "wall_seconds"));
+    json_array_foreach (json_object_get(sheet, "costs"), index, line) {
+        const char *name = json_text_at(line, "mechanism", "unnamed");
+        bool is_predicted = json_is_true(json_object_get(line, "predicted"));
+
+        strlist_format(&parts, "%s%s", name, is_predicted ? " (predicted)" : "");
+        add_share(reading, sheet,
+                  json_pack("{ss sb ss?}", "mechanism", name, "predicted", is_predicted, "method",
+                            json_text_at(line, "method", NULL)),
+                  line);
+    }
+    /* Totals of different mechanisms are different quantities. */
+    strlist_sort(&parts);
+    add_share(reading, sheet,
+              json_pack("{ss so}", "mechanism", "total", "of", json_text_list(&parts)),
+              json_object_get(sheet, "total"));
+    remark_on_omissions(reading, sheet);
+}
+
+void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const json_t *estimate,
+                            const struct plan *plan)
+{
+    struct reading reading = begin(fleet, host, fleet_study_of_estimate(fleet, estimate, plan));
+    const json_t *cells = json_object_get(estimate, "cells");
+    size_t before = host->measure_count;
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (cells, index, item)
+        add_sheet(&reading, item);
+    if (!json_array_size(cells))
+        add_sheet(&reading, estimate);
+    if (host->measure_count == before)
+        add_failure(&reading, "no mechanism could be estimated");
+    json_array_foreach (json_object_get(estimate, "warnings"), index, item)
+        if (json_is_string(item))
+            fleet_remark(fleet->warnings, host, "%s", json_string_value(item));
+}

@@ -1,0 +1,201 @@
+#include "fleet/merge.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "fleet/state.h"
+
+struct merging {
+    struct fleet *fleet;
+    json_t *group_places;
+    json_t *cost_places;
+    json_t *first_owners; /* for each set of samples in a group, the host that brought it */
+};
+
+/* A status is asked for to learn the state of today; a result may be from any day. */
+static const json_t *current_machine(const struct fleet_host *host)
+{
+    const struct fleet_source *best = NULL;
+
+    for (size_t i = 0; i < host->source_count; i++) {
+        const struct fleet_source *source = &host->sources[i];
+
+        if (source->machine &&
+            (!best || source->is_status ||
+             (!best->is_status && strcmp(source->created ?: "", best->created ?: "") >= 0)))
+            best = source;
+    }
+    return best ? best->machine : NULL;
+}
+
+static void join_group(struct merging *merging, size_t place)
+{
+    struct fleet *fleet = merging->fleet;
+    struct fleet_host *host = &fleet->hosts[place];
+    OWNED_JSON json_t *identity = fleet_machine_identity(host->machine);
+
+    host->group = fleet_place_of(merging->group_places, identity, fleet->group_count);
+    if (host->group == fleet->group_count)
+        *APPEND(fleet->groups, fleet->group_count) = (struct fleet_group){
+            .cpu = json_text_at(host->machine, "cpu", NULL),
+            .microcode = json_text_at(host->machine, "microcode", NULL),
+            .kernel = json_text_at(host->machine, "kernel", NULL),
+        };
+
+    struct fleet_group *group = &fleet->groups[host->group];
+    *APPEND(group->hosts, group->host_count) = place;
+    if (!group->cpu || !group->kernel)
+        fleet_remark(fleet->warnings, host,
+                     "the CPU or the kernel is unknown, so the group may mix unlike machines; add "
+                     "the output of 'spectax status --json'");
+}
+
+static bool is_from_this_machine(struct fleet *fleet, const struct fleet_host *host,
+                                 const struct fleet_source *source)
+{
+    OWNED_JSON json_t *then = fleet_machine_identity(source->machine);
+    OWNED_JSON json_t *now = fleet_machine_identity(host->machine);
+
+    if (!source->machine)
+        return true;
+    if (!json_equal(then, now)) {
+        fleet_remark(fleet->uncounted, host,
+                     "a file is from another machine than the host is now: %s, microcode %s, "
+                     "kernel %s",
+                     json_text_at(source->machine, "cpu", "unknown CPU"),
+                     json_text_at(source->machine, "microcode", "unknown"),
+                     json_text_at(source->machine, "kernel", "unknown"));
+        return false;
+    }
+    if (!json_equal(json_object_get(source->machine, "state"),
+                    json_object_get(host->machine, "state")))
+        fleet_remark(fleet->warnings, host,
+                     "the mitigation state differs between the host's files");
+    return true;
+}
+
+/* Copies would pass for hosts that agree perfectly. */
+static bool is_original(struct merging *merging, size_t place, const struct fleet_source *source)
+{
+    struct fleet *fleet = merging->fleet;
+    const struct fleet_host *host = &fleet->hosts[place];
+    OWNED_MEMORY char *key = xformat("%zu %" PRIx64, host->group, source->fingerprint);
+    bool is_new = !json_object_get(merging->first_owners, key);
+    size_t owner = fleet_place(merging->first_owners, key, place);
+
+    if (owner != place)
+        fleet_remark(fleet->uncounted, host, "the samples are a copy of those of %s",
+                     fleet->hosts[owner].name);
+    else if (!is_new)
+        fleet_remark(fleet->uncounted, host, "a second file holds the same samples");
+    return is_new;
+}
+
+static void add_to_cost(struct merging *merging, size_t place, const struct fleet_measure *measure)
+{
+    struct fleet *fleet = merging->fleet;
+    size_t group = fleet->hosts[place].group;
+    OWNED_JSON json_t *key =
+        json_pack("[ooO]", json_count(measure->study), json_count(group), measure->subject);
+    size_t at = fleet_place_of(merging->cost_places, key, fleet->cost_count);
+
+    if (at == fleet->cost_count)
+        *APPEND(fleet->costs, fleet->cost_count) = (struct fleet_cost){
+            .study = measure->study, .group = group, .arrival = at, .subject = measure->subject};
+
+    struct fleet_cost *cost = &fleet->costs[at];
+    size_t figure_count = cost->host_count;
+    *APPEND(cost->figures, figure_count) = measure->figure;
+    *APPEND(cost->hosts, cost->host_count) = place;
+    fleet->hosts[place].has_cost = true;
+}
+
+static void count_host(struct merging *merging, size_t place)
+{
+    struct fleet_host *host = &merging->fleet->hosts[place];
+    size_t end = 0;
+
+    for (size_t i = 0; i < host->source_count; i++) {
+        size_t first = end;
+
+        while (end < host->measure_count && host->measures[end].source == i)
+            end++;
+        if (!is_from_this_machine(merging->fleet, host, &host->sources[i]) || first == end ||
+            !is_original(merging, place, &host->sources[i]))
+            continue;
+        for (size_t measure = first; measure < end; measure++)
+            add_to_cost(merging, place, &host->measures[measure]);
+    }
+}
+
+/* Until here a host stands in a cost once for each of its runs, and they are neighbours. */
+static void settle_cost(const struct fleet *fleet, struct fleet_cost *cost)
+{
+    const struct fleet_study *study = &fleet->studies[cost->study];
+    size_t hosts = 0;
+
+    for (size_t first = 0, end = 0; first < cost->host_count; first = end) {
+        while (end < cost->host_count && cost->hosts[end] == cost->hosts[first])
+            end++;
+        cost->figures[hosts] = pool_repeats(&cost->figures[first], end - first, study->better);
+        cost->hosts[hosts++] = cost->hosts[first];
+    }
+    cost->host_count = hosts;
+    cost->pooled = study->metric ? pool_ratios(cost->figures, hosts, study->better)
+                                 : pool_shares(cost->figures, hosts);
+}
+
+static int order_of(size_t left, size_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int by_study_and_group(const void *left, const void *right)
+{
+    const struct fleet_cost *one = left;
+    const struct fleet_cost *other = right;
+
+    return order_of(one->study, other->study)
+               ?: order_of(one->group, other->group) ?: order_of(one->arrival, other->arrival);
+}
+
+static void remark_on_host(struct fleet *fleet, struct fleet_host *host)
+{
+    for (size_t i = 0; i < host->failures.count; i++) {
+        char *failure = host->failures.items[i];
+
+        text_make_printable(failure, strlen(failure), false);
+        if (host->has_cost)
+            fleet_remark(fleet->warnings, host, "%s", failure);
+    }
+    if (host->has_cost && host->differences)
+        fleet_remark(fleet->warnings, host,
+                     "counted in the group's costs, although the mitigation state differs");
+    if (fleet->cost_count && host->source_count && !host->measure_count && !host->failures.count)
+        fleet_remark(fleet->uncounted, host, "the state is known, but no cost");
+}
+
+void fleet_merge(struct fleet *fleet)
+{
+    OWNED_JSON json_t *group_places = json_object();
+    OWNED_JSON json_t *cost_places = json_object();
+    OWNED_JSON json_t *first_owners = json_object();
+    struct merging merging = {fleet, group_places, cost_places, first_owners};
+
+    for (size_t i = 0; i < fleet->host_count; i++) {
+        fleet->hosts[i].machine = current_machine(&fleet->hosts[i]);
+        if (!fleet->hosts[i].source_count)
+            continue;
+        join_group(&merging, i);
+        count_host(&merging, i);
+    }
+    for (size_t i = 0; i < fleet->group_count; i++)
+        fleet_compare_states(fleet, &fleet->groups[i]);
+    for (size_t i = 0; i < fleet->cost_count; i++)
+        settle_cost(fleet, &fleet->costs[i]);
+    if (fleet->cost_count)
+        qsort(fleet->costs, fleet->cost_count, sizeof(*fleet->costs), by_study_and_group);
+    for (size_t i = 0; i < fleet->host_count; i++)
+        remark_on_host(fleet, &fleet->hosts[i]);
+}
