@@ -5,24 +5,11 @@
 
 #include "agent/main.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/command_table.h"
+#include "cli/completion.h"
 #include "cli/console.h"
 #include "cli/system/commands.h"
 #include "cli/system/consent.h"
-
-static const struct command *const *const command_lists[] = {
-    run_commands, system_commands, estimate_commands, report_commands, inspect_commands,
-};
-
-/* Counts through all lists. NULL after the last. */
-static const struct command *command_at(size_t place)
-{
-    for (size_t i = 0; i < COUNT(command_lists); i++)
-        for (const struct command *const *command = command_lists[i]; *command; command++)
-            if (!place--)
-                return *command;
-    return NULL;
-}
 
 static void describe_commands(const struct style *style, struct buffer *text)
 {
@@ -35,9 +22,9 @@ static void describe_commands(const struct style *style, struct buffer *text)
     buffer_add_text(text, "\n");
     table_add_column(&table, "Usage:", COLUMN_LEFT);
     table_add_column(&table, "", COLUMN_LEFT);
-    for (size_t i = 0; command_at(i); i++) {
-        table_adopt(&table, TONE_PLAIN, xformat("  spectax %s", command_at(i)->name));
-        table_add(&table, TONE_PLAIN, command_at(i)->summary);
+    for (size_t i = 0; command_table_at(i); i++) {
+        table_adopt(&table, TONE_PLAIN, xformat("  spectax %s", command_table_at(i)->name));
+        table_add(&table, TONE_PLAIN, command_table_at(i)->summary);
     }
     table_render(&table, style, text);
 }
@@ -61,31 +48,14 @@ static int show_help(const struct command *command)
     return EXIT_DONE;
 }
 
-static const struct command *find_command(const char *name, struct error *err)
-{
-    SCOPED(strlist) names = {0};
-
-    for (size_t i = 0; command_at(i); i++) {
-        if (text_equal(command_at(i)->name, name))
-            return command_at(i);
-        strlist_add(&names, command_at(i)->name);
-    }
-
-    const char *closest = text_closest(strlist_view(&names), name);
-    if (closest && *closest)
-        error_hint(err, "did you mean 'spectax %s'?", closest);
-    else
-        error_hint(err, "'spectax --help' lists the commands");
-    error_set(err, ERROR_USAGE, "unknown command '%s'", name);
-    return NULL;
-}
-
 static int dispatch(char **words)
 {
     SCOPED(request) request = {0};
     SCOPED(buffer) version = {0};
     struct error err = {0};
 
+    if (*words && text_equal(*words, "--complete"))
+        return completion_print(words + 1);
     /* First of all, so that even a usage error is JSON. */
     for (char **word = words; *word && !text_equal(*word, "--"); word++)
         if (text_equal(*word, "--json"))
@@ -101,7 +71,7 @@ static int dispatch(char **words)
     request.help = *words && text_equal(*words, "help");
     words += request.help;
     bool named = *words && **words != '-';
-    const struct command *command = find_command(named ? *words : "", &err);
+    const struct command *command = command_table_find(named ? *words : "", &err);
     if (!command || !request_parse(words + named, command, &request, &err))
         return console_fail(&err);
     if (request.help)
