@@ -41,6 +41,7 @@ spectax = executable(
 )
 
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/spectax', strip_directory: true)
+install_subdir('schemas', install_dir: get_option('datadir') / 'spectax')
 
 subdir('completions')
 subdir('man')
