@@ -12,11 +12,11 @@ SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Dtests=enabled
 
 all:
 	@scripts/install-packages build
-	$(call build,build)
+	$(call build,build) product
 
 demo:
 	@scripts/install-packages build run
-	$(call build,build)
+	$(call build,build) product
 	@scripts/demo
 
 # Set-up comes first, so that Meson finds the test library.

@@ -44,7 +44,7 @@ foreach page : pages
 endforeach
 
 foreach page, source : sources
-  custom_target(
+  product += custom_target(
     input: source,
     output: page,
     command: scdoc,
