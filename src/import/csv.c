@@ -28,6 +28,7 @@ struct sheet {
     struct column *columns;
     size_t headline; /* the metric that every row must have */
     unsigned marks;  /* those that all values so far allow */
+    bool has_hundreds;
     char *telling;   /* the first value that settled the mark, or else one that is ambiguous */
 };
 
@@ -188,6 +189,7 @@ static bool survey_value(struct sheet *sheet, const char *name, const char *text
         (marks != MARK_EITHER || (!sheet->telling && strpbrk(text, ".,"))))
         memory_replace(&sheet->telling, xformat("'%s'", text));
     sheet->marks &= marks;
+    sheet->has_hundreds |= strlen(text) == 3 && is_digits(text);
     return true;
 }
 
@@ -235,7 +237,8 @@ static bool settle_mark(struct sheet *sheet, struct error *err)
                     sheet->telling, has_comma ? "comma" : "point");
     }
     sheet->marks = has_comma ? MARK_COMMA : MARK_POINT;
-    if (separator != ',')
+    /* Between commas a point is a decimal one, unless 987 stands beside 1.012. */
+    if (separator != ',' || sheet->has_hundreds)
         strlist_format(&sheet->dataset->warnings,
                        "%s is read as having a decimal %s; if that separates thousands, give "
                        "--decimal %s",

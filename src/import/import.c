@@ -56,14 +56,14 @@ static bool import_log(struct dataset *dataset, const struct import_options *opt
     return dataset_add_row(dataset, NULL, err);
 }
 
-static bool refuse_binary(const struct buffer *text, struct error *err)
+static bool check_is_text(const struct buffer *text, struct error *err)
 {
     if (text_after(buffer_text(text), "PK\3\4") ||
         text_after(buffer_text(text), "\xd0\xcf\x11\xe0")) {
         error_hint(err, "save the sheet as CSV");
         return fail(err, ERROR_USAGE, "this is a spreadsheet's own file, or an archive");
     }
-    return fail(err, ERROR_USAGE, "this is not text: it holds NUL bytes");
+    return strlen(buffer_text(text)) == text->length || fail(err, ERROR_USAGE, "this is not text: it holds NUL bytes");
 }
 
 /* What stands before JSON when it comes out of a ticket. */
@@ -93,8 +93,8 @@ bool import_add(struct dataset *dataset, const struct import_options *options,
     }
     if (options->reader)
         return import_log(dataset, options, source, err);
-    if (strlen(text) < source->text->length)
-        return refuse_binary(source->text, err);
+    if (!check_is_text(source->text, err))
+        return false;
     if (!*start)
         return fail(err, ERROR_USAGE, "the file is empty");
     return is_json ? import_hyperfine(dataset, start, err)

@@ -1,5 +1,5 @@
 fuzz_targets += {
   'output': files('output.c'),
-  'result': files('result.c'),
+  'result': files('result.c', '../reports/render.c'),
   'words': files('words.c'),
 }

@@ -1,8 +1,5 @@
-/* Any bytes as a result file, through to both reports. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "report/formats.h"
+/* Any bytes as a result file, through to every report. */
+#include "reports/render.h"
 #include "result/read.h"
 #include "target.h"
 
@@ -16,14 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     OWNED(result) *result = result_read(stream, "input", &end, &(struct error){0});
     fclose(stream);
-    if (!result)
-        return 0;
-
-    OWNED(report) *report = report_new(result);
-    OWNED_JSON json_t *document = report_to_json(report);
-    SCOPED(buffer) text = {0};
-    report_to_text(report, &(struct style){.width = 20 + size % 80}, true, &text);
-    if (!json_object_get(document, "cells") || memchr(text.data, '\033', text.length))
-        abort();
+    if (result)
+        render_everything(result, size);
     return 0;
 }

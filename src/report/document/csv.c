@@ -12,18 +12,25 @@ static bool is_plain_number(const char *text)
     return *digits && !digits[strspn(digits, "0123456789.")];
 }
 
+static bool is_formula(const char *text)
+{
+    char first = text[strspn(text, " \"")];
+
+    return first && strchr("=+-@", first) && !is_plain_number(text);
+}
+
 void csv_add_text(struct buffer *out, const char *text)
 {
     OWNED_MEMORY char *field = text_printable(text);
-    char first = field[strspn(field, " ")];
-    /* Semicolons too, since some spreadsheets split at them. */
     bool quoted = strpbrk(field, "\",;") || *field == ' ' || text_ends_with(field, " ");
 
     buffer_add_text(out, quoted ? "\"" : "");
-    if (first && strchr("=+-@", first) && !is_plain_number(field))
-        buffer_add_text(out, "'");
-    for (const char *at = field; *at; at++)
+    for (const char *at = field; *at; at++) {
+        /* A spreadsheet that splits at semicolons ignores the quotes here. */
+        if ((at == field || at[-1] == ';') && is_formula(at))
+            buffer_add_text(out, "'");
         buffer_add_repeated(out, *at, *at == '"' ? 2 : 1);
+    }
     buffer_add_text(out, quoted ? "\"," : ",");
 }
 

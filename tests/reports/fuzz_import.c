@@ -1,0 +1,45 @@
+/* Any bytes as a file to import, through to every report. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/target.h"
+#include "import/import.h"
+#include "reports/render.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED(import_options) options = {0};
+    SCOPED(buffer) text = {0};
+    OWNED(dataset) *dataset = dataset_new();
+    struct error err = {0};
+
+    buffer_add(&text, data, size);
+    if (strstr(buffer_text(&text), "tps ="))
+        options.reader = tool_reader_find("pgbench", &err);
+    else if (!strstr(buffer_text(&text), "results"))
+        strlist_add(&options.metrics, "v");
+    if (strstr(buffer_text(&text), "rate")) {
+        strlist_add(&options.metrics, "rate");
+        strlist_add(&options.rates, "rate");
+    }
+    if (strstr(buffer_text(&text), "size"))
+        strlist_add(&options.params, "size");
+    for (size_t file = 0; file <= size % 2; file++) {
+        const char *labels = size % 4 != 3 ? "" : file ? "smt=off" : "smt=on";
+
+        if (!import_add(dataset, &options, &(struct import_source){"input", labels, &text}, &err))
+            return 0;
+    }
+
+    OWNED(plan) *plan = dataset_plan(dataset, &options, &err);
+    if (!plan)
+        return 0;
+    strlist_add(&plan->command, "input");
+
+    /* What was accepted must make a result. */
+    OWNED(writer) *writer = writer_imported_in_memory(plan, dataset->paired, &err);
+    if (!writer || !dataset_write(dataset, writer, &err))
+        abort();
+    render_everything(writer->result, size / 4);
+    return 0;
+}
