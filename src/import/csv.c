@@ -29,7 +29,7 @@ struct sheet {
     size_t headline; /* the metric that every row must have */
     unsigned marks;  /* those that all values so far allow */
     bool has_hundreds;
-    char *telling;   /* the first value that settled the mark, or else one that is ambiguous */
+    char *telling; /* the first value that settled the mark, or else one that is ambiguous */
 };
 
 static void sheet_clear(struct sheet *sheet)

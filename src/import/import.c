@@ -63,7 +63,8 @@ static bool check_is_text(const struct buffer *text, struct error *err)
         error_hint(err, "save the sheet as CSV");
         return fail(err, ERROR_USAGE, "this is a spreadsheet's own file, or an archive");
     }
-    return strlen(buffer_text(text)) == text->length || fail(err, ERROR_USAGE, "this is not text: it holds NUL bytes");
+    return strlen(buffer_text(text)) == text->length ||
+           fail(err, ERROR_USAGE, "this is not text: it holds NUL bytes");
 }
 
 /* What stands before JSON when it comes out of a ticket. */

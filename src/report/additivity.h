@@ -1,4 +1,5 @@
-/* Whether two factors' costs add up. Times add and rates do not, so a rate is turned into a time. */
+/* Whether two factors' costs add up. Times add and rates do not, so a rate is turned into a time.
+ */
 #pragma once
 
 #include "report/report.h"

@@ -38,7 +38,8 @@ bool change_find_shift(const struct report *report, size_t cell, struct shift *s
 
         const struct finding *finding =
             report_finding(own, comparison, plan_find_metric(own->plan, headline->name));
-        logs[side] = finding->judgement.trimmed ? finding->estimate.typical : finding->estimate.total;
+        logs[side] =
+            finding->judgement.trimmed ? finding->estimate.typical : finding->estimate.total;
         baselines[side] = own->comparisons.items[comparison].terms[1].cell;
         shift->costs[side] = stats_cost(finding->judgement.ratio, headline->better);
     }
@@ -91,8 +92,8 @@ json_t *change_differences(const struct report *report)
         json_t *new = json_object_get(after, name);
 
         if (!json_equal(old, new))
-            json_array_append_new(differences, json_pack("{ss sO? sO?}", "name", name, "before",
-                                                         old, "after", new));
+            json_array_append_new(
+                differences, json_pack("{ss sO? sO?}", "name", name, "before", old, "after", new));
     }
     return differences;
 }

@@ -10,7 +10,8 @@ struct shift {
     enum verdict verdict;
 };
 
-/* For a `before` cell of the joined result. False unless both sides have the same baseline for it. */
+/* For a `before` cell of the joined result. False unless both sides have the same baseline for it.
+ */
 bool change_find_shift(const struct report *report, size_t cell, struct shift *shift);
 /* Objects with `name`, `before` and `after`: what differs between the machines and the plans. */
 json_t *change_differences(const struct report *report);

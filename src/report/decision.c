@@ -151,9 +151,10 @@ static void find_usual_levels(const struct report *report, size_t *usual)
         const struct axis *axis = &report->plan->axes[i];
         size_t protected = first_with(axis, STANCE_PROTECTED);
 
-        usual[i] = report->questions.baseline || !exposure_knows(axis->name) || protected == NOT_FOUND
-                       ? 0
-                       : protected;
+        usual[i] =
+            report->questions.baseline || !exposure_knows(axis->name) || protected == NOT_FOUND
+                ? 0
+                : protected;
     }
 }
 
@@ -203,7 +204,8 @@ void decisions_list(const struct report *report, struct decisions *list)
             decide_each(report, axis, list);
         else if (exposure_knows(plan->axes[axis].name) &&
                  plan->axes[axis].values.count <= most_levels)
-            for (size_t first = 0; first < plan->cell_count; first = report_group_end(report, first))
+            for (size_t first = 0; first < plan->cell_count;
+                 first = report_group_end(report, first))
                 decide_factor(report, axis, first, report_group_end(report, first), usual, list);
     }
 }
@@ -234,7 +236,8 @@ static json_t *cheaper_json(const struct report *report, const struct decision *
         return json_null();
 
     json_t *object = figures_json("gain", one->cheaper_gain);
-    json_object_set_new(object, "level", json_text(plan_value(report->plan, one->cheaper, one->axis)));
+    json_object_set_new(object, "level",
+                        json_text(plan_value(report->plan, one->cheaper, one->axis)));
     return object;
 }
 

@@ -1,4 +1,5 @@
-/* For each mitigation that was measured on and off: what turning it off gains, and what it opens. */
+/* For each mitigation that was measured on and off: what turning it off gains, and what it opens.
+ */
 #pragma once
 
 #include "report/exposure.h"

@@ -90,7 +90,12 @@ char *figures_value_range(struct interval values, const char *unit)
 
 static char *ratio_digits(double ratio, int direction)
 {
-    return rounded(ratio, ratio < 0.01 ? 5 : ratio < 10 ? 3 : ratio < 100 ? 2 : 0, direction, false);
+    return rounded(ratio,
+                   ratio < 0.01  ? 5
+                   : ratio < 10  ? 3
+                   : ratio < 100 ? 2
+                                 : 0,
+                   direction, false);
 }
 
 char *figures_ratio(double ratio)

@@ -208,7 +208,8 @@ static void say_without_interval(const struct report *report, struct buffer *sen
     } else {
         OWNED_MEMORY char *cost = sentence_of_cost(report, largest);
 
-        buffer_format(sentence, "%s; one sample a cell gives no interval, so this may be noise", cost);
+        buffer_format(sentence, "%s; one sample a cell gives no interval, so this may be noise",
+                      cost);
     }
 }
 

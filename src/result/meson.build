@@ -1,4 +1,5 @@
 core_sources += files(
+  'apply.c',
   'arrange.c',
   'join.c',
   'read.c',

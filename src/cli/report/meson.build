@@ -1,6 +1,7 @@
 cli_sources += files(
   'commands.c',
   'compare.c',
+  'folder.c',
   'import.c',
   'options.c',
   'outlet.c',

@@ -29,7 +29,7 @@ static bool check_threshold(const struct report *report, struct error *err)
                 100 * report->plan->fail_above, cost);
 }
 
-static struct style style_of(const struct showing *showing)
+struct style show_style(const struct showing *showing)
 {
     struct style style = showing->path ? (struct style){0} : console_style();
 
@@ -42,7 +42,7 @@ static void render(const struct report *report, const struct showing *showing, j
                    struct buffer *text)
 {
     SCOPED(document) document = {0};
-    struct style style = style_of(showing);
+    struct style style = show_style(showing);
 
     if (text_equal(showing->format, "json")) {
         OWNED_JSON json_t *json = report_to_json(report);

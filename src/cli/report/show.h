@@ -22,6 +22,7 @@ extern const struct option_table show_question_options;
 
 /* Refuses options that contradict each other. Call it before any work. */
 bool show_settle(struct showing *showing, struct error *err);
+struct style show_style(const struct showing *showing);
 /*
  * Warnings go to stderr, and also into text that is headed somewhere else. `extra` has keys to add
  * to JSON, or is NULL. Returns the exit status, which heeds the plan's --fail-above if `gated`.

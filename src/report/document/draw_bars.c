@@ -9,7 +9,8 @@
 #define GAP 12.0
 #define MOST_ROWS 100
 
-/* The names stand before the first column of figures, and the figures run from there on. Row 0 is the titles. */
+/* The names stand before the first column of figures, and the figures run from there on. Row 0 is
+ * the titles. */
 static char *join_row(const struct table *table, size_t row, bool figures)
 {
     struct buffer text = {0};
@@ -21,7 +22,8 @@ static char *join_row(const struct table *table, size_t row, bool figures)
         if (among_figures && !(flags & COLUMN_RIGHT))
             break;
         among_figures = flags & COLUMN_RIGHT;
-        if (among_figures != figures || flags & COLUMN_OPTIONAL || !table_shows_column(table, column))
+        if (among_figures != figures || flags & COLUMN_OPTIONAL ||
+            !table_shows_column(table, column))
             continue;
 
         OWNED_MEMORY char *one = row ? table_entry_text(table_entry(table, row - 1, column))
@@ -56,9 +58,10 @@ static void draw_bar(struct canvas *canvas, const struct entry *entry, const str
                   "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.0f\" rx=\"2\" "
                   "fill=\"%s\"/>\n",
                   fmin(zero, end), y - BAR_HEIGHT / 2, fabs(end - zero), BAR_HEIGHT,
-                  entry->tone == TONE_BAD    ? "#ee8a62"
-                  : entry->tone == TONE_GOOD ? "#5cbf9f"
-                                             : entry->tone == TONE_FAINT ? "#b4bcc6" : "#82b2e8");
+                  entry->tone == TONE_BAD     ? "#ee8a62"
+                  : entry->tone == TONE_GOOD  ? "#5cbf9f"
+                  : entry->tone == TONE_FAINT ? "#b4bcc6"
+                                              : "#82b2e8");
     if (entry->bar.low <= entry->bar.high)
         buffer_format(&canvas->body,
                       "<path d=\"M%.1f %.1fv8v-4H%.1fv-4v8\" stroke=\"currentColor\" "
@@ -99,7 +102,7 @@ void canvas_draw_bars(struct canvas *canvas, const struct table *table)
 
         canvas_text(canvas, 0, y, "start", left - GAP, names.items[row]);
         if (row)
-        draw_bar(canvas, table_entry(table, row - 1, column), &scale, left, width);
+            draw_bar(canvas, table_entry(table, row - 1, column), &scale, left, width);
         canvas_text(canvas, canvas->width, y, "end", right - GAP, figures.items[row]);
         canvas->y += ROW_HEIGHT;
     }

@@ -26,8 +26,8 @@ static void add_plot(struct buffer *out, const struct part *part, const char *cl
 /* Tables of one kind, such as a matrix for each parameter value, may stand side by side. */
 static bool are_panes(const struct part *one, const struct part *other)
 {
-    bool alike = one->kind == PART_TABLE && other->kind == PART_TABLE && *one->text && *other->text &&
-                 one->table.column_count == other->table.column_count;
+    bool alike = one->kind == PART_TABLE && other->kind == PART_TABLE && *one->text &&
+                 *other->text && one->table.column_count == other->table.column_count;
 
     for (size_t i = 0; alike && i < one->table.column_count; i++)
         alike = !(one->table.columns[i].flags & COLUMN_BARS) &&
@@ -77,7 +77,8 @@ static void add_parts(struct buffer *out, const struct document *document)
 static void add_finding(struct buffer *out, const char *finding)
 {
     const char *rest = strstr(finding, "; ");
-    OWNED_MEMORY char *news = xmemdup(finding, rest ? (size_t)(rest - finding) + 2 : strlen(finding));
+    OWNED_MEMORY char *news =
+        xmemdup(finding, rest ? (size_t)(rest - finding) + 2 : strlen(finding));
 
     markup_add(out, "<h1>", news, "");
     if (rest)

@@ -14,7 +14,7 @@ static const char *const rules[] = {
     "overflow-wrap:break-word}",
     "h1{font-size:28px;line-height:1.3;font-weight:650;letter-spacing:-.01em;margin:10px 0 16px}",
     "h1 span{display:block;margin-top:6px;font-size:17px;font-weight:400;letter-spacing:0}",
-"h2{font-size:19px;margin:40px 0 8px;padding-top:16px;border-top:1px solid var(--rule)}",
+    "h2{font-size:19px;margin:40px 0 8px;padding-top:16px;border-top:1px solid var(--rule)}",
     "p{margin:8px 0;max-width:52em}p.faint{font-size:14px}",
     "header p{color:var(--soft);font-size:14px;margin:2px 0}header p.notice{color:var(--notice)}",
     "header pre{margin:0 0 10px}",
@@ -40,14 +40,15 @@ static const char *const rules[] = {
     "td.bars{width:38%;min-width:120px}.bars div{position:relative;height:18px}",
     ".bars b,.bars i,.bars u{position:absolute}",
     ".bars b{top:1px;height:16px;border-radius:2px;background:#2f7ed8;opacity:.6}"
-".bars.faint b{background:#8b949e}",
+    ".bars.faint b{background:#8b949e}",
     ".bars.bad b{background:#ec6b36;opacity:.8}.bars.good b{background:#1a9e77;opacity:.75}",
     ".bars u{top:-7px;bottom:-8px;border-left:1px solid var(--soft)}",
     ".bars i{top:5px;height:8px;border:solid var(--ink);border-width:0 1px;"
     "background:linear-gradient(var(--ink),var(--ink)) center/100% 2px no-repeat}",
     "@media(min-width:900px){.pane{display:inline-block;vertical-align:top;min-width:47%;"
-"margin-right:2%}.pane table{width:100%}}",
-"@media(max-width:640px){body{padding-top:20px}h1{font-size:21px}h1 span{font-size:15px}th,td{padding:6px}"
+    "margin-right:2%}.pane table{width:100%}}",
+    "@media(max-width:640px){body{padding-top:20px}h1{font-size:21px}h1 "
+    "span{font-size:15px}th,td{padding:6px}"
     "table{width:100%}svg.wide{display:none}svg.narrow{display:block;max-width:460px}}",
     "@media print{body{padding:0;font-size:14px}h1{font-size:22px}h2,figcaption{break-after:avoid}"
     "tr,svg,pre{break-inside:avoid}}",

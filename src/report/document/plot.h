@@ -7,7 +7,7 @@
 struct plot_axis {
     const char *unit;     /* as units_value takes it, or "%" for fractions; borrowed; NULL: none */
     bool log;             /* ignored unless every value is positive */
-    bool at_points; /* on x only: the ticks are where the first series has its points */
+    bool at_points;       /* on x only: the ticks are where the first series has its points */
     struct strlist names; /* on x only: where given, 0, 1, 2, ... stand for these */
 };
 

@@ -83,10 +83,9 @@ void columns_fill_cost(struct table *table, const struct report *report, size_t 
                 !report->has_intervals ? xstrdup("")
                 : isnan(cost.value)    ? figures_value_range(judgement->difference, metric->unit)
                                        : figures_percent_range(cost, with_sign));
-    table_adopt(table, tone,
-                xformat("%s%s%s",
-                        report->has_intervals ? stats_verdict_names[judgement->verdict] : "",
-                        report->has_intervals && doubted ? ", " : "",
-                        doubted ? "not verified" : ""));
+    table_adopt(
+        table, tone,
+        xformat("%s%s%s", report->has_intervals ? stats_verdict_names[judgement->verdict] : "",
+                report->has_intervals && doubted ? ", " : "", doubted ? "not verified" : ""));
     table_add_bar(table, tone, cost);
 }

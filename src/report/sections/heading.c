@@ -32,9 +32,9 @@ static char *say_venue(const struct report *report)
     if (result_is_imported(result))
         return xstrdup("imported: the machine is unknown, and the levels are not verified");
     if (report->plan->guest.enabled)
-        return xformat("%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
-                       report->plan->guest.cpu ?: "unknown", kernel ? ", Linux " : "", kernel ?: "",
-                       cpu);
+        return xformat(
+            "%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
+            report->plan->guest.cpu ?: "unknown", kernel ? ", Linux " : "", kernel ?: "", cpu);
     return xformat("measured on %s, %s %s", cpu, json_text_at(result->machine, "os", "Linux"),
                    json_text_at(result->machine, "kernel", "unknown"));
 }
@@ -48,7 +48,10 @@ static char *say_length(const struct result *result)
         return xformat("%zu block%s in %s%s", result->blocks, units_plural(result->blocks), elapsed,
                        ending);
     return xformat("%zu sample%s, %s%s", result->sample_count, units_plural(result->sample_count),
-                   result->pairing == PAIRING_BLOCKS ? "paired in blocks" : result->blocks > 1 ? "unpaired" : "one for each cell", ending);
+                   result->pairing == PAIRING_BLOCKS ? "paired in blocks"
+                   : result->blocks > 1              ? "unpaired"
+                                                     : "one for each cell",
+                   ending);
 }
 
 void section_heading(const struct report *report, struct document *document)
@@ -100,8 +103,7 @@ void section_repeat(const struct report *report, struct document *document)
         const struct result *result = one->result;
         OWNED_MEMORY char *words = text_shell_line(strlist_view(&one->plan->arguments));
         bool imported = result_is_imported(result);
-        OWNED_MEMORY char *command =
-            xformat("spectax %s %s", imported ? "import" : "run", words);
+        OWNED_MEMORY char *command = xformat("spectax %s %s", imported ? "import" : "run", words);
         document_code(document, command);
         if (imported)
             document_paragraph(document, TONE_FAINT, "Imported on %.10s by spectax %s.",

@@ -130,7 +130,9 @@ static void finish_drawing(struct drawing *drawing)
         is_thinned = true;
     }
     if (drawing->is_cut || is_thinned)
-        memory_replace(&drawing->plot->y_title, xformat("%s (at most %d lines of %d points are drawn)", drawing->plot->y_title, MOST_LINES, MOST_POINTS));
+        memory_replace(&drawing->plot->y_title,
+                       xformat("%s (at most %d lines of %d points are drawn)",
+                               drawing->plot->y_title, MOST_LINES, MOST_POINTS));
     strlist_clear(&drawing->names);
 }
 
@@ -140,7 +142,8 @@ static void draw_costs(const struct sweep *sweep, struct document *document)
     const struct plan *plan = report->plan;
     const struct metric *headline = report_headline(report);
     OWNED_MEMORY char *caption =
-        xformat("The cost of each %s%s", plan_factor_count(plan) > 1 ? "factor, averaged over the others" : "level",
+        xformat("The cost of each %s%s",
+                plan_factor_count(plan) > 1 ? "factor, averaged over the others" : "level",
                 report->has_intervals ? ", with 95% intervals" : "");
     struct drawing drawing = {0};
 
@@ -167,7 +170,8 @@ static void draw_means(const struct sweep *sweep, struct document *document)
     const struct plan *plan = report->plan;
     struct drawing drawing = {0};
 
-    begin_drawing(&drawing, sweep, "The mean of each cell", report_headline(report)->name, document);
+    begin_drawing(&drawing, sweep, "The mean of each cell", report_headline(report)->name,
+                  document);
     drawing.plot->y.unit = report_headline(report)->unit;
     drawing.plot->y.log = drawing.plot->x.log;
     for (size_t cell = 0; cell < plan->cell_count; cell++)

@@ -43,7 +43,8 @@ static void add_plot(const struct report *report, const struct toggle *toggle,
         series->colour = lines[line].both;
         series->dashed = !lines[line].is_total;
         for (size_t point = 0; point < toggle->point_count; point++)
-            plot_add_point(series, toggle->points[point].work, share_of(report, toggle, point, line));
+            plot_add_point(series, toggle->points[point].work,
+                           share_of(report, toggle, point, line));
     }
 }
 
@@ -89,10 +90,11 @@ static void say_break_even(const struct toggle *toggle, struct document *documen
                            "Toggling pays for itself at %.0f passes of work, and perhaps at fewer.",
                            work.high);
     else
-        document_paragraph(document, TONE_PLAIN,
-                           "Toggling pays for itself from about %.0f passes, or %s of work (%.0f to "
-                           "%.0f passes).",
-                           work.value, time, work.low, work.high);
+        document_paragraph(
+            document, TONE_PLAIN,
+            "Toggling pays for itself from about %.0f passes, or %s of work (%.0f to "
+            "%.0f passes).",
+            work.value, time, work.low, work.high);
 }
 
 /* The sweep counts from ssbd=off, so that must be the baseline. */
