@@ -1,32 +1,41 @@
-# Every sample starts from a fresh copy, so your tree is only read. A build folder that names the
-# tree by its absolute path, as CMake's does, would escape the copy: configure in `command`.
+# Every sample starts from a fresh copy, so your tree is only read.
 summary: a clean build or test run of a copy of your tree
 
 settings:
   tree: {default: ., type: folder, summary: the source folder}
   command: {default: 'make -j"$(nproc)"', summary: the shell command to time}
-  clean: {default: make clean, summary: "run once in the copy first; without that target, make gets -B"}
+  clean:
+    default: make clean
+    summary: run once in the copy, to clean or configure it; without that target, make gets -B
 
 budget: 10m
 
 setup: |
   set -e
-  copy={dir}/$(echo {tree} {clean} | cksum | tr -d ' ')
-  cp -a {tree}/. "$copy"
-  cd "$copy"
-  if [ {clean} = 'make clean' ]; then
-    make clean || touch "$copy.unclean"
-  else
-    eval {clean}
+  tree=$(cd {tree} && pwd -P)
+  cp -a "$tree/." {dir}/work
+  cd {dir}/work
+  if grep -rlF --include=CMakeCache.txt --include=build.ninja --include=config.status \
+      --include='[Mm]akefile*' -e "$tree/" -e "$tree'" -e "=$tree" -e "= $tree" . >&2; then
+    echo "These name the tree by its full path, so building the copy would change the original." >&2
+    echo "Use a tree that is not configured yet, and configure with --param clean=COMMAND." >&2
+    exit 1
   fi
+  if [ {clean} != 'make clean' ]; then
+    (eval {clean})
+  elif ! make clean; then
+    case " "{command} in
+      *" make"* | *" gmake"*) touch .spectax-unclean ;;
+      *) echo "Give --param clean=COMMAND, or clean=true if the tree is clean." >&2; exit 1 ;;
+    esac
+  fi
+  cd {dir}
+  mv work "$(echo {tree} {clean} {command} | cksum | tr -d ' ')"
 
 prepare: |
-  set -e
-  copy={dir}/$(echo {tree} {clean} | cksum | tr -d ' ')
-  rm -rf {dir}/work {dir}/unclean
-  cp -a "$copy" {dir}/work
-  [ ! -e "$copy.unclean" ] || touch {dir}/unclean
+  cd {dir} && rm -rf work && cp -a "$(echo {tree} {clean} {command} | cksum | tr -d ' ')" work
 
 command: |
-  [ ! -e {dir}/unclean ] || export MAKEFLAGS="$MAKEFLAGS -B"
-  cd {dir}/work && eval {command}
+  cd {dir}/work || exit
+  [ ! -e .spectax-unclean ] || export MAKEFLAGS="$MAKEFLAGS -B"
+  eval {command}

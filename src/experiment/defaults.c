@@ -8,7 +8,7 @@
 #include "plan/check.h"
 
 static const char *const keys[] = {"default", "emulated", "summary", "choices", "type", NULL};
-static const char *const types[] = {"text", "number", "word", "file", "folder", NULL};
+static const char *const types[] = {"text", "number", "word", "file", "folder", "connection", NULL};
 
 const char *defaults_of(const struct node *setting)
 {
@@ -34,6 +34,24 @@ static bool check_path(const char *path, bool is_folder, struct error *err)
            fail(err, ERROR_USAGE, "%s: %s", path, strerror(is_folder ? ENOTDIR : EISDIR));
 }
 
+/* scheme://USER:PASSWORD@host, password=PASSWORD, and Oracle's USER/PASSWORD. */
+static bool check_connection(const char *value, struct error *err)
+{
+    const char *address = strstr(value, "://");
+    const char *at = strrchr(value, '@');
+    size_t user_length = strcspn(value, "/@= ");
+    bool has_password = address
+                            ? at && at > address && memchr(address + 1, ':', (size_t)(at - address))
+                            : user_length && value[user_length] == '/';
+
+    if (!has_password && !strcasestr(value, "password"))
+        return true;
+    error_hint(err,
+               "leave it to the client: ~/.pgpass or $PGPASSWORD, ~/.my.cnf, or an Oracle wallet");
+    return fail(err, ERROR_USAGE,
+                "this seems to hold a password, and the result file would keep it");
+}
+
 static bool check_value(const char *type, const struct strlist *choices, const char *value,
                         struct error *err)
 {
@@ -43,6 +61,8 @@ static bool check_value(const char *type, const struct strlist *choices, const c
         return parse_choice(strlist_view(choices), value, err);
     if (text_equal(type, "number"))
         return parse_whole(value, 1, INT32_MAX, &number, err);
+    if (text_equal(type, "connection"))
+        return check_connection(value, err);
     if (text_equal(type, "word"))
         return text_is_shell_safe(value) ||
                fail(err, ERROR_USAGE, "'%s' is not one plain word", value);

@@ -108,6 +108,17 @@ bool options_apply(const struct source *source, const struct node *entry,
     return true;
 }
 
+/* "off, on" without brackets is one text to YAML, and two levels to whoever wrote it. */
+static void drop_spaces_after_commas(char *text)
+{
+    for (char *comma = text; (comma = strchr(comma, ',')); comma++) {
+        const char *next = comma + 1 + strspn(comma + 1, " ");
+
+        if (comma == text || comma[-1] != '\\')
+            memmove(comma + 1, next, strlen(next) + 1);
+    }
+}
+
 bool options_apply_axes(const struct source *source, const struct node *entry, struct plan *plan,
                         struct error *err)
 {
@@ -117,6 +128,7 @@ bool options_apply_axes(const struct source *source, const struct node *entry, s
 
         if (!text)
             return false;
+        drop_spaces_after_commas(text);
         if (!plan_add_axis(plan, text, text_equal(entry->key, "vary"), err))
             return source_blame(source, item, err);
 

@@ -1,9 +1,11 @@
 #include "experiment/programs.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "experiment/defaults.h"
 #include "plan/check.h"
 
 static int newest_first(const void *left, const void *right)
@@ -30,17 +32,49 @@ static bool list_folders(const struct source *source, struct buffer *path, struc
     return true;
 }
 
-/* `names` are the program's names, best first. The path is absolute, since scripts may cd. */
-static char *find(const struct strlist *names, const char *search_path)
+/* The path is absolute, since scripts may cd. */
+static char *find(const char *name, const char *search_path)
 {
-    for (size_t i = 0; i < names->count; i++) {
-        OWNED_MEMORY char *path = file_find_program(names->items[i], search_path);
-        OWNED_MEMORY char *here = path && *path != '/' ? realpath(".", NULL) : NULL;
+    OWNED_MEMORY char *path = file_find_program(name, search_path);
+    OWNED_MEMORY char *here = path && *path != '/' ? realpath(".", NULL) : NULL;
 
-        if (path)
-            return here ? xformat("%s/%s", here, path) : TAKE(path);
+    if (!path || access(path, X_OK) < 0)
+        return NULL;
+    return here ? xformat("%s/%s", here, path) : TAKE(path);
+}
+
+/* The user has named a build of their own, or several to compare. */
+static bool check_given(char **paths, size_t count, const char *search_path, struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *path = find(paths[i], search_path);
+
+        if (!path)
+            return fail(err, ERROR_USAGE, "there is no program %s", paths[i]);
+        memory_replace(&paths[i], path);
     }
-    return NULL;
+    return true;
+}
+
+static bool settle(const struct source *source, const struct strlist *names, const char *package,
+                   const char *search_path, struct plan *plan, struct error *err)
+{
+    const char *name = names->items[0];
+    size_t axis = plan_find_axis(plan, name);
+    OWNED_MEMORY char *path = plan_constant(plan, name) ? xstrdup(plan_constant(plan, name)) : NULL;
+
+    if (axis != NOT_FOUND)
+        return check_given(plan->axes[axis].values.items, plan->axes[axis].values.count,
+                           search_path, err);
+    if (path && !check_given(&path, 1, search_path, err))
+        return false;
+    for (size_t i = 0; i < names->count && !path; i++)
+        path = find(names->items[i], search_path);
+    if (path)
+        return plan_set_constant(plan, name, path);
+    error_hint(err, "install the package %s, or name the program with --param %s=PATH", package,
+               name);
+    return fail(err, ERROR_UNAVAILABLE, "%s needs %s, which is not installed", source->name, name);
 }
 
 static bool apply_one(const struct source *source, const struct node *program, bool is_first,
@@ -55,19 +89,11 @@ static bool apply_one(const struct source *source, const struct node *program, b
         return false;
     if (!plan_check_own_name(name, err) || !plan_check_room_for_constant(plan, err))
         return source_blame(source, program, err);
-    /* The user has named a build of their own, or several to compare. */
-    if (plan_find_axis(plan, name) != NOT_FOUND || plan_constant(plan, name))
-        return true;
+    if (!settle(source, &names, program->text, buffer_text(search_path), plan, err))
+        return false;
 
-    OWNED_MEMORY char *path = find(&names, buffer_text(search_path));
-    if (!path) {
-        error_hint(err, "install the package %s, or name the program with --param %s=PATH",
-                   program->text, name);
-        return fail(err, ERROR_UNAVAILABLE, "%s needs %s, which is not installed", source->name,
-                    name);
-    }
-    plan_set_constant(plan, name, path);
-    if (is_first) {
+    const char *path = defaults_single_value(plan, name);
+    if (is_first && path) {
         OWNED_MEMORY char *rest = buffer_take(search_path);
 
         buffer_format(search_path, "%.*s:%s", (int)(file_base_name(path) - 1 - path), path, rest);

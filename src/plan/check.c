@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "catalog/workloads.h"
+#include "plan/account.h"
 #include "plan/expand.h"
 #include "plan/reach.h"
 #include "plan/switches.h"
@@ -166,7 +167,8 @@ static bool check_options(const struct plan *plan, struct error *err)
         return fail(err, ERROR_USAGE, "--ready and --service-cpus need --service");
     if (service->cpus && !plan->guest.enabled && !cpus_check(service->cpus, err))
         return fail_within(err, "--service-cpus");
-    if (plan->reader && !tool_reader_find(plan->reader, err))
+    if ((plan->reader && !tool_reader_find(plan->reader, err)) ||
+        !account_of(plan, &(struct account){0}, err))
         return false;
     /* A gate that can never fail would pass every regression. */
     if (!isnan(plan->fail_above) && !plan_factor_count(plan))

@@ -1,9 +1,14 @@
 #include "plan/expand.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/text.h"
+#include "plan/quoting.h"
+
+#define LARGEST_SCRIPT (256 << 10)
 
 static bool is_word_byte(char byte)
 {
@@ -67,12 +72,30 @@ bool expand_any_uses(const struct strlist *texts, const char *name)
     return false;
 }
 
+/* A script file that the hook runs may read the variable. */
+static bool names_file_that_uses(const char *script, const char *name)
+{
+    SCOPED(strlist) words = {0};
+
+    strlist_split(&words, script, " \t\n;&|()<>'\"");
+    for (size_t i = 0; i < words.count; i++) {
+        SCOPED(buffer) text = {0};
+        struct stat status;
+
+        if (stat(words.items[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
+            status.st_size <= LARGEST_SCRIPT && file_read(words.items[i], LARGEST_SCRIPT, &text) &&
+            expand_names_variable(buffer_text(&text), name))
+            return true;
+    }
+    return false;
+}
+
 bool expand_hook_uses(const struct plan *plan, const char *script, const char *name)
 {
     for (size_t i = 0; i < plan->template_count; i++)
         if (strstr(script, plan->templates[i].name) && expand_uses(plan->templates[i].text, name))
             return true;
-    return expand_uses(script, name);
+    return expand_uses(script, name) || names_file_that_uses(script, name);
 }
 
 static bool any_hook_uses(const struct plan *plan, const struct strlist *hooks, const char *name)
@@ -88,10 +111,11 @@ unsigned expand_users(const struct plan *plan, const char *name)
     const struct service_plan *service = &plan->service;
     unsigned users = 0;
 
-    if (expand_any_uses(&plan->command, name) || expand_any_uses(&plan->prepare, name) ||
+    if (expand_any_uses(&plan->command, name) || any_hook_uses(plan, &plan->prepare, name) ||
         expand_uses(plan->input ?: "", name) || strlist_has(&plan->deciding_names, name))
         users |= USED_BY_SAMPLE;
-    if (expand_uses(service->script ?: "", name) || expand_uses(service->ready ?: "", name))
+    if (expand_hook_uses(plan, service->script ?: "", name) ||
+        expand_hook_uses(plan, service->ready ?: "", name))
         users |= USED_BY_SERVICE;
     if (any_hook_uses(plan, &plan->setup, name) || any_hook_uses(plan, &plan->cleanup, name))
         users |= USED_AT_ENDS;
@@ -131,66 +155,22 @@ char *expand_word(const struct plan *plan, size_t cell, const char *word)
     return buffer_take(&expanded);
 }
 
-static char innermost(const struct buffer *open)
-{
-    return open->length ? open->data[open->length - 1] : (char)'(';
-}
-
-/* Keeps the stack of open quotes and parentheses. Returns how many bytes it has taken. */
-static size_t follow_quoting(const char *at, struct buffer *open)
-{
-    char inside = innermost(open);
-
-    if (*at == (inside == '(' ? ')' : inside))
-        buffer_truncate(open, open->length - (open->length > 0));
-    else if (inside == '\'')
-        return 1;
-    else if (*at == '\\' && at[1])
-        return 2;
-    else if (*at == '`' || (inside != '"' && strchr("'\"(", *at)))
-        buffer_add(open, at, 1);
-    else if (text_after(at, "$(")) {
-        buffer_add_text(open, "(");
-        return 2;
-    }
-    return 1;
-}
-
-/* The shell reads a variable's value as text, so a misjudged quote can split it but not run it. */
-static void add_reference(struct buffer *script, const char *name, char inside)
-{
-    OWNED_MEMORY char *variable = expand_variable_name(name);
-
-    if (inside == '"')
-        buffer_format(script, "${%s}", variable);
-    else if (inside == '\'')
-        buffer_format(script, "'\"${%s}\"'", variable);
-    else
-        buffer_format(script, "\"${%s}\"", variable);
-}
-
 char *expand_script(const struct plan *plan, size_t cell, const char *script)
 {
     struct buffer expanded = {0};
-    SCOPED(buffer) open = {0};
+    SCOPED(quoting) quoting = {.script = script};
 
     for (const char *at = script; *at;) {
         OWNED_MEMORY char *name = NULL;
         const char *value = value_at(plan, cell, script, at, &name);
+        OWNED_MEMORY char *variable = value ? expand_variable_name(name) : NULL;
+        size_t length = value ? strlen(name) + 2 : quoting_follow(&quoting, at);
 
-        if (!value) {
-            size_t length = follow_quoting(at, &open);
-
-            buffer_add(&expanded, at, length);
-            at += length;
-            continue;
-        }
-        /* A plain value goes in as it is, which also works in $(( )) and in here-documents. */
-        if (text_is_shell_safe(value))
-            buffer_add_text(&expanded, value);
+        if (value)
+            quoting_add_value(&quoting, variable, value, &expanded);
         else
-            add_reference(&expanded, name, innermost(&open));
-        at += strlen(name) + 2;
+            buffer_add(&expanded, at, length);
+        at += length;
     }
     return buffer_take(&expanded);
 }

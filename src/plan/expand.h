@@ -18,7 +18,7 @@ enum users {
     USED_AT_ENDS = 1 << 2,    /* --setup or --cleanup */
 };
 
-/* Also through a file of the plan's that the hook names. */
+/* Also through a file that the hook names: one of the plan's, or a script. */
 bool expand_hook_uses(const struct plan *plan, const char *script, const char *name);
 /* Which parts of the plan use a name; 0 if none does. */
 unsigned expand_users(const struct plan *plan, const char *name);

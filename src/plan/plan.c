@@ -158,12 +158,17 @@ const char *plan_basis(const struct plan *plan)
 
 char *plan_title(const struct plan *plan)
 {
+    SCOPED(strlist) words = {0};
+
     if (plan->recipe)
         return text_printable(plan->recipe);
+    /* A built-in's settings that vary are in the table. */
+    for (size_t i = 0; i < plan->command.count; i++)
+        if (!plan->workload || !strstr(plan->command.items[i], "={"))
+            strlist_add(&words, plan->command.items[i]);
 
-    OWNED_MEMORY char *line = plan->workload ? strlist_join(&plan->command, " ")
-                                             : text_shell_line(strlist_view(&plan->command));
-
+    OWNED_MEMORY char *line =
+        plan->workload ? strlist_join(&words, " ") : text_shell_line(strlist_view(&words));
     return text_printable(line);
 }
 

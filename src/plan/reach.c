@@ -22,7 +22,21 @@ static const struct {
 };
 
 static const char *const client_tools[] = {
-    "pgbench", "psql", "mysql", "mariadb", "sqlplus", "siege", "wrk", "ab", "redis-benchmark", NULL,
+    "pgbench",
+    "psql",
+    "mysql",
+    "mariadb",
+    "sqlplus",
+    "siege",
+    "wrk",
+    "ab",
+    "redis-benchmark",
+    "redis-cli",
+    "memtier_benchmark",
+    "curl",
+    "wget",
+    "hey",
+    NULL,
 };
 
 bool reach_is_per_task(const struct plan *plan, size_t axis)
@@ -45,35 +59,61 @@ static const char *first_switch(const struct plan *plan, bool per_task)
     return NULL;
 }
 
-/* The words of what gets the task levels, also those inside a script. */
-static void list_words(const struct plan *plan, struct strlist *words)
+/* Each simple command in what gets the task levels, also inside a script. */
+static void list_commands(const struct plan *plan, struct strlist *commands)
 {
     OWNED_MEMORY char *line =
         plan->service.script ? xstrdup(plan->service.script) : strlist_join(&plan->command, " ");
 
-    strlist_split(words, line, " \t\n;&|()");
+    strlist_split(commands, line, "\n;&|()");
+}
+
+/* The words from the program on, without launchers, their options and assignments. */
+static const char *const *split_command(const char *command, struct strlist *words)
+{
+    static const char *const launchers[] = {
+        "sh",      "bash",    "sudo", "env", "exec", "nice",
+        "taskset", "timeout", "time", "do",  "then", NULL,
+    };
+
+    strlist_split(words, command, " \t");
+
+    const char *const *word = strlist_view(words);
+    while (*word && (text_index(launchers, file_base_name(*word)) >= 0 ||
+                     strchr("-0123456789", **word) || strchr(*word, '=')))
+        word++;
+    return word;
+}
+
+static bool check_delegate(const char *command, const char *name, struct error *err)
+{
+    SCOPED(strlist) words = {0};
+    const char *const *program = split_command(command, &words);
+
+    for (size_t i = 0; *program && i < COUNT(delegates); i++) {
+        if (!text_equal(file_base_name(*program), delegates[i].program))
+            continue;
+        for (const char *const *verb = program + 1; *verb; verb++) {
+            if (text_index(delegates[i].verbs, *verb) < 0)
+                continue;
+            error_hint(err, WHAT_REACHES "; or run spectax inside %s", delegates[i].where);
+            return fail(err, ERROR_UNAVAILABLE,
+                        "%s is a task switch, and cannot reach %s behind '%s %s': a daemon "
+                        "starts that, not spectax",
+                        name, delegates[i].where, delegates[i].program, *verb);
+        }
+    }
+    return true;
 }
 
 static bool check_delegates(const struct plan *plan, const char *name, struct error *err)
 {
-    SCOPED(strlist) words = {0};
+    SCOPED(strlist) commands = {0};
 
-    list_words(plan, &words);
-    for (size_t at = 0; at < words.count; at++) {
-        for (size_t i = 0; i < COUNT(delegates); i++) {
-            if (!text_equal(file_base_name(words.items[at]), delegates[i].program))
-                continue;
-            for (size_t verb = at + 1; verb < words.count; verb++) {
-                if (text_index(delegates[i].verbs, words.items[verb]) < 0)
-                    continue;
-                error_hint(err, WHAT_REACHES "; or run spectax inside %s", delegates[i].where);
-                return fail(err, ERROR_UNAVAILABLE,
-                            "%s is a task switch, and cannot reach %s behind '%s %s': a daemon "
-                            "starts that, not spectax",
-                            name, delegates[i].where, delegates[i].program, words.items[verb]);
-            }
-        }
-    }
+    list_commands(plan, &commands);
+    for (size_t i = 0; i < commands.count; i++)
+        if (!check_delegate(commands.items[i], name, err))
+            return false;
     return true;
 }
 
@@ -97,13 +137,17 @@ bool reach_check(const struct plan *plan, struct error *err)
 
 static bool is_client(const struct plan *plan)
 {
-    SCOPED(strlist) words = {0};
+    SCOPED(strlist) commands = {0};
 
-    list_words(plan, &words);
-    for (size_t i = 0; i < words.count; i++)
-        if (text_index(client_tools, file_base_name(words.items[i])) >= 0 ||
-            text_after(words.items[i], "oltp_"))
+    list_commands(plan, &commands);
+    for (size_t i = 0; i < commands.count; i++) {
+        SCOPED(strlist) words = {0};
+        const char *program = file_base_name(*split_command(commands.items[i], &words) ?: "");
+
+        if (text_index(client_tools, program) >= 0 ||
+            (text_equal(program, "sysbench") && strstr(commands.items[i], "oltp")))
             return true;
+    }
     return text_index(client_tools, plan->reader ?: "") >= 0;
 }
 

@@ -7,6 +7,7 @@
 #include "plan/account.h"
 #include "plan/allocator.h"
 #include "plan/expand.h"
+#include "plan/starts.h"
 
 static bool add_prctls(const struct plan *plan, size_t cell, struct job *job)
 {
@@ -107,19 +108,31 @@ void settings_sample_job(const struct plan *plan, size_t cell, struct job *job)
     add_variables(plan, cell, &job->argv, job);
 }
 
-void settings_hook_job(const struct plan *plan, size_t cell, const char *script, struct job *job)
+static void add_script(const struct plan *plan, size_t cell, const char *script, struct job *job)
 {
-    job->how.kind = JOB_HOOK;
     strlist_add_all(&job->argv, LIST("/bin/sh", "-c"));
     strlist_adopt(&job->argv, expand_script(plan, cell, script));
     add_surroundings(plan, job);
+}
+
+void settings_hook_job(const struct plan *plan, size_t cell, const char *script, struct job *job)
+{
+    job->how.kind = JOB_HOOK;
+    add_script(plan, cell, script, job);
     add_variables(plan, cell, NULL, job);
 }
 
 void settings_service_job(const struct plan *plan, size_t cell, struct job *job)
 {
-    settings_hook_job(plan, cell, plan->service.script, job);
+    add_script(plan, cell, plan->service.script, job);
     job->how.kind = JOB_SERVICE_START;
+    /* Cells that differ only in the other names share this server, which must not see one's value.
+     */
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (plan->axes[axis].values.count == 1 || starts_depend_on(plan, axis))
+            add_variable(plan->axes[axis].name, plan_value(plan, cell, axis), job);
+    for (size_t i = 0; i < plan->constant_count; i++)
+        add_variable(plan->constants[i].name, plan->constants[i].value, job);
     job->cpus = plan->service.cpus ? xstrdup(plan->service.cpus) : NULL;
     add_task_levels(plan, cell, job);
 }

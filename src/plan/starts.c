@@ -34,14 +34,19 @@ void starts_list_by(const struct plan *plan, const bool *matters, uint64_t seed,
     }
 }
 
+bool starts_depend_on(const struct plan *plan, size_t axis)
+{
+    return reach_is_per_task(plan, axis) ||
+           expand_users(plan, plan->axes[axis].name) & USED_BY_SERVICE;
+}
+
 void starts_list(const struct plan *plan, size_t block, const size_t *cells, size_t count,
                  struct starts *starts)
 {
     bool matters[PLAN_MOST_AXES];
 
     for (size_t axis = 0; axis < plan->axis_count; axis++)
-        matters[axis] = reach_is_per_task(plan, axis) ||
-                        expand_users(plan, plan->axes[axis].name) & USED_BY_SERVICE;
+        matters[axis] = starts_depend_on(plan, axis);
     /* Apart from the streams that order the boots and the cells. */
     starts_list_by(plan, matters, random_stream(~plan->seed, block).state,
                    &(struct start){(size_t *)cells, count}, starts);

@@ -13,6 +13,7 @@ struct starts {
     size_t count;
 };
 
+bool starts_depend_on(const struct plan *plan, size_t axis);
 /* Groups these cells, in the order that the groups take in this block. */
 void starts_list(const struct plan *plan, size_t block, const size_t *cells, size_t count,
                  struct starts *starts);

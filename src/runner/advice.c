@@ -15,6 +15,12 @@ static void advise_on_axis(const struct plan *plan, const struct axis *axis,
                        "%s reads back as set, but emulation gives it no effect: an emulated CPU "
                        "does not speculate",
                        axis->name);
+    if (factor && factor->proof == PROOF_PRCTL && !plan->warmup && !plan->workload &&
+        !plan->service.script)
+        strlist_format(warnings,
+                       "with no warm-up, only the command's first process is checked for changing "
+                       "%s itself, and not its threads or children",
+                       axis->name);
     if (!factor && axis->values.count > 1 && expand_users(plan, axis->name) == USED_AT_ENDS)
         strlist_format(warnings,
                        "only --setup or --cleanup uses {%s}, and they run for all its values at "
@@ -23,13 +29,25 @@ static void advise_on_axis(const struct plan *plan, const struct axis *axis,
                        axis->name);
 }
 
-static void advise_on_hygiene(const struct plan *plan, struct strlist *warnings)
+static void advise_on_ib(const struct plan *plan, const struct machine *machine,
+                         struct strlist *warnings)
+{
+    if (plan_find_axis(plan, "ib") != NOT_FOUND && !plan_boots(plan) &&
+        !strlist_has(&machine->conditional_mechanisms, "stibp"))
+        strlist_add(
+            warnings,
+            "on this machine ib switches IBPB alone, not STIBP. IBPB is paid only on a "
+            "switch between processes, so the threads of one, as in pingpong, show no cost");
+}
+
+static void advise_on_machine(const struct plan *plan, struct strlist *warnings)
 {
     SCOPED(machine) machine = {0};
     const char *key;
     json_t *check;
 
     machine_describe_this(&machine);
+    advise_on_ib(plan, &machine, warnings);
     machine.hygiene = hygiene_survey(&machine);
     json_object_foreach (machine.hygiene, key, check) {
         /* A guest has its own kernel, clock and processes. */
@@ -63,5 +81,5 @@ void advice_list(const struct plan *plan, bool mixed_cores, struct strlist *warn
     if (mixed_cores && !plan->cpus)
         strlist_add(warnings, "this CPU has cores of more than one type, so timings may fall into "
                               "two clusters: choose one type with --cpus");
-    advise_on_hygiene(plan, warnings);
+    advise_on_machine(plan, warnings);
 }

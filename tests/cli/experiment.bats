@@ -193,3 +193,23 @@ END
     spectax_exits 2 run sql
     says "--param query="
 }
+
+@test "a value arrives unchanged after a comment and in here-documents" {
+    cat >study.yaml <<'END'
+param: {x: ['a  $b'], y: "1, 2"}
+runs: 1
+warmup: 0
+command: |
+  # don't forget
+  echo {x} $((1 << 1)) >out
+  cat <<EOF >>out
+  it's {x}
+  EOF
+  cat <<'EOF' >>out
+  {x}
+  EOF
+  echo {x} >>out; echo "[{y}]" >>levels
+END
+    spectax_exits 0 run study.yaml
+    [[ $(cat out) == $'a  $b 2\nit\'s a  $b\na  $b\na  $b' && $(sort levels | xargs) == '[1] [2]' ]]
+}

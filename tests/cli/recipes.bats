@@ -95,7 +95,7 @@ study() {
     SERVER=$!
     export PGHOST=$PLACE PGUSER=me
     eventually "$bin/pg_isready" -q -d postgres
-    echo 'SELECT pg_sleep(0.1); SELECT pg_sleep(0.1), generate_series(1, 1);' >'my query.sql'
+    printf '%s\n' '\timing' 'SELECT pg_sleep(0.1);' '\timing' 'SELECT pg_sleep(0.1);' >'my query.sql'
     echo 'SELECT * FROM absent;' >bad.sql
     spectax_exits 0 run --json --runs 2 --param 'query=my query.sql' --param database=postgres sql
     holds '.cells[0].metrics | .elapsed.center >= 0.2 and .elapsed.center < .wall.center'
@@ -131,4 +131,38 @@ study() {
     cd project
     spectax_exits 0 run --runs 2 --param 'command=make && ./hello' build
     [[ $(wc -l <../built) == 7 && $(ls -l --full-time .) == "$before" ]]
+}
+
+@test "build never times a tree that it could not clean, or one that leads back to the original" {
+    make_c_project
+    spectax_exits 1 run --runs 1 --param tree=project --param 'command=cc hello.c' build
+    says "--param clean="
+    spectax_exits 0 run --runs 1 --param tree=project --param 'command=test -e "$(cat here)/here"' \
+        --param 'clean=pwd >here' build
+    make -s -C project
+    printf 'clean:\n\trm %s/project/hello\n' "$(pwd -P)" >>project/Makefile
+    spectax_exits 1 run --runs 1 --param tree=project build
+    says "would change the original"
+    [[ -e project/hello ]]
+}
+
+@test "sql keeps passwords out of the result" {
+    touch query.sql
+    for database in postgresql://me:secret@/db 'dbname=db password=secret' me/secret@db; do
+        spectax_exits 2 run --param query=query.sql --param "database=$database" sql
+        says "password"
+        lacks "$stderr" secret
+    done
+    for database in postgresql://me@host:5432/db 'host=/run dbname=db' /@wallet; do
+        spectax_exits 0 run --dry-run --param query=query.sql --param "database=$database" sql
+    done
+}
+
+@test "a program of the user's own may have a relative path, and brings its companions" {
+    mkdir bin
+    ln -s "$(command -v redis-server)" "$(command -v redis-cli)" bin
+    spectax_exits 0 run --dry-run --json --param redis-server=bin/redis-server redis
+    holds '.plan | (.axes[0].values[0] | startswith("/")) and (.constants["redis-cli"] | contains("work/bin"))'
+    spectax_exits 2 run --param redis-server=bin/absent redis
+    says "no program bin/absent"
 }

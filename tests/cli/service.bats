@@ -147,6 +147,7 @@ nothing_is_left() {
     says "cannot reach the container behind 'docker run'"
     says "--reboot"
     spectax_exits 3 run --vary allocator --service 'sudo docker run -p {port}:80 nginx' -- true
+    spectax_exits 0 run --dry-run --vary allocator -- make docker run
     spectax_exits 0 run --dry-run --vary allocator -- psql -c 'SELECT 1'
     says "cannot reach a server that spectax did not start"
 }
@@ -183,4 +184,14 @@ END
         -- sh -c 'fincore -bno RES {dir}/data >after'
     (($(cat before) >= 1000000 && $(cat after) == 0))
     says "--guest or --change-system"
+}
+
+@test "a script that reads a level from its variable gets each level" {
+    printf '#!/bin/sh\necho "$1 $SPECTAX_M ${SPECTAX_N:-unset}" >>log\n' >note
+    sed -i 's/SPECTAX_N/SPECTAX_\\\nN/' note
+    chmod +x note
+    spectax_exits 0 run --runs 1 --vary m=a,z --vary n=1,2 --setup './note setup' \
+        --service './note start; touch {dir}/up; exec sleep 600' "${READY[@]}" -- true '{n}'
+    [[ $(sort log | cut -d' ' -f1,2 | xargs) == 'setup a setup z start a start z' ]]
+    [[ $(grep -c 'start . unset' log) == 2 ]]
 }
