@@ -108,7 +108,7 @@ struct activity activity_of_runs(const json_t *counted, const json_t *timed)
     activity.wall_s = number_at(counted, "wall_s");
     activity.faults = number_at(counted, "faults");
     activity.switches = number_at(counts ?: counted, "switches");
-    activity.read_writes = NAN;
+    activity.read_writes = number_at(counted, "read_writes");
     activity.interrupts = activity_interrupts(
         number_at(counted, "interrupts"), number_at(counted, "cpu_s"),
         number_at(counted, "machine_cpu_s"), activity.wall_s * number_at(counted, "cpus"));

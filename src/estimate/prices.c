@@ -16,14 +16,15 @@
 
 static const struct {
     const char *mechanism;
-    const char *timed; /* its name among the agent's primitives, or NULL */
-    enum primitive published;
+    const char *timed;        /* its name among the agent's primitives, or NULL */
+    enum primitive published; /* PRIMITIVES: the table has none */
     double per_event;
 } primitives[] = {
     {"pti", NULL, PRIMITIVE_CR3_SWAP, 2},
     {"verw", "verw", PRIMITIVE_VERW, 1},
     {"rsb-fill", "rsb_fill", PRIMITIVE_RSB_FILL, 1},
     {"ibpb", NULL, PRIMITIVE_IBPB, 1},
+    {"bhb-clear", "bhb_clear", PRIMITIVES, 1},
 };
 
 bool market_lists(const struct market *market, const char *list, const char *mechanism)
@@ -106,7 +107,8 @@ static bool find_primitive(const struct market *market, const char *mechanism, s
     }
 
     double hz = number_at(market->primitives, "tsc_hz");
-    if (text_equal(market->basis, "emulated") || !(hz > 0))
+    if (text_equal(market->basis, "emulated") || !(hz > 0) ||
+        primitives[row].published == PRIMITIVES)
         return false;
     price->method = "published";
     price->event_s =
@@ -117,6 +119,21 @@ static bool find_primitive(const struct market *market, const char *mechanism, s
     snprintf(price->source, sizeof(price->source), "published for %s",
              generation ?: "other CPUs, as there is no figure for this one");
     return true;
+}
+
+/* As under retbleed=ibpb and spec_rstack_overflow=ibpb. */
+static bool has_ibpb_on_entry(const struct market *market)
+{
+    const json_t *states = json_object_get(market->machine, "vulnerabilities");
+
+    for (const char *const *name = LIST("retbleed", "spec_rstack_overflow"); *name; name++) {
+        const char *rest =
+            text_after(json_text_at(json_object_get(states, *name), "raw", ""), "Mitigation: IBPB");
+
+        if (rest && !text_after(rest, " on VMEXIT"))
+            return true;
+    }
+    return false;
 }
 
 bool prices_find(const struct market *market, const char *mechanism, struct price *price,
@@ -138,10 +155,13 @@ bool prices_find(const struct market *market, const char *mechanism, struct pric
     /* A calibrated refill already holds how other code differs from the loop. */
     if (price->refill.kind != REFILL_CALIBRATED)
         price->event_s = range_widen(price->event_s, LOOP_WITHIN);
-    /* Threads of one process, and a return from idle, switch without it. */
-    if (text_equal(mechanism, "ibpb"))
-        price->event_s =
-            (struct interval){price->event_s.value, 0, price->event_s.high * IBPB_AT_MOST};
+    if (!text_equal(mechanism, "ibpb"))
+        return true;
+    price->event_s.high *= IBPB_AT_MOST;
+    if (has_ibpb_on_entry(market))
+        price->taxes = TAXES_ENTRIES;
+    else
+        price->event_s.low = 0; /* threads of one process switch without it */
     return true;
 }
 

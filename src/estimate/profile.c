@@ -60,7 +60,7 @@ struct sampling_facts profile_facts(const struct result *result)
         const json_t *answer = json_object_get(record, "observed");
         const json_t *samples = json_object_get(answer, "samples");
 
-        facts.refusal = json_text_at(answer, "sample_refusal", facts.refusal);
+        facts.counters_took_turns |= number_at(answer, "counted_part") < 0.99;
         facts.exists |= samples != NULL;
         facts.by_timer |= text_equal(json_text_at(samples, "clock", ""), "timer");
         facts.kernel_unseen |= text_equal(json_text_at(samples, "kernel", ""), "unseen");
@@ -188,16 +188,15 @@ static int furthest_first(const void *left_item, const void *right_item)
                            : strcmp(left->symbol, right->symbol);
 }
 
-/* Each group follows its furthest mover, and ordinary code comes last. */
+/* Each group, and ordinary code too, follows its furthest mover. */
 static void gather_groups(struct movements *movements)
 {
     struct movement *items = movements->items;
-    size_t placed = 0;
 
-    for (size_t first = 0; first < movements->count; first = first < placed ? placed : first + 1) {
-        const char *group = items[first].group;
+    for (size_t placed = 0; placed < movements->count;) {
+        const char *group = items[placed].group;
 
-        for (size_t i = first; group && i < movements->count; i++) {
+        for (size_t i = placed; i < movements->count; i++) {
             struct movement moved = items[i];
 
             if (moved.group != group)

@@ -27,8 +27,8 @@ struct sampling_facts {
     bool by_timer;
     bool kernel_unseen;
     bool kernel_unnamed;
+    bool counters_took_turns;
     double lost;
-    const char *refusal; /* or NULL */
 };
 
 struct sampling_facts profile_facts(const struct result *result);

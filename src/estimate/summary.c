@@ -165,7 +165,10 @@ static void add_mechanism(struct sheet *sheet, const struct mechanism *mechanism
     } else if (mechanism_taxes(name, &taxes, &flushes)) {
         add_counted(sheet, name, is_running);
     } else {
-        omit(sheet, name, "it slows ordinary code, which neither counts nor samples show");
+        OWNED_MEMORY char *reason =
+            xformat("no count or sample shows its cost, which falls on %s", mechanism->pays);
+
+        omit(sheet, name, reason);
     }
 }
 

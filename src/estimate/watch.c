@@ -357,6 +357,7 @@ bool watch(const struct watch_target *target, double duration_s, const struct ob
                                                wall_s * (double)sysconf(_SC_NPROCESSORS_ONLN));
     conclude_counts(&watching, activity);
     conclude_samples(&watching, activity);
+    watch_warn_of_protections(&watching.ledger, &activity->warnings);
 
     OWNED_MEMORY char *wall = units_value(wall_s, "s");
     if (has_vanished(&watching) || watching.interrupted)

@@ -17,6 +17,8 @@ bool watch_target_process(struct watch_target *target, const char *pid, struct e
 bool watch_target_cgroup(struct watch_target *target, const char *path, struct error *err);
 void watch_target_machine(struct watch_target *target);
 void watch_target_clear(struct watch_target *target);
+/* A container's or a sandbox's processes may have SSBD or STIBP on without their owner knowing. */
+void watch_warn_of_protections(const struct ledger *ledger, struct strlist *warnings);
 
 /* An interrupt, or the end of the last process, ends it early with a warning. Idleness fails. */
 bool watch(const struct watch_target *target, double duration_s, const struct observer *observer,

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -89,4 +90,33 @@ void watch_target_clear(struct watch_target *target)
 {
     free(target->cgroup);
     free(target->title);
+}
+
+void watch_warn_of_protections(const struct ledger *ledger, struct strlist *warnings)
+{
+    static const char *const signs[][2] = {
+        {"Speculation_Store_Bypass:\tthread*mitigated", "ssbd"},
+        {"SpeculationIndirectBranch:\tconditional*disabled", "ibpb and stibp"},
+    };
+
+    for (size_t i = 0; i < ledger->member_count; i++) {
+        OWNED_MEMORY char *path = xformat("/proc/%d/status", ledger->members[i].pid);
+        SCOPED(buffer) status = {0};
+        SCOPED(strlist) lines = {0};
+
+        file_read(path, (size_t)1 << 20, &status);
+        strlist_split(&lines, buffer_text(&status), "\n");
+        for (size_t line = 0; line < lines.count; line++) {
+            for (size_t sign = 0; sign < COUNT(signs); sign++) {
+                if (fnmatch(signs[sign][0], lines.items[line], 0) != 0)
+                    continue;
+
+                OWNED_MEMORY char *text =
+                    xformat("a watched process runs with %s, which is not in the estimate and can "
+                            "cost more than all the rest",
+                            signs[sign][1]);
+                strlist_add_once(warnings, text);
+            }
+        }
+    }
 }

@@ -106,6 +106,19 @@ as_nobody() {
     holds '.not_estimated | index("retpoline")'
 }
 
+@test "IBPB is priced for each entry where the kernel says so, and else for each switch" {
+    needs_counting
+    [[ $(uname -m) == x86_64 ]] || skip "the published table is of x86 CPUs"
+    stand_in /sys/devices/system/cpu/vulnerabilities/spectre_v2 \
+        'Mitigation: Enhanced / Automatic IBRS; IBPB: always-on; BHI: SW loop, KVM: SW loop'
+    spectax_exits 0 estimate --json -- true
+    holds '.costs | any(.mechanism == "ibpb" and (.detail | contains("a context switch")))'
+    holds '.costs | any(.mechanism == "bhb-clear" and .method == "primitive" and .share > 0)'
+    stand_in /sys/devices/system/cpu/vulnerabilities/retbleed 'Mitigation: IBPB; SMT disabled'
+    spectax_exits 0 estimate --json -- true
+    holds '.costs | any(.mechanism == "ibpb" and (.detail | contains("a kernel entry")))'
+}
+
 @test "a watched process's calls are counted in windows, and it is left as it was" {
     needs_counting
     start_watched sh -c 'dd if=/dev/zero of=/dev/null bs=1 & trap "kill $!" TERM; wait'
@@ -169,6 +182,7 @@ as_nobody() {
     [[ $status == 0 ]]
     jq -e '.events.syscalls == null' <<<"$output" >/dev/null || skip "this user may count"
     holds '.cpu_seconds > 0 and .events.page_faults > 0 and .total.share == null'
+    holds '.events.reads_and_writes | . == null or (. >= 2000 and . < 2040)'
     holds '.costs == [] and (.not_estimated | index("verw"))'
     says "CAP_BPF"
     as_nobody ./program report
@@ -255,7 +269,7 @@ END
     cc -O1 -o spin spin.c
     spectax_exits 0 run --json --profile --runs 3 --warmup 0 --vary way=old,new -o result -- ./spin '{way}'
     [[ $stderr != *"there is no profile"* ]] || skip "$stderr"
-    holds '.profile.differences[0].symbols[:2] | sort_by(.symbol)
+    holds '.profile.differences[0].symbols | map(select(.symbol | endswith("_way"))) | sort_by(.symbol)
         | map(.symbol) == ["new_way", "old_way"] and .[0].baseline_share == 0 and .[0].share > 0.5
           and .[0].change_low > 0 and .[1].change_high < 0'
     holds '.profile | .clock == "cycles" or (.notes | any(contains("blind while interrupts are off")))'

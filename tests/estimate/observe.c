@@ -48,6 +48,9 @@ TEST(thunks_and_instructions_are_known)
     assert_contains(landmark_of("entry_SYSENTER_32_[k]")->group, "pti");
     assert_null(landmark_of("srso_safe_ret"));
     assert_null(landmark_for_thunks("pti"));
+    assert_string_equal(
+        landmark_instruction("9090909090909090900f22df909090909090909090909090", "x86_64"),
+        "mov to cr3");
     assert_null(landmark_instruction("9090909090909090909090900f002d010203049090909090", "x86_64"));
     assert_null(landmark_instruction("0f05", "x86_64"));
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "agent/observe/answer.h"
@@ -129,9 +130,32 @@ static double read_switches(pid_t pid)
     return sum;
 }
 
-static bool read_account(const struct ledger *ledger, pid_t pid, struct account *account)
+static double read_writes_in(const char *task)
 {
     SCOPED(buffer) text = {0};
+
+    read_path(&text, "/proc/%s/io", task);
+    return number_after(&text, "syscr:") + number_after(&text, "syscw:");
+}
+
+struct usage ledger_reaped(void)
+{
+    struct rusage usage = {0};
+    double own_read_writes = read_writes_in("thread-self");
+
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (struct usage){
+        .cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                 (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
+        .faults = (double)usage.ru_minflt + (double)usage.ru_majflt,
+        .switches = (double)usage.ru_nvcsw + (double)usage.ru_nivcsw,
+        .read_writes = read_writes_in("self") - own_read_writes,
+    };
+}
+
+static bool read_account(const struct ledger *ledger, pid_t pid, struct account *account)
+{
+    OWNED_MEMORY char *task = xformat("%d", pid);
     struct timespec time;
     clockid_t clock;
 
@@ -141,8 +165,7 @@ static bool read_account(const struct ledger *ledger, pid_t pid, struct account 
         return false;
     account->own.cpu_s = (double)time.tv_sec + clock_seconds(time.tv_nsec);
     account->own.switches = ledger->counter ? NAN : read_switches(pid);
-    read_path(&text, "/proc/%d/io", pid);
-    account->own.read_writes = number_after(&text, "syscr:") + number_after(&text, "syscw:");
+    account->own.read_writes = read_writes_in(task);
     return true;
 }
 
@@ -354,6 +377,8 @@ void ledger_scan(struct ledger *ledger)
     if (ledger->scope == LEDGER_MACHINE) {
         struct machine_usage machine = ledger_machine();
 
+        /* The observer's own work is no part of the machine's. */
+        machine.usage.cpu_s -= (double)clock() / CLOCKS_PER_SEC;
         if (!ledger->scans)
             ledger->machine_at_open = machine;
         ledger->used = machine.usage;

@@ -62,6 +62,8 @@ bool ledger_has_living(const struct ledger *ledger);
 void ledger_list_threads(pid_t pid, pid_t **threads, size_t *count);
 void ledger_clear(struct ledger *ledger);
 
+/* Of the children that the caller has waited for. */
+struct usage ledger_reaped(void);
 /* Since boot. */
 struct machine_usage ledger_machine(void);
 /* sum += weight * term */

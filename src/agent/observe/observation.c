@@ -3,13 +3,11 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <malloc.h>
-#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -59,20 +57,6 @@ static void take_up_capabilities(void)
     for (size_t i = 0; i < COUNT(sets); i++)
         sets[i].effective = sets[i].permitted;
     syscall(SYS_capset, &header, sets);
-}
-
-static struct usage usage_of_reaped(void)
-{
-    struct rusage usage = {0};
-
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (struct usage){
-        .cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                 (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
-        .faults = (double)usage.ru_minflt + (double)usage.ru_majflt,
-        .switches = (double)usage.ru_nvcsw + (double)usage.ru_nivcsw,
-        .read_writes = NAN,
-    };
 }
 
 /* Only copies: naming the addresses waits until the clock has stopped. */
@@ -158,7 +142,7 @@ struct observation *observation_begin(const struct job *job)
     if (asks(observation, TASK_COUNT))
         start_counting(observation);
     if (asks(observation, TASK_USAGE)) {
-        observation->reaped_before = usage_of_reaped();
+        observation->reaped_before = ledger_reaped();
         observation->machine_before = ledger_machine();
         observation->start_ns = clock_now_ns();
     }
@@ -172,7 +156,7 @@ struct observation *observation_begin(const struct job *job)
 static void answer_usage(struct observation *observation, struct buffer *answer)
 {
     struct machine_usage machine = ledger_machine();
-    struct usage used = usage_of_reaped();
+    struct usage used = ledger_reaped();
 
     answer_number(answer, "wall_s", clock_seconds_since(observation->start_ns));
     answer_number(answer, "interrupts",

@@ -66,7 +66,7 @@ double primitives_time_call(void)
                          "dec %0\njnz 9b\nadd $136, %%rsp" \
                          : "+D"(times) \
                          : \
-                         : "rax", "cc", "memory"); \
+                         : "rax", "rcx", "cc", "memory"); \
     }
 
 /* Only the form with a memory operand clears the buffers, in any ring. */
@@ -83,6 +83,12 @@ DEFINE_REPEATER(repeat_retpoline,
 DEFINE_REPEATER(repeat_rsb_fill, "",
                 "mov $16, %%eax\n1: call 2f\nint3\n2: call 3f\nint3\n3: add $16, %%rsp\n"
                 "dec %%eax\njnz 1b\nlfence\n")
+
+/* Intel's short sequence that overwrites the branch history: five rounds of five jumps. */
+DEFINE_REPEATER(repeat_bhb_clear, "",
+                "mov $5, %%ecx\ncall 1f\njmp 5f\n.p2align 6\n1: call 2f\nret\n.p2align 6\n"
+                "2: mov $5, %%eax\n3: jmp 4f\nnop\n4: dec %%eax\njnz 3b\ndec %%ecx\njnz 1b\nret\n"
+                "5: lfence\n")
 
 static void answer_primitive(struct buffer *answer, const char *name, repeater *repeat)
 {
@@ -120,6 +126,7 @@ void primitives_answer(struct buffer *answer)
     answer_primitive(answer, "indirect_call", repeat_indirect_call);
     answer_primitive(answer, "retpoline", repeat_retpoline);
     answer_primitive(answer, "rsb_fill", repeat_rsb_fill);
+    answer_primitive(answer, "bhb_clear", repeat_bhb_clear);
     answer_number(answer, "tsc_hz",
                   (double)(__rdtsc() - start_ticks) / clock_seconds_since(start_ns));
     answer_close(answer, "}");

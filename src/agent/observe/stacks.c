@@ -145,6 +145,9 @@ struct stacks *stacks_new(const struct sampler *sampler, const struct ledger *le
 
     stacks->with_chains = sampler->with_chains;
     APPEND(stacks->images, stacks->image_count)->path = xstrdup("kernel");
+    /* A watch digests as it goes, and must not be held up then. */
+    if (!stacks->with_chains)
+        symbols_for(stacks, KERNEL_IMAGE);
     for (size_t i = 0; stacks->with_chains && i < ledger->member_count; i++)
         read_running(stacks, ledger->members[i].pid);
     return stacks;

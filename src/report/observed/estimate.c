@@ -48,6 +48,7 @@ char *observed_estimate_finding(const json_t *estimate)
     OWNED_MEMORY char *omitted = names_of(estimate, "not_estimated_details", "conditional", false);
     OWNED_MEMORY char *share = figures_percent(total.value, false);
     OWNED_MEMORY char *range = figures_percent_range(total, false);
+    const char *which = *omitted ? " that could be priced" : "";
     SCOPED(buffer) text = {0};
 
     if (isnan(total.value))
@@ -57,11 +58,11 @@ char *observed_estimate_finding(const json_t *estimate)
         buffer_add_text(&text, "No mitigation runs here that every process pays for.");
     else if (*predicted)
         buffer_format(&text,
-                      "With %s on, mitigations would take an estimated %s of the CPU time (%s).",
-                      predicted, share, range);
+                      "With %s on, mitigations%s would take an estimated %s of the CPU time (%s).",
+                      predicted, which, share, range);
     else
-        buffer_format(&text, "Mitigations take an estimated %s of the CPU time (%s).", share,
-                      range);
+        buffer_format(&text, "Mitigations%s take an estimated %s of the CPU time (%s).", which,
+                      share, range);
     if (*omitted && !isnan(total.value))
         buffer_format(&text, " That leaves out %s.", omitted);
     if (json_is_true(json_object_get(estimate, "emulated")))

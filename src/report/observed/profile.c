@@ -4,12 +4,14 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "estimate/range.h"
 #include "report/document/csv.h"
 #include "report/figures.h"
 #include "report/observed/observed.h"
 
 #define SYMBOLS_SHOWN 12
 #define SYMBOLS_KEPT 40
+#define NOTABLE_SHARE 0.05
 #define OTHER_CODE "other code"
 
 /* A cell's baseline, or NOT_FOUND. False when the cell has no table of its own. */
@@ -43,39 +45,61 @@ static void list_notes(const struct sampling_facts *facts, struct strlist *notes
         strlist_add(notes, "Some samples were lost, because they came faster than they were read.");
 }
 
+static void add_group_row(struct table *table, const char *group)
+{
+    table_add(table, TONE_STRONG, group ?: OTHER_CODE);
+    for (size_t column = 1; column < table->column_count; column++) {
+        if (table->columns[column].flags & COLUMN_BARS)
+            table_add_bar(table, TONE_PLAIN, RANGE_UNKNOWN);
+        else
+            table_add(table, TONE_PLAIN, "");
+    }
+}
+
+/* `before` is NULL where there is no baseline. */
 static void add_movements(struct table *table, const struct movements *movements,
                           const char *before, const char *after)
 {
-    table_add_column(table, "mechanism", COLUMN_LEFT);
-    table_add_column(table, "symbol", COLUMN_KEY | COLUMN_CODE);
+    table_add_column(table, "mechanism and symbol", COLUMN_KEY);
     if (before)
         table_add_column(table, before, COLUMN_RIGHT);
     table_add_column(table, *after ? after : "share", COLUMN_RIGHT);
-    if (before)
+    if (before) {
         table_add_column(table, "change (95%)", COLUMN_RIGHT);
-    table_add_column(table, "hot spot", COLUMN_LEFT);
-    if (before)
         table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
-
+    }
     for (const struct movement *one = movements->items; one < movements->items + movements->count;
          one++) {
-        bool opens_group = one == movements->items || one->group != one[-1].group;
-        bool grew = one->change.low > 0;
-        enum tone tone = grew ? TONE_BAD : TONE_PLAIN;
+        enum tone tone = one->change.low > 0 ? TONE_BAD : TONE_PLAIN;
 
-        table_add(table, TONE_PLAIN, opens_group ? one->group ?: OTHER_CODE : "");
-        table_add(table, TONE_PLAIN, one->symbol);
+        if (one == movements->items || one->group != one[-1].group)
+            add_group_row(table, one->group);
+        table_adopt(table, TONE_PLAIN, xformat("  %s", one->symbol));
         if (before)
             table_adopt(table, TONE_PLAIN, figures_percent(one->before, false));
         table_adopt(table, tone, figures_percent(one->after, false));
-        if (before)
+        if (before) {
             table_adopt(table, TONE_PLAIN, figures_percent_range(one->change, true));
-        table_adopt(table, TONE_PLAIN,
-                    one->hot_spot ? xformat("%s: %.0f%%", one->hot_spot, 100 * one->hot_part)
-                                  : xstrdup(""));
-        if (before)
             table_add_bar(table, tone, one->change);
+        }
     }
+}
+
+/* A bare offset is worth a mention only in a symbol that matters. */
+static void add_hot_spots(struct document *document, const struct movements *movements)
+{
+    SCOPED(buffer) spots = {0};
+
+    for (const struct movement *one = movements->items; one < movements->items + movements->count;
+         one++) {
+        if (!one->hot_spot ||
+            (*one->hot_spot == '+' && fmax(one->before, one->after) < NOTABLE_SHARE))
+            continue;
+        buffer_separate(&spots, ", ");
+        buffer_format(&spots, "%s (%s: %.0f%%)", one->symbol, one->hot_spot, 100 * one->hot_part);
+    }
+    if (spots.length)
+        document_paragraph(document, TONE_PLAIN, "Hot instructions: %s.", spots.data);
 }
 
 static void add_profile(const struct report *report, size_t baseline, size_t cell,
@@ -101,9 +125,10 @@ static void add_profile(const struct report *report, size_t baseline, size_t cel
                : xformat("The hottest symbols%s%s (%.0f samples)", *params ? " at " : "", params,
                          movements.samples[1]);
     add_movements(document_table(document, caption), &movements, before, after);
+    add_hot_spots(document, &movements);
 }
 
-static void add_counters(const struct report *report, struct document *document)
+static bool add_counters(const struct report *report, struct document *document)
 {
     struct table *table = NULL;
     OWNED_JSON json_t *columns = NULL;
@@ -137,6 +162,7 @@ static void add_counters(const struct report *report, struct document *document)
                             ? units_value(json_number_value(json_object_get(counters, name)), "")
                             : xstrdup("not counted"));
     }
+    return table != NULL;
 }
 
 void observed_profile_sections(const struct report *report, struct document *document)
@@ -155,7 +181,10 @@ void observed_profile_sections(const struct report *report, struct document *doc
         OWNED_MEMORY char *text = strlist_join(&notes, " ");
         document_paragraph(document, TONE_FAINT, "%s", text);
     }
-    add_counters(report, document);
+    if (add_counters(report, document) && facts.counters_took_turns)
+        document_paragraph(
+            document, TONE_FAINT,
+            "The events took turns on the CPU's counters, and are scaled up to the whole sample.");
 }
 
 static json_t *difference_to_json(const struct report *report, size_t baseline, size_t cell)
