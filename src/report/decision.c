@@ -59,7 +59,11 @@ static size_t sibling(const struct report *report, size_t cell, size_t axis, siz
 static struct judgement judge_move(const struct report *report, size_t from, size_t to)
 {
     const struct weighted_cell cells[] = {{to, 1}, {from, -1}};
+    struct interval unknown = {NAN, NAN, NAN};
 
+    /* No choice can rest on the speed of requests that failed. */
+    if (report->failing[from] || report->failing[to])
+        return (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR};
     return report_judge(report, cells, COUNT(cells), report->plan->headline);
 }
 

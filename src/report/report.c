@@ -35,6 +35,10 @@ static struct judgement judge_cells(const struct report *report, const struct es
     for (size_t i = 0; i < count; i++)
         judging.withhold_same |= !result_is_verified(report->result, cells[i].cell) ||
                                  result_is_coarse(report->result, cells[i].cell, metric);
+    /* A server that refuses its requests is quick about it. */
+    for (size_t i = 0; i < count && metric != plan_find_metric(report->plan, "errors"); i++)
+        judging.withhold_better |= report->failing[cells[i].cell];
+    judging.withhold_same |= judging.withhold_better;
     return stats_judge(estimate, &judging);
 }
 
@@ -125,6 +129,21 @@ static bool any_has_interval(const struct report *report)
     return !report->comparisons.count && report->result->blocks > 1;
 }
 
+static void find_failing(struct report *report)
+{
+    const struct result *result = report->result;
+    size_t errors = plan_find_metric(report->plan, "errors");
+
+    report->failing = xcalloc(report->plan->cell_count, sizeof(bool));
+    for (size_t i = 0; i < result->sample_count && errors != NOT_FOUND; i++) {
+        const struct sample *sample = &result->samples[i];
+
+        if (report_shows_cell(report, sample->cell) &&
+            result_sample_value(result, sample, errors) > 0)
+            report->failing[sample->cell] = report->any_failing = true;
+    }
+}
+
 static void work_out(struct report *report, size_t comparison)
 {
     const struct comparison *one = &report->comparisons.items[comparison];
@@ -152,6 +171,7 @@ struct report *report_of_change(const struct result *result, const struct report
     report->sides[SIDE_BEFORE] = before;
     report->sides[SIDE_AFTER] = after;
     result_comparisons(result, &report->comparisons);
+    find_failing(report);
     report->findings =
         xcalloc(report->comparisons.count * plan->metric_count, sizeof(struct finding));
     report->cell_comparisons = xcalloc(plan->cell_count, sizeof(size_t));
@@ -176,6 +196,7 @@ void report_free(struct report *report)
     comparisons_clear(&report->comparisons);
     strlist_clear(&report->warnings);
     free(report->findings);
+    free(report->failing);
     free(report->cell_comparisons);
     free(report);
 }

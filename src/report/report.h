@@ -26,6 +26,8 @@ struct report {
     struct comparisons comparisons;
     struct finding *findings; /* for each comparison, one for each metric */
     size_t *cell_comparisons; /* for each cell; NOT_FOUND for a baseline or a skipped one */
+    bool *failing;            /* for each cell: its metric `errors` is above zero */
+    bool any_failing;
     size_t deciding_count;
     bool has_intervals; /* some comparison, or with none a cell, has the samples for one */
     struct strlist warnings;

@@ -134,7 +134,7 @@ static void say_no_sure_difference(const struct report *report, const struct sur
     if (survey->same_count == report->deciding_count) {
         buffer_format(sentence, " no difference beyond %.0f%% in %s", 100 * SAME_WITHIN, name);
     } else if (!isfinite(survey->bound) || survey->bound >= 1 || !survey->verified ||
-               any_is_coarse(report)) {
+               any_is_coarse(report) || report->any_failing) {
         buffer_format(sentence, " no sure difference in %s, but this run cannot rule one out",
                       name);
     } else {
@@ -236,6 +236,8 @@ char *sentence_closing(const struct report *report)
         buffer_add_text(&sentence, "; these numbers were imported, and no level was verified");
     else if (text_equal(result->basis, "guest"))
         buffer_add_text(&sentence, ", in a KVM guest");
+    if (report->any_failing && !text_equal(report_headline(report)->name, "errors"))
+        buffer_add_text(&sentence, "; requests failed, so do not trust this");
     buffer_add_text(&sentence, ".");
     return buffer_take(&sentence);
 }

@@ -52,6 +52,8 @@ struct judgement stats_judge(const struct estimate *estimate, const struct judgi
         stats_ratio(judgement.trimmed ? &estimate->typical : &estimate->total, judgement.quantile);
     judgement.difference = stats_interval(&estimate->difference, judgement.quantile);
     judgement.verdict = verdict_of(&judgement, judging);
+    if (judgement.verdict == VERDICT_BETTER && judging->withhold_better)
+        judgement.verdict = VERDICT_UNCLEAR;
     return judgement;
 }
 

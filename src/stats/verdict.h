@@ -30,6 +30,7 @@ struct judging {
     enum better better;
     size_t comparisons; /* above 1, the interval holds for that many at once */
     bool withhold_same;
+    bool withhold_better;
 };
 
 struct judgement {

@@ -86,6 +86,29 @@ make_awkward() {
     spectax_exits 2 report matrix --servers 0
 }
 
+@test "a cell whose requests failed is never better, and supports no decision" {
+    printf 'pti,tps,errors\n' >in.csv
+    printf '%s\n' off,1000,0 off,1001,0 off,1002,0 on,9000,0 on,9001,7 on,9002,0 >>in.csv
+    spectax_exits 0 import --json in.csv --rate tps --metric errors
+    holds '.cells[1].metrics.tps | .low > 8 and .verdict == "unclear"'
+    holds '.decisions[0].gain == null and (.summary | endswith("requests failed, so do not trust this."))'
+    sed -i 's/,7$/,0/' in.csv
+    spectax_exits 0 import --json in.csv --rate tps --metric errors
+    holds '.cells[1].metrics | .tps.verdict == "better" and .errors.center == 0 and .errors.ratio == null'
+    holds '.warnings | any(contains("coarse")) | not'
+}
+
+@test "a metric that a sample lacks is left out of its cell, and never zero" {
+    jq -c 'if .metrics and .cell == 1 and .block == 2 then .metrics.cpu = null else . end' \
+        "$FIXTURES/format-1.jsonl" >lacking
+    spectax_exits 0 report --json lacking
+    holds '[.cells[].metrics | has("cpu")] == [true, false, true, true]'
+    holds '[.effects[] | select(.metric == "cpu").ratio] == [null, null]'
+    jq -c 'if .metrics then .metrics.ms = null else . end' lacking >headless
+    spectax_exits 2 report headless
+    says "no value for 'ms'"
+}
+
 @test "an emulated result says so in every format, and gets no decision" {
     jq -c 'if .plan then .plan.axes[0] += {name: "pti", values: ["off", "on"]} else . end' \
         "$FIXTURES/format-1.jsonl" >real

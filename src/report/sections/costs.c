@@ -63,7 +63,8 @@ static void tell_loss_from_time(const struct report *report, enum comparison_kin
     double lowest = 1;
 
     for (size_t i = 0; i < report->comparisons.count; i++)
-        if (report->comparisons.items[i].kind == kind)
+        if (report->comparisons.items[i].kind == kind &&
+            report_finding(report, i, report->plan->headline)->judgement.verdict == VERDICT_WORSE)
             lowest = fmin(lowest,
                           report_finding(report, i, report->plan->headline)->judgement.ratio.value);
     if (report_headline(report)->better != BETTER_HIGHER || lowest > 1 - LARGE_LOSS)

@@ -38,7 +38,9 @@ static void fill_gain(struct table *table, const struct report *report, const st
                         doubted ? " (not verified)" : ""));
     table_adopt(table, TONE_FAINT, decision_context(report, one));
     table_adopt_heat(table, report->has_intervals ? columns_tone(one->verdict) : TONE_PLAIN,
-                     figures_percent(one->gain.value, false),
+                     report->failing[one->on] || report->failing[one->off]
+                         ? xstrdup("requests failed")
+                         : figures_percent(one->gain.value, false),
                      isnan(one->gain.low) ? NULL : figures_percent_range(one->gain, false), 0);
     fill_machines(table, one->machines);
     if (one->cheaper == NOT_FOUND) {
@@ -106,7 +108,7 @@ static void add_assumptions(const struct report *report, const struct decisions 
     else
         document_paragraph(document, TONE_FAINT,
                            "To judge these for one kind of deployment, add --threat.");
-    if (questions->servers && isnan(list->items[0].machines.value))
+    if (questions->servers && !report->any_failing && isnan(list->items[0].machines.value))
         document_paragraph(document, TONE_NOTICE,
                            "%s is neither a time nor a rate with a ratio, so "
                            "it gives no cost in machines.",

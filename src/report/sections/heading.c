@@ -35,8 +35,9 @@ static char *say_venue(const struct report *report)
         return xformat(
             "%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
             report->plan->guest.cpu ?: "unknown", kernel ? ", Linux " : "", kernel ?: "", cpu);
-    return xformat("measured on %s, %s %s", cpu, json_text_at(result->machine, "os", "Linux"),
-                   json_text_at(result->machine, "kernel", "unknown"));
+    kernel = json_text_at(result->machine, "kernel", NULL);
+    return xformat("measured on %s, %s%s%s", cpu, json_text_at(result->machine, "os", "Linux"),
+                   kernel ? " " : "", kernel ?: "");
 }
 
 static char *say_length(const struct result *result)
