@@ -54,11 +54,11 @@ struct factor {
     bool takes_paths;           /* an absolute path is a level too, and has no row */
 
     /* For PROOF_PRCTL. */
+    bool prctl_needs_word; /* no kernel has `prctl_word` as its default */
     int control;
     const char *status_field;     /* its line in /proc/PID/status, if it has one */
     const char *const *status_on; /* what that line says when protected */
     const char *prctl_word;       /* the boot word under which a process may choose */
-    bool prctl_needs_word;        /* no kernel has that as its default */
     const char *emulated_cpu;     /* a QEMU model that accepts the prctl under emulation */
 };
 

@@ -126,7 +126,8 @@ bool switches_check(const struct plan *plan, struct error *err)
         if (!refusal)
             continue;
         error_hint(err, factor && factor->switches & SWITCH_GUEST
-                            ? "add --guest to boot each level in a throw-away QEMU guest"
+                            ? "add --guest to boot each level in a throw-away QEMU guest; 'spectax "
+                              "factors' lists what can be switched here"
                             : "'spectax factors' lists what can be switched; --guest --vary "
                               "mitigations measures all mechanisms together");
         return fail(err, ERROR_UNAVAILABLE, "%s cannot be switched here: %s", name, refusal);

@@ -11,6 +11,7 @@
 
 /* What one boot showed. */
 struct sighting {
+    struct sighting *earlier;
     char *words;
     bool siblings;
     struct machine machine;
@@ -22,8 +23,7 @@ struct explorer {
     const struct venue_ops *ops;
     const struct observer *observer;
     struct venue *venue;
-    struct sighting **sightings;
-    size_t sighting_count;
+    struct sighting *latest;
 };
 
 struct explorer *explorer_new(const struct plan *plan, const struct venue_ops *ops,
@@ -42,16 +42,14 @@ void explorer_free(struct explorer *explorer)
         return;
     if (explorer->venue)
         explorer->ops->close(explorer->venue);
-    for (size_t i = 0; i < explorer->sighting_count; i++) {
-        struct sighting *one = explorer->sightings[i];
-
+    for (struct sighting *one; (one = explorer->latest);) {
+        explorer->latest = one->earlier;
         free(one->words);
         machine_clear(&one->machine);
         outcome_clear(&one->prctls[0]);
         outcome_clear(&one->prctls[1]);
         free(one);
     }
-    free(explorer->sightings);
     free(explorer);
 }
 
@@ -74,16 +72,16 @@ static const struct sighting *look(struct explorer *explorer, const struct boot 
     SCOPED(snapshot) snapshot = {0};
 
     /* On arm64 most words are none, and the first boot says which architecture this is. */
-    const char *words = boot_words_on(
-        boot, explorer->sighting_count ? catalog_arch(explorer->sightings[0]->machine.arch) : 0);
-    for (size_t i = 0; i < explorer->sighting_count; i++)
-        if (text_equal(explorer->sightings[i]->words, words) &&
-            explorer->sightings[i]->siblings == boot->siblings)
-            return explorer->sightings[i];
+    const char *words =
+        boot_words_on(boot, explorer->latest ? catalog_arch(explorer->latest->machine.arch) : 0);
+    for (const struct sighting *one = explorer->latest; one; one = one->earlier)
+        if (text_equal(one->words, words) && one->siblings == boot->siblings)
+            return one;
 
     struct sighting *sighting = xcalloc(1, sizeof(*sighting));
     OWNED_MEMORY char *doing = xformat("booting %s", words);
-    *APPEND(explorer->sightings, explorer->sighting_count) = sighting;
+    sighting->earlier = explorer->latest;
+    explorer->latest = sighting;
     sighting->words = xstrdup(words);
     sighting->siblings = boot->siblings;
     explorer->observer->progress(doing, NAN, false);

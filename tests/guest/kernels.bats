@@ -21,7 +21,7 @@ make_build_tree() {
     mkdir -p "$1/arch/x86/boot"
     cp "$IMAGE" "$1/arch/x86/boot/bzImage"
     grep -vE "$2" "$MODULES/modules.builtin" >"$1/modules.builtin"
-    (cd "$MODULES" && find kernel -name '*.ko*') | grep -E 'virtio|9p|fs/' | grep -vE "$2" |
+    (cd "$MODULES" && find kernel -name '*.ko*') | grep -E 'virtio|9p|fs/|crc' | grep -vE "$2" |
         while read -r module; do
             name=$(basename "${module%.ko*}")
             ln -s "$MODULES/$module" "$1/$name.ko"

@@ -37,7 +37,6 @@ EPYC=(--guest --accel tcg --guest-cpu EPYC)
 ./force "$1" run --json --vary ssbd -o 1 -- true
 "$1" run --json --runs 2 --warmup 0 --vary ssbd -o 2 -- ./force true
 "$1" run --json --runs 2 --vary ssbd -o 3 -- sh -c './force sleep 1; true'
-"$1" --json
 END
     spectax_exits 0 run "${EPYC[@]}" --runs 1 --warmup 0 --output inherit -- \
         sh -c 'sh inside "$0" 2>/dev/null | tr -d "\n"; echo' "$SPECTAX"
@@ -45,5 +44,4 @@ END
     holds '.[0].error | .status == 3 and (.message | contains("forced"))'
     holds '.[1:3] | all((.cells | map(.verified) == [false, true])
         and (.warnings | any(contains("changed ssbd itself"))) and .effects[0].verdict != "same")'
-    holds '.[3].costs | length == 2 and all(.complete and .effects[0].factor == "ssbd")'
 }

@@ -108,11 +108,11 @@ TEST(each_turns_off_what_runs_and_has_a_switch)
     assert_int_equal(plan->cell_count, 4);
 }
 
-#define V(name) VULNERABILITIES_FOLDER name
+#define V(name) (VULNERABILITIES_FOLDER name)
 #define ARM64 "/proc/sys/kernel/arch", "aarch64"
 #define SMT "/sys/devices/system/cpu/smt/active", "1"
 #define VECTORS(list) \
-    KERNEL_LOG_PATH, "mitigations: Enabled attack vectors: " list "SMT mitigations: auto"
+    KERNEL_LOG_PATH, ("mitigations: Enabled attack vectors: " list "SMT mitigations: auto")
 
 TEST(a_level_holds_only_where_the_kernel_shows_it)
 {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # More kernels and longer runs than `make check` has time for. It needs Debian 12's packages.
 
 load ../support/common
@@ -87,4 +87,11 @@ GUEST=(--guest --accel tcg)
 @test "factors --guest boots each level" {
     spectax_exits 0 factors --json "${GUEST[@]}"
     holds '.factors | map_values(.available) | .pti and .verw and .smt and (.ssbd or .ibrs | not)'
+}
+
+@test "the tour measures ssbd where a process may switch it" {
+    spectax_exits 0 run "${GUEST[@]}" --guest-cpu EPYC --runs 1 --warmup 0 --output inherit -- \
+        sh -c '"$0" --json 2>/dev/null | tr -d "\n"; echo' "$SPECTAX"
+    output=${lines[0]}
+    holds '.costs | length == 2 and all(.complete and .effects[0].factor == "ssbd")'
 }

@@ -13,6 +13,9 @@
 #include "runner/explore.h"
 #include "venue/reboot/campaign.h"
 
+/* JSON has them all. */
+#define MOST_ITEMS_SHOWN 5
+
 static json_t *describe(const struct plan *plan, const struct factor *factor, const char *reason)
 {
     SCOPED(strlist) switches = {0};
@@ -113,7 +116,11 @@ static char *join(const json_t *factor, const char *key)
     SCOPED(strlist) items = {0};
 
     json_to_bytes_list(json_object_get(factor, key), &items);
-    return strlist_join(&items, ",");
+
+    SCOPED(strlist) shown = {0};
+    for (size_t i = 0; i < items.count && i <= MOST_ITEMS_SHOWN; i++)
+        strlist_add(&shown, i < MOST_ITEMS_SHOWN ? items.items[i] : "...");
+    return strlist_join(&shown, ",");
 }
 
 static void print_table(json_t *factors)
