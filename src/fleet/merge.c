@@ -51,7 +51,7 @@ static void join_group(struct merging *merging, size_t place)
                      "the output of 'spectax status --json'");
 }
 
-static bool is_from_this_machine(struct fleet *fleet, const struct fleet_host *host,
+static bool is_from_this_machine(struct fleet *fleet, struct fleet_host *host,
                                  const struct fleet_source *source)
 {
     OWNED_JSON json_t *then = fleet_machine_identity(source->machine);
@@ -60,6 +60,8 @@ static bool is_from_this_machine(struct fleet *fleet, const struct fleet_host *h
     if (!source->machine)
         return true;
     if (!json_equal(then, now)) {
+        strlist_format(&host->failures, "%s is from another CPU, microcode or kernel",
+                       source->path);
         fleet_remark(fleet->uncounted, host,
                      "a file is from another machine than the host is now: %s, microcode %s, "
                      "kernel %s",
