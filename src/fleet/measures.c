@@ -192,8 +192,8 @@ static void add_share(const struct reading *reading, const json_t *sheet, json_t
         add_measure(reading, subject, (struct host_figure){share, NAN, NAN, false});
         return;
     }
-    fleet_remark(reading->fleet->uncounted, reading->host, "%s: no estimate for %s", reading->title,
-                 json_text_at(subject, "mechanism", ""));
+    fleet_remark(reading->fleet->uncounted, reading->host, "%s: the share of '%s' is unknown",
+                 reading->title, json_text_at(subject, "mechanism", ""));
     json_decref(subject);
 }
 
