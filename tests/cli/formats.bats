@@ -177,7 +177,7 @@ make_awkward() {
         spectax_exits 0 report $result -o $result.svg
     done
     spectax_exits 0 compare matrix matrix -o change.html
-    [[ $(grep -cE '(work|total) time, (one thread|both) protected' sweep.svg) == 4 ]]
+    [[ $(grep -cE '(work|total) time, (one|both) protected' sweep.svg) == 4 ]]
     "$CHECK_PAGES" ./*.html ./*.svg
 }
 

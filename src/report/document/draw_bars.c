@@ -40,7 +40,9 @@ static double list_labels(const struct table *table, bool figures, struct strlis
 
     for (size_t row = 0; row <= table_row_count(table) && row <= MOST_ROWS; row++) {
         strlist_adopt(labels, join_row(table, row, figures));
-        width = fmax(width, canvas_text_width(labels->items[row]));
+        /* The figures' titles may reach over the bars. */
+        if (row || !figures)
+            width = fmax(width, canvas_text_width(labels->items[row]));
     }
     return width;
 }
@@ -103,7 +105,8 @@ void canvas_draw_bars(struct canvas *canvas, const struct table *table)
         canvas_text(canvas, 0, y, "start", left - GAP, names.items[row]);
         if (row)
             draw_bar(canvas, table_entry(table, row - 1, column), &scale, left, width);
-        canvas_text(canvas, canvas->width, y, "end", right - GAP, figures.items[row]);
+        canvas_text(canvas, canvas->width, y, "end", right - GAP + (row ? 0 : width),
+                    figures.items[row]);
         canvas->y += ROW_HEIGHT;
     }
     canvas->y += 2 * GAP;

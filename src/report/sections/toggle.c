@@ -12,9 +12,9 @@ static const struct {
     bool is_total;
     bool both;
 } lines[] = {
-    {"work, one", "work time, one thread protected", false, false},
+    {"work, one", "work time, one protected", false, false},
     {"work, on", "work time, both protected", false, true},
-    {"total, one", "total time, one thread protected", true, false},
+    {"total, one", "total time, one protected", true, false},
     {"total, on", "total time, both protected", true, true},
 };
 
@@ -31,7 +31,8 @@ static void add_plot(const struct report *report, const struct toggle *toggle,
                      struct document *document)
 {
     struct plot *plot = document_plot(
-        document, "With one thread protected, SSBD is toggled on every context switch",
+        document,
+        "Two threads take turns. With one protected, SSBD is toggled on every context switch",
         "work length, in passes between switches (log scale)", "time, with ssbd=off as 100%");
 
     plot->x.log = true;
