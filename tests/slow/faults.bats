@@ -40,7 +40,7 @@ with_fault() {
 
 @test "the nginx study: PTI, a fresh server and cold caches for every run, under siege" {
     make_rhel no-microcode
-    local study=(--change-system --vary pti --drop-caches --param client=siege --param seconds=1 --warmup 0 nginx)
+    local study=(--change-system --vary pti --drop-caches --param client=siege --param seconds=2 --warmup 0 nginx)
     spectax_exits 0 run --json --runs 2 "${study[@]}"
     holds '.complete and (.cells | all(.verified) and map(.evidence.knobs.pti_enabled) == ["0", "1"])'
     spectax_exits 3 run --change-system --vary ibrs --param seconds=1 nginx

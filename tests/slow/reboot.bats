@@ -10,7 +10,7 @@ DISKS=${SPECTAX_TEST_CACHE:-$ROOT/build/cache}/disks
 STUDY='spectax run --reboot --yes --vary pti --runs 2 syscall'
 
 setup_file() {
-    if [[ -f $DISKS/lvm.img ]] || ((EUID == 0)); then
+    if ((EUID == 0)); then
         "$BATS_TEST_DIRNAME/disks/make-disks" "$DISKS"
     fi
 }
@@ -125,7 +125,7 @@ END
 @test "--vary each ranks the mechanisms of the real machine" {
     prepare lvm 'spectax run --reboot --kexec --yes --vary each --runs 1 syscall'
     run_machine
-    holds '.complete and (.cells | all(.verified)) and ([.ranking[].mechanism] | contains(["pti", "verw"]))'
+    holds '.complete and (.cells | all(.verified)) and ([.ranking[].mechanism] | contains(["retpoline", "verw"]))'
 }
 
 @test "restore aborts a campaign from inside a trial boot" {

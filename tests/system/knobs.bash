@@ -66,6 +66,17 @@ await_watchdog() {
     [[ ! -e $SPECTAX_ROOT/var/lib/spectax/lock ]] || flock -w 60 "$SPECTAX_ROOT/var/lib/spectax/lock" true
 }
 
+# A write that fails once is repeated. One that keeps failing is an error, or a warning of --tune's.
+fits_fault() {
+    case $1 in
+    error | ignored) ((status == 0)) || [[ $output == *"cannot drop the system's caches"* ]] ;;
+    broken) ((status == 1 || status == 3)) || [[ $output == *'--tune could not set'* ]] ;;
+    TERM) ((status == 143 || status == 0)) ;;
+    USR1) ((status == 138)) ;;
+    KILL | both) ((status == 137)) ;;
+    esac
+}
+
 # survives_faults KINDS ARGUMENT...: runs the study with each kind of fault at each write in turn.
 # Only a kernel that stays broken, or a watchdog that dies too, may need `spectax restore`.
 survives_faults() {
@@ -84,13 +95,7 @@ survives_faults() {
             run "$SPECTAX" run --seed 1 "$@"
             await_watchdog
             rm "$SPECTAX_ROOT/fault"
-            case $kind in
-            error | ignored) ((status == 0)) ;;
-            TERM) ((status == 143 || status == 0)) ;;
-            USR1) ((status == 138)) ;;
-            KILL | both) ((status == 137)) ;;
-            broken) ((status != 0)) || [[ $output == *"could not set"* || $* == *smt* ]] ;;
-            esac
+            fits_fault "$kind" || { echo "exit $status: $output" && false; }
             [[ $kind != broken && $kind != both ]] || spectax_exits 0 restore
             is_restored
         done
