@@ -327,13 +327,14 @@ static bool sample(struct course *course, struct error *err)
         installed_release(course->boots.items[campaign->boot].kernel ?: campaign->original_release);
     OWNED_MEMORY char *running = installed_release(NULL);
     struct open_block block = {campaign->block_s, campaign->round_s};
+    double settle_s = course->plan->system.settle_s;
     bool is_quiet;
 
     if (!text_equal(wanted, running))
         return skip_boot(course, xformat("the kernel %s came up in place of %s", running, wanted),
                          err);
     if (!commit(course, PHASE_SAMPLING, err) ||
-        !unit_await_quiet(course->plan->system.settle_s ?: USUAL_SETTLE_S, &is_quiet, err))
+        !unit_await_quiet(settle_s > 0 ? settle_s : USUAL_SETTLE_S, &is_quiet, err))
         return false;
     if (!is_quiet)
         warn(course,

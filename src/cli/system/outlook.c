@@ -25,7 +25,9 @@ static size_t count_reboots(const struct plan *plan)
 
 static double seconds_a_reboot(const struct plan *plan)
 {
-    return (unit_boot_seconds(!plan->system.kexec) ?: UNKNOWN_BOOT_S) + BESIDES_BOOTING_S;
+    double boot_s = unit_boot_seconds(!plan->system.kexec);
+
+    return (boot_s > 0 ? boot_s : UNKNOWN_BOOT_S) + BESIDES_BOOTING_S;
 }
 
 static char *list_served(const struct mechanism *mechanism)

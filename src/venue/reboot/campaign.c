@@ -21,7 +21,9 @@ static const char *const phase_names[] = {
     NULL,
 };
 
-static const int kept_limits[] = {RLIMIT_NOFILE, RLIMIT_STACK, RLIMIT_MEMLOCK, RLIMIT_NPROC};
+/* Small enough for any C library's type of resource. */
+static const unsigned char kept_limits[] = {RLIMIT_NOFILE, RLIMIT_STACK, RLIMIT_MEMLOCK,
+                                            RLIMIT_NPROC};
 
 bool campaign_exists(void)
 {
