@@ -145,10 +145,14 @@ static bool finish(struct course *course, struct error *err)
     return logbook_hand_over(&course->campaign, course->observer, err) && campaign_remove(err);
 }
 
-/* The shutdown may end systemctl, and spectax with it, before systemctl has answered. */
+/*
+ * After a signal, somebody else decides when the machine restarts. One may also come from the very
+ * shutdown that was asked for, and end systemctl before it has answered.
+ */
 static bool restart(const char *verb, struct error *err)
 {
-    return unit_restart_machine(verb, err) || !interrupt_check(&(struct error){0});
+    return !interrupt_check(&(struct error){0}) || unit_restart_machine(verb, err) ||
+           !interrupt_check(&(struct error){0});
 }
 
 static bool return_by_kexec(const struct campaign *campaign)

@@ -115,14 +115,14 @@ as_nobody() {
 
 @test "SMT that is forced off is exit 3" {
     make_rhel
-    stand_in $CPUS/smt/control forceoff
+    stand_in "$CPUS/smt/control" forceoff
     study 3 --vary smt
     says "reads 'forceoff'"
 }
 
 @test "--tune holds every online CPU, also those that SMT wakes, and puts all back" {
     make_rhel
-    tell_kernel $CPUS/smt/control off
+    tell_kernel "$CPUS/smt/control" off
     remember_knobs
     spectax_exits 0 run --change-system --tune --vary smt --runs 2 --json -- sh -c \
         '! grep -v performance "$0"/cpu?/cpufreq/scaling_governor && grep 1 "$0/intel_pstate/no_turbo"' \
@@ -190,7 +190,7 @@ as_nobody() {
 @test "a journal from an earlier boot changes nothing, and a damaged one can be forgotten" {
     make_rhel
     stand_in /var/lib/spectax/journal.json \
-        '{"boot": "older", "values": [{"knob": "pti_enabled", "place": "'$X86'/pti_enabled", "value": "0"}]}'
+        '{"boot": "older", "values": [{"knob": "pti_enabled", "place": "'"$X86"'/pti_enabled", "value": "0"}]}'
     remember_knobs
     spectax_exits 0 restore
     is_restored

@@ -178,6 +178,8 @@ refuses() {
     campaign 0 --vary pti -- true
     spectax_exits 3 run --reboot --yes --vary pti -- true
     says 'under way'
+    spectax_exits 0 campaign --json
+    holds '.under_way and (.trial_boot | not) and (.result | endswith("/result"))'
     boot
     boot
     boot unitless

@@ -114,7 +114,7 @@ END
             --vary "kernel=$(ls /usr/lib/modules | paste -sd ,)" --metric "uid=uid=([0-9]+)" \
             --metric "cpus=cpus=([0-9]+)" --setup "echo up >>log" --cleanup "echo down >>log" -- \
             sh -c "test \$SECRET && test ! -w /var/lib/spectax && echo uid=\$(id -u) cpus=\$(nproc)"'
-    echo 'test "$(cat /home/tester/log)" = "$(printf "up\ndown")"; test -z "$(find /home/tester ! -user tester)"' >job/finish
+    echo 'test "$(xargs </home/tester/log)" = "up down"; test -z "$(find /home/tester ! -user tester)"' >job/finish
     run_machine -smp 2,threads=2
     holds '.complete and (.cells | length == 4 and all(.verified and .metrics.uid.center == 1234
         and .evidence.kernel == .levels.kernel

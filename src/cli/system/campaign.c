@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/system/commands.h"
+#include "cli/system/consent.h"
 #include "runner/reboots.h"
 
 static const struct option_row rows[] = {
@@ -32,6 +33,7 @@ static void show(void)
     const char *path = campaign_load(&campaign, &(struct error){0}) ? campaign.result_path : NULL;
     OWNED_MEMORY char *printable = text_printable(path ?: "");
 
+    consent_warn_of_leftovers();
     if (console_is_json()) {
         console_print_json(json_pack("{si sb sb so}", "format", JSON_OUTPUT_FORMAT, "under_way",
                                      exists, "trial_boot", in_trial, "result", json_text(path)));

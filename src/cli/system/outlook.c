@@ -1,5 +1,7 @@
 #include "cli/system/outlook.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "catalog/mechanisms.h"
@@ -107,6 +109,9 @@ void outlook_show(const struct plan *plan)
         console_note("no level turns a mitigation off for the whole machine");
     if (plan->folder && places_is_lost_at_boot(plan->folder))
         console_warn("the current folder may not outlast a reboot, and every sample runs in it");
+    if (!isnan(plan->fail_above))
+        console_warn("this command ends before the first sample, so its exit status cannot follow "
+                     "--fail-above");
     if (plan->setup.count && !plan->recipe)
         console_warn("what --setup leaves running ends with the first reboot; --service starts a "
                      "server in every boot");

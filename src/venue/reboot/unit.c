@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "knob/lock.h"
 #include "knob/reach.h"
+#include "knob/user.h"
 #include "machine/snapshot.h"
 
 #define PROGRAM_PATH STATE_FOLDER "/spectax"
@@ -49,6 +50,7 @@ bool unit_check(struct error *err)
 
 bool unit_install(struct error *err)
 {
+    AS_ROOT;
     SCOPED(buffer) program = {0};
 
     if (!file_read("/proc/self/exe", LARGEST_PROGRAM, &program))
