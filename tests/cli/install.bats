@@ -30,6 +30,8 @@ spectax report --format mar|spectax report --format markdown %
 spectax read redis|spectax read redis-benchmark %
 spectax read wrk stu|spectax read wrk study.yaml %
 spectax explain CVE-2017-5754|spectax explain CVE-2017-5754 %'
+    # fish alone decides when a space follows.
+    [[ $1 != fish ]] || cases=${cases/jemalloc%/jemalloc %}
     mkdir -p folder
     touch study.yaml
     cut -d'|' -f1 <<<"$cases" | "$ROOT/tests/support/press-tab" "$1" "$INSTALLED" >completed

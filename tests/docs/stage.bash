@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# The files that the examples name, in the current folder.
+
+stage_examples() {
+    local results=$ROOT/tests/fixtures/0.1.0 outputs=$ROOT/tests/fuzz/tools name
+
+    for name in study old-microcode new-microcode 6.1 6.12 before after; do
+        cp "$results/knobs.jsonl" "$name.jsonl"
+    done
+    mkdir -p "$XDG_STATE_HOME/spectax"
+    cp study.jsonl "$XDG_STATE_HOME/spectax/"
+    cp "$ROOT/tests/fixtures/experiment-0.1.0.yaml" study.yaml
+    cp "$outputs/pgbench.scripts" run.log
+    cp "$outputs/siege.json" a.log
+    cp "$outputs/siege.json" b.log
+    echo 'Vulnerability Meltdown: Mitigation; PTI' >ticket.txt
+    printf '%s\n' clients,pti,tps 1,off,1000 1,on,950 4,off,3000 4,on,2800 >pgbench.csv
+    hyperfine -N --runs 2 --export-json hyperfine.json true 'true x' >/dev/null 2>&1
+    seq 1000 >data
+    printf 'all:\n\t@true\n' >Makefile
+    printf '#!/bin/sh\necho tps = 1234.5\n' >bench
+    chmod +x bench
+}
