@@ -11,11 +11,14 @@ stage_examples() {
     cp study.jsonl "$XDG_STATE_HOME/spectax/"
     cp "$ROOT/tests/fixtures/experiment-0.1.0.yaml" study.yaml
     cp "$outputs/pgbench.scripts" run.log
-    cp "$outputs/siege.json" a.log
-    cp "$outputs/siege.json" b.log
+    for name in a b {off,on}-{1,2}; do
+        cp "$outputs/siege.json" "$name.log"
+    done
     echo 'Vulnerability Meltdown: Mitigation; PTI' >ticket.txt
     printf '%s\n' clients,pti,tps 1,off,1000 1,on,950 4,off,3000 4,on,2800 >pgbench.csv
     hyperfine -N --runs 2 --export-json hyperfine.json true 'true x' >/dev/null 2>&1
+    hyperfine -N --runs 2 --export-json a.json true >/dev/null 2>&1
+    cp a.json b.json
     seq 1000 >data
     printf 'all:\n\t@true\n' >Makefile
     printf '#!/bin/sh\necho tps = 1234.5\n' >bench
