@@ -50,6 +50,7 @@ fits() {
 
 @test "run, resume, compare and import fit their schemas, and so do their files" {
     fits 0 run --dry-run --vary n=1,2 -- true '{n}'
+    fits 3 run --vary pti -- true
     fits 1 run -o failed --vary n=1,2 --runs 2 -- test -e go -a '{n}'
     touch go
     fits 0 resume failed
