@@ -68,6 +68,17 @@ fits() {
     matches tour <<<"$output"
 }
 
+@test "a fleet's report fits its schema" {
+    mkdir fleet
+    for name in task guest ranking estimate unfinished; do
+        cp "$FIXTURES/0.1.0/$name.jsonl" fleet/
+    done
+    sed 's/"mitigated"/"vulnerable"/' fleet/task.jsonl >fleet/odd.jsonl
+    echo nonsense >fleet/damaged.jsonl
+    fits 0 report fleet
+    holds '[.groups[0].costs, .differing, .no_result] | all(length > 0)'
+}
+
 @test "a campaign on a stand-in machine fits the schemas" {
     make_machine
     fits 0 calibrate --reboot --dry-run --vary pti

@@ -9,6 +9,8 @@ stage_examples() {
     done
     mkdir -p "$XDG_STATE_HOME/spectax"
     cp study.jsonl "$XDG_STATE_HOME/spectax/"
+    mkdir spectax-results
+    cp "$results/task.jsonl" spectax-results/db1.jsonl
     cp "$ROOT/tests/fixtures/experiment-0.1.0.yaml" study.yaml
     cp "$outputs/pgbench.scripts" run.log
     for name in a b {off,on}-{1,2}; do
