@@ -73,7 +73,7 @@ fits() {
     for name in task guest ranking estimate unfinished; do
         cp "$FIXTURES/0.1.0/$name.jsonl" fleet/
     done
-    sed 's/"mitigated"/"vulnerable"/' fleet/task.jsonl >fleet/odd.jsonl
+    sed 's/"mitigated","raw":"Mitigation; PTI"/"vulnerable","raw":"Vulnerable"/' fleet/task.jsonl >fleet/odd.jsonl
     echo nonsense >fleet/damaged.jsonl
     fits 0 report fleet
     holds '[.groups[0].costs, .differing, .no_result] | all(length > 0)'

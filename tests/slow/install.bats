@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2153,SC2154
 # What a new user does, on a Debian that has nothing yet. It tests the last commit.
 
 load ../support/common
