@@ -66,7 +66,8 @@ static void doubt_summary(const struct axis *axis, struct strlist *warnings)
 
 void doubts_list(const struct dataset *dataset, const struct plan *plan, struct strlist *warnings)
 {
-    for (const struct axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+    for (const struct axis *axis = plan->axes; axis && axis < plan->axes + plan->axis_count;
+         axis++) {
         doubt_numbers(axis, warnings);
         doubt_spellings(axis, warnings);
         doubt_summary(axis, warnings);

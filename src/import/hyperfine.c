@@ -52,18 +52,17 @@ static void name_commands(const json_t *results, size_t *turns, struct strlist *
         const json_t *result = json_array_get(results, i);
         const json_t *parameters = json_object_get(result, "parameters");
         SCOPED(buffer) key = {0};
-        char *template = template_of(result);
+        OWNED_MEMORY char *template = template_of(result);
 
         if (json_object_size(parameters))
             json_add_line(&key, parameters, JSON_SORT_KEYS);
         turns[i] = (size_t)json_integer_value(json_object_get(counts, buffer_text(&key)));
         json_object_set_new(counts, buffer_text(&key), json_count(turns[i] + 1));
-        if (turns[i] == templates.count)
+        if (turns[i] >= templates.count)
             strlist_add(&templates, template);
         /* A value that also stands in the command by chance gives one name too many. */
-        if (strlen(template) < strlen(templates.items[turns[i]]))
+        else if (strlen(template) < strlen(templates.items[turns[i]]))
             memory_replace(&templates.items[turns[i]], xstrdup(template));
-        memory_release(&template);
     }
     for (size_t turn = 0; turn < templates.count; turn++)
         if (!strlist_add_once(names, templates.items[turn]))
@@ -151,7 +150,7 @@ static bool add_results(struct dataset *dataset, const json_t *results, struct e
     for (size_t i = 0; i < json_array_size(results); i++)
         if (!set_parameters(dataset, json_array_get(results, i), axes, err) ||
             (command_axis != NOT_FOUND &&
-             !dataset_set_level(dataset, command_axis, commands.items[turns[i]], err)) ||
+             !dataset_set_level(dataset, command_axis, strlist_view(&commands)[turns[i]], err)) ||
             !add_times(dataset, json_array_get(results, i), err))
             return false;
     return true;

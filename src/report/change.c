@@ -71,7 +71,7 @@ static json_t *facts_of_side(const struct report *side, const struct plan *joine
     add_fact(facts, "guest CPU", plan->guest.cpu);
     add_fact(facts, "guest kernel", report_guest_kernel(side));
     add_fact(facts, "spectax", side->result->version);
-    for (const struct axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
+    for (const struct axis *axis = plan->axes; axis && axis < plan->axes + plan->axis_count; axis++)
         if (plan_find_axis(joined, axis->name) == NOT_FOUND)
             add_fact(facts, axis->name, axis->values.items[0]);
     return facts;

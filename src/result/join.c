@@ -60,7 +60,8 @@ static bool join_metrics(struct plan *joined, const struct plan *before, const s
 static bool join_axes(struct plan *joined, const struct plan *before, const struct plan *after,
                       struct error *err)
 {
-    for (const struct axis *one = before->axes; one < before->axes + before->axis_count; one++) {
+    for (const struct axis *one = before->axes; one && one < before->axes + before->axis_count;
+         one++) {
         size_t twin = plan_find_axis(after, one->name);
 
         if (twin == NOT_FOUND || plan_find_axis(joined, one->name) != NOT_FOUND)
@@ -89,7 +90,7 @@ static bool join_axes(struct plan *joined, const struct plan *before, const stru
 static bool check_own_axes(const struct plan *joined, const struct plan *plan, enum side side,
                            struct error *err)
 {
-    for (const struct axis *one = plan->axes; one < plan->axes + plan->axis_count; one++) {
+    for (const struct axis *one = plan->axes; one && one < plan->axes + plan->axis_count; one++) {
         if (one->values.count < 2 || plan_find_axis(joined, one->name) < joined->axis_count - 1)
             continue;
         error_hint(err, "run both with the same --vary and --param; one value is enough");
