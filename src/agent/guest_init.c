@@ -111,19 +111,27 @@ static bool load_modules(struct error *err)
     return true;
 }
 
+/* On a busy host most of a request is waiting to be scheduled, which the fastest one never shows.
+ */
 static int64_t time_share_request(void)
 {
+    enum {
+        REQUESTS = 32
+    };
     int64_t fastest_ns = INT64_MAX;
+    int64_t half_mean_ns = 0;
+    struct statfs answer;
 
-    for (int i = 0; i < 8; i++) {
-        struct statfs answer;
+    statfs("/share", &answer);
+    for (int i = 0; i < REQUESTS; i++) {
         int64_t start_ns = clock_now_ns();
 
         statfs("/share", &answer);
         int64_t took_ns = clock_now_ns() - start_ns;
         fastest_ns = took_ns < fastest_ns ? took_ns : fastest_ns;
+        half_mean_ns += took_ns / REQUESTS / 2;
     }
-    return fastest_ns;
+    return fastest_ns > half_mean_ns ? fastest_ns : half_mean_ns;
 }
 
 static bool enter_host_tree(const char *options, struct hello *hello, struct error *err)
