@@ -110,7 +110,8 @@ char *boot_name(const struct boot *boot)
 
 bool boots_need_siblings(const struct plan *plan)
 {
-    for (const struct axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+    for (const struct axis *axis = plan->axes; axis && axis < plan->axes + plan->axis_count;
+         axis++) {
         const struct factor *factor = catalog_factor(axis->name);
 
         if (text_index(LIST("smt", "stibp"), axis->name) >= 0)

@@ -39,7 +39,8 @@ static void add_table(const struct report *report, const struct ranking *ranking
     table_add_column(table, "95% interval", COLUMN_RIGHT);
     table_add_column(table, "verdict", COLUMN_LEFT);
     table_add_column(table, "", COLUMN_BARS);
-    for (const struct rank *rank = ranking->ranks; rank < ranking->ranks + ranking->count; rank++)
+    for (const struct rank *rank = ranking->ranks; rank && rank < ranking->ranks + ranking->count;
+         rank++)
         add_row(report, table,
                 rank_is_noise(rank) ? xformat("%zu-%zu", rank->best_place, rank->worst_place)
                                     : xformat("%zu", rank->best_place),

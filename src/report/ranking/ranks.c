@@ -92,7 +92,8 @@ static void find_places(const struct report *report, struct ranking *ranking)
         ranking->ranks[i].best_place = 1;
         ranking->ranks[i].worst_place = ranking->count;
     }
-    for (struct rank *upper = ranking->ranks; upper < ranking->ranks + ranking->count; upper++) {
+    for (struct rank *upper = ranking->ranks; upper && upper < ranking->ranks + ranking->count;
+         upper++) {
         for (struct rank *lower = upper + 1; lower < ranking->ranks + ranking->count; lower++) {
             if (judge_pair(report, upper->cell, lower->cell, ranking->count - 1).verdict !=
                 VERDICT_BETTER)
@@ -106,8 +107,8 @@ static void find_places(const struct report *report, struct ranking *ranking)
 /* Its cost is then part of the other's too. Of two that take each other along, the first counts. */
 static bool is_inside_another(const struct ranking *ranking, const struct rank *rank)
 {
-    for (const struct rank *other = ranking->ranks; other < ranking->ranks + ranking->count;
-         other++)
+    for (const struct rank *other = ranking->ranks;
+         other && other < ranking->ranks + ranking->count; other++)
         if (strlist_has(&other->takes_along, rank->mechanism) &&
             (other < rank || !strlist_has(&rank->takes_along, other->mechanism)))
             return true;
@@ -139,7 +140,8 @@ static struct interval find_unexplained(const struct report *report, const struc
     add_times(report, ranking->all_on, 1, total);
     add_times(report, ranking->all_off, -1, total);
     memcpy(rest, total, report->result->blocks * sizeof(double));
-    for (const struct rank *rank = ranking->ranks; rank < ranking->ranks + ranking->count; rank++) {
+    for (const struct rank *rank = ranking->ranks; rank && rank < ranking->ranks + ranking->count;
+         rank++) {
         if (is_inside_another(ranking, rank))
             continue;
         add_times(report, ranking->all_on, -1, rest);
@@ -206,7 +208,8 @@ void rankings_list(const struct report *report, struct rankings *rankings)
 
 void rankings_clear(struct rankings *rankings)
 {
-    for (struct ranking *one = rankings->items; one < rankings->items + rankings->count; one++) {
+    for (struct ranking *one = rankings->items; one && one < rankings->items + rankings->count;
+         one++) {
         for (size_t i = 0; i < one->count; i++) {
             strlist_clear(&one->ranks[i].takes_along);
             strlist_clear(&one->ranks[i].brings_in);
