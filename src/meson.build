@@ -41,6 +41,9 @@ includes = include_directories('.')
 
 subdir('venue/agents')
 
+# clang 14 objects to NULL + 0, the end of an empty array. gcc's sanitizer build keeps the check.
+fuzz_args = ['-fsanitize=fuzzer-no-link', '-fno-sanitize=pointer-overflow']
+
 core = declare_dependency(
   link_with: static_library(
     'core',
@@ -48,7 +51,7 @@ core = declare_dependency(
     embedded,
     include_directories: includes,
     dependencies: libraries,
-    c_args: get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : [],
+    c_args: get_option('fuzz') ? fuzz_args : [],
   ),
   include_directories: includes,
   dependencies: libraries,

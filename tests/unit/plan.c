@@ -59,7 +59,12 @@ TEST(a_plan_survives_its_file)
 
     strlist_add_all(&plan->command, LIST("caf\xe9", "{n}", "{f}", ""));
     strlist_add(&plan->prepare, "true");
-    plan->guest = (struct guest_plan){true, xstrdup("/k"), xstrdup("EPYC"), ACCEL_TCG, {0}};
+    plan->guest = (struct guest_plan){.enabled = true,
+                                      .kernel = xstrdup("/k"),
+                                      .cpu = xstrdup("EPYC"),
+                                      .accel = ACCEL_TCG,
+                                      .vcpus = 2,
+                                      .memory_mib = 512};
     plan->timeout_s = 0.5;
     plan->fail_above = 0.05;
     plan->ok_status[3] = true;
