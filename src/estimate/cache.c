@@ -85,7 +85,9 @@ void cache_load(struct calibrations *list)
         OWNED_MEMORY char *name =
             xformat("the calibration of %.10s", result->created ?: "some day");
         struct calibration *calibration = calibration_new(result, name, &ignored);
-        if (calibration)
-            *APPEND(list->items, list->count) = calibration;
+        if (!calibration)
+            continue;
+        list->items = xrealloc(list->items, list->count + 1, sizeof(struct calibration *));
+        list->items[list->count++] = calibration;
     }
 }

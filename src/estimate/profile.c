@@ -12,22 +12,26 @@
 #define HOT_PART 0.25
 #define LEAST_INTERVAL_BLOCKS 3
 
-/* NULL for a record of another cell, or of a block that was never completed. */
-static const json_t *answer_of(const struct result *result, size_t index, size_t cell,
-                               size_t *block)
+/* Walks what the agent observed in one cell's complete blocks. */
+struct walk {
+    const struct result *result;
+    size_t cell;
+    size_t next;
+    size_t block;
+    const json_t *answer;
+};
+
+static bool walk_on(struct walk *walk)
 {
-    const json_t *record = json_array_get(result->observations, index);
-
-    return number_at(record, "cell") == (double)cell &&
-                   json_index_at(record, "block", result->blocks, block)
-               ? json_object_get(record, "observed")
-               : NULL;
+    for (const json_t *record;
+         (record = json_array_get(walk->result->observations, walk->next++));) {
+        walk->answer = json_object_get(record, "observed");
+        if (number_at(record, "cell") == (double)walk->cell &&
+            json_index_at(record, "block", walk->result->blocks, &walk->block))
+            return true;
+    }
+    return false;
 }
-
-#define FOR_EACH_ANSWER(result, cell, answer, block) \
-    for (size_t index_ = 0, block; index_ < json_array_size((result)->observations); index_++) \
-        for (const json_t *answer = answer_of(result, index_, cell, &(block)); answer; \
-             answer = NULL)
 
 static json_t *sampled(const json_t *answer, const char *key)
 {
@@ -95,16 +99,15 @@ static struct side side_of(const struct result *result, size_t cell)
     const char *stack;
     json_t *count;
 
-    FOR_EACH_ANSWER(result, cell, answer, block)
-    {
-        side.blocks[block] = side.blocks[block] ?: json_object();
-        json_object_foreach (sampled(answer, "stacks"), stack, count) {
+    for (struct walk walk = {.result = result, .cell = cell}; walk_on(&walk);) {
+        side.blocks[walk.block] = side.blocks[walk.block] ?: json_object();
+        json_object_foreach (sampled(walk.answer, "stacks"), stack, count) {
             const char *leaf = strrchr(stack, ';') ? strrchr(stack, ';') + 1 : stack;
 
             tally(side.all, leaf, count_of(count));
-            tally(side.blocks[block], leaf, count_of(count));
+            tally(side.blocks[walk.block], leaf, count_of(count));
             side.total += count_of(count);
-            side.block_totals[block] += count_of(count);
+            side.block_totals[walk.block] += count_of(count);
         }
     }
     return side;
@@ -156,9 +159,8 @@ static void find_hot_spot(const struct result *result, size_t cell, const char *
     size_t index;
     json_t *spot;
 
-    FOR_EACH_ANSWER(result, cell, answer, block)
-    {
-        json_array_foreach (sampled(answer, "spots"), index, spot) {
+    for (struct walk walk = {.result = result, .cell = cell}; walk_on(&walk);) {
+        json_array_foreach (sampled(walk.answer, "spots"), index, spot) {
             if (!text_equal(json_string_value(json_array_get(spot, 0)) ?: "", frame))
                 continue;
 
@@ -269,9 +271,8 @@ void profile_fold(const struct result *result, size_t cell, const char *root, st
     const char *stack;
     json_t *count;
 
-    FOR_EACH_ANSWER(result, cell, answer, block)
-    {
-        json_object_foreach (sampled(answer, "stacks"), stack, count)
+    for (struct walk walk = {.result = result, .cell = cell}; walk_on(&walk);) {
+        json_object_foreach (sampled(walk.answer, "stacks"), stack, count)
             tally(stacks, stack, count_of(count));
     }
     json_object_foreach (stacks, stack, count)
@@ -291,9 +292,8 @@ json_t *profile_counters(const struct result *result, size_t cell)
     const char *name;
     json_t *count;
 
-    FOR_EACH_ANSWER(result, cell, answer, block)
-    {
-        json_object_foreach (json_object_get(answer, "counters"), name, count) {
+    for (struct walk walk = {.result = result, .cell = cell}; walk_on(&walk);) {
+        json_object_foreach (json_object_get(walk.answer, "counters"), name, count) {
             tally(sums, name, count_of(count));
             tally(readings, name, 1);
         }

@@ -31,6 +31,7 @@ struct observation {
 
     struct counter *counter;
     struct error count_refusal;
+    bool is_counting;
     double call_s;
     double counted_call_s;
 
@@ -112,7 +113,9 @@ static void start_sampling(struct observation *observation)
 static void start_counting(struct observation *observation)
 {
     observation->call_s = primitives_time_call();
-    if (observation->counter && counter_start(observation->counter, &observation->count_refusal))
+    observation->is_counting =
+        observation->counter && counter_start(observation->counter, &observation->count_refusal);
+    if (observation->is_counting)
         observation->counted_call_s = primitives_time_call();
 }
 
@@ -174,7 +177,7 @@ static void answer_counts(struct observation *observation, struct buffer *answer
 {
     struct counts counts;
 
-    if (!observation->counted_call_s ||
+    if (!observation->is_counting ||
         !counter_read(observation->counter, &counts, &observation->count_refusal)) {
         answer_text(answer, "count_refusal", observation->count_refusal.message);
         return;

@@ -32,8 +32,11 @@ static void time_batches(repeater *repeat, double *seconds, size_t count)
 {
     long times = 8;
 
-    while (time_batch(repeat, times) < BATCH_NS || time_batch(repeat, times) < BATCH_NS)
-        times *= 2;
+    /* Twice, as one long batch may only have been interrupted. */
+    for (int long_ones = 0; long_ones < 2;) {
+        long_ones = time_batch(repeat, times) < BATCH_NS ? 0 : long_ones + 1;
+        times *= long_ones ? 1 : 2;
+    }
     for (size_t i = 0; i < count; i++)
         seconds[i] =
             clock_seconds(time_batch(repeat, times + 1) - time_batch(repeat, 1)) / (double)times;

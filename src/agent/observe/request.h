@@ -1,4 +1,4 @@
-/* What a job asks the agent to observe. The answer is one JSON object: see docs/estimate.md. */
+/* What a job asks the agent to observe. The answer is one JSON object. */
 #pragma once
 
 #include <stdint.h>

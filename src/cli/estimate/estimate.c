@@ -180,8 +180,9 @@ static json_t *estimate_running(struct estimating *estimating, const struct requ
     plan->observe = OBSERVE_ESTIMATE;
     strlist_add(&plan->command, estimating->target.title);
     if (!check_basis(estimating, "measured", err) || !plan_complete(plan, NULL, err) ||
-        !watch(&estimating->target, estimating->duration_s ?: USUAL_DURATION_S, &console_observer,
-               &activity, err))
+        !watch(&estimating->target,
+               estimating->duration_s > 0 ? estimating->duration_s : USUAL_DURATION_S,
+               &console_observer, &activity, err))
         return NULL;
     question->subject = estimating->target.title;
     question->workload = "--service 'SERVER' -- LOAD";

@@ -7,9 +7,10 @@
 #include "report/figures.h"
 #include "report/observed/observed.h"
 
-#define EACH_IN(object, key, item) \
-    for (size_t index_ = 0; ((item) = json_array_get(json_object_get(object, key), index_)); \
-         index_++)
+static const json_t *item_at(const json_t *object, const char *list, size_t index)
+{
+    return json_array_get(json_object_get(object, list), index);
+}
 
 static struct interval share_of(const json_t *cost)
 {
@@ -28,8 +29,7 @@ static char *names_of(const json_t *estimate, const char *list, const char *flag
     SCOPED(buffer) names = {0};
     const json_t *item;
 
-    EACH_IN(estimate, list, item)
-    {
+    for (size_t i = 0; (item = item_at(estimate, list, i)); i++) {
         OWNED_MEMORY char *name = text_of(item, "mechanism");
 
         if (flag && json_is_true(json_object_get(item, flag)) != wanted)
@@ -91,8 +91,7 @@ static void add_costs(const json_t *estimate, struct document *document)
     table_add_column(table, "interval", COLUMN_RIGHT);
     table_add_column(table, "method", COLUMN_LEFT);
     table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
-    EACH_IN(estimate, "costs", cost)
-    {
+    for (size_t i = 0; (cost = item_at(estimate, "costs", i)); i++) {
         OWNED_MEMORY char *name = text_of(cost, "mechanism");
 
         table_adopt(table, TONE_PLAIN,
@@ -102,8 +101,7 @@ static void add_costs(const json_t *estimate, struct document *document)
         table_adopt(table, TONE_PLAIN, text_of(cost, "method"));
         table_add_bar(table, TONE_BAD, share_of(cost));
     }
-    EACH_IN(estimate, "costs", cost)
-    {
+    for (size_t i = 0; (cost = item_at(estimate, "costs", i)); i++) {
         OWNED_MEMORY char *name = text_of(cost, "mechanism");
         OWNED_MEMORY char *detail = text_of(cost, "detail");
 
@@ -141,8 +139,7 @@ static void add_cells(const json_t *estimate, struct document *document)
     for (const char *const *title = LIST("CPU time", "system calls", "share", "interval"); *title;
          title++)
         table_add_column(table, *title, COLUMN_RIGHT);
-    EACH_IN(estimate, "cells", cell)
-    {
+    for (size_t i = 0; (cell = item_at(estimate, "cells", i)); i++) {
         table_adopt(table, TONE_PLAIN, params_of(cell));
         table_adopt(table, TONE_PLAIN, units_value(number_at(cell, "cpu_seconds"), "s"));
         table_adopt(table, TONE_PLAIN,
@@ -206,8 +203,7 @@ static void add_top_calls(const json_t *estimate, struct document *document)
     table_add_column(table, "count", COLUMN_RIGHT);
     table_add_column(table, "of all", COLUMN_RIGHT);
     table_add_column(table, "remedy", COLUMN_LEFT);
-    EACH_IN(estimate, "top_syscalls", call)
-    {
+    for (size_t i = 0; (call = item_at(estimate, "top_syscalls", i)); i++) {
         const char *remedy = json_text_at(call, "remedy", "");
 
         /* No remedy is worth trying for less. */
@@ -229,8 +225,7 @@ static void add_omitted(const json_t *estimate, struct document *document)
 
     if (json_array_size(json_object_get(estimate, "not_estimated_details")))
         document_section(document, SECTION_MAIN, "Not estimated");
-    EACH_IN(estimate, "not_estimated_details", omitted)
-    {
+    for (size_t i = 0; (omitted = item_at(estimate, "not_estimated_details", i)); i++) {
         OWNED_MEMORY char *name = text_of(omitted, "mechanism");
         OWNED_MEMORY char *reason = text_of(omitted, "reason");
         OWNED_MEMORY char *command = text_of(omitted, "command");
@@ -244,10 +239,8 @@ void observed_estimate_warnings(const json_t *estimate, struct strlist *warnings
 {
     const json_t *warning;
 
-    EACH_IN(estimate, "warnings", warning)
-    {
+    for (size_t i = 0; (warning = item_at(estimate, "warnings", i)); i++)
         strlist_adopt(warnings, text_printable(json_string_value(warning) ?: ""));
-    }
 }
 
 void observed_estimate_document(const json_t *estimate, bool with_warnings,
@@ -310,15 +303,11 @@ static void add_csv_rows(const json_t *estimate, const json_t *cell, struct buff
 {
     const json_t *item;
 
-    EACH_IN(cell, "costs", item)
-    {
+    for (size_t i = 0; (item = item_at(cell, "costs", i)); i++)
         add_csv_row(estimate, cell, json_text_at(item, "mechanism", ""), item,
                     json_text_at(item, "method", ""), out);
-    }
-    EACH_IN(cell, "not_estimated", item)
-    {
+    for (size_t i = 0; (item = item_at(cell, "not_estimated", i)); i++)
         add_csv_row(estimate, cell, json_string_value(item) ?: "", NULL, "not estimated", out);
-    }
     add_csv_row(estimate, cell, "total", json_object_get(cell, "total"), "sum", out);
 }
 
@@ -333,8 +322,6 @@ void observed_estimate_csv(const json_t *estimate, struct buffer *out)
         csv_add_text(out, *title);
     csv_end_row(out);
     add_csv_rows(estimate, estimate, out);
-    EACH_IN(estimate, "cells", cell)
-    {
+    for (size_t i = 0; (cell = item_at(estimate, "cells", i)); i++)
         add_csv_rows(estimate, cell, out);
-    }
 }
