@@ -130,11 +130,14 @@ static struct interval change_of(const struct side sides[2], const char *frame)
     for (size_t block = 0; block < sides[0].block_count; block++) {
         double residual = 0;
 
-        for (const struct side *side = sides; side < sides + 2; side++)
+        for (size_t i = 0; i < 2; i++) {
+            const struct side *side = &sides[i];
+
             residual = (tallied(side->blocks[block], frame) -
                         share_in(side, frame) * side->block_totals[block]) /
                            side->total -
                        residual;
+        }
         squares += residual * residual;
     }
     return range_within(
@@ -236,8 +239,8 @@ void profile_compare(const struct result *result, size_t baseline, size_t cell, 
     while (movements->count > most)
         free(movements->items[--movements->count].symbol);
 
-    for (struct movement *one = movements->items; one < movements->items + movements->count;
-         one++) {
+    for (size_t i = 0; i < movements->count; i++) {
+        struct movement *one = &movements->items[i];
         const struct landmark *landmark = landmark_of(one->symbol);
         bool grew = one->after >= one->before;
 

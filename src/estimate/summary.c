@@ -187,9 +187,13 @@ static struct interval settle_shares(struct sheet *sheet)
     double added = 0;
     double unseen_in_thunks = 0;
 
-    for (const struct line *line = sheet->lines; line < sheet->lines + sheet->line_count; line++)
+    for (size_t i = 0; i < sheet->line_count; i++) {
+        const struct line *line = &sheet->lines[i];
+
         added += line->is_predicted ? line->cost.share.value : 0;
-    for (struct line *line = sheet->lines; line < sheet->lines + sheet->line_count; line++) {
+    }
+    for (size_t i = 0; i < sheet->line_count; i++) {
+        struct line *line = &sheet->lines[i];
         struct interval *share = &line->cost.share;
         double others = 1 + added - share->value;
 
@@ -228,7 +232,9 @@ static json_t *lines_to_json(const struct sheet *sheet)
 {
     json_t *costs = json_array();
 
-    for (const struct line *line = sheet->lines; line < sheet->lines + sheet->line_count; line++) {
+    for (size_t i = 0; i < sheet->line_count; i++) {
+        const struct line *line = &sheet->lines[i];
+
         json_t *cost = json_pack("{ss}", "mechanism", line->mechanism);
 
         json_object_update_new(cost, share_to_json(line->cost.share));

@@ -222,10 +222,12 @@ static void list_tree(const struct ledger *ledger, struct pids *found)
         *APPEND(found->items, found->count) =
             ledger->scope == LEDGER_BELOW ? getpid() : ledger->root;
     /* A member stays one when its parent ends. */
-    for (const struct account *old = ledger->members; old < ledger->members + ledger->member_count;
-         old++)
+    for (size_t i = 0; i < ledger->member_count; i++) {
+        const struct account *old = &ledger->members[i];
+
         if (is_same_process(old))
             *APPEND(found->items, found->count) = old->pid;
+    }
 
     for (size_t next = 0; next < found->count; next++) {
         SCOPED(pids) children = {0};

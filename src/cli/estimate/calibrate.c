@@ -71,8 +71,9 @@ static void list_words(const struct request *request, const char *path, struct s
         strlist_add_all(words, LIST("--param", "operations=entries"));
     if (!boots && !given(request, "--runs", "") && !given(request, "--budget", ""))
         strlist_add_all(words, LIST("--budget", "15s"));
-    for (const struct given_option *option = request->options;
-         option < request->options + request->option_count; option++) {
+    for (size_t i = 0; i < request->option_count; i++) {
+        const struct given_option *option = &request->options[i];
+
         strlist_add(words, option->row->name);
         if (option->row->argument)
             strlist_add(words, option->value);

@@ -196,11 +196,13 @@ static bool read_as_run(const struct request *request, struct planning *planning
     SCOPED(strlist) words = {0};
     SCOPED(request) for_run = {0};
 
-    for (const struct given_option *given = request->options;
-         given < request->options + request->option_count; given++)
+    for (size_t i = 0; i < request->option_count; i++) {
+        const struct given_option *given = &request->options[i];
+
         if (is_for_run(given))
             strlist_format(&words, "%s%s%s", given->row->name, given->row->argument ? "=" : "",
                            given->value);
+    }
     strlist_add_all(&words, strlist_view(&request->operands));
     if (request->has_command)
         strlist_add(&words, "--");

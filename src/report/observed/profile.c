@@ -68,11 +68,11 @@ static void add_movements(struct table *table, const struct movements *movements
         table_add_column(table, "change (95%)", COLUMN_RIGHT);
         table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
     }
-    for (const struct movement *one = movements->items; one < movements->items + movements->count;
-         one++) {
+    for (size_t i = 0; i < movements->count; i++) {
+        const struct movement *one = &movements->items[i];
         enum tone tone = one->change.low > 0 ? TONE_BAD : TONE_PLAIN;
 
-        if (one == movements->items || one->group != one[-1].group)
+        if (!i || one->group != one[-1].group)
             add_group_row(table, one->group);
         table_adopt(table, TONE_PLAIN, xformat("  %s", one->symbol));
         if (before)
@@ -90,8 +90,9 @@ static void add_hot_spots(struct document *document, const struct movements *mov
 {
     SCOPED(buffer) spots = {0};
 
-    for (const struct movement *one = movements->items; one < movements->items + movements->count;
-         one++) {
+    for (size_t i = 0; i < movements->count; i++) {
+        const struct movement *one = &movements->items[i];
+
         if (!one->hot_spot ||
             (*one->hot_spot == '+' && fmax(one->before, one->after) < NOTABLE_SHARE))
             continue;
@@ -251,8 +252,9 @@ static void add_csv_rows(const struct report *report, size_t baseline, size_t ce
         baseline == NOT_FOUND ? NULL : plan_cell_name(report->plan, baseline, AXES_FACTORS);
 
     profile_compare(report->result, baseline, cell, SYMBOLS_KEPT, &movements);
-    for (const struct movement *one = movements.items; one < movements.items + movements.count;
-         one++) {
+    for (size_t i = 0; i < movements.count; i++) {
+        const struct movement *one = &movements.items[i];
+
         for (const char *const *text =
                  LIST(report->result->basis, name, against ?: "", one->group ?: "", one->symbol);
              *text; text++)
