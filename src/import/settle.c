@@ -52,7 +52,7 @@ static bool check_params(const struct dataset *dataset, const struct import_opti
 
 static void add_cells(struct plan *plan, struct dataset *dataset, const struct strlist *params)
 {
-    size_t order[PLAN_MOST_AXES];
+    size_t order[PLAN_MOST_AXES] = {0};
 
     for (int factors = 0; factors < 2; factors++) {
         for (size_t i = 0; i < dataset->axis_count; i++) {
@@ -99,7 +99,7 @@ static bool add_metrics(struct plan *plan, const struct dataset *dataset, const 
         if (isnan(value_of(dataset, &dataset->rows[i], plan->headline)))
             return fail(err, ERROR_USAGE, "%s: a sample has no value for '%s'",
                         dataset->sources.items[dataset->rows[i].source],
-                        names.items[plan->headline]);
+                        strlist_view(&names)[plan->headline]);
     return true;
 }
 
