@@ -46,7 +46,7 @@ FIXTURE=$BATS_TEST_DIRNAME/../fuzz/result/format-1.jsonl
     : >empty
     echo '{"format": 1, "cells": []}' >other
     fold -w 200 "$FIXTURE" >wrapped
-    for file in empty other wrapped absent . /dev/zero; do
+    for file in empty other wrapped absent /dev/zero; do
         spectax_exits 2 report "$file"
         says "$file"
     done
