@@ -133,6 +133,15 @@ END
     says "No such file"
 }
 
+@test "a kernel whose QEMU is missing is skipped" {
+    find_kernel
+    mkdir bin
+    ln -s "$(command -v qemu-system-x86_64)" "$(command -v xz)" bin
+    run --separate-stderr env PATH="$PWD/bin" "$SPECTAX" run --json "${GUEST[@]}" --runs 1 \
+        --param "kernel=debian:linux-image-arm64,$IMAGE" syscall
+    holds '(.cells | length == 1) and (.skipped[0].reason | contains("qemu-system-aarch64"))'
+}
+
 @test "too little memory is named" {
     spectax_exits 1 run "${GUEST[@]}" --guest-memory 80M --boot-timeout 20s syscall
     says "with only 80 MiB"

@@ -106,8 +106,10 @@ static bool locate(struct kernel *kernel, bool dry_run, const struct observer *o
 
     if (package) {
         kernel->target = apt_target_of(package, err);
-        if (!kernel->target || !target_check(kernel->target, err))
+        if (!kernel->target)
             return false;
+        if (!target_check(kernel->target, &kernel->fault))
+            return true;
         kernel->path =
             dry_run ? debian_cached_image(package) : debian_fetch(package, observer, err);
         return kernel->path || dry_run;
