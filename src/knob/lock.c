@@ -71,9 +71,8 @@ bool lock_take(double patience_s, struct error *err)
 
     OWNED_MEMORY char *pid = xformat("%-10d\n", (int)getpid());
     file_write_all(fd, pid, strlen(pid));
-    held = fd;
-    fd = -1;
-    return true;
+    held = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    return held >= 0 || fail(err, ERROR_FAILED, "cannot keep the lock: %s", strerror(errno));
 }
 
 bool lock_take_for_study(struct error *err)
