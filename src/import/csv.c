@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "import/clues.h"
 #include "import/decimal.h"
 #include "import/header.h"
 #include "import/readers.h"
@@ -20,6 +21,7 @@ struct column {
     enum role role;
     size_t index;       /* of its axis or metric */
     double finest_step; /* a spreadsheet drops trailing zeros, so the longest value tells */
+    struct magnitudes magnitudes;
 };
 
 struct sheet {
@@ -28,7 +30,7 @@ struct sheet {
     struct column *columns;
     size_t headline; /* the metric that every row must have */
     unsigned marks;  /* those that all values so far allow */
-    bool has_hundreds;
+    struct clues clues;
     char *telling; /* the first value that settled the mark, or else one that is ambiguous */
 };
 
@@ -37,6 +39,7 @@ static void sheet_clear(struct sheet *sheet)
     records_clear(&sheet->header);
     free(sheet->columns);
     free(sheet->telling);
+    clues_clear(&sheet->clues);
 }
 
 static const char *unit_of(const char *name, enum better better)
@@ -189,7 +192,6 @@ static bool survey_value(struct sheet *sheet, const char *name, const char *text
         (marks != MARK_EITHER || (!sheet->telling && strpbrk(text, ".,"))))
         memory_replace(&sheet->telling, xformat("'%s'", text));
     sheet->marks &= marks;
-    sheet->has_hundreds |= strlen(text) == 3 && is_digits(text);
     return true;
 }
 
@@ -198,10 +200,14 @@ static bool survey_row(struct sheet *sheet, const struct records *row, struct er
     if (!check_shape(sheet, row, err))
         return false;
     for (size_t i = 0; i < sheet->header.fields.count; i++) {
-        const struct column *column = &sheet->columns[i];
+        struct column *column = &sheet->columns[i];
         const char *name = sheet->header.fields.items[i];
         const char *text = field_at(row, i);
 
+        if (sheet->marks == MARK_EITHER && column->role == ROLE_METRIC)
+            clues_add_value(&sheet->clues, &column->magnitudes, text);
+        else if (sheet->marks == MARK_EITHER)
+            clues_add_other(&sheet->clues, text);
         if (column->role == ROLE_NAMELESS || column->role == ROLE_IGNORED ||
             (column->role == ROLE_METRIC && column->index != sheet->headline && is_missing(text)))
             continue;
@@ -217,7 +223,8 @@ static bool survey_row(struct sheet *sheet, const struct records *row, struct er
     return true;
 }
 
-/* Where every value reads both ways, as 1,234 does, only the separator is left to go by. */
+/* Where every value reads both ways, as 1,234 does, the separator decides, unless a clue objects.
+ */
 static bool settle_mark(struct sheet *sheet, struct error *err)
 {
     char separator = sheet->header.separator;
@@ -230,15 +237,19 @@ static bool settle_mark(struct sheet *sheet, struct error *err)
     }
 
     bool has_comma = strchr(sheet->telling, ',');
-    if (has_comma != (separator == ';')) {
+    OWNED_MEMORY char *against = clues_against(&sheet->clues, has_comma ? MARK_COMMA : MARK_POINT);
+    for (size_t i = 0; i < sheet->header.fields.count && !against; i++)
+        against = magnitudes_against(&sheet->columns[i].magnitudes);
+    if (against || has_comma != (separator == ';')) {
         error_hint(err, "give --decimal point or --decimal comma");
         return fail(err, ERROR_USAGE,
-                    "%s is ambiguous: its %s may be a decimal mark or separate thousands",
-                    sheet->telling, has_comma ? "comma" : "point");
+                    "%s is ambiguous%s%s: its %s may be a decimal mark or separate thousands",
+                    sheet->telling, against ? " beside " : "", against ?: "",
+                    has_comma ? "comma" : "point");
     }
     sheet->marks = has_comma ? MARK_COMMA : MARK_POINT;
-    /* Between commas a point is a decimal one, unless 987 stands beside 1.012. */
-    if (separator != ',' || sheet->has_hundreds)
+    /* Between commas a point is a decimal one to every program, but 987 leaves a doubt. */
+    if (separator != ',' || sheet->clues.has_hundreds)
         strlist_format(&sheet->dataset->warnings,
                        "%s is read as having a decimal %s; if that separates thousands, give "
                        "--decimal %s",

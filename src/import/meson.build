@@ -1,4 +1,5 @@
 core_sources += files(
+  'clues.c',
   'csv.c',
   'dataset.c',
   'decimal.c',

@@ -143,6 +143,12 @@ TEST(each_fault_is_named)
     assert_refused("x,v\na,1e999\n", "not a number");
     assert_refused("x;v\na;1,5\nb;2.5\n", "another decimal mark than '1,5'");
     assert_refused("x;v\na;43.508\nb;980\n", "'43.508' is ambiguous");
+    assert_refused("x,v\na,987\nb,1.012\n", "'1.012' is ambiguous beside '987'");
+    assert_refused("x;v\na;1,012\nb;987\n", "'1,012' is ambiguous beside '987'");
+    assert_refused("x,v\na,43.508\nb,\"42,476\"\n", "'43.508' is ambiguous beside '42,476'");
+    assert_refused("x;v\na;43,508\nb;42.476\n", "'43,508' is ambiguous beside '42.476'");
+    assert_refused("x,v\n\"0,5\",43.508\n1,42.476\n", "'43.508' is ambiguous beside '0,5'");
+    assert_refused("x;v\n0.5;43,508\n1;42,476\n", "'43,508' is ambiguous beside '0.5'");
     assert_refused("x,v\na,\"43,508\"\n", "'43,508' is ambiguous");
     assert_refused("x,v\n\"a,1\nb,2\n", "line 2: its quotes");
     assert_refused("x,x,v\na,b,1\n", "two columns");
@@ -165,7 +171,8 @@ TEST(what_may_not_be_meant_gets_a_warning)
 {
     assert_warned("x,v\non,1\nOn,1\n", "'on' and 'On'");
     assert_warned("x,v\na,1\nb,3\nAverage,2\n", "'Average' is taken as a value");
-    assert_warned("x,v\na,987\nb,1.012\n", "--decimal comma");
+    assert_warned("x,v\na,987\nb,991.012\n", "--decimal comma");
+    assert_warned("x;v\n0,5;43,508\n1;42,476\n", "--decimal point");
     assert_warned("run,v\n1,1\n2,3\n", "'run' is taken as a factor");
     assert_warned("block,x,v\n1,a,1\n1,b,1\n2,a,1\n", "1 row in blocks that lack");
     assert_warned("x,v\na,1\na,2\nb,1\nb,2\n", "unpaired");
