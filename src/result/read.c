@@ -37,6 +37,12 @@ struct result *result_read(FILE *stream, const char *name, struct file_end *end,
             result->is_cut = true;
             break;
         }
+        if (!record && !line.terminated && text_after(line.text + margin, "{") &&
+            strstr(line.text, "\"record\"")) {
+            error_set(err, ERROR_USAGE, "%s is cut off within its first line, and holds no sample",
+                      name);
+            return NULL;
+        }
         if (!add_record(&result, record, err)) {
             error_prefix(err, "%s:%zu", name, line.number);
             return NULL;

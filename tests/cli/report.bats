@@ -36,6 +36,12 @@ FIXTURE=$BATS_TEST_DIRNAME/../fuzz/result/format-1.jsonl
     done
 }
 
+@test "a file that is cut off within its plan is refused as such" {
+    head -c 100 "$FIXTURE" >cut.jsonl
+    spectax_exits 2 report cut.jsonl
+    says "cut off within its first line"
+}
+
 @test "a file that is cut off opens with a warning" {
     head -c -40 "$FIXTURE" >cut.jsonl
     spectax_exits 0 report --json cut.jsonl
