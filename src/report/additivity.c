@@ -56,6 +56,8 @@ struct additivity additivity_of(const struct report *report, size_t comparison)
     double excess = sum.together - sum.apart;
     sum.excess = (struct interval){excess, excess - half, excess + half};
     sum.verdict = judge_excess(sum.excess, sum.apart);
+    for (size_t i = 0; i < CORNERS; i++)
+        sum.verdict = report->failing[corners[i].cell] ? SUM_UNCLEAR : sum.verdict;
     return sum;
 }
 

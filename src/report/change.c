@@ -26,6 +26,7 @@ bool change_find_shift(const struct report *report, size_t cell, struct shift *s
     const struct metric *headline = report_headline(report);
     struct estimator logs[SIDES];
     size_t baselines[SIDES];
+    bool failing = false;
 
     if (!report_shows_cell(report, cell))
         return false;
@@ -41,12 +42,13 @@ bool change_find_shift(const struct report *report, size_t cell, struct shift *s
         logs[side] =
             finding->judgement.trimmed ? finding->estimate.typical : finding->estimate.total;
         baselines[side] = own->comparisons.items[comparison].terms[1].cell;
+        failing |= report->failing[cell + side] || own->failing[baselines[side]];
         shift->costs[side] = stats_cost(finding->judgement.ratio, headline->better);
     }
 
     struct estimator change = stats_change(&logs[SIDE_BEFORE], &logs[SIDE_AFTER]);
     shift->ratio = stats_ratio(&change, QUANTILE_SEQUENTIAL);
-    shift->verdict = stats_direction(shift->ratio, 1, headline->better);
+    shift->verdict = failing ? VERDICT_UNCLEAR : stats_direction(shift->ratio, 1, headline->better);
     return have_same_levels(report->plan, report->sides, baselines) && !isnan(change.value);
 }
 

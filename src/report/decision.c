@@ -1,5 +1,6 @@
 #include "report/decision.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -74,13 +75,30 @@ static struct interval gain_of(const struct report *report, struct interval rati
     return (struct interval){-cost.value, -cost.high, -cost.low};
 }
 
+/* A tail, a spread, a size or one part of the time says nothing of how much a machine gets done. */
+static bool tells_capacity(const struct metric *metric)
+{
+    OWNED_MEMORY char *name = xstrdup(metric->name);
+    const char *const *others = LIST("max", "maximum", "longest", "worst", "shortest", "stddev",
+                                     "jitter", "percentile", "errors", "rss", "memory");
+
+    if (text_index(LIST("bytes", "count"), metric->unit) >= 0 ||
+        is_among(LIST("user", "system"), name))
+        return false;
+    for (char *rest = name, *word;
+         metric->better == BETTER_LOWER && (word = strsep(&rest, "_- ("));)
+        if (is_among(others, word) || (tolower((unsigned char)*word) == 'p' && word[1] == '9'))
+            return false;
+    return true;
+}
+
 /* Of the servers that run with it, how many the same work would not need without. */
 static struct interval machines_of(const struct report *report, struct interval ratio)
 {
     const struct metric *headline = report_headline(report);
     double servers = (double)report->questions.servers;
 
-    if (!report->questions.servers || text_index(LIST("bytes", "count"), headline->unit) >= 0)
+    if (!report->questions.servers || !tells_capacity(headline))
         return (struct interval){NAN, NAN, NAN};
     if (headline->better == BETTER_HIGHER)
         ratio = (struct interval){1 / ratio.value, 1 / ratio.high, 1 / ratio.low};

@@ -134,13 +134,24 @@ static void find_failing(struct report *report)
     const struct result *result = report->result;
     size_t errors = plan_find_metric(report->plan, "errors");
 
-    report->failing = xcalloc(report->plan->cell_count, sizeof(bool));
     for (size_t i = 0; i < result->sample_count && errors != NOT_FOUND; i++) {
         const struct sample *sample = &result->samples[i];
 
         if (report_shows_cell(report, sample->cell) &&
             result_sample_value(result, sample, errors) > 0)
             report->failing[sample->cell] = report->any_failing = true;
+    }
+}
+
+/* Each side knows its own, also where the other has no metric `errors`. */
+static void inherit_failing(struct report *report)
+{
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
+        const struct report *side = report->sides[cell % SIDES];
+
+        if (report_shows_cell(report, cell) &&
+            side->failing[join_find_cell(report->plan, cell, side->result)])
+            report->failing[cell] = report->any_failing = true;
     }
 }
 
@@ -171,7 +182,11 @@ struct report *report_of_change(const struct result *result, const struct report
     report->sides[SIDE_BEFORE] = before;
     report->sides[SIDE_AFTER] = after;
     result_comparisons(result, &report->comparisons);
-    find_failing(report);
+    report->failing = xcalloc(plan->cell_count, sizeof(bool));
+    if (before && after)
+        inherit_failing(report);
+    else
+        find_failing(report);
     report->findings =
         xcalloc(report->comparisons.count * plan->metric_count, sizeof(struct finding));
     report->cell_comparisons = xcalloc(plan->cell_count, sizeof(size_t));

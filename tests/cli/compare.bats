@@ -35,6 +35,31 @@ measure() {
     spectax_exits 0 compare old old --fail-above 0
 }
 
+@test "--fail-above passes nothing while requests fail, and no shift is sure then" {
+    printf '%s\n' pti,tps,errors off,100{0,1,2},0 on,90{0,1,2},0 >sound.csv
+    printf '%s\n' pti,tps,errors off,100{0,1,2},0 on,900{0,1,2},7 >failing.csv
+    spectax_exits 0 import sound.csv --rate tps --metric errors -o sound
+    spectax_exits 0 import sound.csv --rate tps --ignore errors -o uncounted
+    spectax_exits 0 import failing.csv --rate tps --metric errors -o failing
+    for before in sound uncounted; do
+        spectax_exits 1 compare $before failing --fail-above 5% --json
+        holds '.error.message | contains("requests failed at pti=on result=after")'
+        holds '[.shifts[].verdict] == ["unclear"] and .cells[3].metrics.tps.verdict == "unclear"'
+    done
+    spectax_exits 1 compare failing sound --fail-above 5%
+    spectax_exits 4 compare sound failing --fail-above 5% --headline errors
+    spectax_exits 0 compare sound failing
+    spectax_exits 0 compare sound sound --fail-above 5%
+}
+
+@test "a run whose requests fail does not pass --fail-above either" {
+    local log=(sh -c 'echo "tps 1000 errors {n}"')
+    spectax_exits 1 run --runs 3 --vary n=0,7 --rate 'tps=tps (\d+)' --metric 'errors=errors (\d+)' \
+        --fail-above 5% -- "${log[@]}"
+    says "requests failed at n=7"
+    prints "do not trust this"
+}
+
 @test "compare shows what differs between the machines, and how a level's cost moved" {
     measure one 1,2 1000
     jq -c 'if .machine then .machine += {microcode: "0xaa", kernel: "6.1"} else . end' one >old

@@ -4,6 +4,7 @@
 load ../support/common
 
 FIXTURES=$BATS_TEST_DIRNAME/../fuzz/result
+RECORDED=$BATS_TEST_DIRNAME/../fixtures/0.1.0
 CHECK_PAGES=$BATS_TEST_DIRNAME/../browser/check_pages.py
 
 needs_browser() {
@@ -84,6 +85,40 @@ make_awkward() {
     prints "meltdown (CVE-2017-5754), along user_kernel"
     spectax_exits 2 report matrix --threat nobody
     spectax_exits 2 report matrix --servers 0
+}
+
+@test "only a rate or the whole time gives a cost in machines" {
+    for name in seconds avg_latency p99_latency "Max latency" system; do
+        printf '%s\n' "pti,$name" off,{99,100,101} on,{199,200,201} >in.csv
+        spectax_exits 0 import in.csv --metric "$name" -o "$name"
+        spectax_exits 0 report "$name" --json --servers 10
+        holds '.decisions[0].gain == 0.5'
+        if [[ $name == seconds || $name == avg_latency ]]; then
+            holds '.decisions[0].machines.value == 5'
+        else
+            holds '.decisions[0].machines == null'
+        fi
+    done
+    spectax_exits 0 report p99_latency --servers 10
+    prints "p99_latency gives no cost in machines"
+}
+
+@test "--vary each has a decision for each mechanism, and for all together" {
+    sed 's/"tcg"/"kvm"/g' "$RECORDED/ranking.jsonl" >ranking
+    spectax_exits 0 report ranking --json --servers 100
+    holds '.decisions | map(.mechanism) == ["mitigations", "pti", "verw"]'
+    holds '(.cells | map({(.levels.each): .metrics.typical.center}) | add) as $mean | .decisions[1]
+        | .boot_parameter == "pti=off"
+        and (.machines.value - 100 * (1 - $mean["no-pti"] / $mean["all-on"]) | fabs) < 1e-6'
+}
+
+@test "costs are not said to add up where requests failed" {
+    printf '%s\n' pti,ibrs,ms,errors off,off,100{0,1},0 off,on,110{0,1},0 on,off,120{0,1},0 \
+        on,on,130{0,1},7 >in.csv
+    spectax_exits 0 import --json in.csv --metric ms --ignore errors
+    holds '[.interactions[].additivity.verdict // empty] == ["adds-up"]'
+    spectax_exits 0 import --json in.csv --metric ms --metric errors
+    holds '[.interactions[].additivity.verdict // empty] == ["unclear"]'
 }
 
 @test "a cell whose requests failed is never better, and supports no decision" {
@@ -175,6 +210,9 @@ make_awkward() {
     for result in matrix sweep single awkward; do
         spectax_exits 0 report $result -o $result.html --threat multi-user --servers 200
         spectax_exits 0 report $result -o $result.svg
+    done
+    for result in ranking estimate profile; do
+        spectax_exits 0 report "$RECORDED/$result.jsonl" -o $result.html
     done
     spectax_exits 0 compare matrix matrix -o change.html
     [[ $(grep -cE '(work|total) time, (one|both) protected' sweep.svg) == 4 ]]

@@ -1,5 +1,7 @@
 #include "cli/report/show.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/estimate/folded.h"
@@ -17,10 +19,29 @@ static void warn(const struct report *report)
         console_warn(report->warnings.items[i]);
 }
 
+/* A server that refuses its requests is quick, and would pass any threshold. */
+static bool check_requests(const struct report *report, struct error *err)
+{
+    size_t cell = 0;
+
+    if (isnan(report->plan->fail_above) || !report->any_failing ||
+        text_equal(report_headline(report)->name, "errors"))
+        return true;
+    while (!report->failing[cell])
+        cell++;
+
+    OWNED_MEMORY char *name = plan_cell_name(report->plan, cell, AXES_ALL);
+    error_hint(err, "see the metric errors; measure again when none fail");
+    return fail(err, ERROR_FAILED, "requests failed at %s, so --fail-above cannot judge the cost",
+                name);
+}
+
 static bool check_threshold(const struct report *report, struct error *err)
 {
-    size_t breach = report_find_breach(report);
+    if (!check_requests(report, err))
+        return false;
 
+    size_t breach = report_find_breach(report);
     if (breach == NOT_FOUND)
         return true;
 

@@ -110,8 +110,8 @@ static void add_assumptions(const struct report *report, const struct decisions 
                            "To judge these for one kind of deployment, add --threat.");
     if (questions->servers && !report->any_failing && isnan(list->items[0].machines.value))
         document_paragraph(document, TONE_NOTICE,
-                           "%s is neither a time nor a rate with a ratio, so "
-                           "it gives no cost in machines.",
+                           "%s gives no cost in machines: that takes the ratio of a rate, or of "
+                           "the whole time of the work.",
                            report_headline(report)->name);
     else if (questions->servers)
         document_paragraph(document, TONE_FAINT,
