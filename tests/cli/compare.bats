@@ -35,6 +35,15 @@ measure() {
     spectax_exits 0 compare old old --fail-above 0
 }
 
+@test "--fail-above counts the cells that it could not check" {
+    printf '%s\n' x,ms a,100{0,1,2} b,1000 >old.csv
+    printf '%s\n' x,ms a,100{0,1,2} b,9000 >new.csv
+    spectax_exits 0 import old.csv --metric ms -o old
+    spectax_exits 0 import new.csv --metric ms -o new
+    spectax_exits 0 compare old new --fail-above 5%
+    says "1 of 2 cells went unchecked"
+}
+
 @test "--fail-above passes nothing while requests fail, and no shift is sure then" {
     printf '%s\n' pti,tps,errors off,100{0,1,2},0 on,90{0,1,2},0 >sound.csv
     printf '%s\n' pti,tps,errors off,100{0,1,2},0 on,900{0,1,2},7 >failing.csv

@@ -112,6 +112,11 @@ make_awkward() {
         and (.machines.value - 100 * (1 - $mean["no-pti"] / $mean["all-on"]) | fabs) < 1e-6'
 }
 
+@test "the ratio under another metric's mean is marked as one" {
+    spectax_exits 0 report "$RECORDED/profile.jsonl" --format markdown
+    prints "1.24 to 3.15 times"
+}
+
 @test "costs are not said to add up where requests failed" {
     printf '%s\n' pti,ibrs,ms,errors off,off,100{0,1},0 off,on,110{0,1},0 on,off,120{0,1},0 \
         on,on,130{0,1},7 >in.csv

@@ -45,6 +45,21 @@ static struct result *open_side(const char *path, struct error *err)
     return NULL;
 }
 
+/* One sample on either side gives no interval, and such a cell passes whatever it costs. */
+static void warn_of_ungated(struct report *report)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->comparisons.count; i++)
+        count += report->comparisons.items[i].decides &&
+                 isnan(report_family_judgement(report, i).difference.low);
+    if (count)
+        strlist_format(&report->warnings,
+                       "with no interval, no cost is surely above --fail-above: %zu of %zu "
+                       "cells went unchecked",
+                       count, report->deciding_count);
+}
+
 static int compare(struct result *const sides[SIDES], const struct comparing *comparing,
                    const struct showing *showing)
 {
@@ -57,8 +72,8 @@ static int compare(struct result *const sides[SIDES], const struct comparing *co
     OWNED(report) *before = report_new(sides[SIDE_BEFORE]);
     OWNED(report) *after = report_new(sides[SIDE_AFTER]);
     OWNED(report) *report = report_of_change(joined, before, after);
-    if (!isnan(comparing->fail_above) && !report->has_intervals)
-        strlist_add(&report->warnings, "with no interval, no cost is surely above --fail-above");
+    if (!isnan(comparing->fail_above))
+        warn_of_ungated(report);
     return show_report(report, showing, NULL, true);
 }
 

@@ -236,10 +236,12 @@ void section_metrics(const struct report *report, struct document *document)
             bool sure =
                 (judgement.verdict == VERDICT_WORSE || judgement.verdict == VERDICT_BETTER) &&
                 !isnan(judgement.ratio.value);
+            /* Bare, it would read as the interval of the mean above it. */
+            OWNED_MEMORY char *range = figures_times_range(judgement.ratio);
             table_adopt_heat(
                 table, sure ? columns_tone(judgement.verdict) : TONE_PLAIN,
                 units_value(report_center(report, cell, metric).value, plan->metrics[metric].unit),
-                sure ? figures_times_range(judgement.ratio) : NULL, 0);
+                sure ? xformat("%s times", range) : NULL, 0);
         }
     }
 }
