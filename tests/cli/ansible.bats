@@ -21,7 +21,7 @@ hosts_are_clean() {
 }
 
 @test "an experiment runs one host at a time, past a host that is down, and the results merge" {
-    # Each sample holds a lock that a second host would fail to take.
+    # Each run holds a lock that a second host would fail to take.
     cat >study.yaml <<'END'
 vary:
   load: [light, heavy]
@@ -36,6 +36,7 @@ case $1-$HOST in light-*) echo 1000.0 ;; heavy-one) echo 1100.0 ;; heavy-two) ec
 END
     play 2 -e "spectax_binary=$BINARY spectax_job=experiment spectax_experiment=study.yaml" \
         -e '{"spectax_serial": 1, "spectax_files": ["times.sh"]}'
+    [[ $(grep -c '^PLAY \[Run spectax' <<<"$output") == 3 ]]
     hosts_are_clean
 
     spectax_exits 0 report spectax-results --json
@@ -74,9 +75,9 @@ END
     "$SPECTAX" report --json "$common/two.jsonl" >"$common/two.json"
     chmod a+r "$common"/*.json*
     # A third host that answers, to show that it is left alone.
-    sed -n 's/^one /three /p' "$FARM/inventory" >more
+    sed -n 's/^one /three /p' "$FARM/inventory" >third
 
-    play 2 -i "$FARM/inventory" -i more --limit 'one,two,three' -e "spectax_binary=$ROOT/tests/fleet/rebooter" \
+    play 2 -i "$FARM/inventory" -i third --limit 'one,two,three' -e "spectax_binary=$ROOT/tests/fleet/rebooter" \
         -e '{"spectax_job": "reboot", "spectax_serial": 3, "spectax_poll_seconds": 1, "spectax_args": ["--vary", "pti", "syscall"]}'
     [[ $(xargs <"$common/events") == 'one started one down one trial one back two started two down two trial two back' ]]
     contains "$(cat "$common/commands")" 'two run --reboot --yes --json -o '

@@ -61,11 +61,11 @@ stop_sshd() {
 
 # A machine for spectax to read in place of this one: describe_host NAME MELTDOWN
 describe_host() {
-    local root=$FARM/$1/root
-    mkdir -p "$root"/{proc/sys/kernel,sys/devices/system/cpu/vulnerabilities} "$FARM/$1/tmp"
-    printf 'processor : 0\nmodel name : Example CPU\nmicrocode : 0x1\n' >"$root/proc/cpuinfo"
-    echo 6.1.0-example >"$root/proc/sys/kernel/osrelease"
-    echo "$2" >"$root/sys/devices/system/cpu/vulnerabilities/meltdown"
+    local tree=$FARM/$1/root
+    mkdir -p "$tree"/{proc/sys/kernel,sys/devices/system/cpu/vulnerabilities} "$FARM/$1/tmp"
+    printf 'processor : 0\nmodel name : Example CPU\nmicrocode : 0x1\n' >"$tree/proc/cpuinfo"
+    echo 6.1.0-example >"$tree/proc/sys/kernel/osrelease"
+    echo "$2" >"$tree/sys/devices/system/cpu/vulnerabilities/meltdown"
 }
 
 # Hosts one, down and two, in that order.
