@@ -98,11 +98,14 @@ static void add_note(const struct arrival *file, const char *text)
 
 static void add_document(const struct arrival *file, const json_t *document)
 {
-    json_int_t format = json_integer_value(json_object_get(document, "format"));
+    double format = json_number_value(json_object_get(document, "format"));
     const json_t *error = json_object_get(document, "error");
 
     if (format > JSON_OUTPUT_FORMAT) {
         refuse(file, "its format is newer than this spectax reads");
+    } else if (format != JSON_OUTPUT_FORMAT &&
+               (json_object_get(document, "mechanisms") || json_object_get(document, "basis"))) {
+        refuse(file, "its 'format' is missing or damaged");
     } else if (format != JSON_OUTPUT_FORMAT) {
         fleet_add_foreign(file->fleet, file->path, "spectax did not write it");
     } else if (json_is_object(json_object_get(document, "vulnerabilities"))) {

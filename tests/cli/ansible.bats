@@ -25,7 +25,7 @@ hosts_are_clean() {
     cat >study.yaml <<'END'
 vary:
   load: [light, heavy]
-setup: mkdir "$FARM/common/busy"
+setup: test "$(stat -c %a .)" = 711 && mkdir "$FARM/common/busy"
 cleanup: rmdir "$FARM/common/busy"
 command: [sh, times.sh, '{load}']
 metric: {ms: '(.+)'}

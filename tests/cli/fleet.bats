@@ -163,6 +163,7 @@ merge() {
     sed '1s/"format":1/"format":99/' f/good.jsonl >f/newer.jsonl
     head -n 2 f/good.jsonl >f/begun.jsonl
     : >f/blank.json
+    state edited.json '.format = "one"'
     head -c 3000 "$SPECTAX" >f/binary.jsonl
     echo 'ssh: No route to host' >f/away.failed
     "$SPECTAX" run --json --runs 0 -- true >f/refused.json || true
@@ -175,10 +176,10 @@ merge() {
     spectax_exits 0 report f -o f/fleet.json
     merge
     holds '.groups[0].costs[0].hosts | map(.host) == ["good"]'
-    holds '.no_result | map(.host) == ["away", "begun", "binary", "blank", "dangling", "hollow", "loop", "newer", "refused", "torn"]'
+    holds '.no_result | map(.host) == ["away", "begun", "binary", "blank", "dangling", "edited", "hollow", "loop", "newer", "refused", "torn"]'
     holds '.no_result[0].reason == "ssh: No route to host"'
     holds '[.unread[] | select(.kind == "foreign").file] | sort == [".git", "README", "fleet.json", "loop/up", "package.json", "pipe"]'
-    holds '[.unread[] | select(.kind == "damaged")] | length == 5 and (.[-1].reason | startswith("line 3: "))'
+    holds '[.unread[] | select(.kind == "damaged")] | length == 6 and (.[-1].reason | startswith("line 3: "))'
     for format in text csv html markdown; do
         spectax_exits 0 report f --format $format
         prints hollow

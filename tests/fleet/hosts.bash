@@ -131,7 +131,7 @@ farm_stop() {
 play() {
     local wanted=$1
     shift
-    run env -i PATH="$PATH" PWD="$PWD" HOME="$FARM/controller" LC_ALL=C.UTF-8 \
+    run env -i PATH="$PATH" HOME="$FARM/controller" LC_ALL=C.UTF-8 \
         ANSIBLE_CONFIG="$FARM/ansible.cfg" \
         ansible-playbook "$ROOT/ansible/spectax.yml" "$@" </dev/null 3>&-
     # shellcheck disable=SC2154

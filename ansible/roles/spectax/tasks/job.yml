@@ -22,6 +22,15 @@
   vars:
     ansible_become: false
 
+# An experiment's `user` must reach them too. Their own modes still hold.
+- name: Open the way to the files
+  ansible.builtin.file:
+    path: "{{ spectax_folder }}"
+    mode: "0711"
+  when: spectax_files | length > 0
+  vars:
+    ansible_become: false
+
 - name: Read the mitigation state
   ansible.builtin.command:
     argv: ["{{ spectax_program }}", status, --json]

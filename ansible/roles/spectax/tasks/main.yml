@@ -1,7 +1,7 @@
 # Leaves the reason in spectax_failure, and in a note for `spectax report`, where a host fails.
 - name: Start afresh
   ansible.builtin.set_fact:
-    spectax_started_in: "{{ lookup('ansible.builtin.env', 'PWD') }}"
+    spectax_started_in: "{{ '.' | realpath }}"
     spectax_folder: ""
     spectax_failure: ""
 
