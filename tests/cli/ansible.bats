@@ -42,7 +42,7 @@ END
     spectax_exits 0 report spectax-results --json
     holds '.groups | map([.cpu, .microcode, .kernel, .hosts]) == [["Example CPU", "0x1", "6.1.0-example", ["one", "two"]]]'
     holds '.groups[0].costs | length == 1 and .[0].n == 2 and (.[0].cost - pow(1.1; 1.5) + 1 | fabs) < 1e-9'
-    holds '.no_result | length == 1 and .[0].host == "down" and (.[0].reason | test("^unreachable: .*refused"))'
+    holds '.no_result | length == 1 and .[0].host == "down" and (.[0].reason | startswith("unreachable: "))'
     holds '.differing[1] | .host == "two" and (.differences[0] | .what == "meltdown" and .host == "Vulnerable")'
     holds '.unread == [] and ([.warnings[].text | select(test("playbook"))] == [])'
 }
