@@ -101,7 +101,7 @@ END
 }
 
 @test "a boot that panics is tried three times, and skipped" {
-    prepare grub 'spectax run --reboot --yes --vary "cmdline=default,init=/nothing,a.b=\"c'"'"'\$d; e\"" --runs 1 syscall'
+    prepare grub 'spectax run --reboot --yes --settle 5s --vary "cmdline=default,init=/nothing,a.b=\"c'"'"'\$d; e\"" --runs 1 syscall'
     run_machine
     holds '.complete and (.cells | length == 2 and all(.verified))
         and (.skipped | length == 1 and (.[0].reason | test("init=/nothing did not come up, 3 times")))'
@@ -110,7 +110,7 @@ END
 
 @test "kernels and a knob vary together, and the workload runs as the user who asked" {
     prepare grub 'cd /home/tester
-        SUDO_UID=1234 SECRET=hunter2 spectax run --reboot --change-system --yes --vary smt --runs 1 \
+        SUDO_UID=1234 SECRET=hunter2 spectax run --reboot --change-system --yes --settle 5s --vary smt --runs 1 \
             --vary "kernel=$(ls /usr/lib/modules | paste -sd ,)" --metric "uid=uid=([0-9]+)" \
             --metric "cpus=cpus=([0-9]+)" --setup "echo up >>log" --cleanup "echo down >>log" -- \
             sh -c "test \$SECRET && test ! -w /var/lib/spectax && echo uid=\$(id -u) cpus=\$(nproc)"'
@@ -123,13 +123,13 @@ END
 }
 
 @test "--vary each ranks the mechanisms of the real machine" {
-    prepare lvm 'spectax run --reboot --kexec --yes --vary each --runs 1 syscall'
+    prepare lvm 'spectax run --reboot --kexec --yes --settle 5s --vary each --runs 1 syscall'
     run_machine
     holds '.complete and (.cells | all(.verified)) and ([.ranking[].mechanism] | contains(["retpoline", "verw"]))'
 }
 
 @test "restore aborts a campaign from inside a trial boot" {
-    prepare systemd-boot "$STUDY --prepare 'touch /run/sampling; sleep 1000'"
+    prepare systemd-boot "$STUDY --settle 5s --prepare 'touch /run/sampling; sleep 1000'"
     echo 'until test -f /run/sampling; do sleep 1; done; spectax status >/dev/null; spectax restore --reboot' >job/in-trial
     run_machine
     holds '.complete == false'
