@@ -240,7 +240,8 @@ as_nobody() {
     make_rhel
     as_nobody
     chmod 777 .
-    SUDO_UID=65534 study 0 --vary pti --setup 'touch hook; grep -E "^(Uid|CapPrm)" /proc/self/status >ids' -o result
+    # The leak checker cannot attach to a process that has changed its user.
+    ASAN_OPTIONS=exitcode=99:detect_leaks=0 SUDO_UID=65534 study 0 --vary pti --setup 'touch hook; grep -E "^(Uid|CapPrm)" /proc/self/status >ids' -o result
     [[ $(stat -c %u hook result | sort -u) == 65534 ]]
     [[ $(tr -s '\t\n' ' ' <ids) == 'Uid: 65534 65534 65534 65534 CapPrm: 0000000000000000 ' ]]
 }
