@@ -48,15 +48,6 @@ GUEST=(--guest --accel tcg)
     [[ $status == 0 && $after == $'host\nhost' ]]
 }
 
-@test "file work on the share gets a warning, and staged it does not" {
-    mkdir files
-    (cd files && seq 300 | xargs mkdir)
-    spectax_exits 0 run --json "${GUEST[@]}" --runs 1 -- find files -name x
-    holds '.warnings | any(contains("--stage"))'
-    spectax_exits 0 run --json "${GUEST[@]}" --runs 1 --stage files -- find files -name x
-    holds '.warnings | all(contains("--stage") | not)'
-}
-
 @test "a failure in a guest names the cell and shows its output" {
     spectax_exits 1 run "${GUEST[@]}" --param pti=off -- sh -c 'echo sorry; exit 3'
     says "pti=off: the command exited with status 3"

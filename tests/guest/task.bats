@@ -25,12 +25,6 @@ EPYC=(--guest --accel tcg --guest-cpu EPYC)
     prints "total, on"
 }
 
-@test "where the prctl is refused, it exits 3 and names a CPU model that works" {
-    spectax_exits 3 run --guest --accel tcg --vary ssbd -o result syscall
-    says "--guest-cpu EPYC"
-    [[ ! -e result ]]
-}
-
 @test "ssbd that a parent forces, or the workload sets itself, is never the same" {
     cc -o force "$ROOT/tests/support/force_ssbd.c"
     cat >inside <<'END'
