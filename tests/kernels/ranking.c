@@ -11,6 +11,7 @@
 static struct planted {
     double pti, verw, retpoline, its, rest;
     double noise;
+    const char *fails_under; /* the boot word with which requests fail, and quickly */
 } planted;
 static struct random dice;
 
@@ -51,12 +52,15 @@ static double sample(const struct job *job, const char *words, struct outcome *o
                   planted.verw * keeps(words, "mds=off") +
                   planted.retpoline * keeps(words, "spectre_v2=off") +
                   planted.its * keeps_its(words) + planted.rest * keeps(words, "");
+    bool fails = planted.fails_under && text_has_word(words, planted.fails_under);
 
     time *= exp(planted.noise * noise_normal(&dice));
+    time /= fails ? 100 : 1;
     if (fake_has_argument(job, "suite"))
         print_suite(words, time, &outcome->streams[STREAM_OUT].head);
     else
         buffer_format(&outcome->streams[STREAM_OUT].head, "calls_per_second=%.9e\n", 1 / time);
+    buffer_format(&outcome->streams[STREAM_OUT].head, "errors=%d\n", fails);
     return time;
 }
 
@@ -73,7 +77,12 @@ static json_t *run(const char *axis, const char *workload, size_t blocks)
         strlist_clear(&plan->command);
         assert_true(plan_use_workload(plan, workload, false, &err));
     }
-    assert_that(plan_complete(plan, NULL, &err), "%s", err.message);
+    if (planted.fails_under) {
+        assert_true(plan_add_metric(plan, "errors=errors=([0-9]+)", BETTER_LOWER, &err));
+    }
+    assert_that(
+        plan_complete(plan, planted.fails_under ? (workload ? "typical" : "wall") : NULL, &err),
+        "%s", err.message);
     plan_settle_workload(plan);
     ops.enter = enter;
     fake.sample = sample;
@@ -173,6 +182,29 @@ TEST(the_geometric_mean_is_over_what_ran_in_every_cell)
     }
 }
 
+TEST(a_cell_whose_requests_fail_earns_no_rank)
+{
+    planted = (struct planted){.pti = 3, .noise = 1e-5, .fails_under = "mds=off"};
+
+    OWNED_JSON json_t *found = run("each=pti,verw", NULL, 4);
+    assert_string_equal(TEXT("ranking 0 mechanism"), "verw");
+    assert_string_equal(TEXT("ranking 0 verdict"), "unclear");
+    assert_true(json_is_true(at(found, "ranking 0 rank_is_noise")));
+    assert_string_equal(TEXT("ranking 1 verdict"), "worse");
+    assert_true(json_is_null(at(found, "ranking_totals 0 unexplained share")));
+    assert_contains(TEXT("sentence"), "no mechanism is surely the dearest");
+}
+
+TEST(a_cell_whose_requests_fail_colours_no_entry)
+{
+    planted = (struct planted){.pti = 3, .noise = 1e-5, .fails_under = "mds=off"};
+
+    OWNED_JSON json_t *found = run("verw", "suite", 4);
+    assert_string_equal(TEXT("heat_maps 0 columns 0 operations null verdict"), "unclear");
+    assert_string_equal(TEXT("heat_maps 0 columns 0 operations read verdict"), "unclear");
+    assert_string_equal(TEXT("heat_maps 0 columns 0 geometric_mean verdict"), "unclear");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +212,8 @@ int main(void)
         cmocka_unit_test(a_mechanism_that_does_not_run_is_not_ranked),
         cmocka_unit_test(equal_costs_are_called_noise_and_the_intervals_cover),
         cmocka_unit_test(the_geometric_mean_is_over_what_ran_in_every_cell),
+        cmocka_unit_test(a_cell_whose_requests_fail_earns_no_rank),
+        cmocka_unit_test(a_cell_whose_requests_fail_colours_no_entry),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

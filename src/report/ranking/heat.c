@@ -155,7 +155,8 @@ static struct judgement judge(const struct heat *heat, const struct heat_column 
 
     struct estimate estimate = stats_estimate(&(struct contrast){terms, count * column->term_count},
                                               is_whole ? result->blocks : 0);
-    return ranks_judge(heat->report, &estimate, heat->operations[0], 1);
+    return ranks_judge(heat->report, &estimate, column->terms, column->term_count,
+                       count ? metrics[0] : result->plan->headline, 1);
 }
 
 static size_t metric_of_row(const struct heat *heat, size_t row)

@@ -65,10 +65,18 @@ static void add_remarks(const struct report *report, const struct ranking *ranki
             strlist_adopt(&noisy, text_printable(ranking->ranks[i].mechanism));
 
     OWNED_MEMORY char *names = strlist_join(&noisy, ", ");
+    OWNED_MEMORY char *failed = strlist_join(&ranking->failed_levels, ", ");
     buffer_format(&text, "With all on, %s is %s.", headline->name, all_on);
     if (noisy.count)
         buffer_format(&text, " Within the ranks shown, the order of %s is only noise.", names);
-    if (isfinite(ranking->unexplained.value))
+    if (*failed)
+        buffer_format(&text,
+                      " Requests failed under %s, so no cost or rank that rests on that is sure, "
+                      "and what is left unexplained is not known.",
+                      failed);
+    else if (ranking->all_off == NOT_FOUND)
+        buffer_add_text(&text, " The level all-off did not run, so the total is not known.");
+    else if (isfinite(ranking->unexplained.value))
         buffer_format(
             &text,
             " Unexplained: %s (%s) of the time that all together take. It is what has no switch "

@@ -8,15 +8,34 @@
 
 static const struct interval unknown = {NAN, NAN, NAN};
 
-struct judgement ranks_judge(const struct report *report, const struct estimate *estimate,
-                             size_t metric, size_t comparisons)
+static bool cell_failed(const struct report *report, size_t cell)
 {
-    return stats_judge(estimate, &(struct judging){
-                                     .unit = report->plan->rule.unit,
-                                     .stop = report->result->stop,
-                                     .better = report->plan->metrics[metric].better,
-                                     .comparisons = comparisons,
-                                 });
+    return report->failing[cell] && !text_equal(report_headline(report)->name, "errors");
+}
+
+struct judgement ranks_judge(const struct report *report, const struct estimate *estimate,
+                             const struct weighted_cell *cells, size_t count, size_t metric,
+                             size_t comparisons)
+{
+    struct judging judging = {
+        .unit = report->plan->rule.unit,
+        .stop = report->result->stop,
+        .better = report->plan->metrics[metric].better,
+        .comparisons = comparisons,
+    };
+    bool failed = false;
+
+    for (size_t i = 0; i < count; i++) {
+        judging.withhold_same |= !result_is_verified(report->result, cells[i].cell) ||
+                                 result_is_coarse(report->result, cells[i].cell, metric);
+        failed |= cell_failed(report, cells[i].cell);
+    }
+
+    struct judgement judgement = stats_judge(estimate, &judging);
+    /* Refusing requests is quick, and with a mechanism off that would read as its cost. */
+    if (failed)
+        judgement.verdict = VERDICT_UNCLEAR;
+    return judgement;
 }
 
 bool ranks_are_paired(const struct report *report)
@@ -54,17 +73,10 @@ static struct judgement judge_pair(const struct report *report, size_t cell, siz
                                    size_t comparisons)
 {
     size_t metric = report->plan->headline;
-    struct estimate estimate =
-        result_estimate(report->result, (struct weighted_cell[]){{cell, 1}, {base, -1}}, 2, metric);
+    const struct weighted_cell pair[] = {{cell, 1}, {base, -1}};
+    struct estimate estimate = result_estimate(report->result, pair, COUNT(pair), metric);
 
-    return ranks_judge(report, &estimate, metric, comparisons);
-}
-
-static struct judgement judge_all_on(const struct report *report, const struct ranking *ranking,
-                                     size_t base)
-{
-    return report_judge(report, (struct weighted_cell[]){{ranking->all_on, 1}, {base, -1}}, 2,
-                        report->plan->headline);
+    return ranks_judge(report, &estimate, pair, COUNT(pair), metric, comparisons);
 }
 
 static size_t sibling_that_ran(const struct report *report, size_t cell, const char *level)
@@ -166,13 +178,15 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
     for (size_t i = 0; i < levels->count; i++) {
         size_t cell = sibling_that_ran(report, ranking->all_on, levels->items[i]);
 
+        if (cell != NOT_FOUND && cell_failed(report, cell))
+            strlist_adopt(&ranking->failed_levels, text_printable(levels->items[i]));
         if (!each_mechanism(levels->items[i]) || cell == NOT_FOUND)
             continue;
 
         struct rank *rank = APPEND(ranking->ranks, ranking->count);
         rank->mechanism = each_mechanism(levels->items[i]);
         rank->cell = cell;
-        rank->judgement = judge_all_on(report, ranking, cell);
+        rank->judgement = judge_pair(report, ranking->all_on, cell, 1);
         rank->cost = stats_cost(rank->judgement.ratio, better);
         ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism,
                           &rank->takes_along);
@@ -185,9 +199,10 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
     ranking->all_off = sibling_that_ran(report, ranking->all_on, EACH_ALL_OFF);
     ranking->total = ranking->all_off == NOT_FOUND
                          ? (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR}
-                         : judge_all_on(report, ranking, ranking->all_off);
-    ranking->unexplained =
-        ranking->total.verdict == VERDICT_WORSE ? find_unexplained(report, ranking) : unknown;
+                         : judge_pair(report, ranking->all_on, ranking->all_off, 1);
+    ranking->unexplained = ranking->total.verdict == VERDICT_WORSE && !ranking->failed_levels.count
+                               ? find_unexplained(report, ranking)
+                               : unknown;
 }
 
 void rankings_list(const struct report *report, struct rankings *rankings)
@@ -215,6 +230,7 @@ void rankings_clear(struct rankings *rankings)
             strlist_clear(&one->ranks[i].brings_in);
         }
         free(one->ranks);
+        strlist_clear(&one->failed_levels);
     }
     free(rankings->items);
     *rankings = (struct rankings){0};

@@ -20,6 +20,7 @@ struct ranking {
     size_t all_off;     /* NOT_FOUND if it did not run */
     struct rank *ranks; /* dearest first */
     size_t count;
+    struct strlist failed_levels; /* those in which requests failed */
     struct judgement total;
     /* The share of the total's time that the ranks do not add up to. NaN unless the total is sure.
      */
@@ -39,9 +40,13 @@ bool rank_is_noise(const struct rank *rank);
 
 /* Whether every cell has one value for each block, as in a run. */
 bool ranks_are_paired(const struct report *report);
-/* With `comparisons` above 1, the interval holds for that many at once. */
+/*
+ * The estimate is over `cells`, and is unclear if requests failed in one. With `comparisons` above
+ * 1, the interval holds for that many at once.
+ */
 struct judgement ranks_judge(const struct report *report, const struct estimate *estimate,
-                             size_t metric, size_t comparisons);
+                             const struct weighted_cell *cells, size_t count, size_t metric,
+                             size_t comparisons);
 bool ranks_is_sure(enum verdict verdict);
 /* Adds the mechanisms, besides `except`, that ran in `cell` and not in `other`. */
 void ranks_add_only_in(const struct result *result, size_t cell, size_t other, const char *except,
