@@ -37,7 +37,7 @@ GUEST=(--guest --accel tcg)
     mkdir bin data
     echo staged >data/file
     echo unseen >other
-    for tool in qemu-system-x86_64 xz mke2fs cat; do
+    for tool in qemu-system-x86_64 xz mke2fs ldd cat; do
         ln -s "$(PATH=$PATH:/usr/sbin command -v $tool)" bin
     done
     run -0 --separate-stderr env PATH="$PWD/bin" "$SPECTAX" run "${GUEST[@]}" --runs 1 --warmup 0 \
