@@ -182,8 +182,12 @@ static char *warn_of_unknown_words(const char *level, const struct snapshot *sna
 char *boot_proof_warning(const struct plan *plan, const struct factor *factor, const char *level,
                          const struct snapshot *snapshot)
 {
-    if (factor->proof == PROOF_CMDLINE)
-        return warn_of_unknown_words(level, snapshot);
+    char *unknown = factor->proof == PROOF_CMDLINE ? warn_of_unknown_words(level, snapshot) : NULL;
+
+    if (unknown)
+        return unknown;
+    if ((factor->proof == PROOF_CMDLINE || factor->proof == PROOF_ANY) && strstr(level, "nosmt"))
+        factor = catalog_factor("smt");
     /* Those of the prctls are given before the first boot. */
     if (factor->proof == PROOF_PRCTL || !factor->emulated_void || !plan_is_emulated(plan))
         return NULL;

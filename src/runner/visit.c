@@ -156,6 +156,12 @@ static bool skip_failed_boot(struct visit *visit, const struct boot *boot, struc
     return true;
 }
 
+bool visit_skip_dead_boot(struct visit *visit, const struct boot *boot, struct error *err)
+{
+    return visit->ops->is_down && visit->ops->is_down(visit->venue) &&
+           skip_failed_boot(visit, boot, err);
+}
+
 static bool warn_of_void_levels(struct visit *visit, const struct snapshot *snapshot,
                                 const struct boot *boot, struct error *err)
 {
@@ -185,7 +191,7 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
     if (!booted || !visit->ops->enter(visit->venue, boot->words, &snapshot, err)) {
         if (*name)
             error_prefix(err, "booting with %s", name);
-        return !booted && skip_failed_boot(visit, boot, err);
+        return booted ? visit_skip_dead_boot(visit, boot, err) : skip_failed_boot(visit, boot, err);
     }
     visit->entered = true;
     if (visit->plan->system.reboot)
@@ -202,7 +208,7 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
     for (const size_t *cell = boot->cells; cell < boot->cells + boot->cell_count; cell++)
         if (!result->cells[*cell].skipped &&
             !(probe(visit, *cell, &snapshot, err) && skip_idle_mechanisms(visit, *cell, err)))
-            return false;
+            return visit_skip_dead_boot(visit, boot, err);
     return warn_of_void_levels(visit, &snapshot, boot, err);
 }
 

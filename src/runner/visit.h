@@ -46,5 +46,7 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
  * ERROR_UNAVAILABLE when a factor has fewer than two levels left.
  */
 bool visit_skip(struct visit *visit, size_t cell, const struct refusal *refusal, struct error *err);
+/* After a failure in a boot: if its kernel has died, its cells are skipped like a failed boot's. */
+bool visit_skip_dead_boot(struct visit *visit, const struct boot *boot, struct error *err);
 void visit_leave(struct visit *visit);
 void visit_clear(struct visit *visit);

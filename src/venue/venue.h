@@ -31,6 +31,8 @@ struct venue_ops {
                   struct outcome *outcomes, struct error *err);
     /* How long a job waited for files that the venue fetches from elsewhere, at the least. */
     int64_t (*share_wait_ns)(const struct venue *venue, const struct outcome *outcome);
+    /* After a failure: whether the boot's kernel has died or hangs. NULL where `boot` is. */
+    bool (*is_down)(const struct venue *venue);
     /* Ends every process of the visit. Safe to call twice, and after a failed enter. */
     void (*leave)(struct venue *venue);
     void (*close)(struct venue *venue);

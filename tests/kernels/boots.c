@@ -182,21 +182,50 @@ TEST(a_level_holds_only_where_the_kernel_shows_it)
     }
 }
 
-static bool panic_on_bad(struct venue *venue, const struct boot *boot, struct error *err)
+/* The kernel that runs: the word "frail" makes it die in a sample, and "shaky" before one. */
+static const char *running_words;
+static bool has_died;
+
+static bool die(struct error *err)
 {
-    (void)venue;
-    if (!text_after(boot->words, "bad"))
-        return true;
+    has_died = true;
     error_add_output(err, "Kernel panic", strlen("Kernel panic"));
     error_set(err, ERROR_FAILED, "the guest's kernel panicked");
     return false;
 }
 
+static bool panic_on_bad(struct venue *venue, const struct boot *boot, struct error *err)
+{
+    (void)venue;
+    running_words = boot->words;
+    has_died = false;
+    return !text_after(boot->words, "bad") || die(err);
+}
+
+static bool panic_on_shaky(struct venue *venue, const char *words, struct snapshot *snapshot,
+                           struct error *err)
+{
+    return text_equal(words, "shaky") ? die(err) : fake_venue.enter(venue, words, snapshot, err);
+}
+
+static size_t panic_on_frail(struct venue *venue, const struct job *jobs, size_t count,
+                             struct outcome *outcomes, struct error *err)
+{
+    if (text_equal(running_words, "frail") && jobs->how.kind != JOB_PROBE)
+        return die(err);
+    return fake_venue.run(venue, jobs, count, outcomes, err);
+}
+
+static bool is_down(const struct venue *venue)
+{
+    (void)venue;
+    return has_died;
+}
+
 static double one_second(const struct job *job, const char *boot_words, struct outcome *outcome)
 {
     (void)job;
-    (void)boot_words;
-    (void)outcome;
+    outcome->facts.status = text_equal(boot_words, "fails") ? 1 << 8 : 0;
     return 1;
 }
 
@@ -208,6 +237,9 @@ static struct writer *run_with_panics(const char *axis, struct error *err)
     struct venue_ops ops = fake_venue;
 
     ops.boot = panic_on_bad;
+    ops.enter = panic_on_shaky;
+    ops.run = panic_on_frail;
+    ops.is_down = is_down;
     fake.sample = one_second;
     runner_resume(writer, &ops, &observer_silent, err);
     return writer;
@@ -229,6 +261,41 @@ TEST(a_boot_that_fails_is_skipped_while_enough_are_left)
     assert_int_equal(two->result->blocks, 0);
 }
 
+TEST(a_kernel_that_dies_once_it_is_up_is_skipped_too)
+{
+    for (const char *const *axis = LIST("cmdline=a,shaky,b"); *axis; axis++) {
+        struct error err = {0};
+        OWNED(writer) *writer = run_with_panics(*axis, &err);
+
+        assert_that(!err.kind, "%s", err.message);
+        assert_int_equal(writer->result->blocks, 3);
+        assert_contains(writer->result->cells[1].skipped, "panicked | Kernel panic");
+    }
+    /* A command's own failure is not the kernel's, and one level is no comparison. */
+    for (const char *const *axis = LIST("cmdline=a,fails,b", "cmdline=a,frail"); *axis; axis++) {
+        struct error err = {0};
+        OWNED(writer) *writer = run_with_panics(*axis, &err);
+
+        assert_int_equal(err.kind, ERROR_FAILED);
+        assert_null(writer->result->cells[1].skipped);
+    }
+}
+
+TEST(nosmt_is_void_under_emulation_whoever_asks_for_it)
+{
+    OWNED(plan) *plan = plan_of(LIST("pti"));
+    SCOPED(snapshot) snapshot = {0};
+
+    for (const char *const *name = LIST("mitigations", "cmdline"); *name; name++) {
+        OWNED_MEMORY char *warning =
+            boot_proof_warning(plan, catalog_factor(*name), "nosmt", &snapshot);
+
+        assert_non_null(warning);
+        assert_contains(warning, "smt reads back as set, but emulation");
+        assert_null(boot_proof_warning(plan, catalog_factor(*name), "auto", &snapshot));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +307,8 @@ int main(void)
         cmocka_unit_test(each_turns_off_what_runs_and_has_a_switch),
         cmocka_unit_test(a_level_holds_only_where_the_kernel_shows_it),
         cmocka_unit_test(a_boot_that_fails_is_skipped_while_enough_are_left),
+        cmocka_unit_test(a_kernel_that_dies_once_it_is_up_is_skipped_too),
+        cmocka_unit_test(nosmt_is_void_under_emulation_whoever_asks_for_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -269,6 +269,13 @@ static int64_t guest_share_wait_ns(const struct venue *venue, const struct outco
     return requests * ((const struct guest *)venue)->qemu.hello.share_request_ns;
 }
 
+static bool guest_is_down(const struct venue *venue)
+{
+    const struct link *link = &((const struct guest *)venue)->qemu.link;
+
+    return link->closed || link->fell_silent;
+}
+
 static void guest_leave(struct venue *venue)
 {
     qemu_kill(&((struct guest *)venue)->qemu);
@@ -286,6 +293,7 @@ const struct venue_ops guest_venue = {
     .enter = guest_enter,
     .run = guest_run,
     .share_wait_ns = guest_share_wait_ns,
+    .is_down = guest_is_down,
     .leave = guest_leave,
     .close = guest_close,
 };
