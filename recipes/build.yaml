@@ -24,8 +24,9 @@ setup: |
   if [ {clean} != 'make clean' ]; then
     (eval {clean})
   elif ! make clean; then
-    case " "{command} in
-      *" make"* | *" gmake"*) touch .spectax-unclean ;;
+    # Only GNU make takes -B to mean that all is built again.
+    case " "{command}" / $(make --version 2>/dev/null | head -c 3)" in
+      *" make"*" / GNU" | *" gmake"*) touch .spectax-unclean ;;
       *) echo "Give --param clean=COMMAND, or clean=true if the tree is clean." >&2; exit 1 ;;
     esac
   fi

@@ -13,7 +13,7 @@ programs:
   mariadb-install-db: mariadb-server
   mariadb: mariadb-client
   sysbench: sysbench
-search: [/usr/sbin, /usr/libexec, /usr/local/mysql/bin, /usr/local/mysql/scripts]
+search: [/usr/sbin, /usr/libexec, /usr/local/libexec, /usr/local/mysql/bin, /usr/local/mysql/scripts]
 
 user: nobody
 # These could send a client to another server.

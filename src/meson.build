@@ -1,3 +1,8 @@
+is_linux = host_machine.system() == 'linux'
+if not is_linux and [host_machine.system(), host_machine.cpu_family()] != ['freebsd', 'x86_64']
+  error('spectax builds for Linux, and for FreeBSD on amd64')
+endif
+
 common_sources = []  # in both programs, and so with libc alone
 agent_sources = []
 core_sources = []
@@ -5,7 +10,6 @@ cli_sources = []
 embedded = []  # generated sources that carry files inside the program
 
 subdir('agent')
-subdir('agent/observe')
 subdir('base')
 subdir('builtin')
 subdir('catalog')
@@ -24,6 +28,7 @@ subdir('machine')
 subdir('paste')
 subdir('plan')
 core_sources += files('plan/quoting.c')
+subdir('platform')
 subdir('reader')
 subdir('reader/tools')
 subdir('report')
@@ -34,8 +39,12 @@ subdir('runner')
 subdir('stats')
 subdir('status')
 subdir('venue')
-subdir('venue/guest')
 subdir('venue/reboot')
+
+if is_linux
+  subdir('agent/observe')
+  subdir('venue/guest')
+endif
 
 includes = include_directories('.')
 

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "base/cpus.h"
 #include "base/file.h"
 #include "base/scratch.h"
+#include "platform/process.h"
 
 struct keeper {
     struct keeper_board *board;
@@ -113,8 +113,8 @@ _Noreturn void keeper_run(const struct context *context, const struct job *job, 
     int log[2];
 
     /* Not spectax's name: whoever kills all of spectax by name leaves this one to clean up. */
-    prctl(PR_SET_NAME, "server-keeper");
-    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    platform_name_process("server-keeper");
+    platform_become_reaper();
     tree_forget_spared();
     if (context->scratch)
         scratch_hold(context->scratch);

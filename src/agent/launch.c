@@ -5,8 +5,6 @@
 #include <fnmatch.h>
 #include <grp.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +13,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "platform/process.h"
+#include "platform/speculation.h"
 
 /* The child shares this memory until it execs, and answers through it. */
 struct start {
@@ -24,6 +24,7 @@ struct start {
     const char *const *environment;
     int stdio[3];
     volatile int64_t *speculation;
+    volatile int64_t *pti;
     volatile enum ending ending;
     volatile int cause;
 };
@@ -41,14 +42,27 @@ static bool become_user(const struct job *job)
                              setuid((uid_t)job->how.uid) == 0);
 }
 
+/* Under sudo, root is the agent's saved user. An exec leaves nothing of that to the workload. */
+static bool choose_pti(struct start *start)
+{
+    uid_t user = geteuid();
+
+    if (!start->job->how.pti)
+        return true;
+
+    bool raised = user && seteuid(0) == 0;
+    *start->pti = pti_ask((enum pti)start->job->how.pti);
+    return !raised || seteuid(user) == 0;
+}
+
 static __attribute__((noinline)) _Noreturn void become(struct start *start)
 {
     sigset_t none;
 
     setpgid(0, 0);
-    if (!become_user(start->job))
+    if (!choose_pti(start) || !become_user(start->job))
         give_up(start, ENDED_NO_USER);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    platform_die_with_parent();
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     for (int fd = 0; fd < 3; fd++)
@@ -60,14 +74,13 @@ static __attribute__((noinline)) _Noreturn void become(struct start *start)
         if (!value)
             continue;
         /* The call can succeed with no effect, or fail where the level holds: reading tells. */
-        prctl(PR_SET_SPECULATION_CTRL, which, value, 0L, 0L);
-        int state = prctl(PR_GET_SPECULATION_CTRL, which, 0L, 0L, 0L);
-        start->speculation[which] = state < 0 ? -errno : state;
+        platform_ask_speculation(which, value);
+        start->speculation[which] = platform_read_speculation(which);
     }
     if (start->job->how.kind == JOB_PROBE)
         _exit(0);
     if (launch_is_traced(start->job))
-        ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+        platform_trace_me();
     execve(start->path, (char *const *)start->argv, (char *const *)start->environment);
     give_up(start, ENDED_NO_PROGRAM);
 }
@@ -136,7 +149,7 @@ bool launch(const struct context *context, const struct job *job, const int outp
 
     /* The search of PATH is not the command's time. */
     bool ours = job->how.kind == JOB_BUILTIN || !job->argv.count;
-    OWNED_MEMORY char *path = file_find_program(ours ? "/proc/self/exe" : job->argv.items[0],
+    OWNED_MEMORY char *path = file_find_program(ours ? platform_own_program() : job->argv.items[0],
                                                 variable(&context->environment, "PATH="));
     if (!path)
         return not_started(outcome, ENDED_NO_PROGRAM, ENOENT);
@@ -149,6 +162,7 @@ bool launch(const struct context *context, const struct job *job, const int outp
         .environment = environment,
         .stdio = {input, outputs[STREAM_OUT], outputs[STREAM_ERR]},
         .speculation = outcome->facts.speculation,
+        .pti = &outcome->facts.pti,
     };
     launched->start_ns = clock_now_ns();
     pid_t pid = spawn(&start);
@@ -158,6 +172,10 @@ bool launch(const struct context *context, const struct job *job, const int outp
         child_wait(pid);
         return not_started(outcome, start.ending, start.cause);
     }
+    /* The exec is over, so the kernel can say what the program got, unless it has ended too. */
+    int pti = job->how.pti && job->how.kind != JOB_PROBE ? pti_read(pid) : -1;
+    if (pti > 0)
+        outcome->facts.pti = pti;
     launched->pid = pid;
     return true;
 }
@@ -172,7 +190,7 @@ void launch_continue(pid_t pid, struct outcome *outcome)
     int status = 0;
 
     waitpid(pid, &status, 0);
-    if (status >> 16 == PTRACE_EVENT_EXIT) {
+    if (platform_is_exit_stop(status)) {
         SCOPED(strlist) others = outcome->allocators;
 
         outcome->allocators = (struct strlist){0};
@@ -180,6 +198,5 @@ void launch_continue(pid_t pid, struct outcome *outcome)
         for (size_t i = 0; i < others.count; i++)
             strlist_add_once(&outcome->allocators, others.items[i]);
     }
-    ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)(PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC));
-    ptrace(PTRACE_CONT, pid, NULL, WSTOPSIG(status) == SIGTRAP ? 0L : (long)WSTOPSIG(status));
+    platform_continue_traced(pid, status);
 }

@@ -8,19 +8,18 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
+#include <unistd.h>
 
 #include "agent/guest_init.h"
 #include "agent/main.h"
 #include "agent/serve.h"
 #include "base/text.h"
 #include "builtin/builtin.h"
+#include "platform/process.h"
 
 bool agent_is_called(void)
 {
-    const char *file = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
-
-    return file && text_equal(file, "/proc/self/exe");
+    return platform_is_agent_call();
 }
 
 int agent_main(int argc, char **argv)
@@ -29,6 +28,9 @@ int agent_main(int argc, char **argv)
     struct hello hello = {0};
 
     if (argc == 3 && text_equal(argv[1], "serve")) {
+        /* Root's rights, if spectax lent them, are kept for the one call that needs them. */
+        if (geteuid() != getuid() && seteuid(getuid()) < 0)
+            return EXIT_FAILURE;
         serve((int)strtol(argv[2], NULL, 10), &hello);
         return EXIT_SUCCESS;
     }

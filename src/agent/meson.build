@@ -1,9 +1,6 @@
 agent_sources += files(
-  'allocator.c',
   'caches.c',
   'capture.c',
-  'elf.c',
-  'guest_init.c',
   'keeper.c',
   'launch.c',
   'main.c',
@@ -12,6 +9,10 @@ agent_sources += files(
   'service.c',
   'tree.c',
 )
+
+if is_linux
+  agent_sources += files('allocator.c', 'elf.c', 'guest_init.c', 'guest_network.c')
+endif
 
 common_sources += files(
   'protocol.c',

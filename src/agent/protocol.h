@@ -51,6 +51,7 @@ struct job {
         int64_t sink;
         int64_t timeout_ns;                        /* 0: none */
         int64_t speculation[SPECULATION_CONTROLS]; /* a value to set; 0 leaves it */
+        int64_t pti;                               /* FreeBSD's, as an enum pti */
         int64_t watch_tree;      /* look at every thread's state while it runs; spoils the timing */
         int64_t find_allocators; /* when watching, and in a server */
         int64_t port;            /* for JOB_SERVICE_LOOK, or 0 */
@@ -110,6 +111,7 @@ struct outcome {
         int64_t page_faults;
         int64_t leftovers;                         /* processes that had to be ended */
         int64_t speculation[SPECULATION_CONTROLS]; /* as read in the child, or -errno */
+        int64_t pti;                               /* likewise */
         int64_t dropped_bytes[STREAMS];            /* between head and tail */
     } facts;
     struct {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "agent/caches.h"
@@ -15,6 +14,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/scratch.h"
+#include "platform/process.h"
 
 #define LONGEST_BATCH_NS (100 * NS_PER_MS)
 #define FILE_LIMIT ((size_t)8 << 20)
@@ -138,8 +138,8 @@ void serve(int link, const struct hello *hello)
     SCOPED(buffer) answer = {0};
 
     fcntl(link, F_SETFD, FD_CLOEXEC);
-    prctl(PR_SET_NAME, "spectax-agent");
-    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    platform_name_process("spectax-agent");
+    platform_become_reaper();
     interrupt_install();
     sample_prepare_signals();
 

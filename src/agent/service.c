@@ -15,7 +15,6 @@
 
 #define STOP_WAIT_MS 200
 #define MOST_COUNTS 20
-#define SOCKET_TABLE_LIMIT ((size_t)256 << 10)
 
 static struct {
     pid_t keeper;
@@ -85,23 +84,6 @@ static void stop(struct outcome *outcome)
         release();
 }
 
-/* "  0: 0100007F:1F90 00000000:0000 0A ...": the port in hex, no peer, and the state LISTEN. */
-static bool is_listened_on(int64_t port)
-{
-    OWNED_MEMORY char *own_end = xformat(":%04X 00000000", (unsigned)port);
-
-    for (const char *const *path = LIST("/proc/net/tcp", "/proc/net/tcp6"); *path; path++) {
-        SCOPED(buffer) table = {0};
-
-        /* Listeners come first, so a table that is cut off still has them. */
-        file_read(*path, SOCKET_TABLE_LIMIT, &table);
-        for (const char *at = buffer_text(&table); (at = strstr(at, own_end)); at++)
-            if (text_after(strchr(at + 1, ':') ?: "", ":0000 0A"))
-                return true;
-    }
-    return false;
-}
-
 bool service_do(int link, const struct context *context, const struct job *job,
                 struct outcome *outcome, struct error *err)
 {
@@ -114,25 +96,10 @@ bool service_do(int link, const struct context *context, const struct job *job,
         return true;
     }
     service_note_state(outcome, (int)(job->how.timeout_ns / NS_PER_MS));
-    outcome->service.listens = job->how.port && is_listened_on(job->how.port);
+    outcome->service.listens = job->how.port && platform_is_listened_on(job->how.port);
     if (job->how.watch_tree)
         service_note_levels(outcome);
     return true;
-}
-
-/* Fields 16 and 17 of /proc/PID/stat: the time of the children that it has collected. */
-static int64_t children_cpu_ns(pid_t pid)
-{
-    OWNED_MEMORY char *path = xformat("/proc/%d/stat", pid);
-    SCOPED(buffer) stat = {0};
-    SCOPED(strlist) fields = {0};
-
-    file_read(path, 4096, &stat);
-    strlist_split(&fields, strrchr(buffer_text(&stat), ')') ?: "", " ");
-    if (fields.count < 16)
-        return 0;
-    return (strtoll(fields.items[14], NULL, 10) + strtoll(fields.items[15], NULL, 10)) *
-           (NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
 /* Returns false when a process went meanwhile: its time may then be counted twice, or not at all.
@@ -145,9 +112,9 @@ static bool count_cpu(int64_t *own_ns, int64_t *coarse_ns)
 
     tree_list(service.keeper, &all);
     *own_ns = 0;
-    *coarse_ns = children_cpu_ns(service.keeper);
+    *coarse_ns = platform_children_cpu_ns(service.keeper);
     for (size_t i = 0; i < all.count; i++)
-        *coarse_ns += children_cpu_ns(all.items[i].pid);
+        *coarse_ns += platform_children_cpu_ns(all.items[i].pid);
     for (size_t i = 0; i < all.count; i++) {
         if (clock_getcpuclockid(all.items[i].pid, &clock) != 0 || clock_gettime(clock, &used) < 0)
             return false;
@@ -169,6 +136,7 @@ void service_note_levels(struct outcome *outcome)
 {
     memcpy(outcome->facts.speculation, service.board->launch.facts.speculation,
            sizeof(outcome->facts.speculation));
+    outcome->facts.pti = service.board->launch.facts.pti;
     tree_note_levels(service.keeper, &service.job, outcome);
 }
 

@@ -1,6 +1,5 @@
 #include "agent/tree.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -32,32 +31,11 @@ static bool has(const struct tree *list, pid_t pid)
     return false;
 }
 
-static void list_all(struct tree *all)
-{
-    DIR *folder = opendir("/proc");
-
-    for (struct dirent *entry; folder && (entry = readdir(folder));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid <= 0)
-            continue;
-
-        OWNED_MEMORY char *path = xformat("/proc/%d/stat", pid);
-        SCOPED(buffer) stat = {0};
-        /* "PID (NAME) STATE PARENT", where the name may hold anything. */
-        const char *rest = file_read(path, 4096, &stat) ? strrchr(buffer_text(&stat), ')') : NULL;
-        if (rest && strlen(rest) > 4)
-            *APPEND(all->items, all->count) =
-                (struct tree_member){pid, (pid_t)strtol(rest + 4, NULL, 10), rest[2] != 'Z'};
-    }
-    if (folder)
-        closedir(folder);
-}
-
 void tree_list(pid_t parent, struct tree *found)
 {
     SCOPED(tree) all = {0};
 
-    list_all(&all);
+    platform_list_processes(&all.items, &all.count);
     for (size_t next = 0;; parent = found->items[next++].pid) {
         for (size_t i = 0; i < all.count; i++)
             if (all.items[i].parent == parent && !has(&spared, all.items[i].pid))

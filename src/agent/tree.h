@@ -4,15 +4,10 @@
 #include <sys/types.h>
 
 #include "agent/protocol.h"
-
-struct tree_member {
-    pid_t pid;
-    pid_t parent;
-    bool alive;
-};
+#include "platform/process.h"
 
 struct tree {
-    struct tree_member *items;
+    struct platform_process *items;
     size_t count;
 };
 

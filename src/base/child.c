@@ -6,20 +6,20 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/cpus.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "platform/process.h"
 
 static bool become(const struct child *child, pid_t parent)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
     setpgid(0, 0);
-    if (!child->survives_parent && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
+    if (!child->survives_parent && (!platform_die_with_parent() || getppid() != parent))
         return false;
     for (int fd = 0; fd < 3; fd++)
         if (child->stdio[fd] != fd && dup2(child->stdio[fd] < 0 ? null : child->stdio[fd], fd) < 0)

@@ -84,11 +84,11 @@ bool file_make_folders(const char *path, unsigned mode)
 
     for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        if (!file_is_folder(partial) && mkdir(partial, mode) < 0 && errno != EEXIST)
+        if (!file_is_folder(partial) && mkdir(partial, (mode_t)mode) < 0 && errno != EEXIST)
             return false;
         *slash = '/';
     }
-    return mkdir(path, mode) == 0 || (errno == EEXIST && file_is_folder(path));
+    return mkdir(path, (mode_t)mode) == 0 || (errno == EEXIST && file_is_folder(path));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

@@ -57,8 +57,8 @@ int interrupt_fd(void)
 bool interrupt_check(struct error *err)
 {
     if (pending)
-        return fail(err, ERROR_INTERRUPTED, "stopped by signal %d (%s)", first_signal,
-                    strsignal(first_signal));
+        return fail(err, ERROR_INTERRUPTED, "stopped by signal %d (%s)", interrupt_signal(),
+                    strsignal(interrupt_signal()));
     return true;
 }
 
@@ -73,5 +73,5 @@ void interrupt_acknowledge(void)
 
 int interrupt_signal(void)
 {
-    return first_signal;
+    return (int)first_signal;
 }

@@ -16,6 +16,14 @@ static const struct {
     {"suite", builtin_suite},
 };
 
+bool builtin_exists(const char *name)
+{
+    for (size_t i = 0; i < COUNT(builtins); i++)
+        if (text_equal(name, builtins[i].name))
+            return true;
+    return text_equal(name, BUILTIN_NOTHING);
+}
+
 bool builtin_run(const char *const *argv, struct buffer *report, struct error *err)
 {
     if (argv[0] && text_equal(argv[0], BUILTIN_NOTHING))

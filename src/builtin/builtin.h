@@ -18,6 +18,7 @@
 #define NULL_CALL SYS_getuid
 #endif
 
+bool builtin_exists(const char *name);
 /* `argv` is a name, then NAME=VALUE settings. `report` gets a NAME=VALUE line for each result. */
 bool builtin_run(const char *const *argv, struct buffer *report, struct error *err);
 

@@ -1,15 +1,11 @@
 /* Ways into the kernel. catalog/workloads.c states the calls, faults and switches of each. */
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/futex.h>
 #include <netinet/in.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -18,6 +14,8 @@
 #include "base/memory.h"
 #include "builtin/builtin.h"
 #include "builtin/operations.h"
+#include "platform/operations.h"
+#include "platform/process.h"
 
 #define SMALL_BYTES 64
 #define CACHE_LINE_BYTES 64
@@ -55,9 +53,8 @@ static bool map_pages(size_t count)
     state.page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     state.page_count = count;
     state.pages = map(count * state.page_bytes, MAP_PRIVATE);
-    /* A kernel that refuses has no huge pages. */
     if (state.pages)
-        madvise((void *)state.pages, count * state.page_bytes, MADV_NOHUGEPAGE);
+        platform_avoid_huge_pages((void *)state.pages, count * state.page_bytes);
     return state.pages != NULL;
 }
 
@@ -89,7 +86,7 @@ static bool fault(uint64_t passes)
 {
     while (passes--) {
         write_pages();
-        if (madvise((void *)state.pages, state.page_count * state.page_bytes, MADV_DONTNEED) < 0)
+        if (!platform_discard_pages((void *)state.pages, state.page_count * state.page_bytes))
             return false;
     }
     return true;
@@ -137,7 +134,7 @@ static bool start_partner(void (*serve)(void))
     pid_t pid = fork();
 
     if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        platform_die_with_parent();
         serve();
         _exit(0);
     }
@@ -193,9 +190,9 @@ static bool send_and_receive(uint64_t passes)
 static void hand_turn_to(int other)
 {
     atomic_store_explicit(state.turn, other, memory_order_relaxed);
-    syscall(SYS_futex, state.turn, FUTEX_WAKE, 1, NULL, NULL, 0);
+    platform_wake_one(state.turn);
     while (atomic_load_explicit(state.turn, memory_order_relaxed) == other)
-        syscall(SYS_futex, state.turn, FUTEX_WAIT, other, NULL, NULL, 0);
+        platform_wait_while(state.turn, other);
 }
 
 static void hand_back_for_ever(void)
@@ -208,7 +205,7 @@ static void hand_back_for_ever(void)
 static bool start_turns(size_t size)
 {
     (void)size;
-    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    platform_run_as_batch();
     state.turn = map(sizeof(*state.turn), MAP_SHARED);
     return state.turn && start_partner(hand_back_for_ever);
 }
@@ -247,7 +244,7 @@ static bool exec_and_wait(uint64_t passes)
     while (passes--) {
         pid_t pid;
 
-        errno = posix_spawn(&pid, "/proc/self/exe", NULL, NULL, (char *[]){name, NULL},
+        errno = posix_spawn(&pid, platform_own_program(), NULL, NULL, (char *[]){name, NULL},
                             (char *[]){NULL});
         if (errno || !ended_well(pid))
             return false;
@@ -281,16 +278,6 @@ static bool poll_all(uint64_t passes)
 /* A loopback socket that is connected to itself, and keeps datagrams whose first byte is 0. */
 static bool open_filtered_socket(size_t size)
 {
-    enum {
-        UDP_HEADER_BYTES = 8
-    };
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_B | BPF_ABS, UDP_HEADER_BYTES),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, UINT16_MAX),
-        BPF_STMT(BPF_RET | BPF_K, 0),
-    };
-    struct sock_fprog filter = {COUNT(steps), steps};
     struct timeval patience = {.tv_sec = 5};
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t length = sizeof(address);
@@ -298,7 +285,7 @@ static bool open_filtered_socket(size_t size)
 
     (void)size;
     state.in = state.out = fd;
-    return fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) == 0 &&
+    return fd >= 0 && platform_filter_datagrams(fd) &&
            setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) == 0 &&
            bind(fd, (struct sockaddr *)&address, length) == 0 &&
            getsockname(fd, (struct sockaddr *)&address, &length) == 0 &&

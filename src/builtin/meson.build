@@ -1,5 +1,4 @@
 agent_sources += files(
-  '../agent/guest_network.c',
   'builtin.c',
   'kernel_operations.c',
   'messaging.c',

@@ -6,11 +6,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <sys/prctl.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "builtin/builtin.h"
+#include "platform/speculation.h"
 
 /* Loop passes in one sample; a switch weighs about as much as SWITCH_PASSES of them. */
 #define SAMPLE_PASSES 4000000
@@ -62,14 +62,14 @@ static void *play(void *argument)
     struct player *player = argument;
 
     if (player->protect)
-        prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, PR_SPEC_DISABLE, 0L, 0L);
+        platform_ask_speculation(PR_SPEC_STORE_BYPASS, PR_SPEC_DISABLE);
     take_turns(player, player->table->warmup_turns);
 
     int64_t start_ns = clock_now_ns();
     player->work_ns = take_turns(player, player->table->turns);
     player->total_ns = clock_now_ns() - start_ns;
 
-    int state = prctl(PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, 0L, 0L, 0L);
+    int state = platform_read_speculation(PR_SPEC_STORE_BYPASS);
     player->is_protected =
         state > 0 && ((unsigned long)state & (PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE));
     return NULL;

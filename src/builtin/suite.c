@@ -6,7 +6,6 @@
 #include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "base/text.h"
 #include "builtin/builtin.h"
 #include "builtin/operations.h"
+#include "platform/process.h"
 
 /* The clock is read once a batch: under emulation a reading can be a system call. */
 #define BATCHES 16
@@ -81,7 +81,7 @@ bool builtin_suite(const char *const *settings, struct buffer *report, struct er
 
     if (!builtin_number(settings, "milliseconds", &milliseconds, err))
         return false;
-    if (timing == MAP_FAILED || !builtin_pin_to_one_cpu() || prctl(PR_SET_CHILD_SUBREAPER, 1L) < 0)
+    if (timing == MAP_FAILED || !builtin_pin_to_one_cpu() || !platform_become_reaper())
         return fail(err, ERROR_FAILED, "cannot set up the suite: %s", strerror(errno));
 
     for (size_t i = 0; i < COUNT(tables); i++) {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "builtin/builtin.h"
 
-static void call(long number, uint64_t times)
+static void call(int number, uint64_t times)
 {
     while (times--)
         syscall(number);
@@ -14,8 +14,7 @@ static void call(long number, uint64_t times)
 
 bool builtin_syscall(const char *const *settings, struct buffer *report, struct error *err)
 {
-    long number =
-        text_equal(builtin_setting(settings, "call"), "getppid") ? SYS_getppid : NULL_CALL;
+    int number = text_equal(builtin_setting(settings, "call"), "getppid") ? SYS_getppid : NULL_CALL;
     uint64_t calls;
 
     if (!builtin_number(settings, "calls", &calls, err))

@@ -1,7 +1,8 @@
 /* One row for each factor. tests/unit/catalog.c walks them all. */
-#include <linux/prctl.h>
 
 #include "catalog/factors.h"
+
+#include "platform/speculation.h"
 
 #define LEVELS(...) ((const struct level[]){__VA_ARGS__, {0}})
 #define OFF .name = "off"
@@ -81,7 +82,8 @@ const struct factor catalog_factors[] = {
         .levels = LEVELS({OFF, .boot = "mds=off tsx_async_abort=off mmio_stale_data=off "
                                        "reg_file_data_sampling=off tsa=off"},
                          {ON, .boot = "mds=full tsx_async_abort=full mmio_stale_data=full "
-                                      "reg_file_data_sampling=on tsa=on"}),
+                                      "reg_file_data_sampling=on tsa=on"},
+                         KNOB("software", true)),
         .only_if_affected = true,
         .needs = "a CPU with MDS, TAA, RFDS or TSA; it cannot be forced on another",
     },

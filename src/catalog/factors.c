@@ -1,9 +1,8 @@
 #include "catalog/factors.h"
 
-#include <linux/prctl.h>
-
 #include "base/text.h"
 #include "catalog/mechanisms.h"
+#include "platform/speculation.h"
 
 /* The kernel takes '-' and '_' in a parameter's name as the same. */
 static const char *const boot_parameters[] = {

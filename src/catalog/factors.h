@@ -36,7 +36,7 @@ struct level {
     const char *workload;
     bool protects;
     bool conditional;     /* the mechanism runs, but only for tasks that ask or for guests */
-    bool knob_only;       /* a value of a RHEL 7 debugfs file */
+    bool knob_only;       /* a value of a RHEL 7 debugfs file or a FreeBSD sysctl */
     bool enable_protects; /* this prctl names the protection, not the speculation */
 };
 

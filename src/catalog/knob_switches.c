@@ -2,11 +2,15 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "platform/sysctl.h"
 
 #define CPUS "/sys/devices/system/cpu/"
 #define DEBUGFS(file) \
     .name = (file), .role = ROLE_SWITCH, .place = "/sys/kernel/debug/x86/" file, \
     .missing = "only RHEL 7 kernels have it, with debugfs mounted"
+#define SYSCTL(sysctl, its_role) \
+    .name = (sysctl), .kind = KNOB_SYSCTL, .role = (its_role), .place = (sysctl), \
+    .missing = "FreeBSD has it on amd64"
 #define GOVERNOR_SETTING(pattern) \
     .name = (pattern), .role = ROLE_DRAGGED, .place = CPUS pattern, .leader = "governor"
 
@@ -18,6 +22,13 @@ const struct knob catalog_knobs[] = {
     {DEBUGFS("retp_enabled"), .second_way_to_1 = "2"},
     {DEBUGFS("ibpb_enabled")},
     {DEBUGFS("ssbd_enabled")},
+    {SYSCTL("hw.ibrs_disable", ROLE_SWITCH)},
+    {SYSCTL("hw.ibrs_active", ROLE_PROOF)},
+    {SYSCTL("hw.spec_store_bypass_disable", ROLE_SWITCH)},
+    {SYSCTL("hw.spec_store_bypass_disable_active", ROLE_PROOF)},
+    {SYSCTL("hw.mds_disable", ROLE_SWITCH)},
+    {SYSCTL("hw.mds_disable_state", ROLE_PROOF)},
+    {SYSCTL(MD_CLEAR_NAME, ROLE_PROOF)},
     {
         .name = "smt/control",
         .role = ROLE_SWITCH,

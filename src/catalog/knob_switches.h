@@ -9,6 +9,7 @@ enum knob_kind {
     KNOB_FILE,
     KNOB_CPUSET_CPUS,
     KNOB_CPUSET_TASKS,
+    KNOB_SYSCTL,
 };
 
 enum knob_role {
@@ -40,7 +41,8 @@ struct knob_setting {
     const char *value;
     const char *proof; /* a second knob that must agree, or NULL */
     const char *proof_start;
-    bool is_knob_only; /* no other switch has this level */
+    const char *feature; /* a third that must read 1, or NULL */
+    bool is_knob_only;   /* no other switch has this level */
 };
 
 /* While `knob` is `value`, `other` cannot be `from`, and goes to `to`. */

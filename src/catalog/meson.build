@@ -4,6 +4,7 @@ core_sources += files(
   'boot_words.c',
   'factor_table.c',
   'factors.c',
+  'freebsd.c',
   'knobs.c',
   'mechanisms.c',
   'vectors.c',

@@ -9,16 +9,19 @@ core_sources += files(
   'published.c',
   'remedies.c',
   'summary.c',
-  'watch.c',
   'watch_target.c',
   'windows.c',
 )
 
-# The names of this architecture's system calls, from the kernel's headers.
-embedded += custom_target(
-  'syscall-names',
-  input: 'syscall_names.sh',
-  output: 'syscall_names.c',
-  command: ['sh', '@INPUT@', cc.cmd_array()],
-  capture: true,
-)
+if is_linux
+  core_sources += files('watch.c')
+
+  # The names of this architecture's system calls, from the kernel's headers.
+  embedded += custom_target(
+    'syscall-names',
+    input: 'syscall_names.sh',
+    output: 'syscall_names.c',
+    command: ['sh', '@INPUT@', cc.cmd_array()],
+    capture: true,
+  )
+endif

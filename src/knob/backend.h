@@ -16,6 +16,7 @@ struct knob_backend {
 extern const struct knob_backend file_backend;
 extern const struct knob_backend cpuset_cpus_backend;
 extern const struct knob_backend cpuset_tasks_backend;
+extern const struct knob_backend sysctl_backend;
 
 static inline const struct knob_backend *backend_of(const struct knob *knob)
 {
@@ -23,6 +24,7 @@ static inline const struct knob_backend *backend_of(const struct knob *knob)
         [KNOB_FILE] = &file_backend,
         [KNOB_CPUSET_CPUS] = &cpuset_cpus_backend,
         [KNOB_CPUSET_TASKS] = &cpuset_tasks_backend,
+        [KNOB_SYSCTL] = &sysctl_backend,
     };
 
     return backends[knob->kind];

@@ -14,6 +14,7 @@
 #include "knob/reach.h"
 #include "knob/user.h"
 #include "machine/snapshot.h"
+#include "machine/system.h"
 
 #define LOCK_PATH STATE_FOLDER "/lock"
 #define RETRY_US 50000
@@ -95,5 +96,5 @@ int lock_fd(void)
 
 char *lock_boot_id(void)
 {
-    return machine_read("/proc/sys/kernel/random/boot_id");
+    return machine_boot_id();
 }

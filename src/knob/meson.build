@@ -8,6 +8,7 @@ core_sources += files(
   'mounts.c',
   'reach.c',
   'request.c',
+  'sysctls.c',
   'user.c',
   'values.c',
   'watchdog.c',

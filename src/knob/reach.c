@@ -170,7 +170,7 @@ static bool write_new(const char *whole, const void *bytes, size_t length, unsig
 
     OWNED_FD int fd = open(whole, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     /* FAT has no modes. */
-    return fd >= 0 && (fchmod(fd, mode) == 0 || errno == EPERM) &&
+    return fd >= 0 && (fchmod(fd, (mode_t)mode) == 0 || errno == EPERM) &&
            file_write_all(fd, bytes, length) && fsync(fd) == 0;
 }
 

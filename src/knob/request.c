@@ -3,7 +3,9 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "catalog/freebsd.h"
 #include "knob/backend.h"
+#include "machine/system.h"
 
 static char *read_switch(const struct knob *knob)
 {
@@ -13,8 +15,10 @@ static char *read_switch(const struct knob *knob)
 const struct knob_setting *knob_setting_for(const char *factor, const char *level)
 {
     const struct knob_setting *first = NULL;
+    const struct knob_setting *rows =
+        machine_is_freebsd() ? catalog_sysctl_settings : catalog_knob_settings;
 
-    for (const struct knob_setting *row = catalog_knob_settings; row->factor; row++) {
+    for (const struct knob_setting *row = rows; row->factor; row++) {
         if (!text_equal(row->factor, factor) || (level && !text_equal(row->level, level)))
             continue;
 
@@ -129,6 +133,8 @@ static char *refuse(const struct knob_setting *setting, const struct values *wan
     const struct value *written = values_find(wanted, setting->knob);
     const struct value *now = values_find(read_back, setting->knob);
     const struct value *proof = setting->proof ? values_find(read_back, setting->proof) : NULL;
+    const struct value *feature =
+        setting->feature ? values_find(read_back, setting->feature) : NULL;
 
     if (!written || !now)
         return xformat("%s cannot be read", setting->knob);
@@ -137,6 +143,9 @@ static char *refuse(const struct knob_setting *setting, const struct values *wan
     if (setting->proof && !(proof && text_after(proof->text, setting->proof_start)))
         return xformat("%s is %s, but %s reads %s", setting->knob, now->text, setting->proof,
                        proof ? proof->text : "nothing");
+    if (setting->feature && !(feature && text_equal(feature->text, "1")))
+        return xformat("the CPU or its microcode lacks the feature: %s reads %s", setting->feature,
+                       feature ? feature->text : "nothing");
     return NULL;
 }
 

@@ -68,7 +68,7 @@ bool user_become(const json_t *ids, struct error *err)
         list[i] = (gid_t)json_integer_value(json_array_get(groups, i));
     asker_uid = (uid_t)uid;
     asker_gid = (gid_t)gid;
-    if (setgroups(json_array_size(groups), list) == 0 && lower())
+    if (setgroups((uint16_t)json_array_size(groups), list) == 0 && lower())
         return true;
     asker_uid = 0;
     return fail(err, ERROR_FAILED, "cannot become user %zu: %s", uid, strerror(errno));

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "knob/journal.h"
 #include "knob/lock.h"
 #include "knob/user.h"
+#include "platform/process.h"
 
 #define TRIES 3
 #define PAUSE_US 200000
@@ -22,28 +22,19 @@
 /* An agent ends when its link closes, and a shell waits for the end of spectax's output. */
 static void close_inherited(int kept, int also_kept)
 {
-    SCOPED(strlist) paths = {0};
     int null = open("/dev/null", O_RDWR);
 
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         dup2(null, fd);
-    file_glob("/proc/self/fd/*", &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        int fd = (int)strtol(file_base_name(paths.items[i]), NULL, 10);
-
-        if (fd > STDERR_FILENO && fd != kept && fd != also_kept)
-            close(fd);
-    }
+    platform_close_others(kept, also_kept);
 }
 
 /* What ends spectax, be it a hang-up, killall or the OOM killer, must spare its watchdog. */
 static void stand_apart(void)
 {
-    OWNED_FD int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-
     setsid();
-    prctl(PR_SET_NAME, "knob-watchdog");
-    file_write_all(score, "-1000", strlen("-1000"));
+    platform_name_process("knob-watchdog");
+    platform_escape_oom_killer();
     for (int number = 1; number < NSIG; number++)
         if (number != SIGCHLD)
             signal(number, SIG_IGN);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "catalog/factors.h"
+#include "machine/freebsd.h"
 #include "machine/machine.h"
 
 static char *cpu_field(const char *cpuinfo, const char *name)
@@ -86,6 +87,10 @@ void machine_describe(const struct snapshot *snapshot, struct machine *machine)
     const char *cpuinfo = snapshot_get(snapshot, "/proc/cpuinfo");
     OWNED_MEMORY char *flags = cpu_field(cpuinfo, "flags");
 
+    if (freebsd_is_in(snapshot)) {
+        freebsd_describe(snapshot, machine);
+        return;
+    }
     *machine = (struct machine){
         .cpu = name_cpu(cpuinfo),
         .microcode = cpu_field(cpuinfo, "microcode"),

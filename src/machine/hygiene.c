@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "machine/process.h"
+#include "machine/system.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/"
 /* Runnable tasks for each CPU. */
@@ -14,6 +15,7 @@
 #define SPOILING_LOAD 4.0
 #define NOTABLE_STEAL 0.02
 #define SPOILING_STEAL 0.2
+#define DEBUG_NOTE "debug options slow the kernel, so costs differ from a production kernel's"
 
 enum level {
     FINE,
@@ -100,8 +102,7 @@ static void check_debug_options(const struct machine *machine, json_t *checks)
 
     OWNED_MEMORY char *found = strlist_join(&options, ", ");
     if (options.count)
-        add(checks, "debug_options", found, SPOILS,
-            "debug options slow the kernel, so costs differ from a production kernel's");
+        add(checks, "debug_options", found, SPOILS, DEBUG_NOTE);
     else
         add(checks, "debug_options", configured ? "none" : "unknown", configured ? FINE : NOTE,
             "the kernel's configuration is in neither /proc/config.gz nor /boot");
@@ -139,9 +140,14 @@ static void check_frequency(json_t *checks)
             "the clock rate follows heat and the other cores, which widens intervals");
 }
 
+static char *read_either(const struct machine *machine, const char *path, const char *sysctl)
+{
+    return machine->freebsd ? machine_sysctl(sysctl) ?: xstrdup("") : machine_read(path);
+}
+
 static void check_load(const struct machine *machine, json_t *checks)
 {
-    OWNED_MEMORY char *text = machine_read("/proc/loadavg");
+    OWNED_MEMORY char *text = read_either(machine, "/proc/loadavg", "vm.loadavg");
     double each = strtod(text, NULL) / (double)(machine->cpu_count ?: 1);
 
     text[strcspn(text, " ")] = '\0';
@@ -200,12 +206,14 @@ static void check_battery(json_t *checks)
         "on battery the firmware limits the clock rate; plug the machine in");
 }
 
-static void check_clock_source(json_t *checks)
+static void check_clock_source(const struct machine *machine, json_t *checks)
 {
     OWNED_MEMORY char *source =
-        machine_read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
-    bool slow =
-        text_index(LIST("hpet", "acpi_pm", "pit", "jiffies", "refined-jiffies"), source) >= 0;
+        read_either(machine, "/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                    "kern.timecounter.hardware");
+    bool slow = text_index(LIST("hpet", "acpi_pm", "pit", "jiffies", "refined-jiffies", "ACPI-fast",
+                                "ACPI-safe", "i8254"),
+                           source) >= 0;
 
     add(checks, "clock_source", source, slow ? SPOILS : FINE,
         "reading the time enters the kernel, so it pays for mitigations as it would not elsewhere");
@@ -233,10 +241,31 @@ static void check_inheritance(const struct machine *machine, json_t *checks)
     }
 }
 
+/* Each sysctl exists only in a kernel that was built with the option. */
+static void check_freebsd_debug_options(json_t *checks)
+{
+    OWNED_MEMORY char *witness = machine_sysctl("debug.witness.watch");
+    OWNED_MEMORY char *invariants = machine_sysctl("kern.features.invariants");
+    const char *found = witness && invariants ? "WITNESS, INVARIANTS"
+                        : witness             ? "WITNESS"
+                                              : "INVARIANTS";
+
+    if (witness || invariants)
+        add(checks, "debug_options", found, SPOILS, DEBUG_NOTE);
+    else
+        add(checks, "debug_options", "none", FINE, NULL);
+}
+
 json_t *hygiene_survey(const struct machine *machine)
 {
     json_t *checks = json_object();
 
+    if (machine->freebsd) {
+        check_freebsd_debug_options(checks);
+        check_load(machine, checks);
+        check_clock_source(machine, checks);
+        return checks;
+    }
     check_debug_options(machine, checks);
     check_frequency(checks);
     add(checks, "core_types", machine->mixed_cores ? "mixed" : "one",
@@ -245,7 +274,7 @@ json_t *hygiene_survey(const struct machine *machine)
     check_load(machine, checks);
     check_steal(checks);
     check_battery(checks);
-    check_clock_source(checks);
+    check_clock_source(machine, checks);
     check_inheritance(machine, checks);
     return checks;
 }

@@ -1,7 +1,10 @@
 core_sources += files(
   'describe.c',
+  'freebsd.c',
   'hygiene.c',
+  'knobs.c',
   'machine.c',
   'process.c',
   'snapshot.c',
+  'system.c',
 )

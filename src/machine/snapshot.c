@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "machine/freebsd.h"
+#include "machine/system.h"
 
 #define FILE_LIMIT ((size_t)8 << 20)
 
@@ -38,6 +40,10 @@ void snapshot_take(struct snapshot *snapshot)
     OWNED_MEMORY char *root = machine_path("");
     SCOPED(strlist) paths = {0};
 
+    if (machine_is_freebsd()) {
+        freebsd_take_snapshot(snapshot);
+        return;
+    }
     for (const char *const *pattern = snapshot_patterns; *pattern; pattern++)
         file_glob_in(root, *pattern, &paths);
     for (size_t i = 0; i < paths.count; i++) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "catalog/knobs.h"
+#include "machine/knobs.h"
 
 #define WHAT_TO_PASTE \
     "paste the output of 'grep . /sys/devices/system/cpu/vulnerabilities/*', of lscpu or of " \
@@ -137,33 +138,6 @@ void gathering_add_fact(struct gathering *gathering, const char *what, char **sl
         gathering_refuse_two(gathering, what, *slot, kept);
 }
 
-static void apply_knob(struct machine *machine, const char *knob, const char *value)
-{
-    const struct knob_value *row = catalog_knob_value(knob, value);
-    const char *name = catalog_knob(knob)->vulnerability;
-    struct vulnerability *one =
-        machine_find(machine, name) ?: machine_add(machine, name, "", SOURCE_KNOB);
-
-    if (row && row->mechanism && one->source != SOURCE_KNOB)
-        strlist_add(row->conditional ? &machine->conditional_mechanisms : &machine->mechanisms,
-                    row->mechanism);
-    if (one->source != SOURCE_KNOB)
-        return;
-    memory_replace(&one->raw, xformat("%s%s%s=%s", one->raw, *one->raw ? ", " : "", knob, value));
-    if (!row)
-        strlist_format(&one->meaning.unrecognised, "%s=%s", knob, value);
-    if (row && row->mechanism)
-        strlist_add_once(row->conditional ? &one->meaning.conditional : &one->meaning.always,
-                         row->mechanism);
-    if (row && row->mitigates)
-        one->state = STATE_MITIGATED;
-    memory_replace(&one->reason,
-                   one->state == STATE_MITIGATED
-                       ? NULL
-                       : xstrdup("these knobs show no full mitigation at work, and cannot tell "
-                                 "whether the CPU needs one"));
-}
-
 /* A knob and the kernel's words describe the same switch. */
 static void check_knob(struct gathering *gathering, const char *knob, const char *value)
 {
@@ -201,7 +175,7 @@ bool gathering_finish(struct gathering *gathering)
     if (machine->freebsd && gathering->linux_seen)
         gathering_refuse_two(gathering, "the system", "Linux", "FreeBSD");
     for (size_t i = 0; i < gathering->knobs.count; i++)
-        apply_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
+        machine_add_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         take_complaint(&machine->vulnerabilities[i]);
     verdicts_fill_gaps(gathering);

@@ -1,25 +1,35 @@
 #include "plan/account.h"
 
-#include <pwd.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"
+
+#define PASSWD_LIMIT ((size_t)64 << 20)
 
 /* Not getpwnam, which a static program cannot link. */
 static bool look_up(const char *name, struct account *account)
 {
-    FILE *accounts = fopen("/etc/passwd", "re");
-    const struct passwd *entry = NULL;
+    OWNED_MEMORY char *start = xformat("\n%s:", name);
+    SCOPED(buffer) accounts = {0};
+    char *end;
 
-    while (accounts && (entry = fgetpwent(accounts)) && !text_equal(entry->pw_name, name))
-        continue;
-    if (entry)
-        *account = (struct account){entry->pw_uid, entry->pw_gid};
-    if (accounts)
-        fclose(accounts);
-    return entry != NULL;
+    buffer_add_text(&accounts, "\n");
+    file_read("/etc/passwd", PASSWD_LIMIT, &accounts);
+
+    /* "NAME:PASSWORD:UID:GID:..." */
+    const char *line = strstr(buffer_text(&accounts), start);
+    const char *ids = line ? strpbrk(line + strlen(start), ":\n") : NULL;
+    if (!ids || *ids != ':')
+        return false;
+
+    uint32_t uid = (uint32_t)strtoul(ids + 1, &end, 10);
+    if (end == ids + 1 || *end != ':')
+        return false;
+    *account = (struct account){uid, (uint32_t)strtoul(end + 1, NULL, 10)};
+    return true;
 }
 
 bool account_of(const struct plan *plan, struct account *account, struct error *err)

@@ -9,6 +9,7 @@ core_sources += files(
   'draft.c',
   'each.c',
   'expand.c',
+  'freebsd.c',
   'guest.c',
   'order.c',
   'plan.c',

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "plan/freebsd.h"
 
 #define WHAT_REACHES \
     "A switch for the whole machine reaches it: --change-system or --reboot. Or have spectax " \
@@ -44,7 +45,8 @@ bool reach_is_per_task(const struct plan *plan, size_t axis)
     const struct factor *factor = catalog_factor(plan->axes[axis].name);
 
     return factor && !system_plan_has_knob(&plan->system, factor->name) &&
-           (factor->proof == PROOF_PRCTL || factor->proof == PROOF_MAPS);
+           (factor->proof == PROOF_PRCTL || factor->proof == PROOF_MAPS ||
+            axis == freebsd_pti_axis(plan));
 }
 
 static const char *first_switch(const struct plan *plan, bool per_task)

@@ -7,12 +7,17 @@
 #include "plan/account.h"
 #include "plan/allocator.h"
 #include "plan/expand.h"
+#include "plan/freebsd.h"
 #include "plan/starts.h"
+#include "platform/speculation.h"
 
 static bool add_prctls(const struct plan *plan, size_t cell, struct job *job)
 {
-    bool any = false;
+    size_t pti = freebsd_pti_axis(plan);
+    bool any = pti != NOT_FOUND;
 
+    if (any)
+        job->how.pti = plan_level(plan, cell, pti)->protects ? PTI_ON : PTI_OFF;
     for (size_t axis = 0; axis < plan->axis_count; axis++) {
         const struct factor *factor = catalog_factor(plan->axes[axis].name);
 

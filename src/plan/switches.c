@@ -3,8 +3,11 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "catalog/boot_words.h"
+#include "catalog/freebsd.h"
 #include "catalog/mechanisms.h"
+#include "machine/system.h"
 #include "plan/each.h"
+#include "plan/freebsd.h"
 
 unsigned switches_allowed(const struct plan *plan)
 {
@@ -13,15 +16,30 @@ unsigned switches_allowed(const struct plan *plan)
     return SWITCH_TASK | (plan->system.reboot ? SWITCH_REBOOT : 0);
 }
 
+unsigned switches_of(const struct factor *factor)
+{
+    const struct freebsd_factor *on_freebsd = catalog_freebsd_factor(factor->name);
+
+    if (!machine_is_freebsd())
+        return factor->switches;
+    return on_freebsd ? on_freebsd->switches : 0;
+}
+
 bool switches_may_boot(const struct plan *plan, const struct factor *factor)
 {
-    return factor->switches & switches_allowed(plan) & SWITCH_BOOT &&
+    return switches_of(factor) & switches_allowed(plan) & SWITCH_BOOT &&
            !system_plan_has_knob(&plan->system, factor->name);
 }
 
 void switches_list_levels(const struct plan *plan, const struct factor *factor,
                           struct strlist *names)
 {
+    const struct freebsd_factor *on_freebsd = catalog_freebsd_factor(factor->name);
+
+    if (on_freebsd && machine_is_freebsd()) {
+        strlist_add_all(names, on_freebsd->levels);
+        return;
+    }
     for (const struct level *level = factor->levels; level->name; level++) {
         if (level->workload && !text_equal(level->workload, plan->workload ?: ""))
             continue;
@@ -58,6 +76,8 @@ static bool check_level(const struct plan *plan, const struct factor *factor, co
 {
     SCOPED(strlist) names = {0};
 
+    if (machine_is_freebsd())
+        return freebsd_check_level(factor->name, value, err);
     switches_list_levels(plan, factor, &names);
     if (strlist_has(&names, value) || factor->proof == PROOF_KERNEL ||
         (factor->takes_paths && *value == '/'))
@@ -70,6 +90,8 @@ static bool check_level(const struct plan *plan, const struct factor *factor, co
         return check_each_level(value, err);
 
     const struct level *level = catalog_level(factor, value);
+    if (level && level->knob_only && !(factor->switches & SWITCH_KNOB))
+        return fail(err, ERROR_UNAVAILABLE, "only FreeBSD has the level '%s'", value);
     if (level && level->knob_only)
         return fail(err, ERROR_UNAVAILABLE,
                     "only RHEL 7's debugfs knob reaches '%s', which needs --change-system", value);
@@ -99,6 +121,8 @@ char *switches_refusal(const struct plan *plan, const char *name)
     const struct factor *factor = catalog_factor(name);
     const struct mechanism *mechanism = catalog_mechanism(name);
 
+    if (machine_is_freebsd())
+        return freebsd_refusal(plan, name);
     if (!factor && mechanism && mechanism->arch & ARCH_X86)
         return xstrdup("it has no switch of its own, and goes with retpoline or ibrs");
     if (!factor)
@@ -116,6 +140,8 @@ bool switches_check(const struct plan *plan, struct error *err)
 {
     SCOPED(strlist) reserved = {0};
 
+    if (machine_is_freebsd())
+        return freebsd_check_plan(plan, err);
     catalog_reserved_names(&reserved);
     for (size_t i = 0; i < plan->axis_count; i++) {
         const char *name = plan->axes[i].name;

@@ -5,6 +5,8 @@
 
 /* The switches that the user's flags allow: a mask of enum switch_kind. Knobs go by factor. */
 unsigned switches_allowed(const struct plan *plan);
+/* The switches that this machine's system has for a factor. */
+unsigned switches_of(const struct factor *factor);
 /* Whether the words of this factor's levels go on a boot line. */
 bool switches_may_boot(const struct plan *plan, const struct factor *factor);
 /* The names of the levels that the plan can ask for. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "machine/hygiene.h"
 #include "plan/expand.h"
+#include "plan/freebsd.h"
 #include "runner/failure.h"
 
 static void advise_on_axis(const struct plan *plan, const struct axis *axis,
@@ -81,5 +82,9 @@ void advice_list(const struct plan *plan, bool mixed_cores, struct strlist *warn
     if (mixed_cores && !plan->cpus)
         strlist_add(warnings, "this CPU has cores of more than one type, so timings may fall into "
                               "two clusters: choose one type with --cpus");
+    if (freebsd_pti_axis(plan) != NOT_FOUND)
+        strlist_add(warnings, "pti is switched only for the processes that spectax measures, in a "
+                              "kernel that stays set up for it; a boot without it, as --reboot "
+                              "gives, may gain more");
     advise_on_machine(plan, warnings);
 }

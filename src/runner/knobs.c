@@ -2,7 +2,6 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/cpus.h"
@@ -10,6 +9,8 @@
 #include "base/text.h"
 #include "knob/knob.h"
 #include "knob/reach.h"
+#include "machine/system.h"
+#include "platform/speculation.h"
 
 #define MOST_RETAKES 2
 
@@ -24,8 +25,8 @@ struct knobs {
 
 static bool task_reaches(const struct factor *factor)
 {
-    int state = factor->proof == PROOF_PRCTL
-                    ? prctl(PR_GET_SPECULATION_CTRL, (long)factor->control, 0L, 0L, 0L)
+    int state = factor->proof == PROOF_PRCTL && !machine_is_freebsd()
+                    ? platform_read_speculation((unsigned long)factor->control)
                     : -1;
 
     return state >= 0 && (unsigned long)state & PR_SPEC_PRCTL &&
@@ -44,7 +45,7 @@ static bool choose(struct plan *plan, const struct axis *axis, struct error *err
 
         /* A level for another switch, or a misspelt one. */
         if (!setting && (!catalog_level(factor, axis->values.items[i]) || plan->system.reboot ||
-                         factor->switches & SWITCH_TASK))
+                         factor->switches & SWITCH_TASK || machine_is_freebsd()))
             return true;
         if (!setting)
             return fail(err, ERROR_UNAVAILABLE, "only a boot line reaches %s=%s", axis->name,

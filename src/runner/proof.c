@@ -1,10 +1,14 @@
 #include "runner/proof.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "catalog/workloads.h"
+#include "machine/system.h"
+#include "plan/freebsd.h"
 #include "plan/switches.h"
+#include "platform/speculation.h"
 #include "runner/boot_proof.h"
 
 void refusal_clear(struct refusal *refusal)
@@ -43,6 +47,18 @@ bool proof_booted(const struct plan *plan, size_t cell, const struct snapshot *s
     return true;
 }
 
+static char *procctl_refusal(const struct level *level, int64_t state)
+{
+    if (state == (level->protects ? PTI_ON : PTI_OFF))
+        return NULL;
+    if (state == -EPERM)
+        return xstrdup("only root may switch PTI for a process");
+    if (state < 0)
+        return xformat("the kernel refuses procctl (%s)", strerror((int)-state));
+    return xstrdup(level->protects ? "the kernel booted without PTI, so no process can have it"
+                                   : "the kernel ignored procctl");
+}
+
 bool proof_reached(const struct plan *plan, size_t cell, const struct machine *machine,
                    const struct outcome *outcome, struct refusal *refusal)
 {
@@ -50,7 +66,9 @@ bool proof_reached(const struct plan *plan, size_t cell, const struct machine *m
         const struct factor *factor = factor_of(plan, axis);
         OWNED_MEMORY char *why = NULL;
 
-        if (factor && factor->proof == PROOF_PRCTL)
+        if (axis == freebsd_pti_axis(plan))
+            why = procctl_refusal(plan_level(plan, cell, axis), outcome->facts.pti);
+        else if (factor && factor->proof == PROOF_PRCTL)
             why = catalog_prctl_refusal(factor, plan_level(plan, cell, axis),
                                         outcome->facts.speculation[factor->control]);
         else if (factor)
@@ -142,6 +160,10 @@ json_t *proof_evidence(const struct plan *plan, size_t cell, const struct machin
         else if (factor && factor->proof == PROOF_PRCTL)
             json_object_set_new(evidence, factor->name, prctl_evidence(plan, factor, outcome));
     }
+    if (freebsd_pti_axis(plan) != NOT_FOUND)
+        json_object_set_new(
+            evidence, "pti",
+            json_pack("{ss}", "procctl", outcome->facts.pti == PTI_ON ? "on" : "off"));
     json_object_set_new(evidence, "substituted", own);
     return evidence;
 }
@@ -152,7 +174,11 @@ void proof_advise(const struct plan *plan, size_t axis, struct error *err)
 
     if (!factor)
         return;
-    if (factor->proof == PROOF_MAPS)
+    if (machine_is_freebsd())
+        error_hint(err, plan->system.reboot
+                            ? "see whether /boot/loader.conf or the loader overrules vm.pmap.pti"
+                            : "run it as root on a kernel with vm.pmap.pti=1, or add --reboot");
+    else if (factor->proof == PROOF_MAPS)
         error_hint(err, "it needs a dynamically linked program that brings no allocator of its "
                         "own, and libjemalloc2, libtcmalloc-minimal4 or libmimalloc2.0");
     else if (factor->proof != PROOF_PRCTL)

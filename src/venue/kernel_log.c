@@ -1,9 +1,8 @@
 #include "venue/kernel_log.h"
 
-#include <sys/klog.h>
-
 #include "agent/guest_init.h"
 #include "base/text.h"
+#include "platform/process.h"
 
 #define KPTI_LINE "detected: Kernel page table isolation (KPTI)"
 
@@ -14,7 +13,7 @@ void kernel_log_add_own(struct snapshot *snapshot)
         *root ? machine_read(KERNEL_LOG_PATH) : xcalloc(KERNEL_LOG_BYTES + 1, 1);
 
     if (!*root)
-        klogctl(KERNEL_LOG_READ_ALL, log, KERNEL_LOG_BYTES);
+        platform_read_kernel_log(log, KERNEL_LOG_BYTES);
     snapshot_add(snapshot, KERNEL_LOG_PATH, log);
 }
 

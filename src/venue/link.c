@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "platform/process.h"
 
 int link_open(struct link *link, const struct observer *observer, int patience_s, struct error *err)
 {

@@ -1,9 +1,12 @@
 #include "venue/local_agent.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/child.h"
 #include "base/file.h"
+#include "plan/freebsd.h"
+#include "platform/process.h"
 #include "venue/agent_image.h"
 
 static pid_t start_from(const char *path, int far_end, struct error *err)
@@ -31,11 +34,16 @@ bool local_agent_start(struct local_agent *agent, const struct plan *plan, const
         return false;
 
     OWNED_FD int image = file_in_memory("spectax-agent", agent_image, agent_image_size());
-    OWNED_MEMORY char *path = xformat("/proc/self/fd/%d", image);
-    pid_t pid = image < 0 ? -1 : start_from(path, far_end, &(struct error){0});
+    OWNED_MEMORY char *path = image < 0 ? NULL : platform_path_to_run(image);
+    uid_t user = geteuid();
+    /* procctl needs root, who under sudo is only the saved user, and an exec forgets that one. */
+    bool lends_root = user && freebsd_pti_axis(plan) != NOT_FOUND && seteuid(0) == 0;
+    pid_t pid = path ? start_from(path, far_end, &(struct error){0}) : -1;
     /* A limit on file size, or a kernel that runs nothing from memory. */
     if (pid < 0)
-        pid = start_from("/proc/self/exe", far_end, err);
+        pid = start_from(platform_own_program(), far_end, err);
+    if (lends_root && seteuid(user) < 0)
+        abort();
     close(far_end);
     if (pid < 0) {
         link_close(&agent->link);

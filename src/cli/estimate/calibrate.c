@@ -11,6 +11,7 @@
 #include "cli/run/planning.h"
 #include "estimate/cache.h"
 #include "machine/machine.h"
+#include "machine/system.h"
 #include "result/read.h"
 #include "result/writer.h"
 
@@ -116,7 +117,8 @@ static int command_calibrate(struct request *request)
     SCOPED(strlist) words = {0};
     SCOPED(request) for_run = {0};
 
-    if (!path || (given_path && !writer_check_unused(path, &err)))
+    if (!machine_require_linux("calibrate", &err) || !path ||
+        (given_path && !writer_check_unused(path, &err)))
         return console_fail(&err);
     list_words(request, path, &words);
     if (!request_parse(words.items, &run_command, &for_run, &err))

@@ -14,6 +14,7 @@
 #include "cli/run/planning.h"
 #include "cli/run/study.h"
 #include "estimate/watch.h"
+#include "machine/system.h"
 #include "plan/build.h"
 #include "result/read.h"
 
@@ -255,7 +256,8 @@ static int command_estimate(struct request *request)
 
     interrupt_install();
     estimating.question.market.host = host;
-    if (!request_apply(request, &show_format_options, &showing, &err) ||
+    if (!machine_require_linux("estimate", &err) ||
+        !request_apply(request, &show_format_options, &showing, &err) ||
         !show_settle(&showing, &err) || !request_apply(request, &own_options, &estimating, &err) ||
         (estimating.output_path && !writer_check_unused(estimating.output_path, &err)) ||
         !load_prices(&estimating, &err))

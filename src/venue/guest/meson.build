@@ -1,5 +1,4 @@
 core_sources += files(
-  '../kernel_log.c',
   'apt.c',
   'debian.c',
   'guest.c',

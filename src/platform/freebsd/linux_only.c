@@ -1,0 +1,40 @@
+/* In place of guests, and of watching processes with perf and BPF. */
+#include "estimate/remedies.h"
+#include "estimate/watch.h"
+#include "venue/venue.h"
+
+static bool refuse_guest(struct plan *plan, bool dry_run, const struct observer *observer,
+                         struct error *err)
+{
+    (void)plan;
+    (void)dry_run;
+    (void)observer;
+    return fail(err, ERROR_UNAVAILABLE, "--guest is Linux-only");
+}
+
+static struct venue *open_no_guest(const struct plan *plan, const struct observer *observer,
+                                   struct error *err)
+{
+    (void)plan;
+    refuse_guest(NULL, false, observer, err);
+    return NULL;
+}
+
+const struct venue_ops guest_venue = {.probe = refuse_guest, .open = open_no_guest};
+
+bool watch(const struct watch_target *target, double duration_s, const struct observer *observer,
+           struct activity *activity, struct error *err)
+{
+    (void)target;
+    (void)duration_s;
+    (void)observer;
+    (void)activity;
+    return fail(err, ERROR_UNAVAILABLE, "watching processes is Linux-only");
+}
+
+/* The numbers that spectax counts are Linux's. */
+const char *syscall_name(long number)
+{
+    (void)number;
+    return NULL;
+}
