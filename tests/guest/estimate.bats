@@ -38,7 +38,7 @@ use_own_cache() {
         and .baseline_samples > 50 and .samples > 50
         and (.symbols | any(.kernel and (.mechanism // "" | contains("pti"))))'
     grep -q 'do_syscall_64_\[k\];.*unix_stream' result.1-*pti=on.folded
-    spectax_exits 0 report --width 0
+    spectax_exits 0 report --width 0 result
     prints "Symbols whose share moved most"
     prints "blind while interrupts are off"
 }
