@@ -52,6 +52,17 @@ bool places_is_lost_at_boot(const char *path)
     return false;
 }
 
+bool places_check_owners(const char *path, struct error *err)
+{
+    OWNED_MEMORY char *part = xstrdup(path);
+    struct stat status;
+
+    for (; places_is_lost_at_boot(part); *strrchr(part, '/') = '\0')
+        if (lstat(part, &status) == 0 && status.st_uid && status.st_uid != getuid())
+            return fail(err, ERROR_FAILED, "%s belongs to another user", part);
+    return true;
+}
+
 static bool is_open_to_all(const char *folder)
 {
     OWNED_MEMORY char *path = xstrdup(folder);

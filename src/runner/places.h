@@ -12,3 +12,5 @@ void places_close(void);
 
 /* Whether the path is in a folder that systems empty when they start. */
 bool places_is_lost_at_boot(const char *path);
+/* Fails where another user has taken part of such a path, as anyone can after a reboot. */
+bool places_check_owners(const char *path, struct error *err);

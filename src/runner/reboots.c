@@ -9,6 +9,7 @@
 #include "base/scratch.h"
 #include "base/text.h"
 #include "catalog/mechanisms.h"
+#include "knob/reach.h"
 #include "runner/hooks.h"
 #include "runner/places.h"
 #include "runner/runner.h"
@@ -22,6 +23,8 @@
 #define MOST_TRIES 3
 #define USUAL_SETTLE_S 120
 #define LOCK_PATIENCE_S 10
+/* After this long, nobody expects the machine to reboot by itself. */
+#define LONGEST_PAUSE_S (24 * 3600)
 #define PLACES LIST("dir", "port")
 
 struct course {
@@ -105,7 +108,8 @@ static void deliver(const struct course *course)
 {
     struct error err = {0};
 
-    if (!logbook_deliver(&course->campaign, &err))
+    if (!places_check_owners(course->campaign.result_path, &err) ||
+        !logbook_deliver(&course->campaign, &err))
         observer_note(course->observer, "%s", err.message);
 }
 
@@ -123,6 +127,15 @@ static void record_failure(struct course *course, const char *message)
                    json_text(message));
 }
 
+static bool check_folder(const struct plan *plan, struct error *err)
+{
+    const char *program = plan->command.count ? plan->command.items[0] : "";
+    OWNED_MEMORY char *path =
+        *program == '/' ? xstrdup(program) : xformat("%s/%s", plan->folder ?: "", program);
+
+    return places_check_owners(plan->folder ?: "", err) && places_check_owners(path, err);
+}
+
 static void clean_up(struct course *course)
 {
     struct hooks hooks = {.plan = course->plan, .observer = course->observer};
@@ -130,7 +143,7 @@ static void clean_up(struct course *course)
     struct error err = {0};
 
     interrupt_acknowledge();
-    if (course->plan && !hooks_clean_up(&hooks, &err))
+    if (course->plan && !(check_folder(course->plan, &err) && hooks_clean_up(&hooks, &err)))
         warn(course, err.message);
     if (scratch)
         scratch_hold(scratch);
@@ -139,20 +152,32 @@ static void clean_up(struct course *course)
 
 static bool finish(struct course *course, struct error *err)
 {
-    if (!course->campaign.loader->cancel(err))
+    struct campaign addressed = course->campaign;
+    struct error ignored = {0};
+
+    /* No later boot may carry on. The state stays, so that `restore` can try again. */
+    if (!course->campaign.loader->cancel(err)) {
+        commit(course, PHASE_RETURNING, &ignored);
+        unit_remove(&ignored);
         return false;
+    }
     clean_up(course);
-    return logbook_hand_over(&course->campaign, course->observer, err) && campaign_remove(err);
+    if (!places_check_owners(addressed.result_path, &ignored))
+        addressed.result_path = NULL;
+    return logbook_hand_over(&addressed, course->observer, err) && campaign_remove(err);
 }
 
-/*
- * After a signal, somebody else decides when the machine restarts. One may also come from the very
- * shutdown that was asked for, and end systemctl before it has answered.
- */
+/* Whether a signal has come from a shutdown or from `restore`, which then decide what follows. */
+static bool is_preempted(void)
+{
+    return !interrupt_check(&(struct error){0}) &&
+           (reach_exists(CAMPAIGN_ABORT_PATH) || unit_machine_is_stopping());
+}
+
+/* The very shutdown that was asked for may end systemctl before it has answered. */
 static bool restart(const char *verb, struct error *err)
 {
-    return !interrupt_check(&(struct error){0}) || unit_restart_machine(verb, err) ||
-           !interrupt_check(&(struct error){0});
+    return is_preempted() || unit_restart_machine(verb, err) || is_preempted();
 }
 
 static bool return_by_kexec(const struct campaign *campaign)
@@ -179,14 +204,19 @@ static bool wind_up(struct course *course, struct error *err)
              "the machine keeps coming up in a trial boot: check its boot loader, and reboot");
         return finish(course, err);
     }
-    /* With the entry still there, a reboot might only lead back here. */
-    if (!campaign->loader->cancel(err))
-        return false;
-    if (!commit(course, PHASE_RETURNING, &unsaved))
+
+    bool saved = commit(course, PHASE_RETURNING, &unsaved);
+    if (!saved)
         observer_note(course->observer, "%s", unsaved.message);
+    /* With the entry still there a reboot might lead back here, so the tries must be counted. */
+    if (!campaign->loader->cancel(err) && (!saved || campaign->loader->is_armed()))
+        return false;
     deliver(course);
     observer_note(course->observer, "returning to the usual boot");
-    return (campaign->loader == &kexec_loader && campaign->tries == 1 &&
+    /* The original line has no panic=, so only a kernel that kexec has started before may go so. */
+    bool knows_kernel = course->plan && course->writer->result->blocks &&
+                        plan_find_axis(course->plan, "kernel") == NOT_FOUND;
+    return (campaign->loader == &kexec_loader && campaign->tries == 1 && knows_kernel &&
             return_by_kexec(campaign)) ||
            restart("reboot", err);
 }
@@ -385,8 +415,10 @@ static bool close_trial(struct course *course, bool was_armed, struct error *err
         return fail(err, ERROR_UNAVAILABLE, "%s %s the one-shot entry", campaign->loader->name,
                     came_up ? "did not clear" : "ignored");
     }
+    if (campaign_idle_s() > LONGEST_PAUSE_S)
+        return fail(err, ERROR_FAILED, "the campaign has stood still for more than a day");
     if (came_up && campaign->phase == PHASE_ARMED)
-        return sample(course, err) && choose_next(course, err);
+        return check_folder(course->plan, err) && sample(course, err) && choose_next(course, err);
     return note_failed_try(course, err);
 }
 
@@ -406,9 +438,9 @@ static bool step(struct course *course, struct error *err)
                           campaign->result_path);
         return wind_up(course, err);
     }
-    if (!opened || !campaign->loader->cancel(err) || !close_trial(course, was_armed, err))
-        /* The machine is shutting down, or the unit was stopped: the next boot tries again. */
-        return interrupt_check(err) && give_up(course, err);
+    if (!opened || !campaign->loader->cancel(err) || !close_trial(course, was_armed, err) ||
+        !(is_preempted() || interrupt_check(err)))
+        return !is_preempted() && give_up(course, err);
     if (campaign->boot == NOT_FOUND) {
         campaign->boot = 0;
         return wind_up(course, err);
@@ -421,8 +453,12 @@ bool reboots_step(const struct observer *observer, struct error *err)
     SCOPED(course) course = {.observer = observer};
     struct error later = {0};
 
-    if (!lock_take(LOCK_PATIENCE_S, err))
+    if (!lock_take(LOCK_PATIENCE_S, err)) {
+        if (campaign_is_trial_boot())
+            observer_note(observer,
+                          "this is still a trial boot: run 'sudo spectax restore --reboot'");
         return false;
+    }
     if (!campaign_exists())
         return fail(err, ERROR_USAGE, "there is no campaign to carry on");
     if (campaign_load(&course.campaign, err) && campaign_become_asker(&course.campaign, err))

@@ -217,3 +217,33 @@ refuses() {
     PATH=$PWD/bin:$PATH refuses 'systemd does not run here'
     [[ ! -e reached ]]
 }
+
+@test "a signal, a lost /boot and a day's pause all lead back to the usual boot" {
+    make_machine
+    campaign 0 --vary pti -- sh -c 'kill $(cat "$SPECTAX_ROOT/var/lib/spectax/lock"); sleep 100'
+    ends_well
+    rm result
+    campaign 0 --vary pti -- true
+    boot unitless
+    mv "$SPECTAX_ROOT"/{boot,lost}
+    run_unit
+    mv "$SPECTAX_ROOT"/{lost,boot}
+    ends_well
+    rm result
+    campaign 0 --vary pti -- true
+    touch -d '2 days ago' "$SPECTAX_ROOT$STATE/campaign.json"
+    ends_well
+    [[ $(wc -l <boots) == 6 ]]
+}
+
+@test "root acts on nothing that another user has put in its way" {
+    [[ $EUID == 0 && $PWD == /tmp/* ]] || skip "needs root, and a folder under /tmp"
+    make_machine
+    campaign 0 --vary pti -- touch ran
+    chown 65534 . result
+    keep_booting
+    is_in_usual_boot
+    [[ ! -e ran ]]
+    spectax_exits 2 resume --yes result
+    says 'belongs to another user'
+}

@@ -96,7 +96,7 @@ END
     run_machine
     measured_pti
     holds '.warnings | any(test("a boot with pti=o(n|ff) was cut short"))'
-    lacks "$(sed -n '/^cut the power/,$p' disk.out | grep -m 1 '^boot: ')" spectax.trial
+    contains "$(grep -a 'Booting `' disk.console | sed -n 6p)" Debian
     [[ $(count_boots spectax.trial) == 5 && $(grep -c '"record":"boot"' result) == 4 ]]
 }
 

@@ -46,6 +46,7 @@ fi'
     stand_in /proc/sys/kernel/arch x86_64
     mkdir -p "$SPECTAX_ROOT"/{run/systemd/system,etc/systemd/system/multi-user.target.wants}
     add_tool systemctl 'case $* in
+        is-system-running) echo running ;;
         show*Finish*) echo FinishTimestampMonotonic=50000000 ;;
         *reboot | *kexec) test ! -e $root/refuse && echo $2 >$root/restarting ;;
         esac'

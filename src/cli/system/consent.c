@@ -1,7 +1,9 @@
 #include "cli/system/consent.h"
 
 #include <poll.h>
+#include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -33,13 +35,21 @@ bool consent_choose(struct plan *plan, struct error *err)
 
 struct writer *consent_reopen(const char *path, struct error *err)
 {
-    /* The plan is read twice, because its "~" is the home of the user who asked. */
-    OWNED(writer) *first = writer_reopen(path, err);
+    struct stat status;
+    uid_t owner = !geteuid() && stat(path, &status) == 0 ? status.st_uid : 0;
+    bool is_askers = owner && owner == strtoul(getenv("SUDO_UID") ?: "0", NULL, 10);
 
-    if (!first || !system_plan_is_intrusive(&first->result->plan->system))
-        return TAKE(first);
-    writer_free(TAKE(first));
-    return user_become_asker(err) ? writer_reopen(path, err) : NULL;
+    /* Whatever it says: its owner could have written that. */
+    if (is_askers && !user_become_asker(err))
+        return NULL;
+
+    OWNED(writer) *writer = writer_reopen(path, err);
+    if (!writer || !owner || is_askers || !system_plan_is_intrusive(&writer->result->plan->system))
+        return TAKE(writer);
+    error_hint(err, "its owner can resume it with sudo");
+    error_set(err, ERROR_USAGE, "%s belongs to another user, who would choose what root runs",
+              path);
+    return NULL;
 }
 
 bool consent_check(const struct plan *plan, struct error *err)

@@ -5,7 +5,7 @@
 
 /* Before the plan is completed: becomes the user who asked, and gives axes to knobs. */
 bool consent_choose(struct plan *plan, struct error *err);
-/* As writer_reopen, but as the user who asked if the plan changes the machine. */
+/* As writer_reopen, but under sudo as the user who asked, if the file is that user's. */
 struct writer *consent_reopen(const char *path, struct error *err);
 /* Whether this machine and this user can do what the plan allows. Changes nothing. */
 bool consent_check(const struct plan *plan, struct error *err);

@@ -10,6 +10,7 @@
 #include "plan/each.h"
 #include "plan/switches.h"
 #include "runner/places.h"
+#include "venue/reboot/installed.h"
 #include "venue/reboot/loader.h"
 #include "venue/reboot/unit.h"
 
@@ -51,11 +52,8 @@ static char *exposure_of(const struct factor *factor, const char *value)
 
     if (factor->proof == PROOF_KERNEL)
         return xstrdup("whatever that kernel has no fix for");
-    if (factor->proof == PROOF_CMDLINE) {
-        OWNED_MEMORY char *words = catalog_filter_boot_line(value);
-
-        return *words ? xformat("whatever %s turns off", words) : NULL;
-    }
+    if (factor->proof == PROOF_CMDLINE)
+        return level ? NULL : xstrdup("whatever these words turn off");
     if (level && level->protects)
         return NULL;
     if (mechanism)
@@ -109,6 +107,11 @@ void outlook_show(const struct plan *plan)
         console_note("no level turns a mitigation off for the whole machine");
     if (plan->folder && places_is_lost_at_boot(plan->folder))
         console_warn("the current folder may not outlast a reboot, and every sample runs in it");
+    OWNED_MEMORY char *newer = installed_newer();
+    if (newer)
+        console_note("the kernel %s is installed and newer than this one: if it is the default, a "
+                     "plain reboot leads there, as after a panic or at the campaign's end",
+                     newer);
     if (!isnan(plan->fail_above))
         console_warn("this command ends before the first sample, so its exit status cannot follow "
                      "--fail-above");

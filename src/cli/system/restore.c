@@ -41,8 +41,10 @@ static bool undo(int asked, struct strlist *done, struct error *err)
 
     if (!had_campaign && !had_journal && !(reach_exists(STATE_FOLDER) && reach_is_privileged()))
         return true;
-    if (had_campaign && reach_is_privileged())
+    if (had_campaign && reach_is_privileged()) {
+        reach_replace(CAMPAIGN_ABORT_PATH, "", 0, 0644, &later);
         unit_stop();
+    }
     if (!lock_take(LOCK_PATIENCE_S, err))
         return false;
 
@@ -52,7 +54,7 @@ static bool undo(int asked, struct strlist *done, struct error *err)
     /* One that was cut short before its state was saved has left only files. */
     if (!campaign_exists())
         return restored && reach_remove(CAMPAIGN_RESULT_PATH, err) &&
-               reach_remove(CAMPAIGN_PATH, err);
+               reach_remove(CAMPAIGN_ABORT_PATH, err) && reach_remove(CAMPAIGN_PATH, err);
     /* A knob that will not go back is no reason to go on rebooting. */
     if (!reboots_abort(&console_observer, restored ? err : &later))
         return false;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -28,6 +29,14 @@ static const unsigned char kept_limits[] = {RLIMIT_NOFILE, RLIMIT_STACK, RLIMIT_
 bool campaign_exists(void)
 {
     return reach_exists(CAMPAIGN_PATH);
+}
+
+double campaign_idle_s(void)
+{
+    OWNED_MEMORY char *whole = machine_path(CAMPAIGN_PATH);
+    struct stat status;
+
+    return stat(whole, &status) == 0 ? difftime(time(NULL), status.st_mtime) : 0;
 }
 
 bool campaign_is_trial_boot(void)
@@ -192,8 +201,8 @@ bool campaign_is_original_boot(const struct campaign *campaign)
 
 bool campaign_remove(struct error *err)
 {
-    return unit_remove(err) && reach_remove(CAMPAIGN_RESULT_PATH, err) &&
-           reach_remove(CAMPAIGN_PATH, err);
+    return unit_remove(err) && reach_remove(CAMPAIGN_ABORT_PATH, err) &&
+           reach_remove(CAMPAIGN_RESULT_PATH, err) && reach_remove(CAMPAIGN_PATH, err);
 }
 
 void campaign_clear(struct campaign *campaign)

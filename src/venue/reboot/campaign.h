@@ -7,6 +7,9 @@
 
 #define CAMPAIGN_RESULT_PATH STATE_FOLDER "/campaign.jsonl"
 
+/* Tells the unit that it is `restore` which stops it. */
+#define CAMPAIGN_ABORT_PATH STATE_FOLDER "/aborting"
+
 enum phase {
     PHASE_STARTING,  /* the first trial is not yet armed */
     PHASE_ARMED,     /* the next boot should be the trial */
@@ -36,6 +39,8 @@ bool campaign_check_machine(bool kexec, struct error *err);
 /* Any user may ask both. */
 bool campaign_exists(void);
 bool campaign_is_trial_boot(void);
+/* The time since the state was last saved. */
+double campaign_idle_s(void);
 
 /* Notes this boot, and the user who asks. */
 void campaign_begin(struct campaign *campaign, const struct loader *loader);

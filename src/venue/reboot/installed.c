@@ -53,6 +53,21 @@ char *installed_initrd(const char *release)
                                                ?: in_boot("initrd-", release, "");
 }
 
+char *installed_newer(void)
+{
+    OWNED_MEMORY char *running = installed_release(NULL);
+    SCOPED(strlist) images = {0};
+
+    reach_glob("/boot", IMAGE_PREFIX "[0-9]*", &images);
+    for (size_t i = images.count; i--;) {
+        OWNED_MEMORY char *release = installed_release(images.items[i]);
+
+        if (strverscmp(release, running) > 0)
+            return TAKE(release);
+    }
+    return NULL;
+}
+
 bool installed_refuse(const char *release, const char *where, struct error *err)
 {
     SCOPED(strlist) images = {0};

@@ -102,13 +102,23 @@ double unit_boot_seconds(bool with_firmware)
            (with_firmware ? timestamp_s("FirmwareTimestampMonotonic") : 0);
 }
 
+static bool state_is_among(const char *const *states)
+{
+    SCOPED(buffer) answer = {0};
+
+    reach_run(LIST("systemctl", "is-system-running"), &answer, &(struct error){0});
+    return answer.data && text_index(states, text_trim(answer.data)) >= 0;
+}
+
 static bool is_starting(void)
 {
-    SCOPED(buffer) state = {0};
+    return state_is_among(LIST("initializing", "starting"));
+}
 
-    reach_run(LIST("systemctl", "is-system-running"), &state, &(struct error){0});
-    return text_after(buffer_text(&state), "starting") ||
-           text_after(buffer_text(&state), "initializing");
+/* During a shutdown there may be no answer at all. */
+bool unit_machine_is_stopping(void)
+{
+    return !state_is_among(LIST("initializing", "starting", "running", "degraded", "maintenance"));
 }
 
 struct ticks {

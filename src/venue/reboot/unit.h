@@ -15,6 +15,7 @@ void unit_stop(void);
 
 /* Asks for the restart and returns. `verb` is systemctl's. */
 bool unit_restart_machine(const char *verb, struct error *err);
+bool unit_machine_is_stopping(void);
 /* How long this boot took, or 0. The firmware is counted only where it says how long it took. */
 double unit_boot_seconds(bool with_firmware);
 /* Waits until systemd has started everything and the CPUs are idle, or for `limit_s`. */
