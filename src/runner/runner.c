@@ -223,7 +223,7 @@ static bool run_boot(struct run *run, const struct boot *boot, struct error *err
         if (!visit_enter(&run->visit, boot, err))
             return false;
     }
-    if (!run_settings(run, boot, is_fresh, err))
+    if (!run_settings(run, boot, is_fresh, err) && !visit_skip_dead_boot(&run->visit, boot, err))
         return false;
     if (restarts)
         visit_leave(&run->visit);

@@ -263,7 +263,7 @@ TEST(a_boot_that_fails_is_skipped_while_enough_are_left)
 
 TEST(a_kernel_that_dies_once_it_is_up_is_skipped_too)
 {
-    for (const char *const *axis = LIST("cmdline=a,shaky,b"); *axis; axis++) {
+    for (const char *const *axis = LIST("cmdline=a,shaky,b", "cmdline=a,frail,b"); *axis; axis++) {
         struct error err = {0};
         OWNED(writer) *writer = run_with_panics(*axis, &err);
 

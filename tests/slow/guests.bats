@@ -93,3 +93,12 @@ END
     says "with only 80 MiB"
     says "--guest-memory"
 }
+
+@test "a kernel that dies during a sample is skipped, and the others go on" {
+    ((EUID == 0)) || skip "only root can make the guest's kernel panic"
+    # The trigger is written only below a guest's agent, which is PID 1 there.
+    spectax_exits 0 run --json "${GUEST[@]}" --runs 1 --warmup 0 --param cmdline=default,frail=1 -- sh -c \
+        '[ "$PPID" = 1 ] && grep -q spectax-agent /proc/1/comm && grep -q frail /proc/cmdline &&
+        echo c >/proc/sysrq-trigger; true'
+    holds '.complete and (.cells | length == 1) and (.skipped[0].reason | contains("panicked"))'
+}
