@@ -15,7 +15,7 @@ enum {
 
 static const struct option_row rows[] = {
     {"--change-system", NULL, CHANGE_SYSTEM,
-     "allow switching SMT and RHEL 7's debugfs files for the whole machine, as root"},
+     "allow switching SMT, RHEL 7's debugfs files and FreeBSD's sysctls, as root"},
     {"--tune", NULL, TUNE, "with it, also hold the performance governor and turbo off"},
     {"--reboot", NULL, REBOOT, "allow rebooting this machine through one-shot entries, as root"},
     {"--kexec", NULL, KEXEC, "with it, use kexec and leave the boot loader alone"},

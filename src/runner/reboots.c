@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "catalog/mechanisms.h"
 #include "knob/reach.h"
+#include "machine/system.h"
 #include "runner/hooks.h"
 #include "runner/places.h"
 #include "runner/runner.h"
@@ -58,7 +59,7 @@ static bool trial_words(const struct boots *boots, size_t boot, const char *orig
 
 bool reboots_check(const struct plan *plan, struct error *err)
 {
-    OWNED_MEMORY char *line = machine_read("/proc/cmdline");
+    OWNED_MEMORY char *line = machine_boot_line();
     SCOPED(boots) boots = {0};
     const struct loader *loader = campaign_check_machine(plan->system.kexec, err)
                                       ? loader_choose(plan->system.kexec, err)
@@ -320,6 +321,8 @@ bool reboots_begin(const struct writer *writer, const struct observer *observer,
 /* With no state to go by, all that can be done is to take everything away. */
 static bool remove_damaged(const struct observer *observer, struct error *err)
 {
+    if (machine_is_freebsd() && !nextboot_loader.cancel(err))
+        return false;
     grub_loader.cancel(&(struct error){0});
     systemd_boot_loader.cancel(&(struct error){0});
     if (grub_loader.is_armed() || systemd_boot_loader.is_armed())
@@ -402,7 +405,7 @@ static bool note_failed_try(struct course *course, struct error *err)
 static bool close_trial(struct course *course, bool was_armed, struct error *err)
 {
     const struct campaign *campaign = &course->campaign;
-    OWNED_MEMORY char *line = machine_read("/proc/cmdline");
+    OWNED_MEMORY char *line = machine_boot_line();
     OWNED_MEMORY char *token = line_token(line);
     bool came_up = token && text_equal(token, campaign->token);
 
@@ -411,7 +414,8 @@ static bool close_trial(struct course *course, bool was_armed, struct error *err
     if (campaign->phase == PHASE_STARTING)
         return fail(err, ERROR_FAILED, "the machine restarted before the campaign had begun");
     if (was_armed) {
-        error_hint(err, "--kexec leaves the boot loader alone");
+        if (!machine_is_freebsd())
+            error_hint(err, "--kexec leaves the boot loader alone");
         return fail(err, ERROR_UNAVAILABLE, "%s %s the one-shot entry", campaign->loader->name,
                     came_up ? "did not clear" : "ignored");
     }

@@ -10,6 +10,7 @@
 #include "knob/reach.h"
 #include "knob/request.h"
 #include "machine/machine.h"
+#include "plan/switches.h"
 #include "venue/reboot/campaign.h"
 
 /* The switches that reach every reserved factor of the plan that a task cannot. */
@@ -22,9 +23,9 @@ static unsigned common_switches(const struct plan *plan, const struct error *err
         const struct factor *factor = catalog_factor(plan->axes[axis].name);
         bool named = factor && strstr(err->message, factor->name);
 
-        if (!factor || factor->proof == PROOF_MAPS || (factor->switches & SWITCH_TASK && !named))
+        if (!factor || factor->proof == PROOF_MAPS || (switches_of(factor) & SWITCH_TASK && !named))
             continue;
-        switches &= factor->switches;
+        switches &= switches_of(factor);
         is_cause |= named;
     }
     if (plan->system.tune)
@@ -79,7 +80,7 @@ static char *knob_lacks(const struct plan *plan)
         const char *name = plan->axes[axis].name;
         const struct factor *factor = catalog_factor(name);
         const struct knob_setting *setting = knob_setting_for(name, NULL);
-        char *refusal = setting && !(factor->switches & SWITCH_TASK && plan->axis_count > 1)
+        char *refusal = setting && !(switches_of(factor) & SWITCH_TASK && plan->axis_count > 1)
                             ? knob_refusal(name)
                             : NULL;
 

@@ -10,6 +10,8 @@
 #include "knob/reach.h"
 #include "knob/user.h"
 #include "machine/snapshot.h"
+#include "machine/system.h"
+#include "platform/process.h"
 #include "venue/reboot/installed.h"
 #include "venue/reboot/line.h"
 #include "venue/reboot/unit.h"
@@ -41,7 +43,7 @@ double campaign_idle_s(void)
 
 bool campaign_is_trial_boot(void)
 {
-    OWNED_MEMORY char *line = machine_read("/proc/cmdline");
+    OWNED_MEMORY char *line = machine_boot_line();
     OWNED_MEMORY char *token = line_token(line);
 
     return token != NULL;
@@ -94,7 +96,7 @@ void campaign_begin(struct campaign *campaign, const struct loader *loader)
 {
     *campaign = (struct campaign){
         .loader = loader,
-        .original_line = machine_read("/proc/cmdline"),
+        .original_line = machine_boot_line(),
         .original_release = installed_release(NULL),
         .asker = describe_asker(),
         .places = json_object(),
@@ -187,7 +189,7 @@ bool campaign_load(struct campaign *campaign, struct error *err)
 bool campaign_is_original_boot(const struct campaign *campaign)
 {
     OWNED_MEMORY char *release = installed_release(NULL);
-    OWNED_MEMORY char *line = machine_read("/proc/cmdline");
+    OWNED_MEMORY char *line = machine_boot_line();
     SCOPED(strlist) now = {0};
     SCOPED(strlist) then = {0};
 

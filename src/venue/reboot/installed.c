@@ -4,13 +4,14 @@
 #include "base/text.h"
 #include "knob/reach.h"
 #include "machine/snapshot.h"
+#include "machine/system.h"
 
 #define IMAGE_PREFIX "vmlinuz-"
 
 char *installed_release(const char *name)
 {
     if (!name || !*name)
-        return machine_read("/proc/sys/kernel/osrelease");
+        return machine_release();
     return xstrdup(text_after(name, "/boot/" IMAGE_PREFIX) ?: text_after(name, IMAGE_PREFIX) ?: name);
 }
 

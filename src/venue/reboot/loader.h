@@ -20,6 +20,7 @@ struct loader {
 extern const struct loader grub_loader;
 extern const struct loader systemd_boot_loader;
 extern const struct loader kexec_loader;
+extern const struct loader nextboot_loader;
 
 bool systemd_boot_is_in_use(void);
 

@@ -8,6 +8,8 @@ core_sources += files(
   'line.c',
   'loader.c',
   'logbook.c',
+  'nextboot.c',
+  'rc.c',
   'systemd_boot.c',
   'unit.c',
 )

@@ -12,8 +12,10 @@
 #include "knob/reach.h"
 #include "knob/user.h"
 #include "machine/snapshot.h"
+#include "machine/system.h"
+#include "platform/process.h"
+#include "venue/reboot/rc.h"
 
-#define PROGRAM_PATH STATE_FOLDER "/spectax"
 #define UNIT_PATH "/etc/systemd/system/" UNIT_NAME
 #define WANTS_FOLDER "/etc/systemd/system/multi-user.target.wants"
 #define LARGEST_PROGRAM ((size_t)1 << 30)
@@ -44,6 +46,8 @@ static const char unit_text[] =
 
 bool unit_check(struct error *err)
 {
+    if (machine_is_freebsd())
+        return rc_check(err);
     return (reach_exists("/run/systemd/system") && reach_has_tool("systemctl")) ||
            fail(err, ERROR_UNAVAILABLE, "systemd does not run here, and a campaign needs its unit");
 }
@@ -53,7 +57,7 @@ bool unit_install(struct error *err)
     AS_ROOT;
     SCOPED(buffer) program = {0};
 
-    if (!file_read("/proc/self/exe", LARGEST_PROGRAM, &program))
+    if (!file_read(platform_own_program(), LARGEST_PROGRAM, &program))
         return fail(err, ERROR_FAILED, "cannot read this program: %s", strerror(errno));
     if (!reach_replace(PROGRAM_PATH, program.data, program.length, 0755, err))
         return false;
@@ -61,6 +65,8 @@ bool unit_install(struct error *err)
         error_hint(err, "is " STATE_FOLDER " mounted noexec?");
         return false;
     }
+    if (machine_is_freebsd())
+        return rc_install(err);
     return reach_replace(UNIT_PATH, unit_text, strlen(unit_text), 0644, err) &&
            reach_make_folder(WANTS_FOLDER, err) && reach_remove(WANTS_FOLDER "/" UNIT_NAME, err) &&
            reach_link(WANTS_FOLDER "/" UNIT_NAME, "../" UNIT_NAME, err);
@@ -68,6 +74,8 @@ bool unit_install(struct error *err)
 
 bool unit_remove(struct error *err)
 {
+    if (machine_is_freebsd())
+        return rc_remove(err) && reach_remove(PROGRAM_PATH, err);
     if (!reach_remove(WANTS_FOLDER "/" UNIT_NAME, err) || !reach_remove(UNIT_PATH, err) ||
         !reach_remove(PROGRAM_PATH, err))
         return false;
@@ -77,12 +85,18 @@ bool unit_remove(struct error *err)
 
 void unit_stop(void)
 {
+    if (machine_is_freebsd()) {
+        rc_stop();
+        return;
+    }
     /* It fails where the unit is not loaded, as in the boot that installed it. */
     reach_run(LIST("systemctl", "stop", UNIT_NAME), NULL, &(struct error){0});
 }
 
 bool unit_restart_machine(const char *verb, struct error *err)
 {
+    if (machine_is_freebsd())
+        return rc_restart_machine(err);
     return reach_run(LIST("systemctl", "--no-block", verb), NULL, err);
 }
 
@@ -126,12 +140,28 @@ struct ticks {
     double all;
 };
 
+/* User, nice, system, interrupt and idle. */
+static struct ticks read_freebsd_ticks(void)
+{
+    OWNED_MEMORY char *text = machine_sysctl("kern.cp_time") ?: xstrdup("");
+    char *at = text;
+    struct ticks ticks = {0};
+
+    for (int column = 0; column < 4; column++)
+        ticks.busy += strtod(at, &at);
+    ticks.all = ticks.busy + strtod(at, NULL);
+    return ticks;
+}
+
 static struct ticks read_ticks(void)
 {
     enum {
         IDLE_COLUMN = 4,
         COLUMNS_BEFORE_STEAL = 7,
     };
+    if (machine_is_freebsd())
+        return read_freebsd_ticks();
+
     OWNED_MEMORY char *text = machine_read("/proc/stat");
     char *at = text + strcspn(text, " ");
     struct ticks ticks = {0};

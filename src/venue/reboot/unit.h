@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 #include "base/observer.h"
+#include "knob/lock.h"
 
+#define PROGRAM_PATH STATE_FOLDER "/spectax"
 #define UNIT_NAME "spectax-campaign.service"
 
 bool unit_check(struct error *err);

@@ -1,0 +1,56 @@
+#include "venue/reboot/rc.h"
+
+#include "base/text.h"
+#include "knob/reach.h"
+#include "machine/system.h"
+#include "venue/reboot/unit.h"
+
+#define SCRIPT_FOLDER "/usr/local/etc/rc.d"
+#define SCRIPT_PATH SCRIPT_FOLDER "/spectax_campaign"
+
+/* It has no rcvar, so it is enabled by being there and rc.conf stays as it is. */
+static const char script[] =
+    "#!/bin/sh\n"
+    "# spectax reboot campaign ('spectax restore' aborts it)\n"
+    "# PROVIDE: spectax_campaign\n"
+    "# REQUIRE: LOGIN\n"
+    "# KEYWORD: nojail shutdown\n"
+    "pidfile=/var/run/spectax_campaign.pid\n"
+    "case $1 in\n"
+    "*start) /usr/sbin/daemon -f -S -T spectax -p $pidfile " PROGRAM_PATH " campaign --step ;;\n"
+    "*stop) pid=$(pgrep -L -F $pidfile 2>/dev/null) && kill $pid && pwait $pid ;;\n"
+    "esac\n"
+    "exit 0\n";
+
+bool rc_check(struct error *err)
+{
+    OWNED_MEMORY char *jailed = machine_sysctl("security.jail.jailed");
+
+    if (jailed && text_equal(jailed, "1"))
+        return fail(err, ERROR_UNAVAILABLE, "this is a jail, which boots no kernel of its own");
+    return (reach_has_tool("daemon") && reach_has_tool("shutdown")) ||
+           fail(err, ERROR_UNAVAILABLE, "a campaign needs the programs daemon and shutdown");
+}
+
+bool rc_install(struct error *err)
+{
+    return reach_make_folder(SCRIPT_FOLDER, err) &&
+           reach_replace(SCRIPT_PATH, script, strlen(script), 0755, err);
+}
+
+bool rc_remove(struct error *err)
+{
+    return reach_remove(SCRIPT_PATH, err);
+}
+
+void rc_stop(void)
+{
+    /* The script names the real machine's process. */
+    if (!reach_is_stand_in())
+        reach_run(LIST(SCRIPT_PATH, "stop"), NULL, &(struct error){0});
+}
+
+bool rc_restart_machine(struct error *err)
+{
+    return reach_run(LIST("shutdown", "-r", "now"), NULL, err);
+}
