@@ -101,7 +101,7 @@ END
 }
 
 @test "a boot that panics is tried three times, and skipped" {
-    prepare grub 'spectax run --reboot --yes --settle 5s --vary "cmdline=default,init=/nothing,a.b=\"c'"'"'\$d; e\"" --runs 1 syscall'
+    prepare grub 'spectax run --reboot --yes --settle 5s --vary "cmdline=default,init=/nothing,a.b=\$c;d" --runs 1 syscall'
     run_machine
     holds '.complete and (.cells | length == 2 and all(.verified))
         and (.skipped | length == 1 and (.[0].reason | test("init=/nothing did not come up, 3 times")))'
