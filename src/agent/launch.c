@@ -185,12 +185,14 @@ bool launch_is_traced(const struct job *job)
     return job->how.find_allocators && job->how.watch_tree;
 }
 
-void launch_continue(pid_t pid, struct outcome *outcome)
+void launch_continue(pid_t pid, bool is_first, struct outcome *outcome)
 {
     int status = 0;
 
     waitpid(pid, &status, 0);
-    if (platform_is_exit_stop(status)) {
+    if (!is_first) {
+        allocator_note(pid, &outcome->allocators);
+    } else if (platform_is_exit_stop(status)) {
         SCOPED(strlist) others = outcome->allocators;
 
         outcome->allocators = (struct strlist){0};
@@ -198,5 +200,5 @@ void launch_continue(pid_t pid, struct outcome *outcome)
         for (size_t i = 0; i < others.count; i++)
             strlist_add_once(&outcome->allocators, others.items[i]);
     }
-    platform_continue_traced(pid, status);
+    platform_continue_traced(pid, status, is_first);
 }

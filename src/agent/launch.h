@@ -14,7 +14,7 @@ struct launched {
 bool launch(const struct context *context, const struct job *job, const int outputs[STREAMS],
             struct launched *launched, struct outcome *outcome);
 
-/* Such a process stops as it exits, so that even the shortest one's memory map can be read. */
+/* Such a process stops as it exits and its children as they start, so that none is too short. */
 bool launch_is_traced(const struct job *job);
 /* Lets a traced process that has stopped go on. */
-void launch_continue(pid_t pid, struct outcome *outcome);
+void launch_continue(pid_t pid, bool is_first, struct outcome *outcome);

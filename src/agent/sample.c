@@ -160,8 +160,8 @@ static bool has_ended(struct sample *sample)
 
         if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) < 0 || !info.si_pid)
             return false;
-        if (info.si_pid == sample->child.pid && info.si_code == CLD_TRAPPED) {
-            launch_continue(info.si_pid, sample->outcome);
+        if (info.si_code == CLD_TRAPPED) {
+            launch_continue(info.si_pid, info.si_pid == sample->child.pid, sample->outcome);
             continue;
         }
         if (info.si_pid == sample->child.pid && info.si_code != CLD_STOPPED)

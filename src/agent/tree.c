@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "platform/process.h"
 
 #define GRACE_NS NS_PER_S
 /* A process that another user owns, or one stuck in the kernel, may never go. */
@@ -63,10 +64,16 @@ void tree_reap(pid_t pid)
 /* Returns whether any child is left. Mostly none is, which saves reading /proc. */
 static bool reap_ended(void)
 {
+    int status;
     pid_t pid;
 
-    while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
-        forget(pid);
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        /* A traced process stops on its way out, even when it is killed. */
+        if (WIFSTOPPED(status))
+            platform_continue_traced(pid, status, false);
+        else
+            forget(pid);
+    }
     return pid == 0;
 }
 

@@ -39,7 +39,8 @@ bool platform_is_listened_on(int64_t port);
 /* A child that asks for it stops at its exit, while its memory map can still be read. */
 void platform_trace_me(void);
 bool platform_is_exit_stop(int status);
-void platform_continue_traced(pid_t pid, int status);
+/* The first process also stops as it exits. Its children, where they are traced, only at exec. */
+void platform_continue_traced(pid_t pid, int status, bool is_first);
 
 /* The kernel's log, if the user may read it. */
 void platform_read_kernel_log(char *log, int size);

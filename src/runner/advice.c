@@ -49,6 +49,10 @@ static void advise_on_machine(const struct plan *plan, struct strlist *warnings)
 
     machine_describe_this(&machine);
     advise_on_ib(plan, &machine, warnings);
+    if (!plan->guest.enabled && strstr(machine.hypervisor ?: "", "emulator"))
+        strlist_add(
+            warnings,
+            "this machine is itself emulated, so a cost is the emulator's, not the hardware's");
     machine.hygiene = hygiene_survey(&machine);
     json_object_foreach (machine.hygiene, key, check) {
         /* A guest has its own kernel, clock and processes. */

@@ -16,7 +16,7 @@
 #include "runner/server.h"
 
 /* A boot costs seconds, so short samples repeat inside it for about this long. */
-#define SAMPLING_PER_BOOT_S 1.0
+#define SAMPLING_PER_BOOT_S 2.0
 #define MOST_ROUNDS 5
 #define WARMUP_ROUND MOST_ROUNDS
 /* Also the most that a kill can lose of samples that have run. */

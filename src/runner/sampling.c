@@ -93,9 +93,13 @@ static bool warn_of_shares(struct visit *visit, const struct outcome *outcome, s
         return writer_warn(visit->writer, err,
                            "the server used next to no CPU time during a sample: the load may go "
                            "to another one, which a task switch cannot reach");
-    return client_ns <= server_ns || client_ns < outcome->facts.wall_ns / 4 ||
+
+    double busy = (double)client_ns / (double)outcome->facts.wall_ns;
+    bool fills_one_cpu = busy > 0.9 && busy < 1.05;
+    return !(fills_one_cpu || (client_ns > server_ns && busy > 0.25)) ||
            writer_warn(visit->writer, err,
-                       "the client is the limit: the load generator used more CPU time than the "
+                       "the client is the limit: the load generator filled a CPU or used more of "
+                       "them than the "
                        "server, which dilutes the server's cost. See server_cpu, or use a lighter "
                        "client and CPUs of its own (--cpus, --service-cpus)");
 }

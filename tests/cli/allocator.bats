@@ -55,3 +55,12 @@ library() {
     spectax_exits 0 run --json --runs 4 --vary allocator --vary n=1,2 -- true '{n}'
     holds '.interactions | any(.headline and .factors == ["allocator", "n"] and .low < .high)'
 }
+
+@test "even the shortest static child makes the cell unverified" {
+    echo 'int main(void) { return 0; }' >main.c
+    cc -static -o static main.c
+    spectax_exits 0 run --json --runs 1 --vary allocator -- sh -c './static | cat; /bin/true'
+    holds '(.cells | all(.verified | not)) and (.warnings | any(contains("static is linked statically")))'
+    spectax_exits 0 run --json --runs 1 --vary allocator -- sh -c '/bin/true | cat; sleep 600 &'
+    holds '.cells | all(.verified)'
+}

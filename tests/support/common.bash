@@ -27,7 +27,7 @@ spectax_exits() {
 # A jq condition on the one JSON document in $output.
 holds() {
     jq -es "length == 1 and (.[0] | $1)" <<<"$output" >/dev/null && return
-    printf 'does not hold: %s\n%s\n' "$1" "$(head -c 6000 <<<"$output")"
+    printf 'does not hold: %s\n%s\n' "$1" "$(jq -c 'del(.machine)?' <<<"$output" 2>&1 | head -c 6000)"
     return 1
 }
 

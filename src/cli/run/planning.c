@@ -48,8 +48,8 @@ const struct option_table *const run_option_tables[] = {
 
 static bool names_a_file(const char *operand)
 {
-    return strchr(operand, '/') || text_ends_with(operand, ".yaml") ||
-           text_ends_with(operand, ".yml");
+    /* No workload has a dot in its name. */
+    return strpbrk(operand, "/.");
 }
 
 static bool use_operand(const char *operand, struct draft *draft, struct overrides *overrides,

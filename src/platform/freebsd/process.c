@@ -138,8 +138,9 @@ bool platform_is_exit_stop(int status)
     return false;
 }
 
-void platform_continue_traced(pid_t pid, int status)
+void platform_continue_traced(pid_t pid, int status, bool is_first)
 {
+    (void)is_first;
     (void)pid;
     (void)status;
 }

@@ -133,10 +133,14 @@ bool platform_is_exit_stop(int status)
     return status >> 16 == PTRACE_EVENT_EXIT;
 }
 
-void platform_continue_traced(pid_t pid, int status)
+void platform_continue_traced(pid_t pid, int status, bool is_first)
 {
-    ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)(PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC));
-    ptrace(PTRACE_CONT, pid, NULL, WSTOPSIG(status) == SIGTRAP ? 0L : (long)WSTOPSIG(status));
+    long events = PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    /* Tracing itself sends these two: after exec, and to a new child. */
+    bool is_ours = WSTOPSIG(status) == SIGTRAP || WSTOPSIG(status) == SIGSTOP;
+
+    ptrace(PTRACE_SETOPTIONS, pid, NULL, events | (is_first ? PTRACE_O_TRACEEXIT : 0));
+    ptrace(PTRACE_CONT, pid, NULL, is_ours ? 0L : (long)WSTOPSIG(status));
 }
 
 void platform_read_kernel_log(char *log, int size)
