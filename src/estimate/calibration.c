@@ -9,7 +9,7 @@
 #include "plan/each.h"
 
 /* A single reading, or readings that agree to the digit, are not that exact. */
-#define UNREPEATED_WITHIN 1.25
+#define UNREPEATED_ERROR 0.05
 
 static const struct {
     const char *name;
@@ -115,8 +115,11 @@ static struct timing time_metric(const struct toggle_levels *toggle, size_t metr
         range_scale(stats_interval(&estimate.difference, QUANTILE_PLAIN), 1 / pairs);
     if (!isfinite(extra.value) || !(off_s > 0))
         return (struct timing){NAN, RANGE_UNKNOWN};
-    if (!(extra.high > extra.low))
-        extra = range_widen(range_exact(extra.value), UNREPEATED_WITHIN);
+    if (!(extra.high > extra.low)) {
+        double error_s = UNREPEATED_ERROR * (2 * off_s / pairs + extra.value);
+
+        extra = (struct interval){extra.value, extra.value - error_s, extra.value + error_s};
+    }
     extra = (struct interval){extra.value, fmin(extra.low, span.low), fmax(extra.high, span.high)};
     return (struct timing){off_s / pairs, range_within(extra, 0, INFINITY)};
 }
@@ -190,7 +193,8 @@ static void add_price(struct calibration *calibration, const char *mechanism,
         time_named(toggle, price.taxes == TAXES_SWITCHES ? "context_switch" : "null");
     if (isnan(timing.off_s) && price.taxes != TAXES_SWITCHES)
         timing = time_named(toggle, "calls_per_second");
-    if (isnan(timing.off_s))
+    /* No mechanism is surely free: such a result is noise, and another source will do better. */
+    if (!(timing.extra_s.high > 0))
         return;
     price.event_s = timing.extra_s;
     if (flushes) {

@@ -60,12 +60,14 @@ static char *command_that_measures(const struct question *question, const char *
 static void omit(struct sheet *sheet, const char *mechanism, const char *reason)
 {
     bool is_conditional = market_lists(&sheet->market, "conditional_mechanisms", mechanism);
+    bool is_wanted = strlist_has(&sheet->question->with, mechanism) &&
+                     !market_lists(&sheet->market, "mechanisms", mechanism);
     OWNED_MEMORY char *command = command_that_measures(sheet->question, mechanism, is_conditional);
 
     json_array_append_new(sheet->omitted,
-                          json_pack("{ss so so sb}", "mechanism", mechanism, "reason",
+                          json_pack("{ss so so sb sb}", "mechanism", mechanism, "reason",
                                     json_text(reason), "command", json_text(command), "conditional",
-                                    is_conditional));
+                                    is_conditional && !is_wanted, "predicted", is_wanted));
 }
 
 static void add_sampled(struct sheet *sheet, const char *mechanism, const struct landmark *thunks)
@@ -85,6 +87,14 @@ static void add_sampled(struct sheet *sheet, const char *mechanism, const struct
         omit(sheet, mechanism,
              sheet->activity->sample_refusal ? "the kernel could not be sampled"
                                              : "the work was too short to sample");
+        return;
+    }
+    if (in_thunks == 0 && in_kernel >= LEAST_SAMPLES) {
+        OWNED_MEMORY char *reason = xformat(
+            "no sample landed in its thunks, which samples often miss; it may take up to %.0f%%",
+            ceil(100 * model_thunk_share(0, in_kernel, samples, 1).high));
+
+        omit(sheet, mechanism, reason);
         return;
     }
     *APPEND(sheet->lines, sheet->line_count) = (struct line){
@@ -338,6 +348,11 @@ static void add_figures(json_t *document, const struct question *question,
         add_mechanism(&sheet, &catalog_mechanisms[i]);
 
     struct interval total = settle_shares(&sheet);
+    json_t *sum = share_to_json(total);
+    bool predicts = false;
+    for (size_t i = 0; i < sheet.line_count; i++)
+        predicts |= sheet.lines[i].is_predicted;
+    json_object_set_new(sum, "predicted", json_boolean(predicts));
     json_array_foreach (sheet.omitted, index, omitted)
         json_array_append(names, json_object_get(omitted, "mechanism"));
     json_object_update_new(
@@ -353,7 +368,7 @@ static void add_figures(json_t *document, const struct question *question,
                   "fraction_counted",
                   json_finite(isnan(activity->calls.value) ? NAN : activity->counted_part),
                   "seconds_per_call", json_finite(activity->counting_s), "costs",
-                  lines_to_json(&sheet), "total", share_to_json(total), "not_estimated", names,
+                  lines_to_json(&sheet), "total", sum, "not_estimated", names,
                   "not_estimated_details", sheet.omitted, "top_syscalls", top_calls(&sheet),
                   "warnings", json_text_list(&sheet.warnings)));
 }

@@ -4,6 +4,8 @@
 
 /* With a single window there is no spread to go by. */
 #define LONE_WINDOW_ERROR 1.0
+/* Fewer may agree with each other by chance. */
+#define CONVINCING_WINDOWS 10
 
 void windows_add(struct windows *windows, const struct window *window)
 {
@@ -56,7 +58,7 @@ static struct interval by_pace(const struct windows *windows, enum pace pace, do
     double between = fmax(0, total - windows->paces[pace].sum);
     double calls = windows->calls;
 
-    if (!(uncounted.value > 0) || isnan(total))
+    if (!(uncounted.value > 0) || !(total >= windows->paces[pace].sum))
         return RANGE_UNKNOWN;
     /* None seen: three is the most that chance hides. */
     if (calls == 0)
@@ -82,6 +84,10 @@ struct interval windows_extrapolate(const struct windows *windows, const double 
             other.high - other.low < best.high - best.low)
             best = other;
     }
-    /* These calls were counted throughout. */
+    if (windows->count < CONVINCING_WINDOWS)
+        best.high = fmax(best.high, by_cpu.high);
+    /* These calls were counted throughout. What the windows missed of them, they missed of all. */
+    if (best.value > 0 && totals[PACE_READ_WRITES] > best.value)
+        best = range_scale(best, totals[PACE_READ_WRITES] / best.value);
     return range_within(best, fmax(0, totals[PACE_READ_WRITES]), INFINITY);
 }

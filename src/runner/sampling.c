@@ -161,11 +161,19 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
                        values, "steps", json_object_size(steps) ? steps : NULL));
 }
 
+static bool take_counted_and_timed(struct visit *visit, size_t cell, struct error *err)
+{
+    return take(visit, cell, PASS_COUNTED, err) &&
+           (take(visit, cell, PASS_TIMED, err) ||
+            fail_within(err, "an estimate runs the command twice (--prepare can reset it), and the "
+                             "second run failed"));
+}
+
 bool sampling_take(struct visit *visit, size_t cell, bool warmup, struct error *err)
 {
-    bool counts_first = !warmup && visit->plan->observe == OBSERVE_ESTIMATE;
+    bool taken = !warmup && visit->plan->observe == OBSERVE_ESTIMATE
+                     ? take_counted_and_timed(visit, cell, err)
+                     : take(visit, cell, warmup ? PASS_WARMUP : PASS_TIMED, err);
 
-    return ((!counts_first || take(visit, cell, PASS_COUNTED, err)) &&
-            take(visit, cell, warmup ? PASS_WARMUP : PASS_TIMED, err)) ||
-           (err->kind != ERROR_UNAVAILABLE && failure_in_cell(visit->plan, cell, err));
+    return taken || (err->kind != ERROR_UNAVAILABLE && failure_in_cell(visit->plan, cell, err));
 }

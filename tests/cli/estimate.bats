@@ -84,6 +84,14 @@ as_nobody() {
     holds '.cpu_seconds > 0.02 and (.warnings | any(contains("did different work")))'
 }
 
+@test "a second run that fails is named, and a calibration that found a gain prices nothing" {
+    spectax_exits 1 estimate -- mkdir once
+    says "runs the command twice"
+    printf '%s\n' pti,calls_per_second off,5000000 on,9000000 >gain.csv
+    spectax_exits 0 import gain.csv --rate calls_per_second -o gain
+    spectax_exits 2 estimate --calibration gain -- true
+}
+
 @test "a price from a calibration is multiplied out, and what no count shows is listed" {
     needs_counting
     stand_in_machine
@@ -128,6 +136,13 @@ as_nobody() {
     holds '.counting.syscalls_low <= .events.reads_and_writes * 1.02'
     holds '[.top_syscalls[:2][].name] | sort == ["read", "write"]'
     grep -q '^TracerPid:.0$' "/proc/$WATCHED/status"
+}
+
+@test "children that leave with their parent, or unwaited, take no counts away" {
+    start_watched timeout 1 dd if=/dev/zero of=/dev/null bs=1
+    spectax_exits 0 estimate --json -p "$WATCHED" --duration 5s
+    holds '.events.reads_and_writes | . == null or . > 0'
+    holds '.events.syscalls == null or (.counting | .syscalls_low < .syscalls_high and .fraction_counted < 1)'
 }
 
 @test "a cgroup's members are watched, also in the groups below it" {

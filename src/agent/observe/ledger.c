@@ -288,16 +288,21 @@ static void enter_growth(struct ledger *ledger, const struct account *now)
 }
 
 /* The parent that waits for a child inherits its totals, of which a part is already entered. */
-static void enter_departure(struct ledger *ledger, const struct account *gone)
+static void enter_departure(struct ledger *ledger, const struct account *gone,
+                            const struct account *parent_now)
 {
+    struct account *parent = find(ledger->members, ledger->member_count, gone->parent);
+
     if (ledger->counter)
         counter_forget(ledger->counter, gone->pid);
-    if (!find(ledger->members, ledger->member_count, gone->parent))
+    if (!parent)
         return;
     usage_add(&ledger->reaped_sum, &gone->own, -1);
     usage_add(&ledger->reaped_sum, &gone->reaped, -1);
-    /* The kernel adds a child's reads and writes to its parent's own. */
-    ledger->own_sum.read_writes -= gone->own.read_writes;
+    /* Reads and writes go to the parent's own count, unless it has left too or does not wait. */
+    if (parent_now &&
+        parent_now->own.read_writes - parent->own.read_writes >= gone->own.read_writes)
+        parent->own.read_writes += gone->own.read_writes;
 }
 
 static void scan_processes(struct ledger *ledger)
@@ -320,7 +325,8 @@ static void scan_processes(struct ledger *ledger)
 
     for (size_t i = 0; i < ledger->member_count; i++)
         if (!find(members, count, ledger->members[i].pid))
-            enter_departure(ledger, &ledger->members[i]);
+            enter_departure(ledger, &ledger->members[i],
+                            find(members, count, ledger->members[i].parent));
     for (size_t i = 0; i < count; i++)
         enter_growth(ledger, &members[i]);
     free(ledger->members);

@@ -63,6 +63,12 @@ char *observed_estimate_finding(const json_t *estimate)
     else
         buffer_format(&text, "Mitigations%s take an estimated %s of the CPU time (%s).", which,
                       share, range);
+    for (size_t i = 0; !isnan(total.value) && item_at(estimate, "costs", i); i++) {
+        if (!text_equal(json_text_at(item_at(estimate, "costs", i), "method", ""), "sampled"))
+            continue;
+        buffer_add_text(&text, " The thunks' part of that is a floor.");
+        break;
+    }
     if (*omitted && !isnan(total.value))
         buffer_format(&text, " That leaves out %s.", omitted);
     if (json_is_true(json_object_get(estimate, "emulated")))
@@ -306,8 +312,9 @@ static void add_csv_rows(const json_t *estimate, const json_t *cell, struct buff
     for (size_t i = 0; (item = item_at(cell, "costs", i)); i++)
         add_csv_row(estimate, cell, json_text_at(item, "mechanism", ""), item,
                     json_text_at(item, "method", ""), out);
-    for (size_t i = 0; (item = item_at(cell, "not_estimated", i)); i++)
-        add_csv_row(estimate, cell, json_string_value(item) ?: "", NULL, "not estimated", out);
+    for (size_t i = 0; (item = item_at(cell, "not_estimated_details", i)); i++)
+        add_csv_row(estimate, cell, json_text_at(item, "mechanism", ""), item, "not estimated",
+                    out);
     add_csv_row(estimate, cell, "total", json_object_get(cell, "total"), "sum", out);
 }
 
