@@ -4,7 +4,8 @@
 #include "support/check.h"
 
 static const char *const pieces[] = {
-    "a", "0", "no", "~", "null", "1e3", " ", ": ", " #", "'", "\"", "\\", "{x}", "[", "]", ",", "*", "&", "é", "- ",
+    "a",  "0",  "no",  "~", "null", "1e3", " ", ": ", " #", "'",
+    "\"", "\\", "{x}", "[", "]",    ",",   "*", "&",  "é",  "- ",
 };
 
 static struct node *parse(const char *text)
