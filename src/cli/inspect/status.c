@@ -6,6 +6,7 @@
 #include "cli/inspect/commands.h"
 #include "cli/inspect/input.h"
 #include "machine/hygiene.h"
+#include "machine/system.h"
 #include "paste/paste.h"
 #include "status/formats.h"
 #include "status/processes.h"
@@ -217,6 +218,8 @@ static int command_status(struct request *request)
         return console_fail(&err);
     if (!asked.pid && !asked.processes)
         return show_machine(&asked, format);
+    if (!machine_require_linux(asked.pid ? "-p" : "--processes", &err))
+        return console_fail(&err);
 
     SCOPED(machine) machine = {0};
     SCOPED(buffer) text = {0};

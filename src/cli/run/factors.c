@@ -21,7 +21,7 @@ static json_t *describe(const struct plan *plan, const struct factor *factor, co
     SCOPED(strlist) switches = {0};
     SCOPED(strlist) levels = {0};
 
-    catalog_switch_names(factor->switches, &switches);
+    catalog_switch_names(switches_of(factor), &switches);
     switches_list_levels(plan, factor, &levels);
     return json_pack("{sb so so so ss}", "available", !*reason, "switches",
                      json_text_list(&switches), "levels", json_text_list(&levels), "reason",
@@ -31,7 +31,7 @@ static json_t *describe(const struct plan *plan, const struct factor *factor, co
 /* What the real machine's switches allow is read from it. Nothing is tried there. */
 static char *find_system_reason(const struct factor *factor, const struct plan *plan)
 {
-    bool may_turn = plan->system.change_system && factor->switches & SWITCH_KNOB;
+    bool may_turn = plan->system.change_system && switches_of(factor) & SWITCH_KNOB;
     OWNED_MEMORY char *no_knob = may_turn ? knob_refusal(factor->name) : NULL;
     struct error cause = {0};
 
@@ -54,7 +54,7 @@ static char *find_reason(const struct factor *factor, const struct plan *plan,
     char *refusal = switches_refusal(plan, factor->name);
     struct error cause = {0};
 
-    if (!explorer && !(factor->switches & SWITCH_TASK)) {
+    if (!explorer && !(switches_of(factor) & SWITCH_TASK)) {
         char *reason = find_system_reason(factor, plan);
 
         if (reason)
@@ -77,7 +77,9 @@ static char *find_reason(const struct factor *factor, const struct plan *plan,
     }
 
     char *by_system = explorer ? NULL : find_system_reason(factor, plan);
-    if (by_system && !*by_system && (plan->system.change_system || factor->prctl_needs_word))
+    if (by_system && !*by_system &&
+        (plan->system.change_system || factor->prctl_needs_word ||
+         !(factor->switches & SWITCH_TASK)))
         return by_system;
     free(by_system);
     return xstrdup(cause.message);

@@ -8,6 +8,7 @@
 #include "cli/inspect/status.h"
 #include "cli/run/commands.h"
 #include "cli/run/study.h"
+#include "machine/system.h"
 #include "plan/build.h"
 #include "report/figures.h"
 #include "report/formats.h"
@@ -159,6 +160,10 @@ static bool measure_all(struct tour *tour, struct error *err)
     for (size_t i = 0; i < COUNT(prices); i++)
         if (!add_price(tour, &prices[i], err))
             return false;
+    if (machine_is_freebsd()) {
+        begin_part(tour, "What a process can switch for itself:");
+        return add_factor(tour, "pti", err);
+    }
     begin_part(tour, "What a process can switch for itself:");
     for (size_t i = 0; i < catalog_factor_count; i++)
         if (catalog_factors[i].status_field && !add_factor(tour, catalog_factors[i].name, err))
@@ -190,15 +195,18 @@ static int command_tour(struct request *request)
 
     if (tour.switchable)
         strlist_format(&next, "spectax run --vary %s -- YOUR COMMAND", tour.switchable);
-    strlist_add(&next, "sudo spectax estimate -p PID");
-    strlist_add(&next, "spectax run --guest --vary pti syscall");
-    strlist_add(&next, "spectax run --guest --vary mitigations -- YOUR COMMAND");
+    strlist_add_all(&next, machine.freebsd
+                               ? LIST("sudo spectax run --change-system --vary pti --vary ibrs "
+                                      "--vary verw=off,on,software syscall")
+                               : LIST("sudo spectax estimate -p PID",
+                                      "spectax run --guest --vary pti syscall",
+                                      "spectax run --guest --vary mitigations -- YOUR COMMAND"));
     begin_part(&tour, "Try next:");
     for (size_t i = 0; i < next.count; i++)
         layout_paragraph(&tour.text, &tour.style, TONE_PLAIN, 4, "  %s", next.items[i]);
     flush(&tour);
     if (console_is_json())
-        console_print_json(json_pack("{si so ss sO sO sO sO so}", "format", JSON_OUTPUT_FORMAT,
+        console_print_json(json_pack("{si so ss sO sO sO sO? so}", "format", JSON_OUTPUT_FORMAT,
                                      "machine", machine_to_json(&machine), "basis", "measured",
                                      "prices", tour.prices, "costs", tour.costs, "unavailable",
                                      tour.unavailable, "estimate", tour.estimate, "next",

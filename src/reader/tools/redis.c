@@ -104,7 +104,7 @@ static bool take_latencies(struct scan *scan, const struct rule *rule, const str
     const struct number *last = &fields->numbers[fields->count - 6];
 
     (void)rule;
-    if (scan->facts[CURRENT].value == FILLING)
+    if (scan->facts[CURRENT].value == (double)FILLING)
         return true;
     scan_add(scan, LATENCIES, (struct number){1, 0});
     return rule_add(scan, &(struct rule){.into = {LATENCY}, .unit = 1e-3},

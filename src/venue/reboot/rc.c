@@ -7,6 +7,7 @@
 
 #define SCRIPT_FOLDER "/usr/local/etc/rc.d"
 #define SCRIPT_PATH SCRIPT_FOLDER "/spectax_campaign"
+#define STOPPING_PATH "/var/run/spectax_campaign.stopping"
 
 /* It has no rcvar, so it is enabled by being there and rc.conf stays as it is. */
 static const char script[] =
@@ -18,7 +19,10 @@ static const char script[] =
     "pidfile=/var/run/spectax_campaign.pid\n"
     "case $1 in\n"
     "*start) /usr/sbin/daemon -f -S -T spectax -p $pidfile " PROGRAM_PATH " campaign --step ;;\n"
-    "*stop) pid=$(pgrep -L -F $pidfile 2>/dev/null) && kill $pid && pwait $pid ;;\n"
+    "*stop)\n"
+    "    touch " STOPPING_PATH "\n"
+    "    pid=$(pgrep -L -F $pidfile 2>/dev/null) && kill $pid && pwait $pid\n"
+    "    rm " STOPPING_PATH " ;;\n"
     "esac\n"
     "exit 0\n";
 
@@ -48,6 +52,11 @@ void rc_stop(void)
     /* The script names the real machine's process. */
     if (!reach_is_stand_in())
         reach_run(LIST(SCRIPT_PATH, "stop"), NULL, &(struct error){0});
+}
+
+bool rc_is_stopping(void)
+{
+    return reach_exists(STOPPING_PATH);
 }
 
 bool rc_restart_machine(struct error *err)

@@ -132,6 +132,8 @@ static bool is_starting(void)
 /* During a shutdown there may be no answer at all. */
 bool unit_machine_is_stopping(void)
 {
+    if (machine_is_freebsd())
+        return rc_is_stopping();
     return !state_is_among(LIST("initializing", "starting", "running", "degraded", "maintenance"));
 }
 
