@@ -82,8 +82,7 @@ const struct factor catalog_factors[] = {
         .levels = LEVELS({OFF, .boot = "mds=off tsx_async_abort=off mmio_stale_data=off "
                                        "reg_file_data_sampling=off tsa=off"},
                          {ON, .boot = "mds=full tsx_async_abort=full mmio_stale_data=full "
-                                      "reg_file_data_sampling=on tsa=on"},
-                         KNOB("software", true)),
+                                      "reg_file_data_sampling=on tsa=on"}),
         .only_if_affected = true,
         .needs = "a CPU with MDS, TAA, RFDS or TSA; it cannot be forced on another",
     },

@@ -10,7 +10,7 @@
     .missing = "only RHEL 7 kernels have it, with debugfs mounted"
 #define SYSCTL(sysctl, its_role) \
     .name = (sysctl), .kind = KNOB_SYSCTL, .role = (its_role), .place = (sysctl), \
-    .missing = "FreeBSD has it on amd64"
+    .missing = (its_role) == ROLE_SWITCH ? "FreeBSD has it on amd64" : NULL
 #define GOVERNOR_SETTING(pattern) \
     .name = (pattern), .role = ROLE_DRAGGED, .place = CPUS pattern, .leader = "governor"
 

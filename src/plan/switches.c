@@ -90,8 +90,6 @@ static bool check_level(const struct plan *plan, const struct factor *factor, co
         return check_each_level(value, err);
 
     const struct level *level = catalog_level(factor, value);
-    if (level && level->knob_only && !(factor->switches & SWITCH_KNOB))
-        return fail(err, ERROR_UNAVAILABLE, "only FreeBSD has the level '%s'", value);
     if (level && level->knob_only)
         return fail(err, ERROR_UNAVAILABLE,
                     "only RHEL 7's debugfs knob reaches '%s', which needs --change-system", value);

@@ -32,6 +32,18 @@ bool watch(const struct watch_target *target, double duration_s, const struct ob
     return fail(err, ERROR_UNAVAILABLE, "watching processes is Linux-only");
 }
 
+struct counter *counter_open(enum counter_scope scope, struct error *err)
+{
+    (void)scope;
+    error_set(err, ERROR_UNAVAILABLE, "counting system calls is Linux-only");
+    return NULL;
+}
+
+void counter_free(struct counter *counter)
+{
+    (void)counter;
+}
+
 /* The numbers that spectax counts are Linux's. */
 const char *syscall_name(long number)
 {
