@@ -1,10 +1,9 @@
 core_sources += files(
-  '../runner/boot_proof.c',
-  '../runner/explore.c',
   'boot_words.c',
   'factor_table.c',
   'factors.c',
   'freebsd.c',
+  'knob_switches.c',
   'knobs.c',
   'mechanisms.c',
   'vectors.c',

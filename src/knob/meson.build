@@ -1,5 +1,4 @@
 core_sources += files(
-  '../catalog/knob_switches.c',
   'cpusets.c',
   'files.c',
   'journal.c',

@@ -13,6 +13,7 @@ core_sources += files(
   'guest.c',
   'order.c',
   'plan.c',
+  'quoting.c',
   'reach.c',
   'settings.c',
   'starts.c',

@@ -1,6 +1,8 @@
 core_sources += files(
   'advice.c',
+  'boot_proof.c',
   'errands.c',
+  'explore.c',
   'failure.c',
   'hooks.c',
   'knobs.c',

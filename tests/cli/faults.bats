@@ -9,7 +9,7 @@ HANGS='echo {x} >>ran; [ -e go ] || [ "$(wc -l <ran)" -lt 7 ] || {
     setsid sh -c "trap \"\" TERM; echo \$\$ >escaped; exec sleep 600" & echo $$ >child; wait; }'
 
 start_hanging_run() {
-    start_spectax run --json --runs 5 --warmup 0 --vary x --prepare : --cleanup 'echo >>cleaned' "$@" \
+    start_spectax run --json --runs 5 --warmup 0 --vary x --prepare : --cleanup 'echo >>cleaned' \
         -- sh -c "$HANGS"
     eventually test -s escaped -a -s child
 }

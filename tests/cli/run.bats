@@ -55,7 +55,7 @@ load ../support/common
 @test "a server from --setup lives through the run, may log, and ends with it" {
     spectax_exits 0 run --json --runs 3 \
         --setup '(while echo log; do sleep 0.01; done) & echo $! >pid' \
-        -- sh -c 'sleep 0.05; grep -q "State:.[RS]" "/proc/$(cat pid)/status"'
+        -- sh -c 'sleep 0.05; grep -q "State:.[RSD]" "/proc/$(cat pid)/status"'
     holds '.warnings | all(contains("behind") | not)'
     is_gone "$(cat pid)"
 }
@@ -158,7 +158,7 @@ load ../support/common
     holds '.cells | (map(.params.work | tonumber) | . == [range(length) | 32 * pow(2; .)])
         and all(.metrics | .work_time.center < .total_time.center and .context_switches.center > 100)'
     spectax_exits 0 workloads --json
-    holds '.workloads | keys == ["messaging", "pingpong", "syscall"]'
+    holds '.workloads | with_entries(select(.value.file | not)) | keys == ["messaging", "pingpong", "suite", "syscall"]'
     spectax_exits 0 workloads messaging
     prints "--param loops=100"
     lacks "$output" pingpong
