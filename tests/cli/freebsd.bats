@@ -136,7 +136,8 @@ study() {
     make_freebsd
     chmod a+x "$BATS_TEST_TMPDIR"{,/..,/../..}
     chmod a+w .
-    SUDO_UID=65534 spectax_exits 0 run --json --change-system --vary pti --vary ibrs --runs 2 -o result \
+    # The leak checker cannot attach to a process that has changed its user.
+    ASAN_OPTIONS=exitcode=99:detect_leaks=0 SUDO_UID=65534 spectax_exits 0 run --json --change-system --vary pti --vary ibrs --runs 2 -o result \
         --metric 'id=ids (.*)' -- awk '/^Uid:/ { print "ids", ($2 + $3 + $4) / 3 }' /proc/self/status
     holds '.cells | length == 4 and all(.verified and .metrics.id.center == 65534)'
     is_restored
