@@ -8,7 +8,7 @@ build = { test -f $(1)/build.ninja || meson setup $(1) $(2); } && ninja -C $(1)
 
 PREFIX ?= /usr/local
 
-SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Dtests=enabled
+SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Dtests=enabled
 
 all:
 	@scripts/install-packages build
@@ -26,12 +26,12 @@ check:
 	$(MAKE) fuzz FUZZ_SECONDS=10
 
 test:
-	$(call build,build)
+	$(call build,build) product
 	$(call build,build-sanitize,$(SANITIZE))
 	@scripts/test
 
 lint:
-	$(call build,build)
+	$(call build,build) product
 	$(call build,build-sanitize,$(SANITIZE))
 	@scripts/lint
 
@@ -74,4 +74,4 @@ bench:
 	@bench/run
 
 clean:
-	rm -rf build build-sanitize build-static build-fuzz build-dist
+	rm -rf build build-sanitize build-static build-fuzz build-dist build-freebsd

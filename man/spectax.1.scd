@@ -34,7 +34,8 @@ holds one document, also after a failure.
 	Done. Skipped cells are listed.
 
 *1*
-	The workload or the measurement failed. What was measured is reported.
+	The workload or the measurement failed, or requests failed under
+	*--fail-above*. What was measured is reported.
 
 *2*
 	Bad usage or input.

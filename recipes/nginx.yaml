@@ -5,7 +5,7 @@ settings:
   clients: {default: 8, type: number, summary: connections}
   workers: {default: 1, type: number, summary: "nginx's worker processes, and wrk's threads"}
   bytes: {default: 4096, type: number, summary: the size of the page}
-  seconds: {default: 2, type: number, summary: the length of a sample}
+  seconds: {default: 2, emulated: 4, type: number, summary: the length of a sample}
 
 programs:
   nginx: nginx

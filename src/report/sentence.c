@@ -120,6 +120,19 @@ static bool any_is_coarse(const struct report *report)
     return false;
 }
 
+/* Each row is judged alone, and the sentence for all of them at once. */
+static bool a_row_differs(const struct report *report)
+{
+    for (size_t i = 0; i < report->comparisons.count; i++) {
+        enum verdict verdict = report_finding(report, i, report->plan->headline)->judgement.verdict;
+
+        if (report->comparisons.items[i].decides &&
+            (verdict == VERDICT_WORSE || verdict == VERDICT_BETTER))
+            return true;
+    }
+    return false;
+}
+
 static void say_no_sure_difference(const struct report *report, const struct survey *survey,
                                    struct buffer *sentence)
 {
@@ -142,6 +155,9 @@ static void say_no_sure_difference(const struct report *report, const struct sur
 
         buffer_format(sentence, " no sure difference in %s, and none beyond %s", name, bound);
     }
+    if (a_row_differs(report))
+        buffer_add_text(sentence,
+                        "; rows that differ are sure only one at a time, so take more blocks");
 }
 
 static void say_comparisons(const struct report *report, struct buffer *sentence)
