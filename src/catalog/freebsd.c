@@ -5,10 +5,10 @@
 #include "platform/sysctl.h"
 
 static const struct freebsd_factor factors[] = {
-    {"pti", SWITCH_TASK | SWITCH_REBOOT, LIST("off", "on")},
-    {"ibrs", SWITCH_KNOB, LIST("off", "on")},
-    {"ssbd", SWITCH_KNOB, LIST("off", "on")},
-    {"verw", SWITCH_KNOB, LIST("off", "on", "software")},
+    {"pti", SWITCH_TASK | SWITCH_REBOOT, LIST("off", "on"), "vm.pmap.pti=0"},
+    {"ibrs", SWITCH_KNOB, LIST("off", "on"), "hw.ibrs_disable=1"},
+    {"ssbd", SWITCH_KNOB, LIST("off", "on"), "hw.spec_store_bypass_disable=0"},
+    {"verw", SWITCH_KNOB, LIST("off", "on", "software"), "hw.mds_disable=0"},
 };
 
 #define LEVEL(name, level_name, sysctl, written, state, reads) \

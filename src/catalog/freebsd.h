@@ -7,6 +7,7 @@ struct freebsd_factor {
     const char *name;
     unsigned switches;
     const char *const *levels;
+    const char *off; /* the line for loader.conf or sysctl.conf */
 };
 
 /* Ends with a row of NULLs. */

@@ -79,6 +79,12 @@ static void add_contrast(const struct reading *reading, const struct report *rep
         /* Imported numbers have no evidence, and their basis says so. */
         if (!result_is_verified(result, terms[i].cell) && !result_is_imported(result))
             return;
+        /* A server that refuses its requests is quick about it. */
+        if (report->failing[terms[i].cell] && metric != plan_find_metric(report->plan, "errors")) {
+            fleet_remark(reading->fleet->uncounted, reading->host, "%s: requests failed",
+                         reading->title);
+            return;
+        }
         is_coarse |= result_is_coarse(result, terms[i].cell, metric);
     }
 

@@ -1,6 +1,7 @@
 #include "report/exposure.h"
 
 #include "base/text.h"
+#include "catalog/freebsd.h"
 #include "catalog/vulnerabilities.h"
 #include "plan/each.h"
 
@@ -90,6 +91,11 @@ void exposure_assess(const struct report *report, size_t cell, const char *name,
                        : known   ? known->switches.takes_along
                                  : NULL,
     };
+    if (exposure_is_freebsd(report)) {
+        const struct freebsd_factor *factor = catalog_freebsd_factor(name);
+
+        *exposure = (struct exposure){.boot = factor ? factor->off : NULL};
+    }
     for (size_t i = 0; i < catalog_vulnerability_count; i++) {
         const struct known_vulnerability *one = &catalog_vulnerabilities[i];
         unsigned vectors = opened_along(one, name, exposure->boot, arch);
@@ -150,4 +156,9 @@ void exposure_clear(struct exposure *exposure)
 {
     strlist_clear(&exposure->opened);
     strlist_clear(&exposure->spared);
+}
+
+bool exposure_is_freebsd(const struct report *report)
+{
+    return text_equal(json_text_at(report->result->machine, "os", ""), "FreeBSD");
 }

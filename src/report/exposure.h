@@ -19,3 +19,4 @@ void exposure_assess(const struct report *report, size_t cell, const char *name,
 /* In words, and for the reader's deployment if one was named. */
 char *exposure_describe(const struct exposure *exposure, const struct questions *questions);
 void exposure_clear(struct exposure *exposure);
+bool exposure_is_freebsd(const struct report *report);

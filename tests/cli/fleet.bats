@@ -236,3 +236,13 @@ merge() {
     spectax_exits 2 report f -o f/a.jsonl
     says 'never overwritten'
 }
+
+@test "a host whose requests failed is not counted" {
+    for host in a b c; do
+        result $host.jsonl 0.5 '.plan.metrics += [{name: "errors", unit: "count", better: "lower"}]' \
+            'if .record == "sample" then .metrics.errors = .cell * 900 else . end'
+    done
+    spectax_exits 0 report f
+    prints "requests failed"
+    lacks "$output" better
+}

@@ -210,3 +210,12 @@ study() {
     ((status == (EUID == 0)))
     is_restored
 }
+
+@test "the decision table names FreeBSD's own settings" {
+    make_freebsd
+    spectax_exits 0 run --change-system --vary ibrs --runs 2 -o result -- true
+    spectax_exits 0 report --width 0 result
+    prints "FreeBSD setting"
+    prints hw.ibrs_disable=1
+    lacks "$output" spectre_v2=
+}

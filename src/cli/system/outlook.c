@@ -54,7 +54,8 @@ static char *exposure_of(const struct factor *factor, const char *value)
         return xstrdup("whatever that kernel has no fix for");
     if (factor->proof == PROOF_CMDLINE)
         return level ? NULL : xstrdup("whatever these words turn off");
-    if (level && level->protects)
+    /* Levels that only a knob has are not in the factor's table. */
+    if (level ? level->protects : text_index(LIST("software", "1"), value) >= 0)
         return NULL;
     if (mechanism)
         return list_served(mechanism);

@@ -77,7 +77,9 @@ static void add_exposures(const struct report *report, const struct decisions *l
     SCOPED(strlist) seen = {0};
 
     table_add_column(table, "turn off", COLUMN_LEFT);
-    table_add_column(table, "Linux boot parameter", COLUMN_CODE);
+    table_add_column(table,
+                     exposure_is_freebsd(report) ? "FreeBSD setting" : "Linux boot parameter",
+                     COLUMN_CODE);
     table_add_column(table, "exposes", COLUMN_LEFT);
     table_add_column(table, "note", COLUMN_IF_FILLED);
     for (const struct decision *one = list->items; one < list->items + list->count; one++) {

@@ -23,6 +23,8 @@
   ansible.builtin.raw: "{{ spectax_program | quote }} campaign --json"
   changed_when: false
   failed_when: false
+  # Running out of retries fails a task whatever failed_when says.
+  ignore_errors: true
   register: spectax_step
   until: spectax_step.stdout | default('') is search('"under_way":\s*false')
   delay: "{{ spectax_poll_seconds }}"
@@ -64,3 +66,8 @@
   ansible.builtin.fail:
     msg: a trial boot failed; the result's warnings tell which
   when: lookup('ansible.builtin.file', spectax_fetched.dest) is search('"record":\s*"failed_boot"')
+
+- name: Fail if the host came back in another boot
+  ansible.builtin.fail:
+    msg: the campaign ended in the default boot, whose kernel or line is not the one that it began in
+  when: lookup('ansible.builtin.file', spectax_fetched.dest) is search('the campaign ended in the default boot')
