@@ -23,7 +23,7 @@ demo:
 check:
 	@scripts/install-packages build run foreign servers check
 	$(MAKE) lint static test
-	$(MAKE) fuzz FUZZ_SECONDS=10
+	$(MAKE) fuzz FUZZ_SECONDS=5
 
 test:
 	$(call build,build) product

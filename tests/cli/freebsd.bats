@@ -5,8 +5,6 @@
 load ../support/common
 load ../freebsd/machine
 
-MATRIX=(--change-system --vary pti --vary ibrs --vary 'verw=off,on,software' --runs 2 --warmup 0)
-
 # A study whose samples report what the kernel's states were while they ran.
 study() {
     local wanted=$1
@@ -65,30 +63,6 @@ study() {
     grep -E '^ *pti +ibrs +verw=off +verw=on +verw=software *$' <<<"$output"
     rows=$(awk '/verw=off +verw=on/ { on = 1 } on && $1 ~ /^o(n|ff)$/ && $3 ~ /^[0-9]/ { printf "%s,%s ", $1, $2 }' <<<"$output")
     [[ $rows == 'off,off off,on on,off on,on ' ]]
-}
-
-@test "a fault at each write of the matrix leaves the machine restored" {
-    make_freebsd
-    spectax_exits 0 run --seed 1 "${MATRIX[@]}" -- true
-    steps=$(wc -l <"$SPECTAX_ROOT/writes")
-    ((steps >= 10))
-    for step in $(seq "$steps"); do
-        for kind in error ignored broken TERM KILL; do
-            echo "$step $kind" | tee "$SPECTAX_ROOT/fault"
-            rm "$SPECTAX_ROOT/writes"
-            run --separate-stderr "$SPECTAX" run --json --seed 1 "${MATRIX[@]}" -- true
-            flock -w 60 "$SPECTAX_ROOT/var/lib/spectax/lock" true
-            rm "$SPECTAX_ROOT/fault"
-            case $kind in
-            error | ignored) ((status == 0)) && holds '.cells | length == 12 and all(.verified)' ;;
-            broken) ((status == 1 || status == 3)) && spectax_exits 0 restore ;;
-            TERM) ((status == 143 || status == 0)) ;;
-            KILL) ((status == 137)) ;;
-            esac || { echo "exit $status: $stderr" && false; }
-            is_restored
-        done
-    done
-    echo "# $((steps * 5)) faults at $steps writes" >&3
 }
 
 @test "ssbd is a sysctl, and an automatic setting comes back as it was" {

@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154,SC2016
 # A stand-in FreeBSD 14 machine on a Skylake CPU, with the kernel's defaults.
 
+# shellcheck disable=SC2034
+MATRIX=(--change-system --vary pti --vary ibrs --vary 'verw=off,on,software' --runs 2 --warmup 0)
+
 # make_freebsd [WORD...]: the words are those of tests/freebsd/kernel.
 make_freebsd() {
     stand_in /model "$*"
