@@ -12,6 +12,8 @@ INTEL=qemu64,vendor=GenuineIntel,family=6,model=85,stepping=4,xlevel=0x80000008,
 INTEL+=,ucode-rev=0x200700600000000,+spec-ctrl,+stibp,+ssbd,+md-clear,+arch-capabilities,$FORCED
 AMD=qemu64,vendor=AuthenticAMD,family=23,model=1,xlevel=0x8000001e,level=13
 AMD+=,+topoext,+ibpb,+amd-stibp,+amd-ssbd,$FORCED
+# On a busy host the kernel's timer check can fail, and the guest then panics.
+GUEST_LINE='console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests no_timer_check'
 THREATS=(containers hypervisor)
 
 INTEL_LINES=(
@@ -56,8 +58,8 @@ boot() {
         [[ -f $(state_of "$line") ]] && continue
         timeout 120 qemu-system-x86_64 -accel tcg -cpu "$CPU" -smp 2,threads=2 -m 256 -nodefaults \
             -display none -serial stdio -no-reboot -kernel "$IMAGE" -initrd "$BATS_FILE_TMPDIR/initrd" \
-            -append "console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests $line" </dev/null >console 2>qemu.log
-        spectax_exits 0 status --json console
+            -append "$GUEST_LINE $line" </dev/null >console 2>qemu.log
+        spectax_exits 0 status --json console || { echo "booted with '$line':" && tail -n 30 console qemu.log && false; }
         echo "$output" >"$(state_of "$line")"
     done
 }

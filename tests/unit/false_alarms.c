@@ -1,6 +1,6 @@
 /*
  * False alarms where the noise is far from normal. With the argument "full" it takes every
- * scenario and short samples, and so minutes; tests/slow/false_alarms.bats does that.
+ * scenario and short samples, and so minutes; tests/slow/simulations.bats does that.
  */
 #include "base/text.h"
 #include "support/check.h"
