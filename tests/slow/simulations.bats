@@ -15,6 +15,7 @@ setup() {
 
 @test "no generated report contradicts itself" {
     SPECTAX_TEST_ROUNDS=2000 build/tests/test-report-consistency
+    SPECTAX_TEST_ROUNDS=500 build/tests/test-ranking
 }
 
 @test "threat advice opens nothing on many more generated machines" {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/workloads.h"
 #include "plan/build.h"
+#include "render/figures.h"
 #include "support/check.h"
 #include "support/fake_site.h"
 #include "support/fake_venue.h"
@@ -67,7 +68,7 @@ static double sample(const struct job *job, const char *words, struct outcome *o
     return time;
 }
 
-/* The ranking's keys, its sentence and its warnings. */
+/* The JSON report, with its text, and the ranking's own sentence and warnings. */
 static json_t *run(const char *axis, const char *workload, size_t blocks)
 {
     OWNED(plan) *plan = fake_plan(LIST(axis), true, blocks);
@@ -97,9 +98,12 @@ static json_t *run(const char *axis, const char *workload, size_t blocks)
     OWNED(report) *report = report_new(writer->result);
     OWNED_MEMORY char *sentence = ranking_sentence(report, "the run time");
     ranking_warn_of_couplings(report, &warnings);
-    json_t *document = json_pack("{so so}", "sentence", json_text(sentence), "warnings",
-                                 json_text_list(&warnings.texts));
-    ranking_add_json(report, document);
+    SCOPED(buffer) text = {0};
+    format_write(&text_format, report_view(report), &(struct printer){.text = &text});
+    json_t *document = report_to_json(report);
+    json_object_update_new(document,
+                           json_pack("{so so ss}", "sentence", json_text(sentence), "warnings",
+                                     json_text_list(&warnings.texts), "text", text.data));
     return document;
 }
 
@@ -213,6 +217,75 @@ TEST(a_cell_whose_requests_fail_colours_no_entry)
     assert_string_equal(TEXT("heat_maps 0 columns 0 geometric_mean verdict"), "unclear");
 }
 
+static double value_under(json_t *found, const char *level)
+{
+    size_t i;
+    json_t *cell;
+
+    json_array_foreach (at(found, "cells"), i, cell)
+        if (text_equal(json_string_value(at(cell, "levels each")), level))
+            return json_number_value(
+                at(json_object_get(at(cell, "metrics"), TEXT("headline")), "compared_value"));
+    return NAN;
+}
+
+/* The cost follows from the table's values, and the verdict from its interval unless the text says
+ * why not. */
+static void check_rank(json_t *report, json_t *found, size_t place, bool is_rate)
+{
+    const char *text = json_string_value(at(report, "text"));
+    OWNED_MEMORY char *without = xformat("no-%s", TEXT("mechanism"));
+    double ratio = value_under(report, "all-on") / value_under(report, without);
+
+    assert_near(NUMBER("cost"), is_rate ? 1 - ratio : ratio - 1, 1e-8);
+    assert_true(NUMBER("low") < NUMBER("cost") && NUMBER("cost") < NUMBER("high"));
+    assert_true(!text_equal(TEXT("verdict"), "worse") || NUMBER("low") > 0);
+    assert_true(!text_equal(TEXT("verdict"), "better") || NUMBER("high") < 0);
+    if (text_equal(TEXT("verdict"), "unclear") && (NUMBER("low") > 0 || NUMBER("high") < 0))
+        assert_true(strstr(text, "is unclear too") || strstr(text, "are reported as unclear"));
+    assert_in_range(place + 1, (size_t)NUMBER("best_rank"), (size_t)NUMBER("worst_rank"));
+    assert_int_equal(json_is_true(at(found, "rank_is_noise")),
+                     NUMBER("best_rank") < NUMBER("worst_rank"));
+}
+
+TEST(no_generated_ranking_contradicts_itself)
+{
+    static const char *const workloads[] = {NULL, "syscall", "suite"};
+    static const double costs[] = {0, 0, 0.02, 0.3, 3};
+    static const double noises[] = {0.001, 0.03, 0.3};
+    static const size_t rounds[] = {2, 3, 6, 24};
+    unsigned clear = 0;
+
+#define PICK(list) (list)[random_below(&dice, COUNT(list))]
+    for (unsigned seed = 0; seed < test_rounds(30); seed++) {
+        dice = random_stream(7, seed);
+        planted = (struct planted){.noise = PICK(noises)};
+        planted.pti = PICK(costs);
+        planted.verw = PICK(costs);
+        planted.retpoline = PICK(costs);
+
+        const char *workload = PICK(workloads);
+        OWNED_JSON json_t *found = run("each=retpoline,verw,pti", workload, PICK(rounds));
+        bool is_clear = text_equal(TEXT("ranking 0 verdict"), "worse");
+        size_t place;
+        json_t *rank;
+
+        json_array_foreach (at(found, "ranking"), place, rank) {
+            check_rank(found, rank, place, text_equal(workload ?: "", "syscall"));
+            assert_true(json_number_value(at(rank, "cost")) <= NUMBER("ranking 0 cost"));
+        }
+        OWNED_MEMORY char *size = figures_percent(NUMBER("ranking 0 cost"), false);
+        assert_contains(TEXT("summary"), catalog_title(TEXT("ranking 0 mechanism")));
+        assert_contains(TEXT("summary"), size);
+        assert_int_equal(is_clear, !text_after(TEXT("summary"), "Inconclusive: "));
+        if (text_equal(workload ?: "", "suite"))
+            assert_true(json_equal(at(found, "heat_maps 0 columns 0 geometric_mean low"),
+                                   at(found, "ranking 0 low")));
+        clear += is_clear;
+    }
+    assert_in_range(clear, test_rounds(30) / 5, test_rounds(30) * 4 / 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +295,7 @@ int main(void)
         cmocka_unit_test(the_geometric_mean_is_the_headline),
         cmocka_unit_test(a_cell_whose_requests_fail_earns_no_rank),
         cmocka_unit_test(a_cell_whose_requests_fail_colours_no_entry),
+        cmocka_unit_test(no_generated_ranking_contradicts_itself),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

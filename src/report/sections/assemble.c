@@ -28,8 +28,13 @@ static void explain_figures(const struct report *report, struct document *docume
                            "mean, so it can differ from the ratio of those means.");
     if (report->family > 1 && report->has_intervals)
         document_paragraph(document, TONE_FAINT,
-                           "The intervals are widened to allow for making %zu comparisons.",
-                           report->deciding_count);
+                           "The intervals are widened, because making %zu comparisons raises the "
+                           "risk of a false alarm.%s",
+                           report->deciding_count,
+                           report->none_is_sure
+                               ? " Nothing differs clearly from the baseline, so any figure "
+                                 "derived from these comparisons is unclear too."
+                               : "");
 }
 
 static void add_findings(const struct report *report, struct document *document)
