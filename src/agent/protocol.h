@@ -113,6 +113,8 @@ struct outcome {
         int64_t speculation[SPECULATION_CONTROLS]; /* as read in the child, or -errno */
         int64_t pti;                               /* likewise */
         int64_t dropped_bytes[STREAMS];            /* between head and tail */
+        int64_t
+            share_wait_ns; /* the least that it waited for the host's files; the venue adds it */
     } facts;
     struct {
         int64_t state;

@@ -45,10 +45,11 @@ static bool open_result(struct campaign *campaign, struct error *err)
     campaign->writer = result_copy_open(&campaign->state, err);
     if (!campaign->writer)
         return false;
-    workspace_init(&campaign->workspace, campaign->writer->result->plan,
-                   json_to_bytes(json_object_get(campaign->state.workspace, "dir")),
-                   json_to_bytes(json_object_get(campaign->state.workspace, "port")));
-    campaign->plan = &campaign->workspace.plan;
+
+    OWNED_MEMORY char *dir = json_to_bytes(json_object_get(campaign->state.workspace, "dir"));
+    OWNED_MEMORY char *port = json_to_bytes(json_object_get(campaign->state.workspace, "port"));
+    workspace_init(&campaign->workspace, campaign->writer->result->plan, dir, port);
+    campaign->plan = campaign->workspace.plan;
     boots_list(campaign->plan, &campaign->boots);
     return true;
 }
@@ -301,7 +302,8 @@ static bool skip_boot(struct campaign *campaign, char *reason, struct error *err
 {
     OWNED_MEMORY char *owned = reason;
 
-    return proof_skip_boot(campaign->writer, current_boot(campaign), owned, err);
+    return proof_skip_group(campaign->writer, NULL, &current_boot(campaign)->group, NOT_FOUND,
+                            owned, err);
 }
 
 static bool sample(struct campaign *campaign, struct error *err)

@@ -45,12 +45,7 @@ static void find_cpus(const struct knob *knob, struct strlist *places)
     }
 }
 
-static char *read_cpus(const char *place)
-{
-    return file_backend.read(place);
-}
-
-const struct knob_backend cpuset_cpus_backend = {find_cpus, read_cpus, root_write_value};
+const struct knob_backend cpuset_cpus_backend = {find_cpus, root_read_value, root_write_value};
 
 static bool has_first_thread(const char *cpus)
 {
@@ -79,7 +74,7 @@ static void find_tasks(const struct knob *knob, struct strlist *places)
     find_cpus(knob, &cpusets);
     for (size_t i = 0; i < cpusets.count; i++) {
         const char *place = cpusets.items[i];
-        OWNED_MEMORY char *cpus = read_cpus(place);
+        OWNED_MEMORY char *cpus = root_read_value(place);
 
         if (cpus && *cpus && !has_first_thread(cpus))
             strlist_format(places, "%.*stasks", (int)(file_base_name(place) - place), place);

@@ -13,13 +13,6 @@ static void find_files(const struct knob *knob, struct strlist *places)
     root_glob("", knob->place, places);
 }
 
-static char *read_file(const char *place)
-{
-    char *content = root_read(place);
-
-    return content ? text_trim(content) : NULL;
-}
-
 /* The mode only explains a failure: root can write RHEL's read-only ssbd_enabled. */
 static bool write_file(const char *place, const char *value)
 {
@@ -37,4 +30,4 @@ static bool write_file(const char *place, const char *value)
     return false;
 }
 
-const struct knob_backend file_backend = {find_files, read_file, write_file};
+const struct knob_backend file_backend = {find_files, root_read_value, write_file};

@@ -65,7 +65,8 @@ static const char *coupled_value(const struct knob_setting *setting, const char 
     return NULL;
 }
 
-bool knob_request_check_couplings(const struct knob_request *request, struct error *err)
+/* Fails where two of the settings exclude each other. */
+static bool check_couplings(const struct knob_request *request, struct error *err)
 {
     for (size_t i = 0; i < request->count; i++) {
         for (size_t j = 0; j < request->count; j++) {
@@ -86,7 +87,7 @@ bool knob_request_check_couplings(const struct knob_request *request, struct err
 bool knob_request_resolve(const struct knob_request *request, const struct values *originals,
                           struct values *wanted, struct error *err)
 {
-    if (!knob_request_check_couplings(request, err))
+    if (!check_couplings(request, err))
         return false;
     for (const struct value *one = originals->items; one < originals->items + originals->count;
          one++) {

@@ -16,8 +16,6 @@ const struct knob_setting *knob_setting_for(const char *factor, const char *leve
 /* Why no knob can switch the factor here. NULL if one can, or if only root could tell. */
 char *knob_refusal(const char *factor);
 
-/* Fails where two of the settings exclude each other. */
-bool knob_request_check_couplings(const struct knob_request *request, struct error *err);
 /* The original values, changed by the request and by the knobs that are coupled to it. */
 bool knob_request_resolve(const struct knob_request *request, const struct values *originals,
                           struct values *wanted, struct error *err);

@@ -56,9 +56,11 @@ void values_list_changes(const struct values *then, const struct values *now,
     for (size_t i = 0; i < then->count; i++) {
         const struct value *before = &then->items[i];
         const struct value *after = find_place(now, before->place);
+        bool has_name = before->knob->role & (ROLE_SWITCH | ROLE_PROOF);
 
         if (!after || !text_equal(after->text, before->text))
-            strlist_format(changes, "%s went from %s to %s", value_label(before), before->text,
+            strlist_format(changes, "%s went from %s to %s",
+                           has_name ? before->knob->name : before->place, before->text,
                            after ? after->text : "unreadable");
     }
 }
@@ -71,11 +73,6 @@ void values_clear(struct values *values)
     }
     free(values->items);
     *values = (struct values){0};
-}
-
-const char *value_label(const struct value *value)
-{
-    return value->knob->role & (ROLE_SWITCH | ROLE_PROOF) ? value->knob->name : value->place;
 }
 
 char *value_read(const struct value *value)

@@ -29,8 +29,6 @@ void values_list_changes(const struct values *then, const struct values *now,
                          struct strlist *changes);
 void values_clear(struct values *values);
 
-/* A switch's name, or any other knob's path. */
-const char *value_label(const struct value *value);
 /* The knob's current value, or NULL. */
 char *value_read(const struct value *value);
 /* A file that has gone, with its CPU or container, counts as matching unless it is a switch. */

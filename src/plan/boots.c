@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "plan/levels.h"
 
-static struct boot boot_of(const struct plan *plan, size_t cell)
+static struct boot boot_of(const struct plan *plan, size_t cell, bool siblings)
 {
     SCOPED(settings) settings = {0};
 
@@ -15,6 +15,7 @@ static struct boot boot_of(const struct plan *plan, size_t cell)
         .kernel = settings.kernel ? xstrdup(settings.kernel) : NULL,
         .words = settings_boot_words(&settings, ARCH_X86),
         .arm64_words = settings_boot_words(&settings, ARCH_ARM64),
+        .siblings = siblings,
     };
 }
 
@@ -23,7 +24,7 @@ static void boot_clear(struct boot *boot)
     free(boot->kernel);
     free(boot->words);
     free(boot->arm64_words);
-    free(boot->cells);
+    free(boot->group.cells);
 }
 
 static bool same_boot(const struct boot *one, const struct boot *other)
@@ -37,10 +38,8 @@ void boots_list(const struct plan *plan, struct boots *boots)
     bool siblings = boots_need_siblings(plan);
 
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
-        struct boot boot = boot_of(plan, cell);
+        struct boot boot = boot_of(plan, cell, siblings);
         size_t at = 0;
-
-        boot.siblings = siblings;
 
         while (at < boots->count && !same_boot(&boots->items[at], &boot))
             at++;
@@ -48,7 +47,7 @@ void boots_list(const struct plan *plan, struct boots *boots)
             *APPEND(boots->items, boots->count) = boot;
         else
             boot_clear(&boot);
-        *APPEND(boots->items[at].cells, boots->items[at].cell_count) = cell;
+        *APPEND(boots->items[at].group.cells, boots->items[at].group.count) = cell;
     }
 }
 

@@ -3,15 +3,13 @@
 
 #include "plan/plan.h"
 
-/* Cells that need the same kernel and boot line, and so share a boot. The host has one, with none.
- */
+/* Cells that need the same kernel and boot line share a boot. The host has one, with neither. */
 struct boot {
     char *kernel; /* a value of the axis `kernel`, as it was given; NULL: the venue's usual one */
     char *words;  /* to follow the venue's own line; those for x86 */
     char *arm64_words;
     bool siblings; /* the machine should have two threads a core */
-    size_t *cells;
-    size_t cell_count;
+    struct cell_group group;
 };
 
 struct boots {

@@ -18,6 +18,7 @@ static char *split_name(const char *text, const char **rest, struct error *err)
     return plan_check_name(name, err) ? TAKE(name) : NULL;
 }
 
+/* Parameters stay ahead of the factors. */
 static struct axis *insert_axis(struct plan *plan, const char *name, bool is_factor)
 {
     size_t place = is_factor ? plan->axis_count : plan_param_count(plan);
@@ -129,13 +130,6 @@ static const char *add_reader_metrics(struct plan *plan)
     return has_own ? NULL : reader->metrics[tool_headline(reader, line)].name;
 }
 
-static void add_service_metrics(struct plan *plan)
-{
-    append_metric(plan, METRIC_SERVER_CPU, "s", NULL, BETTER_LOWER);
-    if (plan->reader || plan_find_metric(plan, METRIC_REQUESTS) != NOT_FOUND)
-        append_metric(plan, METRIC_SERVER_CPU_PER_REQUEST, "s", NULL, BETTER_LOWER);
-}
-
 static bool choose_headline(struct plan *plan, const char *name, struct error *err)
 {
     SCOPED(strlist) names = {0};
@@ -160,7 +154,10 @@ bool plan_complete(struct plan *plan, const struct site *site, const char *headl
     for (size_t i = 0; i < metrics_of_usage_count; i++)
         append_metric(plan, metrics_of_usage[i].name, metrics_of_usage[i].unit, NULL, BETTER_LOWER);
     if (plan->service.script)
-        add_service_metrics(plan);
+        append_metric(plan, METRIC_SERVER_CPU, "s", NULL, BETTER_LOWER);
+    if (plan->service.script &&
+        (plan->reader || plan_find_metric(plan, METRIC_REQUESTS) != NOT_FOUND))
+        append_metric(plan, METRIC_SERVER_CPU_PER_REQUEST, "s", NULL, BETTER_LOWER);
     plan->rule.unit = plan_boots(plan) || plan->service.script ? UNIT_BOOT : UNIT_PROCESS;
     return cells_list(plan, err) && choose_headline(plan, headline ?: readers_headline, err) &&
            plan_check(plan, site, err);

@@ -121,8 +121,7 @@ bool cells_list(struct plan *plan, struct error *err)
 }
 
 struct row {
-    const size_t *indices;
-    size_t count;
+    size_t indices[PLAN_MOST_AXES];
     size_t cell;
 };
 
@@ -131,7 +130,7 @@ static int by_indices(const void *left, const void *right)
     const struct row *a = left;
     const struct row *b = right;
 
-    for (size_t axis = 0; axis < a->count; axis++)
+    for (size_t axis = 0; axis < PLAN_MOST_AXES; axis++)
         if (a->indices[axis] != b->indices[axis])
             return a->indices[axis] < b->indices[axis] ? -1 : 1;
     return 0;
@@ -140,18 +139,17 @@ static int by_indices(const void *left, const void *right)
 size_t *cells_sort(struct plan *plan)
 {
     OWNED_MEMORY struct row *rows = xcalloc(plan->cell_count, sizeof(*rows));
-    size_t *sorted = xcalloc(plan->cell_count * plan->axis_count, sizeof(size_t));
     size_t *moved_to = xcalloc(plan->cell_count, sizeof(size_t));
+    size_t row_bytes = plan->axis_count * sizeof(size_t);
 
-    for (size_t cell = 0; cell < plan->cell_count; cell++)
-        rows[cell] = (struct row){plan_cell(plan, cell), plan->axis_count, cell};
+    for (size_t cell = 0; cell < plan->cell_count; cell++) {
+        memcpy(rows[cell].indices, plan_cell(plan, cell), row_bytes);
+        rows[cell].cell = cell;
+    }
     qsort(rows, plan->cell_count, sizeof(*rows), by_indices);
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
-        for (size_t axis = 0; axis < plan->axis_count; axis++)
-            sorted[cell * plan->axis_count + axis] = rows[cell].indices[axis];
+        memcpy(plan->cells + cell * plan->axis_count, rows[cell].indices, row_bytes);
         moved_to[rows[cell].cell] = cell;
     }
-    free(plan->cells);
-    plan->cells = sorted;
     return moved_to;
 }

@@ -216,13 +216,15 @@ bool plan_check(struct plan *plan, const struct site *site, struct error *err)
     if (!expand_check_size(plan, err) || !check_distinct_names(plan, err) ||
         !check_options(plan, err))
         return false;
-    for (size_t i = 0; i < plan->axis_count; i++)
-        if (!check_axis(plan, &plan->axes[i], site, err))
-            return fail_within(err, "%s%s %s", plan->axes[i].origin ?: "",
-                               plan->axes[i].origin      ? ":"
-                               : plan->axes[i].is_factor ? "--vary"
-                                                         : "--param",
-                               plan->axes[i].name);
+    for (size_t i = 0; i < plan->axis_count; i++) {
+        const struct axis *axis = &plan->axes[i];
+
+        if (check_axis(plan, axis, site, err))
+            continue;
+        if (axis->origin)
+            return fail_within(err, "%s: %s", axis->origin, axis->name);
+        return fail_within(err, "%s %s", axis->is_factor ? "--vary" : "--param", axis->name);
+    }
 
     const char *linux_only = find_linux_only_option(plan);
     return (!linux_only || machine_require_linux(linux_only, err)) &&

@@ -85,20 +85,10 @@ static bool check_delegate(const char *command, const char *name, struct error *
     return true;
 }
 
-static bool check_delegates(const struct plan *plan, const char *name, struct error *err)
-{
-    SCOPED(strlist) commands = {0};
-
-    list_commands(plan, &commands);
-    for (size_t i = 0; i < commands.count; i++)
-        if (!check_delegate(commands.items[i], name, err))
-            return false;
-    return true;
-}
-
 bool delegation_check(const struct plan *plan, struct error *err)
 {
     const char *name = first_switch(plan, true);
+    SCOPED(strlist) commands = {0};
 
     if (plan->external_server && (name || plan_venue(plan)->is_isolated)) {
         error_hint(err, WHAT_REACHES);
@@ -111,7 +101,11 @@ bool delegation_check(const struct plan *plan, struct error *err)
         return fail(err, ERROR_UNAVAILABLE,
                     "allocator cannot reach a built-in workload, which is linked statically");
     }
-    return !name || check_delegates(plan, name, err);
+    list_commands(plan, &commands);
+    for (size_t i = 0; name && i < commands.count; i++)
+        if (!check_delegate(commands.items[i], name, err))
+            return false;
+    return true;
 }
 
 /* Build tools that keep a daemon running, unless an option says otherwise. */

@@ -109,8 +109,11 @@ static bool read_precision(const char *text, double *precision, struct error *er
             fail(err, ERROR_USAGE, "'%s' must be above 0%% and at most 100%%", text));
 }
 
-static bool apply_to_plan(struct plan *plan, int key, const char *value, struct error *err)
+static bool apply(void *target, int key, const char *value, struct error *err)
 {
+    struct draft *draft = target;
+    struct plan *plan = draft->plan;
+
     switch (key) {
     case VARY:
     case PARAM:
@@ -129,6 +132,9 @@ static bool apply_to_plan(struct plan *plan, int key, const char *value, struct 
     case READ:
         memory_replace(&plan->reader, xstrdup(value));
         return tool_reader_find(value, err) != NULL;
+    case HEADLINE:
+        memory_replace(&draft->headline, xstrdup(value));
+        return true;
     case SERVICE:
     case READY:
         memory_replace(key == SERVICE ? &plan->service.script : &plan->service.ready,
@@ -157,14 +163,18 @@ static bool apply_to_plan(struct plan *plan, int key, const char *value, struct 
     case RUNS:
         return read_count(value, 1, &plan->rule.runs, err);
     case PRECISION:
+        draft->has_limit = true;
         return read_precision(value, &plan->rule.precision, err);
     case BUDGET:
+        draft->has_limit = draft->has_budget = true;
         return parse_duration(value, &plan->rule.budget_s, err);
     case WARMUP:
+        draft->has_warmup = true;
         return read_count(value, 0, &plan->warmup, err);
     case TIMEOUT:
         return parse_duration(value, &plan->timeout_s, err);
     case SEED:
+        draft->has_seed = true;
         return parse_whole(value, 0, LARGEST_SEED, &plan->seed, err);
     case CPUS:
         memory_replace(&plan->cpus, xstrdup(value));
@@ -175,19 +185,6 @@ static bool apply_to_plan(struct plan *plan, int key, const char *value, struct 
     default:
         return true;
     }
-}
-
-static bool apply(void *target, int key, const char *value, struct error *err)
-{
-    struct draft *draft = target;
-
-    draft->has_seed |= key == SEED;
-    draft->has_warmup |= key == WARMUP;
-    draft->has_budget |= key == BUDGET;
-    draft->has_limit |= key == PRECISION || key == BUDGET;
-    if (key == HEADLINE)
-        memory_replace(&draft->headline, xstrdup(value));
-    return apply_to_plan(draft->plan, key, value, err);
 }
 
 const struct option_table draft_options = {rows, apply};

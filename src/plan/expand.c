@@ -66,14 +66,6 @@ bool expand_uses(const char *text, const char *name)
     return strlist_has(&names, name) || expand_names_variable(text, name);
 }
 
-bool expand_any_uses(const struct strlist *texts, const char *name)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        if (expand_uses(texts->items[i], name))
-            return true;
-    return false;
-}
-
 /* A script file that the hook runs may read the variable. */
 static bool names_file_that_uses(const char *script, const char *name)
 {
@@ -113,8 +105,11 @@ unsigned expand_users(const struct plan *plan, const char *name)
     const struct service_plan *service = &plan->service;
     unsigned users = 0;
 
-    if (expand_any_uses(&plan->command, name) || any_hook_uses(plan, &plan->prepare, name) ||
-        expand_uses(plan->input ?: "", name) || strlist_has(&plan->deciding_names, name))
+    for (size_t i = 0; i < plan->command.count; i++)
+        if (expand_uses(plan->command.items[i], name))
+            users |= USED_BY_SAMPLE;
+    if (any_hook_uses(plan, &plan->prepare, name) || expand_uses(plan->input ?: "", name) ||
+        strlist_has(&plan->deciding_names, name))
         users |= USED_BY_SAMPLE;
     if (expand_hook_uses(plan, service->script ?: "", name) ||
         expand_hook_uses(plan, service->ready ?: "", name))
@@ -127,54 +122,46 @@ unsigned expand_users(const struct plan *plan, const char *name)
     return users;
 }
 
-/* What the name in the braces that open at `at` stands for, or NULL. */
-static const char *value_at(const struct plan *plan, size_t cell, const char *text, const char *at,
-                            char **name)
+/* NULL for a name that the plan does not have. */
+static const char *value_of(const struct plan *plan, size_t cell, const char *name)
 {
-    *name = placeholder_at(text, at);
-    if (!*name)
-        return NULL;
+    size_t axis = plan_find_axis(plan, name);
 
-    size_t axis = plan_find_axis(plan, *name);
-    return axis == NOT_FOUND ? plan_constant(plan, *name) : plan_value(plan, cell, axis);
+    return axis == NOT_FOUND ? plan_constant(plan, name) : plan_value(plan, cell, axis);
+}
+
+/* `quoting` is NULL for a text that no shell will read. */
+static char *expand(const struct plan *plan, size_t cell, const char *text, struct quoting *quoting)
+{
+    struct buffer expanded = {0};
+
+    for (const char *at = text; *at;) {
+        OWNED_MEMORY char *name = placeholder_at(text, at);
+        const char *value = name ? value_of(plan, cell, name) : NULL;
+        OWNED_MEMORY char *variable = value && quoting ? expand_variable_name(name) : NULL;
+        size_t length = value ? strlen(name) + 2 : quoting ? quoting_follow(quoting, at) : 1;
+
+        if (!value)
+            buffer_add(&expanded, at, length);
+        else if (quoting)
+            quoting_add_value(quoting, variable, value, &expanded);
+        else
+            buffer_add_text(&expanded, value);
+        at += length;
+    }
+    return buffer_take(&expanded);
 }
 
 char *expand_word(const struct plan *plan, size_t cell, const char *word)
 {
-    struct buffer expanded = {0};
-
-    for (const char *at = word; *at; at++) {
-        OWNED_MEMORY char *name = NULL;
-        const char *value = value_at(plan, cell, word, at, &name);
-
-        if (!value) {
-            buffer_add(&expanded, at, 1);
-            continue;
-        }
-        buffer_add_text(&expanded, value);
-        at += strlen(name) + 1;
-    }
-    return buffer_take(&expanded);
+    return expand(plan, cell, word, NULL);
 }
 
 char *expand_script(const struct plan *plan, size_t cell, const char *script)
 {
-    struct buffer expanded = {0};
     SCOPED(quoting) quoting = {.script = script};
 
-    for (const char *at = script; *at;) {
-        OWNED_MEMORY char *name = NULL;
-        const char *value = value_at(plan, cell, script, at, &name);
-        OWNED_MEMORY char *variable = value ? expand_variable_name(name) : NULL;
-        size_t length = value ? strlen(name) + 2 : quoting_follow(&quoting, at);
-
-        if (value)
-            quoting_add_value(&quoting, variable, value, &expanded);
-        else
-            buffer_add(&expanded, at, length);
-        at += length;
-    }
-    return buffer_take(&expanded);
+    return expand(plan, cell, script, &quoting);
 }
 
 /* What the values add to the texts. `lengths` has that of each name's longest value. */

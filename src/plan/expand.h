@@ -7,7 +7,6 @@
 char *expand_variable_name(const char *name);
 /* Whether the text has {NAME} or names its variable. */
 bool expand_uses(const char *text, const char *name);
-bool expand_any_uses(const struct strlist *texts, const char *name);
 bool expand_names_variable(const char *text, const char *name);
 /* Adds every NAME that stands in braces, declared or not. */
 void expand_list_placeholders(const char *text, struct strlist *names);

@@ -123,21 +123,6 @@ bool guest_plan_check(const struct guest_plan *guest, struct error *err)
     return true;
 }
 
-bool guest_plan_is_emulated(const struct guest_plan *guest)
-{
-    return guest->enabled && guest->accel != ACCEL_KVM;
-}
-
-struct guest_plan guest_plan_copy(const struct guest_plan *guest)
-{
-    struct guest_plan copy = *guest;
-
-    copy.kernel = guest->kernel ? xstrdup(guest->kernel) : NULL;
-    copy.cpu = guest->cpu ? xstrdup(guest->cpu) : NULL;
-    copy.stages = (struct strlist){0};
-    return copy;
-}
-
 json_t *guest_plan_to_json(const struct guest_plan *guest)
 {
     if (!guest->enabled)

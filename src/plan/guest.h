@@ -32,9 +32,6 @@ struct guest_plan {
 extern const struct option_table guest_plan_options;
 
 bool guest_plan_check(const struct guest_plan *guest, struct error *err);
-bool guest_plan_is_emulated(const struct guest_plan *guest);
-/* The same guests, with nothing staged. */
-struct guest_plan guest_plan_copy(const struct guest_plan *guest);
 json_t *guest_plan_to_json(const struct guest_plan *guest);
 /* Returns false when the record is damaged. */
 bool guest_plan_from_json(struct guest_plan *guest, const json_t *object);

@@ -10,28 +10,29 @@
 #include "plan/order.h"
 #include "system/user.h"
 
-static void add_variable(const char *name, const char *value, struct job *job)
+/* With `words`, only if one of them names the variable. */
+static void add_variable(const char *name, const char *value, const struct strlist *words,
+                         struct job *job)
 {
     OWNED_MEMORY char *variable = expand_variable_name(name);
+    bool wanted = !words;
 
-    environment_export(&job->environment, variable, value);
+    for (size_t i = 0; words && i < words->count; i++)
+        wanted |= expand_names_variable(words->items[i], name);
+    if (wanted)
+        environment_export(&job->environment, variable, value);
 }
 
-/* With `words`, only the variables that one of them names. */
 static void add_variables(const struct plan *plan, size_t cell, const struct strlist *words,
                           struct job *job)
 {
-    for (size_t i = 0; i < plan->axis_count + plan->constant_count; i++) {
-        const struct constant *constant =
-            i < plan->axis_count ? NULL : &plan->constants[i - plan->axis_count];
-        const char *name = constant ? constant->name : plan->axes[i].name;
-        bool named = !words;
-
-        for (size_t word = 0; words && word < words->count; word++)
-            named |= expand_names_variable(words->items[word], name);
-        if (named)
-            add_variable(name, constant ? constant->value : plan_value(plan, cell, i), job);
-    }
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        /* Cells that share a server may differ on other axes, whose values it must not see. */
+        if (job->how.kind != JOB_SERVICE_START || plan->axes[axis].values.count == 1 ||
+            server_depends_on(plan, axis))
+            add_variable(plan->axes[axis].name, plan_value(plan, cell, axis), words, job);
+    for (size_t i = 0; i < plan->constant_count; i++)
+        add_variable(plan->constants[i].name, plan->constants[i].value, words, job);
 }
 
 static void add_user_and_environment(const struct plan *plan, struct job *job)
@@ -86,31 +87,24 @@ void jobs_make_sample(const struct plan *plan, size_t cell, struct job *job)
     add_variables(plan, cell, &job->argv, job);
 }
 
-static void add_script(const struct plan *plan, size_t cell, const char *script, struct job *job)
+static void make_script(const struct plan *plan, size_t cell, enum job_kind kind,
+                        const char *script, struct job *job)
 {
+    job->how.kind = kind;
     strlist_add_all(&job->argv, LIST("/bin/sh", "-c"));
     strlist_adopt(&job->argv, expand_script(plan, cell, script));
     add_user_and_environment(plan, job);
+    add_variables(plan, cell, NULL, job);
 }
 
 void jobs_make_hook(const struct plan *plan, size_t cell, const char *script, struct job *job)
 {
-    job->how.kind = JOB_HOOK;
-    add_script(plan, cell, script, job);
-    add_variables(plan, cell, NULL, job);
+    make_script(plan, cell, JOB_HOOK, script, job);
 }
 
 void jobs_make_service(const struct plan *plan, size_t cell, struct job *job)
 {
-    add_script(plan, cell, plan->service.script, job);
-    job->how.kind = JOB_SERVICE_START;
-    /* Cells that differ only in the other names share this server, which must not see one's value.
-     */
-    for (size_t axis = 0; axis < plan->axis_count; axis++)
-        if (plan->axes[axis].values.count == 1 || starts_depend_on(plan, axis))
-            add_variable(plan->axes[axis].name, plan_value(plan, cell, axis), job);
-    for (size_t i = 0; i < plan->constant_count; i++)
-        add_variable(plan->constants[i].name, plan->constants[i].value, job);
+    make_script(plan, cell, JOB_SERVICE_START, plan->service.script, job);
     job->cpus = plan->service.cpus ? xstrdup(plan->service.cpus) : NULL;
     add_task_levels(plan, cell, job);
 }

@@ -3,28 +3,22 @@
 
 #include "plan/plan.h"
 
+struct cell_groups {
+    struct cell_group *items;
+    size_t count;
+};
+
+void cell_groups_clear(struct cell_groups *groups);
+
 /* Both return a fresh shuffle, which the caller frees. */
 size_t *order_of_boots(const struct plan *plan, size_t block, size_t boot_count);
-size_t *order_of_cells(const struct plan *plan, size_t block, size_t round, const size_t *cells,
-                       size_t count);
+size_t *order_of_cells(const struct plan *plan, size_t block, size_t round,
+                       const struct cell_group *group);
+/* Both split a group into the cells that can share a knob setting or a server, shuffled. */
+struct cell_groups order_of_knob_settings(const struct plan *plan, size_t block,
+                                          const struct cell_group *all);
+struct cell_groups order_of_servers(const struct plan *plan, size_t block,
+                                    const struct cell_group *all);
 
-/* Cells that need the same server, and so share one start of it. */
-
-struct start {
-    size_t *cells;
-    size_t count;
-};
-
-struct starts {
-    struct start *items;
-    size_t count;
-};
-
-bool starts_depend_on(const struct plan *plan, size_t axis);
-/* Groups these cells, in the order that the groups take in this block. */
-void starts_list(const struct plan *plan, size_t block, const size_t *cells, size_t count,
-                 struct starts *starts);
-/* The same, for cells that agree on the axes that are marked. */
-void starts_list_by(const struct plan *plan, const bool *matters, uint64_t seed,
-                    const struct start *all, struct starts *starts);
-void starts_clear(struct starts *starts);
+/* Whether each value of the axis needs a server of its own. */
+bool server_depends_on(const struct plan *plan, size_t axis);

@@ -62,7 +62,7 @@ void plan_free(struct plan *plan)
     strlist_clear(&plan->prepare);
     strlist_clear(&plan->cleanup);
     guest_plan_clear(&plan->guest);
-    system_plan_clear(&plan->system);
+    strlist_clear(&plan->system.knob_factors);
     free(plan->constants);
     free(plan->templates);
     free(plan->service.script);
@@ -143,13 +143,14 @@ bool plan_reads_output(const struct plan *plan)
 
 const struct venue_kind *plan_venue(const struct plan *plan)
 {
-    return system_plan_venue(&plan->system, &plan->guest);
+    return venue_kind_named(plan->guest.enabled ? "guest" : plan->system.venue ?: "host");
 }
 
 void plan_fill_site(const struct plan *plan, struct site *site)
 {
     site->venue = plan_venue(plan);
-    site->consent = system_plan_consent(&plan->system);
+    site->consent = (plan->system.change_system ? CONSENT_CHANGE_SYSTEM : 0) |
+                    (plan->system.reboot ? CONSENT_REBOOT : 0);
 }
 
 bool plan_boots(const struct plan *plan)
@@ -159,7 +160,7 @@ bool plan_boots(const struct plan *plan)
 
 bool plan_is_emulated(const struct plan *plan)
 {
-    return guest_plan_is_emulated(&plan->guest);
+    return plan->guest.enabled && plan->guest.accel != ACCEL_KVM;
 }
 
 const char *plan_basis(const struct plan *plan)

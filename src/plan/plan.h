@@ -55,6 +55,12 @@ struct service_plan {
     double timeout_s; /* to get ready, and to end; 0: the default */
 };
 
+/* Cells that share a boot, a knob setting or a server. */
+struct cell_group {
+    size_t *cells;
+    size_t count;
+};
+
 enum observe {
     OBSERVE_NOTHING,
     OBSERVE_PROFILE,

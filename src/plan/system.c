@@ -66,18 +66,6 @@ bool system_plan_check(const struct system_plan *system, const struct guest_plan
     return true;
 }
 
-const struct venue_kind *system_plan_venue(const struct system_plan *system,
-                                           const struct guest_plan *guest)
-{
-    return venue_kind_named(guest->enabled ? "guest" : system->venue ?: "host");
-}
-
-unsigned system_plan_consent(const struct system_plan *system)
-{
-    return (system->change_system ? CONSENT_CHANGE_SYSTEM : 0) |
-           (system->reboot ? CONSENT_REBOOT : 0);
-}
-
 bool system_plan_is_intrusive(const struct system_plan *system)
 {
     return system->change_system || system->reboot;
@@ -107,9 +95,4 @@ bool system_plan_from_json(struct system_plan *system, const json_t *object)
     system->settle_s = json_number_value(json_object_get(object, "settle_s"));
     return json_to_bytes_list(json_object_get(object, "knobs"), &system->knob_factors) &&
            (system->change_system || !system->knob_factors.count);
-}
-
-void system_plan_clear(struct system_plan *system)
-{
-    strlist_clear(&system->knob_factors);
 }

@@ -28,14 +28,8 @@ extern const struct option_table system_plan_yes_option;
 /* Refuses options that contradict each other. */
 bool system_plan_check(const struct system_plan *system, const struct guest_plan *guest,
                        struct error *err);
-/* The venue that the options select. */
-const struct venue_kind *system_plan_venue(const struct system_plan *system,
-                                           const struct guest_plan *guest);
-/* A mask of enum consent. */
-unsigned system_plan_consent(const struct system_plan *system);
 /* Whether anything outside spectax's own children may change. */
 bool system_plan_is_intrusive(const struct system_plan *system);
 json_t *system_plan_to_json(const struct system_plan *system);
 /* Returns false when the record is damaged. */
 bool system_plan_from_json(struct system_plan *system, const json_t *object);
-void system_plan_clear(struct system_plan *system);

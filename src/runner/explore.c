@@ -32,19 +32,19 @@ struct explorer *explorer_new(const struct plan *plan, const struct site *site,
                               const struct venue_ops *ops, const struct progress *progress,
                               struct error *err)
 {
-    OWNED(explorer) *explorer = xcalloc(1, sizeof(*explorer));
+    struct venue *venue = ops->open(plan, progress, err);
+    struct explorer *explorer = venue ? xcalloc(1, sizeof(*explorer)) : NULL;
 
-    *explorer = (struct explorer){.plan = plan, .site = site, .ops = ops, .progress = progress};
-    explorer->venue = ops->open(plan, progress, err);
-    return explorer->venue ? TAKE(explorer) : NULL;
+    if (explorer)
+        *explorer = (struct explorer){plan, site, ops, progress, venue, NULL};
+    return explorer;
 }
 
 void explorer_free(struct explorer *explorer)
 {
     if (!explorer)
         return;
-    if (explorer->venue)
-        explorer->ops->close(explorer->venue);
+    explorer->ops->close(explorer->venue);
     for (struct trial_boot *one; (one = explorer->latest);) {
         explorer->latest = one->earlier;
         free(one->words);
@@ -90,7 +90,7 @@ static const struct trial_boot *look(struct explorer *explorer, const struct boo
     explorer->progress->update(doing, NAN, false);
 
     bool seen = (!ops->boot || ops->boot(explorer->venue, boot, err)) &&
-                ops->enter(explorer->venue, boot->words, &snapshot, err) &&
+                ops->enter(explorer->venue, &snapshot, err) &&
                 ask_prctls(explorer, "off", &trial_boot->prctls[0], err) &&
                 ask_prctls(explorer, "on", &trial_boot->prctls[1], err);
     ops->leave(explorer->venue);
@@ -136,17 +136,18 @@ static char *try_levels(struct explorer *explorer, const struct plan *plan, stru
         return by_cpu;
     boots_list(plan, &boots);
     for (struct boot *boot = boots.items; boot < boots.items + boots.count; boot++) {
-        size_t count = boot->cell_count;
+        /* Its cells are of another plan than the venue's. */
+        struct boot without_cells = *boot;
 
-        /* They are cells of another plan than the venue's. */
-        boot->cell_count = 0;
-        for (const size_t *cell = boot->cells; cell < boot->cells + count; cell++) {
+        without_cells.group.count = 0;
+        for (const size_t *cell = boot->group.cells; cell < boot->group.cells + boot->group.count;
+             cell++) {
             OWNED_MEMORY char *by_default = find_refusal(explorer, usual, plan, *cell);
 
             if (!boot->siblings && !by_default)
                 continue;
 
-            const struct trial_boot *own = look(explorer, boot, err);
+            const struct trial_boot *own = look(explorer, &without_cells, err);
             if (!own)
                 return NULL;
 
@@ -162,7 +163,8 @@ char *explorer_refusal(struct explorer *explorer, const struct factor *factor, s
 {
     OWNED(plan) *plan = plan_new();
 
-    plan->guest = guest_plan_copy(&explorer->plan->guest);
+    plan->guest.enabled = explorer->plan->guest.enabled;
+    plan->guest.accel = explorer->plan->guest.accel;
     strlist_add(&plan->command, "true");
     if (!plan_add_axis(plan, factor->name, true, err) ||
         !plan_complete(plan, explorer->site, NULL, err))

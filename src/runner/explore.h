@@ -1,5 +1,4 @@
-/* Finds which factors a guest's kernel and CPU can switch, with a run's checks and few boots.
- */
+/* Finds which factors a guest's kernel and CPU can switch, with a run's checks and few boots. */
 #pragma once
 
 #include "machine/machine.h"

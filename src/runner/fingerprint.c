@@ -110,7 +110,7 @@ static void add_text(struct search *search, const char *text)
     }
 }
 
-struct fingerprint fingerprint_begin(const struct plan *plan)
+json_t *fingerprint_stamps(const struct plan *plan)
 {
     OWNED_JSON json_t *seen = json_object();
     struct search search = {plan, seen, json_object()};
@@ -119,24 +119,15 @@ struct fingerprint fingerprint_begin(const struct plan *plan)
         add_text(&search, plan->command.items[i]);
     if (plan->service.script)
         add_text(&search, plan->service.script);
-    return (struct fingerprint){search.stamps};
+    return search.stamps;
 }
 
-void fingerprint_clear(struct fingerprint *fingerprint)
+bool fingerprint_record(json_t *stamps, struct writer *writer, struct error *err)
 {
-    json_decref(fingerprint->stamps);
-    fingerprint->stamps = NULL;
-}
-
-bool fingerprint_record(struct fingerprint *fingerprint, struct writer *writer, struct error *err)
-{
-    if (!fingerprint->stamps)
-        return true;
     /* A --prepare hook may have rebuilt a program since the attempt began. */
     if (!fingerprint_check(writer, err))
         return false;
 
-    OWNED_JSON json_t *stamps = TAKE(fingerprint->stamps);
     OWNED_MEMORY char *cpus = cpus_allowed();
     json_t *programs = json_object();
     const char *word;

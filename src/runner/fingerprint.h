@@ -1,13 +1,7 @@
-/* Tells whether a resumed run would measure other programs, or on other CPUs, than its blocks did.
- */
+/* Tells whether a resumed run would measure other programs, or on other CPUs, than before. */
 #pragma once
 
 #include "result/writer.h"
-
-/* The programs that the command and the server name, as they are before the first sample. */
-struct fingerprint {
-    json_t *stamps; /* for each path, what stat says; NULL once the record is written */
-};
 
 /*
  * Call it once the programs exist, which is after any --setup. A difference is a usage error,
@@ -17,7 +11,7 @@ bool fingerprint_check(struct writer *writer, struct error *err);
 /* The same refusal or warning, for a difference that the caller found. */
 bool fingerprint_note_change(struct writer *writer, const char *change, struct error *err);
 
-struct fingerprint fingerprint_begin(const struct plan *plan);
+/* What stat says of each program that the command or the server names, before the first sample. */
+json_t *fingerprint_stamps(const struct plan *plan);
 /* After a block: records the programs, but for those that the workload itself has rewritten. */
-bool fingerprint_record(struct fingerprint *fingerprint, struct writer *writer, struct error *err);
-void fingerprint_clear(struct fingerprint *fingerprint);
+bool fingerprint_record(json_t *stamps, struct writer *writer, struct error *err);

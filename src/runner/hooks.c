@@ -105,7 +105,7 @@ bool hooks_set_up(struct hooks *hooks, struct workspace *workspace, struct error
         return false;
     if (hooks->keeps_scratch)
         scratch_keep();
-    hooks->plan = &workspace->plan;
+    hooks->plan = workspace->plan;
     if (hooks->plan->setup.count)
         hooks->progress->update("setting up", NAN, false);
     /* This agent is the one that removes the folder after kill -9. */

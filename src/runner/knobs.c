@@ -15,53 +15,24 @@
 
 _Static_assert(PLAN_MOST_AXES <= MOST_KNOB_FACTORS, "a request has room for every axis");
 
-struct knobs {
-    struct visit *visit;
-    struct knob_hold *hold;
-    struct knob_request request;
-    char *voided_by;
-};
-
 bool knobs_are_needed(const struct plan *plan)
 {
     return plan->system.knob_factors.count || plan->system.tune;
-}
-
-void knobs_list_settings(const struct plan *plan, size_t block, const struct start *all,
-                         struct starts *groups)
-{
-    bool matters[PLAN_MOST_AXES];
-
-    for (size_t axis = 0; axis < plan->axis_count; axis++)
-        matters[axis] = plan->axes[axis].via->scope == SCOPE_MACHINE;
-    /* Apart from the streams that order boots, servers and cells. */
-    starts_list_by(plan, matters,
-                   random_stream(random_stream(plan->seed, SIZE_MAX).state, block).state, all,
-                   groups);
 }
 
 bool knobs_open(struct visit *visit, struct error *err)
 {
     if (!knobs_are_needed(visit->plan))
         return true;
-
-    struct knob_hold *hold = knob_hold(visit->plan->system.tune, err);
-    if (!hold)
-        return false;
-    visit->knobs = xcalloc(1, sizeof(*visit->knobs));
-    *visit->knobs = (struct knobs){.visit = visit, .hold = hold};
-    return true;
+    visit->knob_hold = knob_hold(visit->plan->system.tune, err);
+    return visit->knob_hold != NULL;
 }
 
 bool knobs_close(struct visit *visit, bool done, struct error *err)
 {
-    OWNED_MEMORY struct knobs *knobs = TAKE(visit->knobs);
     struct error cause = {0};
 
-    if (!knobs)
-        return done;
-    free(knobs->voided_by);
-    if (knob_release(knobs->hold, &cause))
+    if (knob_release(TAKE(visit->knob_hold), &cause))
         return done;
     if (!done)
         error_prefix(&cause, "%s; then", err->message);
@@ -89,112 +60,99 @@ static bool check_cpus(const struct plan *plan, struct strlist *notes, struct er
     return true;
 }
 
-static bool set(struct knobs *knobs, struct error *err)
+static bool set(struct visit *visit, struct error *err)
 {
     SCOPED(strlist) notes = {0};
 
-    if (!knob_set(knobs->hold, &knobs->request, &notes, err) ||
-        !check_cpus(knobs->visit->plan, &notes, err))
+    if (!knob_set(visit->knob_hold, &visit->knob_request, &notes, err) ||
+        !check_cpus(visit->plan, &notes, err))
         return false;
-    json_decref(knobs->visit->knob_values);
-    knobs->visit->knob_values = knob_evidence(knobs->hold);
+    json_decref(visit->knob_values);
+    visit->knob_values = knob_evidence(visit->knob_hold);
     for (size_t i = 0; i < notes.count; i++)
-        if (!writer_warn(knobs->visit->writer, err, "knob-note", "%s", notes.items[i]))
+        if (!writer_warn(visit->writer, err, "knob-note", "%s", notes.items[i]))
             return false;
     return true;
 }
 
-static void make_request(const struct plan *plan, size_t cell, struct knob_request *request)
+bool knobs_enter(struct visit *visit, const struct cell_group *group, struct error *err)
 {
     SCOPED(settings) settings = {0};
-
-    levels_settings(plan, cell, &settings);
-    for (request->count = 0; request->count < settings.knob_count; request->count++)
-        request->settings[request->count] = settings.knobs[request->count];
-}
-
-bool knobs_enter(struct knobs *knobs, const struct start *group, struct error *err)
-{
-    struct visit *visit = knobs->visit;
     struct error cause = {0};
 
-    make_request(visit->plan, group->cells[0], &knobs->request);
-    if (set(knobs, &cause))
+    levels_settings(visit->plan, group->cells[0], &settings);
+    visit->knob_request = settings.knobs;
+    if (set(visit, &cause))
         return true;
-    if (cause.kind != ERROR_UNAVAILABLE) {
-        *err = cause;
-        return false;
-    }
-    for (const size_t *cell = group->cells; cell < group->cells + group->count; cell++)
-        if (!visit_skip(visit, *cell, NOT_FOUND, cause.message, err))
-            return false;
-    return true;
+    if (cause.kind == ERROR_UNAVAILABLE)
+        return proof_skip_group(visit->writer, NULL, group, NOT_FOUND, cause.message, err);
+    *err = cause;
+    return false;
 }
 
 /* What has moved since the setting was read back, or NULL. */
-static char *find_moves(const struct knobs *knobs)
+static char *find_moves(const struct visit *visit)
 {
     SCOPED(strlist) moves = {0};
 
-    if (knobs)
-        knob_list_moves(knobs->hold, &moves);
+    if (visit->knob_hold)
+        knob_list_moves(visit->knob_hold, &moves);
     if (moves.count > 1)
         return xformat("%s (and %zu more moved)", moves.items[0], moves.count - 1);
     return moves.count ? xstrdup(moves.items[0]) : NULL;
 }
 
-bool knobs_keep(struct knobs *knobs, struct error *err)
+bool knobs_keep(struct visit *visit, struct error *err)
 {
-    OWNED_MEMORY char *moves = find_moves(knobs);
+    OWNED_MEMORY char *moves = find_moves(visit);
 
     if (!moves)
         return true;
-    if (writer_warn(knobs->visit->writer, err, "setting-changed",
+    if (writer_warn(visit->writer, err, "setting-changed",
                     "something else changed the machine: %s, and spectax set it again", moves) &&
-        set(knobs, err))
+        set(visit, err))
         return true;
     err->kind = ERROR_FAILED;
     return false;
 }
 
-bool knobs_have_held(struct knobs *knobs, struct error *err)
+bool knobs_have_held(struct visit *visit, struct error *err)
 {
-    char *moves = find_moves(knobs);
+    char *moves = find_moves(visit);
 
     if (!moves)
         return true;
-    memory_replace(&knobs->voided_by, moves);
+    memory_replace(&visit->voided_by, moves);
     error_hint(err, "find what changes it: the workload, a hook, tuned, or a microcode load");
     return fail(err, ERROR_FAILED,
                 "several samples in a row were discarded, because %s while they ran", moves);
 }
 
-bool knobs_allow_retake(struct knobs *knobs, size_t voided_before, struct error *err)
+bool knobs_allow_retake(struct visit *visit, size_t voided_before, struct error *err)
 {
-    OWNED_MEMORY char *moves = knobs ? TAKE(knobs->voided_by) : NULL;
+    OWNED_MEMORY char *moves = TAKE(visit->voided_by);
 
     if (!moves || voided_before == MOST_RETAKES)
         return false;
     *err = (struct error){0};
-    return writer_add(knobs->visit->writer, err, "void", "{so so}", "block",
-                      json_count(knobs->visit->writer->result->blocks), "reason",
-                      json_text(moves)) &&
-           writer_warn(knobs->visit->writer, err, "sample-retaken",
+    return writer_add(visit->writer, err, "void", "{so so}", "block",
+                      json_count(visit->writer->result->blocks), "reason", json_text(moves)) &&
+           writer_warn(visit->writer, err, "sample-retaken",
                        "a sample was discarded and taken again, because %s while it ran", moves) &&
-           set(knobs, err);
+           set(visit, err);
 }
 
-void knobs_add_evidence(const struct knobs *knobs, json_t *evidence)
+void knobs_add_evidence(const struct visit *visit, json_t *evidence)
 {
-    if (!knobs)
+    if (!visit->knob_hold)
         return;
 
-    json_t *values = json_incref(knobs->visit->knob_values);
+    json_t *values = json_incref(visit->knob_values);
     /* A boot's own evidence was read before the knob moved. */
-    if (strlist_has(&knobs->visit->plan->system.knob_factors, "smt") &&
+    if (strlist_has(&visit->plan->system.knob_factors, "smt") &&
         json_object_del(evidence, "cpus") == 0)
         json_object_set_new(evidence, "smt",
                             json_boolean(text_equal(json_text_at(values, "smt/active", ""), "1")));
     json_object_set_new(evidence, "knobs", values);
-    json_object_set_new(evidence, "original_knobs", knob_originals(knobs->hold));
+    json_object_set_new(evidence, "original_knobs", knob_originals(visit->knob_hold));
 }

@@ -46,18 +46,17 @@ bool observing_record(struct visit *visit, size_t cell, enum pass pass,
     if (!outcome->observed.length)
         return true;
 
-    json_t *answer = json_loadb(outcome->observed.data, outcome->observed.length, 0, NULL);
+    OWNED_JSON json_t *answer =
+        json_loadb(outcome->observed.data, outcome->observed.length, 0, NULL);
     if (!answer)
         return fail(err, ERROR_FAILED, "the profile or event counts of a sample cannot be read");
     if (visit->plan->observe == OBSERVE_PROFILE && json_object_get(answer, "sample_refusal") &&
         !writer_warn(visit->writer, err, "no-profile",
                      "there is no profile, because %s. It needs root (sudo), CAP_PERFMON, or "
                      "kernel.perf_event_paranoid=2 or less",
-                     json_text_at(answer, "sample_refusal", ""))) {
-        json_decref(answer);
+                     json_text_at(answer, "sample_refusal", "")))
         return false;
-    }
-    return writer_add(visit->writer, err, "observation", "{so so so so*}", "block",
+    return writer_add(visit->writer, err, "observation", "{so so sO so*}", "block",
                       json_count(visit->writer->result->blocks), "cell", json_count(cell),
                       "observed", answer, "machine",
                       pass == PASS_COUNTED ? machine_to_json(&visit->machine) : NULL);

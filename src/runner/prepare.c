@@ -8,8 +8,7 @@ static bool run(struct visit *visit, const struct job *job, struct error *err)
 {
     SCOPED(outcome) outcome = {0};
 
-    return visit->ops->run(visit->venue, job, 1, &outcome, err) &&
-           failure_check_server(&outcome, err) && failure_check(job, &outcome, NULL, err);
+    return visit_run(visit, job, &outcome, err) && failure_check(job, &outcome, NULL, err);
 }
 
 bool prepare_is_needed(const struct plan *plan)
@@ -27,20 +26,6 @@ bool prepare_write_files(struct visit *visit, size_t cell, struct error *err)
         jobs_make_template(plan, cell, &plan->templates[i], &job);
         if (!run(visit, &job, err))
             return fail_within(err, "writing %s", plan->templates[i].name);
-    }
-    return true;
-}
-
-static bool prepare(struct visit *visit, size_t cell, struct error *err)
-{
-    const struct plan *plan = visit->plan;
-
-    for (size_t i = 0; i < plan->prepare.count; i++) {
-        SCOPED(job) job = {.how.timeout_ns = (int64_t)(plan->timeout_s * NS_PER_S)};
-
-        jobs_make_hook(plan, cell, plan->prepare.items[i], &job);
-        if (!run(visit, &job, err))
-            return fail_within(err, "--prepare");
     }
     return true;
 }
@@ -69,8 +54,15 @@ bool prepare_sample(struct visit *visit, size_t cell, const struct job *sample, 
 {
     const struct plan *plan = visit->plan;
 
-    return (plan->service.script || prepare_write_files(visit, cell, err)) &&
-           prepare(visit, cell, err) &&
-           (!plan->drop_caches || drop_caches(visit, sample, err) ||
-            fail_within(err, "--drop-caches"));
+    if (!plan->service.script && !prepare_write_files(visit, cell, err))
+        return false;
+    for (size_t i = 0; i < plan->prepare.count; i++) {
+        SCOPED(job) job = {.how.timeout_ns = (int64_t)(plan->timeout_s * NS_PER_S)};
+
+        jobs_make_hook(plan, cell, plan->prepare.items[i], &job);
+        if (!run(visit, &job, err))
+            return fail_within(err, "--prepare");
+    }
+    return !plan->drop_caches || drop_caches(visit, sample, err) ||
+           fail_within(err, "--drop-caches");
 }

@@ -26,7 +26,9 @@ size_t proof_find_unreached(const struct plan *plan, size_t cell, struct readbac
     for (size_t axis = 0; axis < plan->axis_count; axis++) {
         struct factor factor = levels_factor(plan, axis);
 
-        if (!plan->axes[axis].via->prove(&factor, plan_value(plan, cell, axis), &seen, evidence))
+        evidence->refusal =
+            plan->axes[axis].via->prove(&factor, plan_value(plan, cell, axis), &seen, evidence);
+        if (evidence->refusal)
             return axis;
     }
     return NOT_FOUND;
@@ -55,15 +57,15 @@ static bool has_enough_levels(const struct plan *plan, const bool *gone, size_t 
     return false;
 }
 
-bool proof_leaves_enough(const struct result *result, const size_t *cells, size_t count)
+bool proof_leaves_enough(const struct result *result, const struct cell_group *without)
 {
     const struct plan *plan = result->plan;
     OWNED_MEMORY bool *gone = xcalloc(plan->cell_count, sizeof(bool));
 
     for (size_t cell = 0; cell < plan->cell_count; cell++)
         gone[cell] = result->cells[cell].skipped;
-    for (size_t i = 0; i < count; i++)
-        gone[cells[i]] = true;
+    for (size_t i = 0; i < without->count; i++)
+        gone[without->cells[i]] = true;
     for (size_t axis = 0; axis < plan->axis_count; axis++)
         if (!has_enough_levels(plan, gone, axis))
             return false;
@@ -84,7 +86,7 @@ bool proof_skip(struct writer *writer, const struct site *site, size_t cell, siz
     if (!writer_add(writer, err, "skip", "{so so}", "cell", json_count(cell), "reason",
                     json_text(text)))
         return false;
-    if (proof_leaves_enough(writer->result, NULL, 0))
+    if (proof_leaves_enough(writer->result, &(struct cell_group){0}))
         return true;
     if (axis != NOT_FOUND) {
         struct factor factor = levels_factor(plan, axis);
@@ -96,11 +98,12 @@ bool proof_skip(struct writer *writer, const struct site *site, size_t cell, siz
     return false;
 }
 
-bool proof_skip_boot(struct writer *writer, const struct boot *boot, const char *reason,
-                     struct error *err)
+bool proof_skip_group(struct writer *writer, const struct site *site,
+                      const struct cell_group *group, size_t axis, const char *reason,
+                      struct error *err)
 {
-    for (size_t i = 0; i < boot->cell_count; i++)
-        if (!proof_skip(writer, NULL, boot->cells[i], NOT_FOUND, reason, err))
+    for (size_t i = 0; i < group->count; i++)
+        if (!proof_skip(writer, site, group->cells[i], axis, reason, err))
             return false;
     return true;
 }

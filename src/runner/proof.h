@@ -13,17 +13,18 @@ size_t proof_find_unreached(const struct plan *plan, size_t cell, struct readbac
 /* "pti=on cannot be reached: WHY", or with `axis` NOT_FOUND only the reason. */
 char *proof_describe_refusal(const struct plan *plan, size_t cell, size_t axis, const char *why);
 
-/* Whether every factor keeps two levels, and every parameter one, without these cells too. */
-bool proof_leaves_enough(const struct result *result, const size_t *cells, size_t count);
+/* Whether every factor keeps two levels, and every parameter one, without this group too. */
+bool proof_leaves_enough(const struct result *result, const struct cell_group *without);
 /*
- * Records that a cell cannot be reached. `axis` is at fault, unless it is NOT_FOUND, and then
+ * Records that these cells cannot be reached. `axis` is at fault, unless it is NOT_FOUND, and then
  * `site` may be NULL. Fails once a block is complete, and with ERROR_UNAVAILABLE when a factor has
  * fewer than two levels left.
  */
+bool proof_skip_group(struct writer *writer, const struct site *site,
+                      const struct cell_group *group, size_t axis, const char *reason,
+                      struct error *err);
+/* The same for one cell. */
 bool proof_skip(struct writer *writer, const struct site *site, size_t cell, size_t axis,
                 const char *reason, struct error *err);
-/* The same for all cells of a boot that failed. */
-bool proof_skip_boot(struct writer *writer, const struct boot *boot, const char *reason,
-                     struct error *err);
 /* Skips each cell that a switch refuses without trying. */
 bool proof_skip_refused(struct writer *writer, const struct site *site, struct error *err);

@@ -30,7 +30,7 @@ struct run {
     struct boots boots;
     struct visit visit;
     struct comparisons comparisons;
-    struct fingerprint fingerprint;
+    json_t *stamps; /* for fingerprint_record; NULL once that has been called */
     int64_t block_start_ns;
     double longest_round_s;
 };
@@ -40,7 +40,7 @@ static void run_clear(struct run *run)
     visit_clear(&run->visit);
     comparisons_clear(&run->comparisons);
     boots_clear(&run->boots);
-    fingerprint_clear(&run->fingerprint);
+    json_decref(run->stamps);
 }
 
 static struct run run_for(struct writer *writer, struct workspace *workspace,
@@ -77,19 +77,19 @@ static void show_progress(const struct run *run, const char *doing, const char *
 static bool take_sample(struct run *run, size_t cell, bool warmup, struct error *err)
 {
     for (size_t voided = 0;; voided++) {
-        if (!interrupt_check(err) || !knobs_keep(run->visit.knobs, err))
+        if (!interrupt_check(err) || !knobs_keep(&run->visit, err))
             return false;
         if (sampling_take(&run->visit, cell, warmup, err))
             return true;
-        if (!knobs_allow_retake(run->visit.knobs, voided, err))
+        if (!knobs_allow_retake(&run->visit, voided, err))
             return false;
     }
 }
 
-static bool run_round(struct run *run, const struct start *group, size_t round, struct error *err)
+static bool run_round(struct run *run, const struct cell_group *group, size_t round,
+                      struct error *err)
 {
-    OWNED_MEMORY size_t *cells =
-        order_of_cells(run->plan, run->result->blocks, round, group->cells, group->count);
+    OWNED_MEMORY size_t *cells = order_of_cells(run->plan, run->result->blocks, round, group);
     bool warmup = round == WARMUP_ROUND;
 
     for (size_t i = 0; i < group->count; i++) {
@@ -112,41 +112,40 @@ static size_t rounds_per_boot(const struct run *run)
     return (size_t)fmax(1, fmin(MOST_ROUNDS, SAMPLING_PER_BOOT_S / run->result->first_round_s));
 }
 
-static bool has_cell_to_run(const struct run *run, const size_t *cells, size_t count)
+static bool has_cell_to_run(const struct run *run, const struct cell_group *group)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!run->result->cells[cells[i]].skipped)
+    for (size_t i = 0; i < group->count; i++)
+        if (!run->result->cells[group->cells[i]].skipped)
             return true;
     return false;
 }
 
 /* Takes the samples of the next few blocks in one go, where they are short enough to gain. */
-static bool run_ahead(struct run *run, const struct boot *boot, struct error *err)
+static bool run_ahead(struct run *run, const struct cell_group *group, struct error *err)
 {
     const struct result *result = run->result;
     size_t cells[MOST_AHEAD];
     size_t count = 0;
 
-    if (run->visit.ahead.next < run->visit.ahead.count || !result->blocks || run->visit.knobs ||
+    if (run->visit.ahead.next < run->visit.ahead.count || !result->blocks || run->visit.knob_hold ||
         prepare_is_needed(run->plan) || run->plan->observe || run->plan->output == OUTPUT_INHERIT)
         return true;
 
     double blocks =
         fmin(AHEAD_S * (double)result->blocks / result->elapsed_s,
              (double)stats_blocks_to_go(&run->plan->rule, result->blocks, result->elapsed_s));
-    for (size_t next = 0; (double)next + 1 <= blocks && count + boot->cell_count <= MOST_AHEAD;
+    for (size_t next = 0; (double)next + 1 <= blocks && count + group->count <= MOST_AHEAD;
          next++) {
-        OWNED_MEMORY size_t *order =
-            order_of_cells(run->plan, result->blocks + next, 0, boot->cells, boot->cell_count);
+        OWNED_MEMORY size_t *order = order_of_cells(run->plan, result->blocks + next, 0, group);
 
-        for (size_t i = 0; i < boot->cell_count; i++)
+        for (size_t i = 0; i < group->count; i++)
             if (!result->cells[order[i]].skipped)
                 cells[count++] = order[i];
     }
     return count < 2 || sampling_run_ahead(&run->visit, cells, count, err);
 }
 
-static bool warm_up(struct run *run, const struct start *group, struct error *err)
+static bool warm_up(struct run *run, const struct cell_group *group, struct error *err)
 {
     const struct plan *plan = run->plan;
     /* A command's allocator is proved in a warm-up. */
@@ -158,7 +157,7 @@ static bool warm_up(struct run *run, const struct start *group, struct error *er
     return true;
 }
 
-static bool run_rounds(struct run *run, const struct start *group, struct error *err)
+static bool run_rounds(struct run *run, const struct cell_group *group, struct error *err)
 {
     for (size_t round = 0; round < rounds_per_boot(run); round++) {
         int64_t start_ns = interrupt_awake_ns();
@@ -170,49 +169,48 @@ static bool run_rounds(struct run *run, const struct start *group, struct error 
     return true;
 }
 
-static bool run_servers(struct run *run, const struct start *group, struct error *err)
+static bool run_servers(struct run *run, const struct cell_group *all, struct error *err)
 {
-    SCOPED(starts) starts = {0};
+    SCOPED(cell_groups) groups = order_of_servers(run->plan, run->result->blocks, all);
 
-    starts_list(run->plan, run->result->blocks, group->cells, group->count, &starts);
-    for (const struct start *start = starts.items; start < starts.items + starts.count; start++) {
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct cell_group *group = &groups.items[i];
         bool running = false;
 
-        if (!has_cell_to_run(run, start->cells, start->count))
+        if (!has_cell_to_run(run, group))
             continue;
         show_progress(run, "starting", "the server");
-        if (!server_start(&run->visit, start, &running, err))
+        if (!server_start(&run->visit, group, &running, err))
             return false;
-        if (running && !(warm_up(run, start, err) && run_rounds(run, start, err) &&
+        if (running && !(warm_up(run, group, err) && run_rounds(run, group, err) &&
                          server_stop(&run->visit, err)))
             return false;
     }
     return true;
 }
 
-static bool run_setting(struct run *run, const struct boot *boot, const struct start *group,
-                        bool is_fresh, struct error *err)
+static bool run_setting(struct run *run, const struct cell_group *group, bool is_fresh,
+                        struct error *err)
 {
     if (run->plan->service.script)
         return run_servers(run, group, err);
     return (!is_fresh || warm_up(run, group, err)) &&
-           (plan_boots(run->plan) || run_ahead(run, boot, err)) && run_rounds(run, group, err);
+           (plan_boots(run->plan) || run_ahead(run, group, err)) && run_rounds(run, group, err);
 }
 
 static bool run_settings(struct run *run, const struct boot *boot, bool is_fresh, struct error *err)
 {
-    const struct start all = {boot->cells, boot->cell_count};
-    SCOPED(starts) groups = {0};
+    if (!run->visit.knob_hold)
+        return run_setting(run, &boot->group, is_fresh, err);
 
-    if (!run->visit.knobs)
-        return run_setting(run, boot, &all, is_fresh, err);
-    knobs_list_settings(run->plan, run->result->blocks, &all, &groups);
-    for (const struct start *group = groups.items; group < groups.items + groups.count; group++) {
-        if (has_cell_to_run(run, group->cells, group->count) &&
-            !knobs_enter(run->visit.knobs, group, err))
+    SCOPED(cell_groups)
+    groups = order_of_knob_settings(run->plan, run->result->blocks, &boot->group);
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct cell_group *group = &groups.items[i];
+
+        if (has_cell_to_run(run, group) && !knobs_enter(&run->visit, group, err))
             return false;
-        if (has_cell_to_run(run, group->cells, group->count) &&
-            !run_setting(run, boot, group, is_fresh, err))
+        if (has_cell_to_run(run, group) && !run_setting(run, group, is_fresh, err))
             return false;
     }
     return true;
@@ -237,7 +235,9 @@ static bool run_boot(struct run *run, const struct boot *boot, struct error *err
 
 static bool close_block(struct run *run, struct open_block block, struct error *err)
 {
-    return fingerprint_record(&run->fingerprint, run->writer, err) &&
+    OWNED_JSON json_t *stamps = TAKE(run->stamps);
+
+    return (!stamps || fingerprint_record(stamps, run->writer, err)) &&
            writer_add(run->writer, err, "block", "{so sf so*}", "block",
                       json_count(run->result->blocks), "seconds", block.seconds, "round_s",
                       run->result->blocks ? NULL : json_real(block.round_s));
@@ -252,7 +252,7 @@ static bool run_block(struct run *run, struct error *err)
     for (size_t i = 0; i < run->boots.count; i++) {
         const struct boot *boot = &run->boots.items[order[i]];
 
-        if (has_cell_to_run(run, boot->cells, boot->cell_count) && !run_boot(run, boot, err))
+        if (has_cell_to_run(run, &boot->group) && !run_boot(run, boot, err))
             return false;
     }
     return close_block(run,
@@ -308,7 +308,7 @@ static bool run_blocks(struct writer *writer, struct workspace *workspace, const
     enum stop stop = STOP_NOT_YET;
 
     if (writer->path)
-        run.fingerprint = fingerprint_begin(run.plan);
+        run.stamps = fingerprint_stamps(run.plan);
     progress->update("preparing", NAN, false);
 
     bool done = visit_open(&run.visit, ops, progress, err) && knobs_open(&run.visit, err);
@@ -321,9 +321,9 @@ static bool run_blocks(struct writer *writer, struct workspace *workspace, const
     return knobs_close(&run.visit, done && writer_add_end(writer, stop, err), err);
 }
 
-static bool awaits_samples(const struct result *result, const struct boot *boot)
+static bool awaits_samples(const struct result *result, const struct cell_group *group)
 {
-    for (const size_t *cell = boot->cells; cell < boot->cells + boot->cell_count; cell++)
+    for (const size_t *cell = group->cells; cell < group->cells + group->count; cell++)
         if (!result->cells[*cell].skipped && !result->cells[*cell].open_samples)
             return true;
     return false;
@@ -340,7 +340,7 @@ bool runner_next_boot(struct writer *writer, struct open_block *block, size_t *b
 
         for (size_t i = 0; i < run.boots.count; i++) {
             *boot = order[i];
-            if (awaits_samples(run.result, &run.boots.items[*boot]))
+            if (awaits_samples(run.result, &run.boots.items[*boot].group))
                 return true;
         }
         if (!close_block(&run, *block, err))
@@ -363,12 +363,12 @@ bool runner_sample_boot(struct writer *writer, struct workspace *workspace,
     /* Nobody is there to give --force, so a program that changes between boots gets the warning. */
     writer->accepts_changes = true;
     if (chdir(run.plan->folder ?: "/") == 0)
-        run.fingerprint = fingerprint_begin(run.plan);
+        run.stamps = fingerprint_stamps(run.plan);
     run.block_start_ns = interrupt_awake_ns();
 
     bool done = visit_open(&run.visit, &reboot_venue, progress, err) &&
                 knobs_open(&run.visit, err) && run_boot(&run, &run.boots.items[boot], err) &&
-                fingerprint_record(&run.fingerprint, writer, err);
+                (!run.stamps || fingerprint_record(run.stamps, writer, err));
     block->seconds += interrupt_awake_seconds_since(run.block_start_ns);
     block->round_s = fmax(block->round_s, run.longest_round_s);
     return knobs_close(&run.visit, done, err);
@@ -383,8 +383,7 @@ bool runner_start(struct writer *writer, const struct site *site, struct error *
            writer_warn_all(writer, &warnings, err) && proof_skip_refused(writer, site, err);
 }
 
-/* A signal to all processes, as from systemctl stop, may end the workload before it arrives here.
- */
+/* A signal to all processes, as from systemctl stop, may end the workload before spectax has it. */
 static void notice_shared_signal(struct error *err)
 {
     struct error interruption = {0};

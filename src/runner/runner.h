@@ -23,8 +23,7 @@ struct open_block {
 };
 
 bool runner_start(struct writer *writer, const struct site *site, struct error *err);
-/* Closes a block that is full. `boot` is a place in boots_list, or NOT_FOUND once the run has
- * ended. */
+/* Closes a block that is full. `boot` is an index into boots_list, or NOT_FOUND at the end. */
 bool runner_next_boot(struct writer *writer, struct open_block *block, size_t *boot,
                       struct error *err);
 /* Proves and samples the boot's cells on this machine, which has been booted for them. */

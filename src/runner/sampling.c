@@ -31,8 +31,7 @@ static bool run(struct visit *visit, size_t cell, const struct job *job, struct 
     struct ahead *ahead = &visit->ahead;
 
     if (ahead->next == ahead->count)
-        return prepare_sample(visit, cell, job, err) &&
-               visit->ops->run(visit->venue, job, 1, outcome, err);
+        return prepare_sample(visit, cell, job, err) && visit_run(visit, job, outcome, err);
     if (ahead->cells[ahead->next] != cell)
         return fail(err, ERROR_FAILED,
                     "internal error: a batched sample belongs to another configuration");
@@ -58,7 +57,7 @@ static bool record_evidence(struct visit *visit, size_t cell, const struct outco
     if (visit->evidence_written[cell] && (!evidence.doubt || result->cells[cell].doubted))
         return true;
     visit->evidence_written[cell] = true;
-    knobs_add_evidence(visit->knobs, evidence.facts);
+    knobs_add_evidence(visit, evidence.facts);
     return writer_add(visit->writer, err, "evidence", "{so so sb sO}", "block",
                       json_count(result->blocks), "cell", json_count(cell), "verified",
                       !evidence.doubt, "evidence", evidence.facts) &&
@@ -91,7 +90,7 @@ static bool warn_of_cpu_split(struct visit *visit, const struct outcome *outcome
 static bool warn_of_conditions(struct visit *visit, const struct outcome *outcome,
                                struct error *err)
 {
-    int64_t share_ns = visit->ops->share_wait_ns(visit->venue, outcome);
+    int64_t share_ns = outcome->facts.share_wait_ns;
 
     if (visit->plan->service.script && !warn_of_cpu_split(visit, outcome, err))
         return false;
@@ -122,10 +121,10 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
     job.how.watch_tree = warmup && (job_sets_speculation(&job) || job.how.find_allocators ||
                                     visit->plan->service.script);
 
-    if (!run(visit, cell, &job, &outcome, err) || !failure_check_server(&outcome, err) ||
-        !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status, err))
-        return false;
-    if (!knobs_have_held(visit->knobs, err))
+    if (!run(visit, cell, &job, &outcome, err) ||
+        !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status,
+                       err) ||
+        !knobs_have_held(visit, err))
         return false;
 
     size_t axis =
@@ -134,7 +133,7 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
                                    &at_start)
             : NOT_FOUND;
     if (axis != NOT_FOUND)
-        return visit_skip(visit, cell, axis, at_start.refusal, err);
+        return proof_skip(visit->writer, visit->site, cell, axis, at_start.refusal, err);
     if (!record_evidence(visit, cell, &outcome, err) ||
         !values_read(visit, cell, &outcome, values, steps, err))
         return false;

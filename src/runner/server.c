@@ -26,20 +26,6 @@ static double timeout_s(const struct plan *plan, double usual_s)
     return plan->timeout_s > 0 ? fmin(plan->timeout_s, usual_s) : usual_s;
 }
 
-static void show_log(const struct outcome *outcome, struct error *err)
-{
-    error_add_output(err, outcome->service_log.data, outcome->service_log.length);
-}
-
-static bool run_job(struct visit *visit, const struct job *job, struct outcome *outcome,
-                    struct error *err)
-{
-    outcome_clear(outcome);
-    *outcome = (struct outcome){0};
-    return visit->ops->run(visit->venue, job, 1, outcome, err) &&
-           failure_check_server(outcome, err);
-}
-
 static bool look(struct visit *visit, double pause_s, int64_t port, struct outcome *outcome,
                  struct error *err)
 {
@@ -49,7 +35,7 @@ static bool look(struct visit *visit, double pause_s, int64_t port, struct outco
                 .port = port},
     };
 
-    return interrupt_check(err) && run_job(visit, &job, outcome, err);
+    return interrupt_check(err) && visit_run(visit, &job, outcome, err);
 }
 
 static bool check_ready(struct visit *visit, size_t cell, double left_s, struct outcome *outcome,
@@ -58,7 +44,7 @@ static bool check_ready(struct visit *visit, size_t cell, double left_s, struct 
     SCOPED(job) job = {.how.timeout_ns = (int64_t)(fmax(left_s, 1) * NS_PER_S)};
 
     jobs_make_hook(visit->plan, cell, visit->plan->service.ready, &job);
-    if (!run_job(visit, &job, outcome, err))
+    if (!visit_run(visit, &job, outcome, err))
         return false;
     *ready = failure_check(&job, outcome, NULL, &(struct error){0});
     return true;
@@ -91,7 +77,7 @@ static bool await_ready(struct visit *visit, size_t cell, struct error *err)
     }
     if (ready)
         return true;
-    show_log(&outcome, err);
+    error_add_output(err, outcome.service_log.data, outcome.service_log.length);
     metrics_show_output(&outcome, err);
     error_hint(err, "if it only needs longer, raise --service-timeout");
     return fail(err, ERROR_FAILED, "the server was not ready after %g s: %s", limit_s,
@@ -106,33 +92,28 @@ static bool launch_server(struct visit *visit, size_t cell, struct outcome *outc
     if (!workspace_renew_port(visit->workspace, err) || !prepare_write_files(visit, cell, err))
         return false;
     jobs_make_service(visit->plan, cell, &job);
-    return run_job(visit, &job, outcome, err) && failure_check(&job, outcome, NULL, err) &&
+    return visit_run(visit, &job, outcome, err) && failure_check(&job, outcome, NULL, err) &&
            await_ready(visit, cell, err) &&
-           run_job(visit, &(struct job){.how = {.kind = JOB_SERVICE_LOOK, .watch_tree = true}},
-                   outcome, err);
+           visit_run(visit, &(struct job){.how = {.kind = JOB_SERVICE_LOOK, .watch_tree = true}},
+                     outcome, err);
 }
 
-bool server_start(struct visit *visit, const struct start *start, bool *running, struct error *err)
+bool server_start(struct visit *visit, const struct cell_group *group, bool *running,
+                  struct error *err)
 {
-    size_t cell = start->cells[0];
+    size_t cell = group->cells[0];
     SCOPED(evidence) evidence = {0};
     SCOPED(outcome) outcome = {0};
 
-    *running = false;
     if (!launch_server(visit, cell, &outcome, err))
         return failure_in_cell(visit->plan, cell, err);
 
     size_t axis = proof_find_unreached(visit->plan, cell,
                                        visit_readback(visit, STAGE_START, &outcome), &evidence);
     *running = axis == NOT_FOUND;
-    if (*running)
-        return true;
-    if (!server_stop(visit, err))
-        return false;
-    for (size_t i = 0; i < start->count; i++)
-        if (!visit_skip(visit, start->cells[i], axis, evidence.refusal, err))
-            return false;
-    return true;
+    return *running ||
+           (server_stop(visit, err) &&
+            proof_skip_group(visit->writer, visit->site, group, axis, evidence.refusal, err));
 }
 
 bool server_stop(struct visit *visit, struct error *err)
@@ -143,12 +124,12 @@ bool server_stop(struct visit *visit, struct error *err)
 
     do {
         if (!interrupt_check(err) ||
-            !run_job(visit, &(struct job){.how.kind = JOB_SERVICE_STOP}, &outcome, err))
+            !visit_run(visit, &(struct job){.how.kind = JOB_SERVICE_STOP}, &outcome, err))
             return false;
         if (outcome.service.state == SERVICE_NONE)
             return true;
     } while (interrupt_awake_seconds_since(start_ns) < limit_s);
-    show_log(&outcome, err);
+    error_add_output(err, outcome.service_log.data, outcome.service_log.length);
     error_hint(err, "it must end on SIGTERM; if it only needs longer, raise --service-timeout");
     return fail(err, ERROR_FAILED, "the server ignored SIGTERM for %g s, and was killed", limit_s);
 }

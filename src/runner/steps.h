@@ -1,7 +1,6 @@
 /* The steps that take a sample during a visit. Each group is a file of its own. */
 #pragma once
 
-#include "plan/order.h"
 #include "runner/visit.h"
 
 /* What is done in the venue before a sample, outside its time. */
@@ -14,8 +13,9 @@ bool prepare_sample(struct visit *visit, size_t cell, const struct job *sample, 
 
 /* A server's life in a venue: started under a cell's levels, proved, and stopped. */
 
-/* Where the levels are not reached, the start's cells are skipped and no server is left. */
-bool server_start(struct visit *visit, const struct start *start, bool *running, struct error *err);
+/* Where the levels are not reached, the group's cells are skipped and no server is left. */
+bool server_start(struct visit *visit, const struct cell_group *group, bool *running,
+                  struct error *err);
 /* After a failure it need not be called: leaving the venue ends the server. */
 bool server_stop(struct visit *visit, struct error *err);
 

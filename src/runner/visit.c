@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "plan/cells.h"
+#include "runner/failure.h"
 #include "system/kernel_log.h"
 
 #define CONSOLE_LINES 3
@@ -13,7 +14,7 @@
 bool visit_open(struct visit *visit, const struct venue_ops *ops, const struct progress *progress,
                 struct error *err)
 {
-    const struct plan *plan = &visit->workspace->plan;
+    const struct plan *plan = visit->workspace->plan;
 
     visit->plan = plan;
     visit->ops = ops;
@@ -41,10 +42,13 @@ struct readback visit_readback(const struct visit *visit, enum proof_stage stage
     };
 }
 
-bool visit_skip(struct visit *visit, size_t cell, size_t axis, const char *reason,
-                struct error *err)
+bool visit_run(struct visit *visit, const struct job *job, struct outcome *outcome,
+               struct error *err)
 {
-    return proof_skip(visit->writer, visit->site, cell, axis, reason, err);
+    outcome_clear(outcome);
+    *outcome = (struct outcome){0};
+    return visit->ops->run(visit->venue, job, 1, outcome, err) &&
+           failure_check_server(outcome, err);
 }
 
 static bool probe(struct visit *visit, size_t cell, const struct snapshot *snapshot,
@@ -55,14 +59,13 @@ static bool probe(struct visit *visit, size_t cell, const struct snapshot *snaps
     SCOPED(evidence) evidence = {0};
     struct readback seen = visit_readback(visit, STAGE_BOOT, &outcome);
 
-    if (jobs_make_probe(visit->plan, cell, &job) &&
-        !visit->ops->run(visit->venue, &job, 1, &outcome, err))
+    if (jobs_make_probe(visit->plan, cell, &job) && !visit_run(visit, &job, &outcome, err))
         return false;
     seen.snapshot = snapshot;
 
     size_t axis = proof_find_unreached(visit->plan, cell, seen, &evidence);
     if (axis != NOT_FOUND)
-        return visit_skip(visit, cell, axis, evidence.refusal, err);
+        return proof_skip(visit->writer, visit->site, cell, axis, evidence.refusal, err);
     return !evidence.note || writer_warn(visit->writer, err, "boot-note", "%s", evidence.note);
 }
 
@@ -85,7 +88,7 @@ static bool skip_idle_mechanisms(struct visit *visit, size_t all_on, struct erro
 
         OWNED_MEMORY char *reason =
             xformat("%s is not on by default (all-on), so there is nothing to turn off", mechanism);
-        if (!visit_skip(visit, cell, axis, reason, err))
+        if (!proof_skip(visit->writer, visit->site, cell, axis, reason, err))
             return false;
     }
     return true;
@@ -116,10 +119,10 @@ static bool skip_failed_boot(struct visit *visit, const struct boot *boot, struc
         return false;
     visit->ops->leave(visit->venue);
     /* With no skip on record, a resume can try the boot again. */
-    if (!proof_leaves_enough(result, boot->cells, boot->cell_count))
+    if (!proof_leaves_enough(result, &boot->group))
         return false;
 
-    bool skipped = proof_skip_boot(visit->writer, boot, reason, &later);
+    bool skipped = proof_skip_group(visit->writer, NULL, &boot->group, NOT_FOUND, reason, &later);
     *err = later;
     return skipped;
 }
@@ -138,7 +141,7 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
     int64_t start_ns = clock_now_ns();
     bool booted = !visit->ops->boot || visit->ops->boot(visit->venue, boot, err);
 
-    if (!booted || !visit->ops->enter(visit->venue, boot->words, &snapshot, err)) {
+    if (!booted || !visit->ops->enter(visit->venue, &snapshot, err)) {
         if (*name)
             error_prefix(err, "booting with %s", name);
         return booted ? visit_skip_dead_boot(visit, boot, err) : skip_failed_boot(visit, boot, err);
@@ -153,7 +156,8 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
                     json_text(boot_words_on(boot, catalog_arch(visit->machine.arch))), "seconds",
                     clock_seconds_since(start_ns)))
         return false;
-    for (const size_t *cell = boot->cells; cell < boot->cells + boot->cell_count; cell++)
+    for (const size_t *cell = boot->group.cells; cell < boot->group.cells + boot->group.count;
+         cell++)
         if (!result->cells[*cell].skipped &&
             !(probe(visit, *cell, &snapshot, err) && skip_idle_mechanisms(visit, *cell, err)))
             return visit_skip_dead_boot(visit, boot, err);
@@ -185,5 +189,5 @@ void visit_clear(struct visit *visit)
         pattern_free(visit->patterns[i]);
     free(visit->evidence_written);
     json_decref(visit->knob_values);
-    *visit = (struct visit){0};
+    free(visit->voided_by);
 }

@@ -31,14 +31,15 @@ struct visit {
     struct pattern *patterns[PLAN_MOST_METRICS];
     struct ahead ahead;
     bool entered;
-    struct machine machine; /* the one that was entered */
-    bool *evidence_written; /* for each cell, during this stay */
-    json_t *knob_values;    /* by name, as they were read back when they were last set */
-    struct knobs *knobs;    /* borrowed; NULL where none are held */
+    struct machine machine;      /* the one that was entered */
+    bool *evidence_written;      /* for each cell, during this stay */
+    struct knob_hold *knob_hold; /* NULL where the run changes no knobs */
+    struct knob_request knob_request;
+    json_t *knob_values; /* by name, as they were read back when they were last set */
+    char *voided_by;     /* how a knob changed during the last sample, or NULL */
 };
 
-/* Opens the venue. Fill in the writer, the workspace and the site first, and call visit_clear
- * whatever it returns. */
+/* Fill in the writer, the workspace and the site first. Call visit_clear even if it fails. */
 bool visit_open(struct visit *visit, const struct venue_ops *ops, const struct progress *progress,
                 struct error *err);
 /*
@@ -49,9 +50,9 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
 /* What the visit can show a switch, with the outcome of a job. */
 struct readback visit_readback(const struct visit *visit, enum proof_stage stage,
                                const struct outcome *outcome);
-/* As proof_skip. */
-bool visit_skip(struct visit *visit, size_t cell, size_t axis, const char *reason,
-                struct error *err);
+/* Runs one job, whose outcome replaces the last. Fails if the venue does, or the server ends. */
+bool visit_run(struct visit *visit, const struct job *job, struct outcome *outcome,
+               struct error *err);
 /* After a failure in a boot: if its kernel has died, its cells are skipped like a failed boot's. */
 bool visit_skip_dead_boot(struct visit *visit, const struct boot *boot, struct error *err);
 void visit_leave(struct visit *visit);

@@ -22,49 +22,29 @@
 /* A Unix socket's whole path may have 107 bytes. */
 #define LONGEST_PARENT 64
 
-static void define(struct workspace *workspace, char *name, char *value)
+static void define_dir(struct workspace *workspace, const char *dir)
 {
-    if (value)
-        workspace->constants[workspace->plan.constant_count++] =
-            (struct constant){name, value, NULL};
+    workspace->dir = plan_set_constant(workspace->plan, "dir", dir)->value;
+    if (plan_venue(workspace->plan)->is_isolated)
+        strlist_add(&workspace->plan->guest.stages, dir);
 }
 
-static void update_plan(struct workspace *workspace)
+void workspace_init(struct workspace *workspace, const struct plan *plan, const char *dir,
+                    const char *port)
 {
-    static char dir[] = "dir";
-    static char port[] = "port";
-    const struct plan *stored = workspace->stored;
-    struct strlist *stages = &workspace->plan.guest.stages;
+    OWNED_JSON json_t *stored = plan_to_json(plan);
 
-    workspace->plan = *stored;
-    workspace->plan.constants = workspace->constants;
-    workspace->plan.constant_count = 0;
-    /* First, so that the port replaces a constant of that name. */
-    define(workspace, port, workspace->port);
-    define(workspace, dir, workspace->dir);
-    for (size_t i = 0; i < stored->constant_count; i++)
-        if (!workspace->port || !text_equal(stored->constants[i].name, port))
-            define(workspace, stored->constants[i].name, stored->constants[i].value);
-    if (!workspace->dir || !plan_venue(stored)->is_isolated)
-        return;
-    for (size_t i = 0; i < stages->count; i++)
-        workspace->stages[i] = stages->items[i];
-    workspace->stages[stages->count++] = workspace->dir;
-    stages->items = workspace->stages;
-}
-
-void workspace_init(struct workspace *workspace, const struct plan *plan, char *dir, char *port)
-{
-    *workspace = (struct workspace){.stored = plan};
-    workspace->dir = dir;
-    workspace->port = port;
-    update_plan(workspace);
+    /* This cannot fail, because a result's plan has come from JSON before. */
+    *workspace = (struct workspace){.plan = plan_from_json(stored, &(struct error){0})};
+    if (port)
+        workspace->port = plan_set_constant(workspace->plan, "port", port)->value;
+    if (dir)
+        define_dir(workspace, dir);
 }
 
 void workspace_clear(struct workspace *workspace)
 {
-    memory_replace(&workspace->dir, NULL);
-    memory_replace(&workspace->port, NULL);
+    plan_free(workspace->plan);
 }
 
 static bool choose_port(struct workspace *workspace, struct error *err)
@@ -78,8 +58,9 @@ static bool choose_port(struct workspace *workspace, struct error *err)
 
         if (bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
             continue;
-        memory_replace(&workspace->port, xformat("%u", port));
-        update_plan(workspace);
+
+        OWNED_MEMORY char *number = xformat("%u", port);
+        workspace->port = plan_set_constant(workspace->plan, "port", number)->value;
         return true;
     }
     return fail(err, ERROR_FAILED, "found no free port for {port}: %s", strerror(errno));
@@ -171,19 +152,21 @@ static char *make_folder(const struct plan *plan, const struct progress *progres
 
 bool workspace_open(struct workspace *workspace, const struct progress *progress, struct error *err)
 {
-    const struct plan *plan = workspace->stored;
+    const struct plan *plan = workspace->plan;
 
     if (expand_users(plan, "port") && !choose_port(workspace, err))
         return false;
     if (!expand_users(plan, "dir") || plan_constant(plan, "dir"))
         return true;
-    workspace->dir = make_folder(plan, progress, err);
-    update_plan(workspace);
-    return workspace->dir != NULL;
+
+    OWNED_MEMORY char *dir = make_folder(plan, progress, err);
+    if (dir)
+        define_dir(workspace, dir);
+    return dir != NULL;
 }
 
 bool workspace_renew_port(struct workspace *workspace, struct error *err)
 {
-    return !workspace->port || expand_users(workspace->stored, "port") & USED_AT_ENDS ||
+    return !workspace->port || expand_users(workspace->plan, "port") & USED_AT_ENDS ||
            choose_port(workspace, err);
 }

@@ -4,19 +4,16 @@
 #include "base/progress.h"
 #include "plan/plan.h"
 
-/* It points into itself and into the stored plan, so it cannot be copied or outlive that plan. */
 struct workspace {
-    /* The stored plan, which never changes, as the run sees it: with {dir} and {port} defined. */
-    struct plan plan;
-    const struct plan *stored;
-    char *dir; /* NULL unless spectax made it */
-    char *port;
-    struct constant constants[PLAN_MOST_CONSTANTS + 2];
-    char *stages[PLAN_MOST_STAGES + 2];
+    /* A copy of the stored plan, which never changes, with {dir} and {port} defined. */
+    struct plan *plan;
+    const char *dir; /* NULL unless spectax made it */
+    const char *port;
 };
 
-/* Takes over `dir` and `port`, which are those of an earlier boot, or NULL. */
-void workspace_init(struct workspace *workspace, const struct plan *plan, char *dir, char *port);
+/* `dir` and `port` are those of an earlier boot, or NULL. */
+void workspace_init(struct workspace *workspace, const struct plan *plan, const char *dir,
+                    const char *port);
 /*
  * Makes what the plan uses. A {dir} that the user gave is used as it is. One that spectax makes is
  * held as base/scratch.h says, and a guest gets it as a disk.

@@ -88,8 +88,7 @@ static void boot_ask(const struct factor *factor, const char *name, struct setti
         OWNED_MEMORY char *word = catalog_mitigations_word(&options);
 
         ask_on_both(settings, word);
-        /* Some kernels let no_guest_host turn BHI off for processes too, which was not asked for.
-         */
+        /* Some kernels let no_guest_host turn BHI off for processes too, unasked. */
         if ((options.dropped_vectors & TO_KERNEL) == GUEST_HOST)
             boot_line_add(&settings->x86, "spectre_bhi=on", false);
     }
@@ -105,7 +104,6 @@ static void boot_hint(const struct factor *factor, const struct site *site, stru
 }
 
 const struct switch_ops boot_switch = {
-    .name = "boot",
     .scope = SCOPE_BOOT,
     .offer = boot_offer,
     .ask = boot_ask,

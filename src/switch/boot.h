@@ -10,5 +10,5 @@ char *boot_refusal_by_machine(const struct factor *factor, const struct level *l
                               const struct machine *machine);
 /* The machine's state, as a result file's evidence holds it. */
 json_t *boot_evidence(const struct machine *machine);
-bool boot_prove(const struct factor *factor, const char *level, const struct readback *readback,
-                struct evidence *evidence);
+char *boot_prove(const struct factor *factor, const char *level, const struct readback *readback,
+                 struct evidence *evidence);

@@ -122,8 +122,7 @@ static char *check_state(const struct factor *factor, const char *name,
     return xformat("booted with '%s', %s. It needs %s", machine->boot_words, why, factor->needs);
 }
 
-/* A kernel before 6.17 rejects the value and stays on auto, with nothing to show for it in sysfs.
- */
+/* A kernel before 6.17 rejects the value and stays on auto, and sysfs does not show that. */
 static char *check_vectors(unsigned dropped, const struct snapshot *snapshot)
 {
     OWNED_MEMORY char *enabled = kernel_log_after(snapshot, VECTORS_LINE, "\n");
@@ -191,16 +190,14 @@ static char *note_on(const struct factor *factor, const char *level,
                    factor->emulated_void);
 }
 
-bool boot_prove(const struct factor *factor, const char *level, const struct readback *readback,
-                struct evidence *evidence)
+char *boot_prove(const struct factor *factor, const char *level, const struct readback *readback,
+                 struct evidence *evidence)
 {
-    if (readback->snapshot)
-        evidence->refusal = check_words(factor, level, readback->snapshot);
-    if (!evidence->refusal)
-        evidence->refusal = check_state(factor, level, readback);
-    if (readback->snapshot && !evidence->note)
+    if (!readback->snapshot)
+        return check_state(factor, level, readback);
+    if (!evidence->note)
         evidence->note = note_on(factor, level, readback);
-    return !evidence->refusal;
+    return check_words(factor, level, readback->snapshot) ?: check_state(factor, level, readback);
 }
 
 json_t *boot_evidence(const struct machine *machine)

@@ -23,21 +23,20 @@ static bool knob_offer(const struct factor *factor, const char *level, const str
 
 static void knob_ask(const struct factor *factor, const char *level, struct settings *settings)
 {
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the array holds pointers */
-    *APPEND(settings->knobs, settings->knob_count) = knob_setting_for(factor->name, level);
+    settings->knobs.settings[settings->knobs.count++] = knob_setting_for(factor->name, level);
 }
 
-static bool knob_prove(const struct factor *factor, const char *level,
-                       const struct readback *readback, struct evidence *evidence)
+static char *knob_prove(const struct factor *factor, const char *level,
+                        const struct readback *readback, struct evidence *evidence)
 {
     const struct knob_setting *setting = knob_setting_for(factor->name, level);
 
+    (void)evidence;
     /* Knobs are set within a boot, after its other levels are proved. */
     if (readback->stage == STAGE_BOOT ||
         text_equal(json_text_at(readback->knobs, setting->knob, ""), setting->value))
-        return true;
-    evidence->refusal = xformat("%s does not read %s", setting->knob, setting->value);
-    return false;
+        return NULL;
+    return xformat("%s does not read %s", setting->knob, setting->value);
 }
 
 static void knob_hint(const struct factor *factor, const struct site *site, struct error *err)
@@ -48,7 +47,6 @@ static void knob_hint(const struct factor *factor, const struct site *site, stru
 }
 
 const struct switch_ops knob_switch = {
-    .name = "knob",
     .scope = SCOPE_MACHINE,
     .offer = knob_offer,
     .ask = knob_ask,

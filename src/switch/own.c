@@ -19,13 +19,13 @@ static void own_ask(const struct factor *factor, const char *level, struct setti
     (void)settings;
 }
 
-static bool own_prove(const struct factor *factor, const char *level,
-                      const struct readback *readback, struct evidence *evidence)
+static char *own_prove(const struct factor *factor, const char *level,
+                       const struct readback *readback, struct evidence *evidence)
 {
     (void)readback;
     json_object_set_new(json_object_get(evidence->facts, "substituted"), factor->name,
                         json_text(level));
-    return true;
+    return NULL;
 }
 
 static void own_hint(const struct factor *factor, const struct site *site, struct error *err)
@@ -36,7 +36,6 @@ static void own_hint(const struct factor *factor, const struct site *site, struc
 }
 
 const struct switch_ops own_switch = {
-    .name = "own",
     .scope = SCOPE_TEXT,
     .offer = own_offer,
     .ask = own_ask,

@@ -138,32 +138,31 @@ static json_t *providers_to_json(const struct outcome *outcome)
     return providers;
 }
 
-static bool preload_prove(const struct factor *factor, const char *level,
-                          const struct readback *readback, struct evidence *evidence)
+static char *preload_prove(const struct factor *factor, const char *level,
+                           const struct readback *readback, struct evidence *evidence)
 {
     const struct outcome *outcome = readback->outcome;
+    bool at_start = readback->stage == STAGE_START;
     struct error err = {0};
 
     /* Memory maps are read only when the processes start, as reading them spoils the timing. */
-    if (!outcome->allocators.count) {
-        if (readback->stage == STAGE_START)
-            evidence->refusal = xstrdup("no memory map could be read to prove it");
-        return !evidence->refusal;
-    }
+    if (!outcome->allocators.count)
+        return at_start ? xstrdup("no memory map could be read to prove it") : NULL;
 
     OWNED_MEMORY char *library = library_of(level, &err);
     if (!library)
-        evidence->refusal = xstrdup(err.message);
-    else if (readback->stage == STAGE_START)
-        evidence->refusal = first_problem(outcome, library, readback->has_server ? SIZE_MAX : 1);
-    if (!library || evidence->refusal)
-        return false;
+        return xstrdup(err.message);
+
+    size_t must_match = readback->has_server ? SIZE_MAX : 1;
+    char *refusal = at_start ? first_problem(outcome, library, must_match) : NULL;
+    if (refusal)
+        return refusal;
 
     OWNED_MEMORY char *exception = first_problem(outcome, library, SIZE_MAX);
     if (exception && !evidence->doubt)
         evidence->doubt = xformat("not every process uses the chosen allocator: %s", exception);
     json_object_set_new(evidence->facts, factor->name, providers_to_json(outcome));
-    return true;
+    return NULL;
 }
 
 static void preload_hint(const struct factor *factor, const struct site *site, struct error *err)
@@ -175,7 +174,6 @@ static void preload_hint(const struct factor *factor, const struct site *site, s
 }
 
 const struct switch_ops preload_switch = {
-    .name = "preload",
     .scope = SCOPE_PROCESS,
     .offer = preload_offer,
     .ask = preload_ask,

@@ -25,30 +25,24 @@ static void procctl_ask(const struct factor *factor, const char *level, struct s
     settings->pti = pti_of(factor, level);
 }
 
-static char *explain_state(enum pti wanted, int64_t state)
+static char *procctl_prove(const struct factor *factor, const char *level,
+                           const struct readback *readback, struct evidence *evidence)
 {
+    int64_t state = readback->outcome->facts.pti;
+    enum pti wanted = pti_of(factor, level);
+
+    if (readback->stage == STAGE_START)
+        return NULL;
     if (state == -EPERM)
         return xstrdup("only root may switch PTI for a process");
     if (state < 0)
         return xformat("the kernel refuses procctl (%s)", strerror((int)-state));
-    return xstrdup(wanted == PTI_ON ? "the kernel booted without PTI, so no process can have it"
-                                    : "the kernel ignored procctl");
-}
-
-static bool procctl_prove(const struct factor *factor, const char *level,
-                          const struct readback *readback, struct evidence *evidence)
-{
-    int64_t state = readback->outcome->facts.pti;
-
-    if (readback->stage == STAGE_START)
-        return true;
-    if (state != pti_of(factor, level)) {
-        evidence->refusal = explain_state(pti_of(factor, level), state);
-        return false;
-    }
+    if (state != wanted)
+        return xstrdup(wanted == PTI_ON ? "the kernel booted without PTI, so no process can have it"
+                                        : "the kernel ignored procctl");
     json_object_set_new(evidence->facts, factor->name,
                         json_pack("{ss}", "procctl", state == PTI_ON ? "on" : "off"));
-    return true;
+    return NULL;
 }
 
 static void procctl_hint(const struct factor *factor, const struct site *site, struct error *err)
@@ -59,7 +53,6 @@ static void procctl_hint(const struct factor *factor, const struct site *site, s
 }
 
 const struct switch_ops procctl_switch = {
-    .name = "procctl",
     .scope = SCOPE_PROCESS,
     .offer = procctl_offer,
     .ask = procctl_ask,

@@ -51,7 +51,6 @@ void settings_clear(struct settings *settings)
     boot_line_clear(&settings->x86);
     boot_line_clear(&settings->arm64);
     free(settings->preload);
-    free(settings->knobs);
 }
 
 void evidence_clear(struct evidence *evidence)

@@ -7,7 +7,7 @@
 
 #include "catalog/boot_words.h"
 #include "catalog/factors.h"
-#include "catalog/knob_switches.h"
+#include "knob/request.h"
 #include "system/site.h"
 
 /* What a change of level disturbs. Within a block, wider scopes change less often. */
@@ -21,8 +21,7 @@ enum scope {
 /* From the nearest miss to the furthest. */
 enum refusal_code {
     REFUSAL_NONE,
-    REFUSAL_UNREACHABLE,  /* the switch applies, but the CPU, kernel or packages rule the level out
-                           */
+    REFUSAL_UNREACHABLE,  /* the switch applies, but the CPU, kernel or packages rule it out */
     REFUSAL_NEEDS_FLAG,   /* it would apply with another option, which the reason names */
     REFUSAL_OTHER_SWITCH, /* it does not have this factor or level on this system */
 };
@@ -51,8 +50,7 @@ struct settings {
     int64_t pti;
     char *preload; /* an allocator's library; "" for glibc's own; NULL where none is chosen */
 
-    const struct knob_setting **knobs;
-    size_t knob_count;
+    struct knob_request knobs;
 };
 
 /* The whole of the boot parameters. `arch` is an enum arch. */
@@ -92,15 +90,14 @@ void evidence_clear(struct evidence *evidence);
 
 /* Every switch fills every member. `level` is a level's name, or free text such as a path. */
 struct switch_ops {
-    const char *name;
     enum scope scope;
     /* The only answer to "can this level be reached here?". It changes nothing. */
     bool (*offer)(const struct factor *factor, const char *level, const struct site *site,
                   struct refusal *refusal);
     void (*ask)(const struct factor *factor, const char *level, struct settings *settings);
-    /* A switch that was not read back did not happen. */
-    bool (*prove)(const struct factor *factor, const char *level, const struct readback *readback,
-                  struct evidence *evidence);
+    /* Why the level was not read back, or NULL if it was. One that was not did not happen. */
+    char *(*prove)(const struct factor *factor, const char *level, const struct readback *readback,
+                   struct evidence *evidence);
     /* Gives the error a hint on what would reach a level that was refused. */
     void (*hint)(const struct factor *factor, const struct site *site, struct error *err);
 };

@@ -42,8 +42,7 @@ static void task_ask(const struct factor *factor, const char *name, struct setti
     settings->speculation[factor->control] = catalog_prctl_request(level);
 }
 
-/* How many of its two threads a built-in found protected, or -1 if it does not handle the factor.
- */
+/* How many of its two threads a built-in found protected, or -1 if it did not look. */
 static long protected_threads(const struct factor *factor, const struct readback *readback)
 {
     static const char key[] = "\nprotected_threads=";
@@ -89,8 +88,8 @@ static bool is_forced_on_arm64(const struct level *level, const struct machine *
            bypass->state == STATE_MITIGATED;
 }
 
-static bool task_prove(const struct factor *factor, const char *name,
-                       const struct readback *readback, struct evidence *evidence)
+static char *task_prove(const struct factor *factor, const char *name,
+                        const struct readback *readback, struct evidence *evidence)
 {
     const struct level *level = catalog_level(factor, name);
     int64_t state = readback->outcome->facts.speculation[factor->control];
@@ -98,11 +97,13 @@ static bool task_prove(const struct factor *factor, const char *name,
     SCOPED(strlist) states = {0};
 
     if (readback->stage == STAGE_START)
-        return true;
-    if (!is_forced_on_arm64(level, readback->machine, state))
-        evidence->refusal = catalog_prctl_refusal(factor, level, state);
-    if (evidence->refusal || readback->stage == STAGE_BOOT)
-        return !evidence->refusal;
+        return NULL;
+
+    char *refusal = is_forced_on_arm64(level, readback->machine, state)
+                        ? NULL
+                        : catalog_prctl_refusal(factor, level, state);
+    if (refusal || readback->stage == STAGE_BOOT)
+        return refusal;
     list_states_seen(factor, readback->outcome, &states);
     if (!evidence->doubt && !level_held(factor, level, &states, threads))
         evidence->doubt = xformat("the workload changed %s itself after spectax had set it to %s",
@@ -114,7 +115,7 @@ static bool task_prove(const struct factor *factor, const char *name,
                   readback->site->venue->is_isolated
                       ? NULL
                       : json_integer(readback->site->speculation[factor->control])));
-    return true;
+    return NULL;
 }
 
 static void task_hint(const struct factor *factor, const struct site *site, struct error *err)
@@ -132,7 +133,6 @@ static void task_hint(const struct factor *factor, const struct site *site, stru
 }
 
 const struct switch_ops task_switch = {
-    .name = "task",
     .scope = SCOPE_PROCESS,
     .offer = task_offer,
     .ask = task_ask,

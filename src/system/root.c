@@ -87,6 +87,13 @@ char *root_read(const char *path)
     return root_read_bytes(path, &content) ? xstrdup(buffer_text(&content)) : NULL;
 }
 
+char *root_read_value(const char *path)
+{
+    char *content = root_read(path);
+
+    return content ? text_trim(content) : NULL;
+}
+
 void root_glob(const char *directory, const char *pattern, struct strlist *paths)
 {
     AS_ROOT;

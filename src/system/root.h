@@ -18,6 +18,8 @@ char *root_path(const char *path);
 bool root_exists(const char *path);
 /* The whole content, or NULL with the cause in errno. */
 char *root_read(const char *path);
+/* The same, without the white space around it. */
+char *root_read_value(const char *path);
 bool root_read_bytes(const char *path, struct buffer *into);
 /* Adds the paths that match, sorted. */
 void root_glob(const char *directory, const char *pattern, struct strlist *paths);

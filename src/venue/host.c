@@ -14,11 +14,6 @@ struct host {
     struct local_agent agent;
 };
 
-static struct host *host_of(struct venue *venue)
-{
-    return (struct host *)venue;
-}
-
 static bool reboot_probe(struct plan *plan, const struct site *site, bool dry_run,
                          const struct progress *progress, struct error *err)
 {
@@ -56,39 +51,29 @@ static struct venue *host_open(const struct plan *plan, const struct progress *p
     return (struct venue *)host;
 }
 
-static bool host_enter(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
-                       struct error *err)
+static bool host_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
 {
-    struct host *host = host_of(venue);
+    struct host *host = (struct host *)venue;
 
-    (void)boot_words;
     snapshot_take(snapshot);
     return local_agent_start(&host->agent, host->plan, host->plan->cpus, host->progress, err);
 }
 
-static bool reboot_enter(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
-                         struct error *err)
+static bool reboot_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
 {
     kernel_log_add_own(snapshot);
-    return host_enter(venue, boot_words, snapshot, err);
+    return host_enter(venue, snapshot, err);
 }
 
 static size_t host_run(struct venue *venue, const struct job *jobs, size_t count,
                        struct outcome *outcomes, struct error *err)
 {
-    return link_run(&host_of(venue)->agent.link, jobs, count, outcomes, err);
-}
-
-static int64_t host_share_wait_ns(const struct venue *venue, const struct outcome *outcome)
-{
-    (void)venue;
-    (void)outcome;
-    return 0;
+    return link_run(&((struct host *)venue)->agent.link, jobs, count, outcomes, err);
 }
 
 static void host_leave(struct venue *venue)
 {
-    local_agent_stop(&host_of(venue)->agent);
+    local_agent_stop(&((struct host *)venue)->agent);
 }
 
 static void host_close(struct venue *venue)
@@ -101,7 +86,6 @@ const struct venue_ops reboot_venue = {
     .open = host_open,
     .enter = reboot_enter,
     .run = host_run,
-    .share_wait_ns = host_share_wait_ns,
     .leave = host_leave,
     .close = host_close,
 };
@@ -111,7 +95,6 @@ const struct venue_ops host_venue = {
     .open = host_open,
     .enter = host_enter,
     .run = host_run,
-    .share_wait_ns = host_share_wait_ns,
     .leave = host_leave,
     .close = host_close,
 };

@@ -24,16 +24,13 @@ struct venue_ops {
      */
     bool (*boot)(struct venue *venue, const struct boot *boot, struct error *err);
     /* Begins a visit, and reads the kernel's files there. */
-    bool (*enter)(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
-                  struct error *err);
+    bool (*enter)(struct venue *venue, struct snapshot *snapshot, struct error *err);
     /*
      * Runs the first job, and perhaps those after it, and returns how many. 0 means that the venue
      * failed: a job's own failure is in its outcome.
      */
     size_t (*run)(struct venue *venue, const struct job *jobs, size_t count,
                   struct outcome *outcomes, struct error *err);
-    /* How long a job waited for files that the venue fetches from elsewhere, at the least. */
-    int64_t (*share_wait_ns)(const struct venue *venue, const struct outcome *outcome);
     /* After a failure: whether the boot's kernel has died or hangs. NULL where `boot` is. */
     bool (*is_down)(const struct venue *venue);
     /* Ends every process of the visit. Safe to call twice, and after a failed enter. */

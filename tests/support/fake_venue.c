@@ -9,7 +9,6 @@
 #include "support/check.h"
 
 struct fake fake;
-static const char *booted_with = "";
 
 static bool fake_probe(struct plan *plan, const struct site *site, bool dry_run,
                        const struct progress *progress, struct error *err)
@@ -25,18 +24,24 @@ static struct venue *fake_open(const struct plan *plan, const struct progress *p
 
 static bool obeys(const char *word)
 {
-    return text_has_word(booted_with, word) &&
+    return text_has_word(fake.booted_with, word) &&
            !(fake.ignored_boot_word && text_equal(fake.ignored_boot_word, word));
 }
 
-static bool fake_enter(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
-                       struct error *err)
+static bool fake_boot(struct venue *venue, const struct boot *boot, struct error *err)
 {
     (void)venue;
     (void)err;
     fake.boots++;
-    booted_with = boot_words;
-    snapshot_add(snapshot, "/proc/cmdline", boot_words);
+    fake.booted_with = boot->words;
+    return true;
+}
+
+static bool fake_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
+{
+    (void)venue;
+    (void)err;
+    snapshot_add(snapshot, "/proc/cmdline", fake.booted_with);
     snapshot_add(snapshot, "/proc/cpuinfo",
                  obeys("pti=off") || obeys("mitigations=off") ? "flags : fpu" : "flags : fpu pti");
     snapshot_add(snapshot, VULNERABILITIES_DIRECTORY "spectre_v2",
@@ -60,9 +65,9 @@ static size_t fake_run_jobs(struct venue *venue, const struct job *jobs, size_t 
             continue;
 
         OWNED_MEMORY char *arguments = strlist_join(&jobs[i].argv, " ");
-        strlist_format(&fake.order, "%s|%s", booted_with, arguments);
+        strlist_format(&fake.order, "%s|%s", fake.booted_with, arguments);
         outcomes[i].facts.wall_ns =
-            llround(fake.sample(&jobs[i], booted_with, &outcomes[i]) * NS_PER_S);
+            llround(fake.sample(&jobs[i], fake.booted_with, &outcomes[i]) * NS_PER_S);
         fake.samples++;
         if (outcomes[i].facts.status)
             return i + 1;
@@ -70,15 +75,10 @@ static size_t fake_run_jobs(struct venue *venue, const struct job *jobs, size_t 
     return count;
 }
 
-static int64_t fake_share_wait_ns(const struct venue *venue, const struct outcome *outcome)
-{
-    return host_venue.share_wait_ns(venue, outcome);
-}
-
 static void fake_leave(struct venue *venue)
 {
     (void)venue;
-    booted_with = "";
+    fake.booted_with = "";
 }
 
 static void fake_close(struct venue *venue)
@@ -89,9 +89,9 @@ static void fake_close(struct venue *venue)
 const struct venue_ops fake_venue = {
     .probe = fake_probe,
     .open = fake_open,
+    .boot = fake_boot,
     .enter = fake_enter,
     .run = fake_run_jobs,
-    .share_wait_ns = fake_share_wait_ns,
     .leave = fake_leave,
     .close = fake_close,
 };

@@ -68,7 +68,7 @@ TEST(a_kernel_is_part_of_a_boot_and_a_task_level_is_not)
     boots_list(plan, &boots);
     assert_int_equal(boots.count, 2);
     assert_made(boot_name(&boots.items[1]), "kernel=b");
-    assert_int_equal(boots.items[1].cell_count, 4);
+    assert_int_equal(boots.items[1].group.count, 4);
 }
 
 TEST(levels_that_cannot_be_meant_are_refused)
@@ -197,7 +197,6 @@ TEST(a_level_holds_only_where_the_kernel_shows_it)
 }
 
 /* The kernel that runs: the word "frail" makes it die in a sample, and "shaky" before one. */
-static const char *running_words;
 static bool has_died;
 
 static bool die(struct error *err)
@@ -210,22 +209,20 @@ static bool die(struct error *err)
 
 static bool panic_on_bad(struct venue *venue, const struct boot *boot, struct error *err)
 {
-    (void)venue;
-    running_words = boot->words;
     has_died = false;
-    return !text_after(boot->words, "bad") || die(err);
+    return text_after(boot->words, "bad") ? die(err) : fake_venue.boot(venue, boot, err);
 }
 
-static bool panic_on_shaky(struct venue *venue, const char *words, struct snapshot *snapshot,
-                           struct error *err)
+static bool panic_on_shaky(struct venue *venue, struct snapshot *snapshot, struct error *err)
 {
-    return text_equal(words, "shaky") ? die(err) : fake_venue.enter(venue, words, snapshot, err);
+    return text_equal(fake.booted_with, "shaky") ? die(err)
+                                                 : fake_venue.enter(venue, snapshot, err);
 }
 
 static size_t panic_on_frail(struct venue *venue, const struct job *jobs, size_t count,
                              struct outcome *outcomes, struct error *err)
 {
-    if (text_equal(running_words, "frail") && jobs->how.kind != JOB_PROBE)
+    if (text_equal(fake.booted_with, "frail") && jobs->how.kind != JOB_PROBE)
         return die(err);
     return fake_venue.run(venue, jobs, count, outcomes, err);
 }

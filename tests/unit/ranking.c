@@ -27,14 +27,15 @@ static bool keeps_its(const char *words)
     return keeps(words, "spectre_v2=off") && keeps(words, "indirect_target_selection=off");
 }
 
-static bool enter(struct venue *venue, const char *words, struct snapshot *snapshot,
-                  struct error *err)
+static bool enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
 {
+    const char *words = fake.booted_with;
+
     snapshot_add(snapshot, VULNERABILITIES_DIRECTORY "mds",
                  keeps(words, "mds=off") ? "Mitigation: Clear CPU buffers" : "Vulnerable");
     snapshot_add(snapshot, VULNERABILITIES_DIRECTORY "indirect_target_selection",
                  keeps_its(words) ? "Mitigation: Aligned branch/return thunks" : "Vulnerable");
-    return fake_venue.enter(venue, words, snapshot, err);
+    return fake_venue.enter(venue, snapshot, err);
 }
 
 /* For the suite, only `null` pays, and `gather` runs only without PTI. */

@@ -78,10 +78,10 @@ static char *linux_line(const char *kept, const struct settings *settings, unsig
     OWNED_MEMORY char *words = settings_boot_words(settings, arch);
     char *line = xformat("%s %s", kept, words);
 
-    for (size_t i = 0; i < settings->knob_count; i++) {
-        if (text_equal(settings->knobs[i]->like, "smt=on"))
+    for (size_t i = 0; i < settings->knobs.count; i++) {
+        if (text_equal(settings->knobs.settings[i]->like, "smt=on"))
             memory_replace(&line, without_nosmt(line));
-        memory_replace(&line, exposure_apply_words(line, settings->knobs[i]->like));
+        memory_replace(&line, exposure_apply_words(line, settings->knobs.settings[i]->like));
     }
     return line;
 }

@@ -25,10 +25,11 @@ static size_t count_reboots(const struct plan *plan, const struct site *site)
     for (const struct boot *boot = boots.items; boot < boots.items + boots.count; boot++) {
         bool is_needed = false;
 
-        for (size_t i = 0; i < boot->cell_count && !is_needed; i++) {
+        for (size_t i = 0; i < boot->group.count && !is_needed; i++) {
             SCOPED(refusal) refusal = {0};
 
-            is_needed = levels_find_refused(plan, boot->cells[i], site, &refusal) == NOT_FOUND;
+            is_needed =
+                levels_find_refused(plan, boot->group.cells[i], site, &refusal) == NOT_FOUND;
         }
         made += is_needed;
     }

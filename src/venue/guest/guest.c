@@ -94,8 +94,8 @@ static bool check_programs(const struct plan *plan, const struct boot *boot,
 {
     SCOPED(strlist) programs = {0};
 
-    for (size_t i = 0; i < boot->cell_count; i++)
-        share_list_programs(plan, boot->cells[i], &programs);
+    for (size_t i = 0; i < boot->group.count; i++)
+        share_list_programs(plan, boot->group.cells[i], &programs);
     for (size_t i = 0; i < programs.count; i++)
         if (!target_check_program(target, programs.items[i], err))
             return false;
@@ -206,13 +206,11 @@ static bool add_kernel_log(struct link *link, struct snapshot *snapshot, struct 
     return true;
 }
 
-static bool guest_enter(struct venue *venue, const char *boot_words, struct snapshot *snapshot,
-                        struct error *err)
+static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
 {
     struct guest *guest = (struct guest *)venue;
     struct link *link = &guest->qemu.link;
 
-    (void)boot_words;
     if (!link_set_context(link, guest->share == SHARE_NONE ? NULL : guest->plan->folder, NULL,
                           err) ||
         !link_take_snapshot(link, snapshot, err) || !add_kernel_log(link, snapshot, err))
@@ -225,19 +223,6 @@ static bool guest_enter(struct venue *venue, const char *boot_words, struct snap
     return text_equal(release, guest->running->release) ||
            fail(err, ERROR_FAILED, "the guest runs Linux %s, and its image said %s", release,
                 guest->running->release);
-}
-
-static size_t guest_run(struct venue *venue, const struct job *jobs, size_t count,
-                        struct outcome *outcomes, struct error *err)
-{
-    struct guest *guest = (struct guest *)venue;
-    struct job first = jobs[0];
-    char interrupts[] = "/proc/interrupts";
-
-    (void)count;
-    if (first.how.kind == JOB_COMMAND)
-        first.counters = interrupts;
-    return link_run(&guest->qemu.link, &first, 1, outcomes, err) || qemu_explain(&guest->qemu, err);
 }
 
 /* Each request to a share raises an interrupt: "25:  1234  56  PCI-MSI ... virtio0-requests". */
@@ -259,12 +244,23 @@ static int64_t count_share_requests(const struct buffer *interrupts)
     return requests;
 }
 
-static int64_t guest_share_wait_ns(const struct venue *venue, const struct outcome *outcome)
+static size_t guest_run(struct venue *venue, const struct job *jobs, size_t count,
+                        struct outcome *outcome, struct error *err)
 {
+    struct qemu *qemu = &((struct guest *)venue)->qemu;
+    struct job first = jobs[0];
+    char interrupts[] = "/proc/interrupts";
+
+    (void)count;
+    if (first.how.kind == JOB_COMMAND)
+        first.counters = interrupts;
+    if (!link_run(&qemu->link, &first, 1, outcome, err))
+        return qemu_explain(qemu, err);
+
     int64_t requests = count_share_requests(&outcome->counters_after) -
                        count_share_requests(&outcome->counters_before);
-
-    return requests * ((const struct guest *)venue)->qemu.hello.share_request_ns;
+    outcome->facts.share_wait_ns = requests * qemu->hello.share_request_ns;
+    return 1;
 }
 
 static bool guest_is_down(const struct venue *venue)
@@ -290,7 +286,6 @@ const struct venue_ops guest_venue = {
     .boot = guest_boot,
     .enter = guest_enter,
     .run = guest_run,
-    .share_wait_ns = guest_share_wait_ns,
     .is_down = guest_is_down,
     .leave = guest_leave,
     .close = guest_close,

@@ -28,8 +28,7 @@ static bool try_boot(const struct plan *plan, const struct guest_plan *guest, ch
     if (!venue)
         return false;
 
-    bool booted =
-        guest_venue.boot(venue, &boot, err) && guest_venue.enter(venue, words, &snapshot, err);
+    bool booted = guest_venue.boot(venue, &boot, err) && guest_venue.enter(venue, &snapshot, err);
     guest_venue.close(venue);
     if (booted)
         kernel_log_describe(&snapshot, machine);
