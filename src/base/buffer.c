@@ -34,6 +34,18 @@ void buffer_add_repeated(struct buffer *buffer, char byte, size_t count)
     memset(extend(buffer, count), byte, count);
 }
 
+void buffer_add_code_point(struct buffer *buffer, uint32_t point)
+{
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    size_t more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+    unsigned char bytes[4];
+
+    for (size_t i = more; i; i--, point >>= 6)
+        bytes[i] = (unsigned char)(0x80 | (point & 0x3f));
+    bytes[0] = (unsigned char)(leads[more] | point);
+    buffer_add(buffer, bytes, more + 1);
+}
+
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;

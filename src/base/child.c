@@ -15,7 +15,8 @@
 #include "base/text.h"
 #include "platform/process.h"
 
-static bool become(const struct child *child, pid_t parent)
+/* Runs in the child, and returns only on failure. */
+static bool exec_child(const struct child *child, pid_t parent)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
@@ -45,7 +46,7 @@ pid_t child_start(const struct child *child, struct error *err)
     int cause = pid < 0 ? errno : 0;
 
     if (pid == 0) {
-        become(child, parent);
+        exec_child(child, parent);
         cause = errno;
         file_write_all(report[1], &cause, sizeof(cause));
         _exit(127);

@@ -1,7 +1,6 @@
 #include "base/lines.h"
 
 #include <errno.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,18 +82,6 @@ void lines_free(struct lines *lines)
     free(lines);
 }
 
-static void add_point(struct buffer *text, uint32_t point)
-{
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    size_t more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-    unsigned char bytes[4];
-
-    for (size_t i = more; i; i--, point >>= 6)
-        bytes[i] = (unsigned char)(0x80 | (point & 0x3f));
-    bytes[0] = (unsigned char)(leads[more] | point);
-    buffer_add(text, bytes, more + 1);
-}
-
 static bool next_unit(struct lines *lines, uint32_t *unit)
 {
     if (available(lines) < 2)
@@ -115,7 +102,7 @@ static bool read_utf16(struct lines *lines)
         return false;
     if (point >= 0xd800 && point < 0xdc00 && next_unit(lines, &low))
         point = 0x10000 + ((point & 0x3ff) << 10) + (low & 0x3ff);
-    add_point(&lines->current, point);
+    buffer_add_code_point(&lines->current, point);
     return true;
 }
 

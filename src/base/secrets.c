@@ -290,18 +290,8 @@ void secrets_mask_value(struct secrets *secrets, const char *name, char **value)
 void secrets_mask_message(struct secrets *secrets, char **text)
 {
     secrets_mask(secrets, text);
-    for (size_t i = 0; *text && i < secrets->found.count; i++) {
-        const char *password = secrets->found.items[i];
-        struct buffer masked = {0};
-        const char *rest = *text;
-
-        if (strlen(password) < SHORTEST_SOUGHT || !strstr(rest, password))
-            continue;
-        for (const char *at; (at = strstr(rest, password)); rest = at + strlen(password)) {
-            buffer_add(&masked, rest, (size_t)(at - rest));
-            buffer_add_text(&masked, SECRETS_MASK);
-        }
-        buffer_add_text(&masked, rest);
-        memory_replace(text, buffer_take(&masked));
-    }
+    for (const char *const *password = strlist_view(&secrets->found); *text && *password;
+         password++)
+        if (strlen(*password) >= SHORTEST_SOUGHT)
+            memory_replace(text, text_replace(*text, *password, SECRETS_MASK));
 }

@@ -60,6 +60,14 @@ size_t strlist_find(const struct strlist *list, const char *text)
     return NOT_FOUND;
 }
 
+size_t strlist_find_any_case(const struct strlist *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcasecmp(list->items[i], text) == 0)
+            return i;
+    return NOT_FOUND;
+}
+
 bool strlist_has(const struct strlist *list, const char *text)
 {
     return strlist_find(list, text) != NOT_FOUND;
@@ -76,12 +84,11 @@ char *strlist_join_and(const struct strlist *list)
 {
     struct buffer text = {0};
 
-    for (size_t i = 0; i < list->count; i++)
-        buffer_format(&text, "%s%s",
-                      !i                    ? ""
-                      : i + 1 < list->count ? ", "
-                                            : " and ",
-                      list->items[i]);
+    for (size_t i = 0; i < list->count; i++) {
+        if (i)
+            buffer_add_text(&text, i + 1 < list->count ? ", " : " and ");
+        buffer_add_text(&text, list->items[i]);
+    }
     return buffer_take(&text);
 }
 

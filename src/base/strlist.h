@@ -24,6 +24,7 @@ void strlist_add_all(struct strlist *list, const char *const *texts);
 void strlist_split(struct strlist *list, const char *text, const char *separators);
 
 size_t strlist_find(const struct strlist *list, const char *text);
+size_t strlist_find_any_case(const struct strlist *list, const char *text);
 bool strlist_has(const struct strlist *list, const char *text);
 /* The items, ending with NULL, also for an empty list. */
 const char *const *strlist_view(const struct strlist *list);

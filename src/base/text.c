@@ -1,8 +1,5 @@
 #include "base/text.h"
 
-#include <ctype.h>
-#include <stdint.h>
-
 #include "base/buffer.h"
 
 const char *text_after(const char *text, const char *prefix)
@@ -46,6 +43,16 @@ char *text_trim(char *text)
     memmove(text, text + start, end - start);
     text[end - start] = '\0';
     return text;
+}
+
+char *text_replace(const char *text, const char *old, const char *new)
+{
+    struct buffer result = {0};
+
+    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
+        buffer_format(&result, "%.*s%s", (int)(at - text), text, new);
+    buffer_add_text(&result, text);
+    return buffer_take(&result);
 }
 
 char *text_field(const char *text, const char *name)
@@ -291,19 +298,10 @@ char *text_shell_line(const char *const *words)
     struct buffer line = {0};
 
     for (; *words; words++) {
+        OWNED_MEMORY char *escaped = text_replace(*words, "'", "'\\''");
+
         buffer_separate(&line, " ");
-        if (text_is_shell_safe(*words)) {
-            buffer_add_text(&line, *words);
-            continue;
-        }
-        buffer_add_text(&line, "'");
-        for (const char *at = *words; *at; at++) {
-            if (*at == '\'')
-                buffer_add_text(&line, "'\\''");
-            else
-                buffer_add(&line, at, 1);
-        }
-        buffer_add_text(&line, "'");
+        buffer_format(&line, text_is_shell_safe(*words) ? "%s" : "'%s'", escaped);
     }
     return buffer_take(&line);
 }

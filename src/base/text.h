@@ -1,6 +1,7 @@
 /* String tests, and making other programs' output safe to display. */
 #pragma once
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,6 +12,11 @@ static inline bool text_equal(const char *left, const char *right)
     return strcmp(left, right) == 0;
 }
 
+static inline bool text_is_word_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
 /* What follows `prefix`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
@@ -18,6 +24,8 @@ bool text_ends_with(const char *text, const char *suffix);
 bool text_has_word(const char *text, const char *word);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
+/* A copy with `new` in place of each `old`, which is not empty. */
+char *text_replace(const char *text, const char *old, const char *new);
 /* A copy of the value on the first line that reads `name : value`, or NULL. */
 char *text_field(const char *text, const char *name);
 /* The index of `text` in a list that ends with NULL, or -1. */

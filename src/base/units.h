@@ -3,8 +3,7 @@
 
 #include <stddef.h>
 
-/* Three or four figures: "8.412 ms", "97.01 k/s", "1.5 MiB". `unit` is "s", "1/s", "bytes" or
- * other. */
+/* Four significant figures: "8.412 ms", "97.01 k/s". "s", "1/s" and "bytes" are scaled. */
 char *units_value(double value, const char *unit);
 /* Rough: "45 s", "3 min", "2 h 10 min". */
 char *units_duration(double seconds);

@@ -43,11 +43,6 @@ static const struct wording common[] = {
 
 #define IGNORED " :"
 
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
 static const char *skip_ignored(const char *text)
 {
     while (*text == ' ' || *text == ':')
@@ -87,7 +82,7 @@ static const struct lead *find_lead(const char *text, const char **rest)
 
         *rest = text;
         skip_common(rest, &known);
-        if (!*known && !is_word_byte(**rest))
+        if (!*known && !text_is_word_byte(**rest))
             return lead;
     }
     return NULL;
@@ -244,7 +239,7 @@ bool catalog_continues(const char *vulnerability, const char *start, const char 
 static bool has_word_start(const char *phrase, const char *word, bool may_be_cut)
 {
     for (const char *at = phrase; (at = strstr(at, word)); at++)
-        if ((at == phrase || at[-1] == ' ') && (may_be_cut || !is_word_byte(at[strlen(word)])))
+        if ((at == phrase || at[-1] == ' ') && (may_be_cut || !text_is_word_byte(at[strlen(word)])))
             return true;
     return false;
 }

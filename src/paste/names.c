@@ -6,11 +6,6 @@
 #include "catalog/knobs.h"
 #include "catalog/vulnerabilities.h"
 
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
 static bool follows(const char *line, size_t at, const char *words)
 {
     size_t length = strlen(words);
@@ -29,7 +24,8 @@ static size_t match(const char *text, const char *known)
     while (known[at] && (text[at] == known[at] || (known[at] == '_' && text[at] == ' ')))
         at++;
     /* "vm.pmap.pti.x" is another knob, and "mds.rst" and "spectre_v*" are no names. */
-    bool goes_on = is_word_byte(text[at]) || (text[at] == '.' && is_word_byte(text[at + 1]));
+    bool goes_on =
+        text_is_word_byte(text[at]) || (text[at] == '.' && text_is_word_byte(text[at + 1]));
     return known[at] || goes_on ? 0 : at;
 }
 
@@ -93,7 +89,7 @@ bool names_find(const char *line, size_t from, struct name *name)
 {
     for (size_t at = from; line[at]; at++)
         if (isalpha((unsigned char)line[at]) &&
-            (!at || (!is_word_byte(line[at - 1]) && line[at - 1] != '.')) &&
+            (!at || (!text_is_word_byte(line[at - 1]) && line[at - 1] != '.')) &&
             name_at(line, at, name))
             return true;
     return false;
