@@ -1,6 +1,5 @@
 #include "reader/metrics.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "base/clock.h"
@@ -36,17 +35,25 @@ double metrics_usage_value(const struct outcome *outcome, const char *name)
     return NAN;
 }
 
-static void join_ends(const struct outcome *outcome, int stream, struct buffer *joined)
+/*
+ * Adds a stream's bytes to `end`. If its middle was dropped, those before the gap go to `start`,
+ * and the lines that touch the gap are left out, since a number in them may be cut.
+ */
+static void add_whole_lines(const struct outcome *outcome, int stream, struct buffer *start,
+                            struct buffer *end)
 {
-    const struct stream_ends *ends = &outcome->streams[stream];
+    const struct buffer *head = &outcome->streams[stream].head;
+    const struct buffer *tail = &outcome->streams[stream].tail;
+    bool has_gap = outcome->facts.dropped_bytes[stream];
+    size_t head_end = head->length;
+    size_t tail_start = 0;
 
-    buffer_add(joined, ends->head.data, ends->head.length);
-    buffer_add(joined, ends->tail.data, ends->tail.length);
-}
-
-static bool is_digit(char byte)
-{
-    return isdigit((unsigned char)byte);
+    while (has_gap && head_end && !strchr("\r\n", head->data[head_end - 1]))
+        head_end--;
+    while (has_gap && tail_start < tail->length && !strchr("\r\n", tail->data[tail_start]))
+        tail_start++;
+    buffer_add(has_gap ? start : end, head->data, head_end);
+    buffer_add(end, buffer_text(tail) + tail_start, tail->length - tail_start);
 }
 
 static bool is_part_of_number(const char *text, struct match match)
@@ -60,7 +67,7 @@ static bool is_part_of_number(const char *text, struct match match)
         after += after[1] == '+' || after[1] == '-' ? 2 : 1;
     else if (*after == '.' || *after == ',')
         after++;
-    return (before > text && is_digit(before[-1])) || is_digit(*after);
+    return (before > text && isdigit((unsigned char)before[-1])) || isdigit((unsigned char)*after);
 }
 
 /* The last match in one stream. */
@@ -75,10 +82,10 @@ static void found_clear(struct found *found)
     memory_replace(&found->text, NULL);
 }
 
-static bool search(const struct pattern *pattern, const char *bytes, size_t length,
-                   struct found *found, struct error *err)
+static bool search(const struct pattern *pattern, const struct buffer *bytes, struct found *found,
+                   struct error *err)
 {
-    OWNED_MEMORY char *text = text_plain(bytes, length);
+    OWNED_MEMORY char *text = text_plain(bytes->data, bytes->length);
     struct match match;
 
     if (!pattern_find_last(pattern, text, &match, err))
@@ -98,16 +105,6 @@ static bool search(const struct pattern *pattern, const char *bytes, size_t leng
     return true;
 }
 
-/* The lines that touch the gap are cut, and so may a number be. */
-static void find_whole_lines(const struct buffer *joined, size_t gap, size_t *head_end,
-                             size_t *tail)
-{
-    for (*tail = gap; *tail < joined->length && !strchr("\r\n", joined->data[*tail]);)
-        ++*tail;
-    for (*head_end = gap; *head_end && !strchr("\r\n", joined->data[*head_end - 1]);)
-        --*head_end;
-}
-
 bool metrics_output_has_gap(const struct outcome *outcome)
 {
     return outcome->facts.dropped_bytes[STREAM_OUT] || outcome->facts.dropped_bytes[STREAM_ERR];
@@ -118,15 +115,7 @@ char *metrics_output_text(const struct outcome *outcome)
     SCOPED(buffer) all = {0};
 
     for (int stream = 0; stream < STREAMS; stream++) {
-        SCOPED(buffer) joined = {0};
-        size_t head_end = 0;
-        size_t tail = 0;
-
-        join_ends(outcome, stream, &joined);
-        if (outcome->facts.dropped_bytes[stream])
-            find_whole_lines(&joined, outcome->streams[stream].head.length, &head_end, &tail);
-        buffer_add(&all, buffer_text(&joined), head_end);
-        buffer_add(&all, buffer_text(&joined) + tail, joined.length - tail);
+        add_whole_lines(outcome, stream, &all, &all);
         buffer_add_text(&all, "\n");
     }
     return text_plain(all.data, all.length);
@@ -135,18 +124,12 @@ char *metrics_output_text(const struct outcome *outcome)
 static bool search_stream(const struct outcome *outcome, int stream, const struct pattern *pattern,
                           struct found *found, struct error *err)
 {
-    SCOPED(buffer) joined = {0};
-
-    join_ends(outcome, stream, &joined);
-    if (!outcome->facts.dropped_bytes[stream])
-        return search(pattern, joined.data, joined.length, found, err);
-
-    size_t gap;
-    size_t tail;
+    SCOPED(buffer) start = {0};
+    SCOPED(buffer) end = {0};
     SCOPED(found) early = {0};
-    find_whole_lines(&joined, outcome->streams[stream].head.length, &gap, &tail);
-    if (!search(pattern, joined.data + tail, joined.length - tail, found, err) ||
-        !search(pattern, joined.data, gap, &early, err))
+
+    add_whole_lines(outcome, stream, &start, &end);
+    if (!search(pattern, &end, found, err) || !search(pattern, &start, &early, err))
         return false;
     if (early.text && !found->text)
         *found = (struct found){TAKE(early.text), early.unit, DOUBT_UNSEEN_MIDDLE};
@@ -197,9 +180,11 @@ const char *metrics_doubt_text(enum doubt doubt)
 void metrics_show_output(const struct outcome *outcome, struct error *err)
 {
     for (int stream = 0; stream < STREAMS; stream++) {
+        const struct stream_ends *ends = &outcome->streams[stream];
         SCOPED(buffer) joined = {0};
 
-        join_ends(outcome, stream, &joined);
+        buffer_add(&joined, ends->head.data, ends->head.length);
+        buffer_add(&joined, ends->tail.data, ends->tail.length);
         error_add_output(err, joined.data, joined.length);
     }
 }

@@ -8,6 +8,11 @@ struct number {
     double step; /* what its last digit is worth */
 };
 
+static inline struct number number_scaled(struct number number, double factor)
+{
+    return (struct number){number.value * factor, number.step * factor};
+}
+
 /* Takes "1234.5", "1,234.5", "1 234,5", "12,5" and "1e-3". Refuses "1,234", which may be either. */
 bool number_parse(const char *text, struct number *number, struct error *err);
 

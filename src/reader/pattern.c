@@ -4,11 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "reader/regex_search.h"
-
-struct pattern {
-    struct regex_program program;
-};
+#include "reader/regex_program.h"
 
 static const struct shorthand {
     char letter;
@@ -84,11 +80,11 @@ struct pattern *pattern_new(const char *regex, struct error *err)
     }
     if (!translate(regex, &posix, err))
         return NULL;
-    if (!regex_program_compile(buffer_text(&posix), &pattern->program, err)) {
+    if (!regex_program_compile(buffer_text(&posix), pattern, err)) {
         error_prefix(err, "bad regex '%.300s'", regex);
         return NULL;
     }
-    if (pattern->program.group_count)
+    if (pattern->group_count)
         return TAKE(pattern);
     error_hint(err, "put parentheses around the number, as in 'tps = ([0-9.]+)'");
     error_set(err, ERROR_USAGE, "the regex '%s' has no group", regex);
@@ -97,28 +93,9 @@ struct pattern *pattern_new(const char *regex, struct error *err)
 
 void pattern_free(struct pattern *pattern)
 {
-    if (pattern)
-        regex_program_clear(&pattern->program);
+    if (!pattern)
+        return;
+    free(pattern->code);
+    free(pattern->sets);
     free(pattern);
-}
-
-bool pattern_find_last(const struct pattern *pattern, const char *text, struct match *match,
-                       struct error *err)
-{
-    OWNED(regex_search) *search = regex_search_new(&pattern->program, text);
-    struct regex_span group;
-
-    *match = (struct match){0};
-    while (regex_search_next(search, &group, err)) {
-        size_t length = group.end - group.start;
-
-        if (!length)
-            return true;
-        if (match->start &&
-            (length != match->length || memcmp(match->start, text + group.start, length) != 0))
-            match->earlier_differ = true;
-        match->start = text + group.start;
-        match->length = length;
-    }
-    return false;
 }

@@ -16,8 +16,8 @@ struct match {
 };
 
 /*
- * The first group of the last match. `^` and `$` match at each line. Fails when the search is
- * interrupted or past its limit.
+ * The first group of the last match in which that group is not empty. `^` and `$` match at each
+ * line. Fails when the search is interrupted or past its limit.
  */
 bool pattern_find_last(const struct pattern *pattern, const char *text, struct match *match,
                        struct error *err);

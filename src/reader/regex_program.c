@@ -2,14 +2,13 @@
 
 #include <ctype.h>
 #include <regex.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define UNBOUNDED (-1)
 
 struct compiler {
     const char *at;
-    struct regex_program *program;
+    struct pattern *program;
     struct error *err;
     size_t emitted;         /* also those that {0} dropped again */
     unsigned closed_groups; /* a bit for each that a back-reference may name */
@@ -22,7 +21,7 @@ static bool refuse(const struct compiler *compiler, const char *cause)
 
 static bool insert(struct compiler *compiler, size_t place, enum regex_op op, size_t argument)
 {
-    struct regex_program *program = compiler->program;
+    struct pattern *program = compiler->program;
 
     if (++compiler->emitted > REGEX_MOST_INSTRUCTIONS) {
         error_hint(compiler->err, "write + or * in place of a large count in braces");
@@ -45,7 +44,7 @@ static bool emit(struct compiler *compiler, enum regex_op op, size_t argument)
 /* The C library decides which bytes belong, so ranges, classes and backslashes keep its meaning. */
 static bool emit_set(struct compiler *compiler, size_t length)
 {
-    struct regex_program *program = compiler->program;
+    struct pattern *program = compiler->program;
     OWNED_MEMORY char *text = xmemdup(compiler->at, length);
     regex_t compiled;
     int code = regcomp(&compiled, text, REG_EXTENDED | REG_NEWLINE | REG_NOSUB);
@@ -146,7 +145,7 @@ static bool emit_copies(struct compiler *compiler, const struct regex_instructio
 /* Repeats the code from `start` on. Jumps are relative, so a copy needs no fixing up. */
 static bool compile_repetition(struct compiler *compiler, size_t start)
 {
-    struct regex_program *program = compiler->program;
+    struct pattern *program = compiler->program;
     size_t length = program->length - start;
     OWNED_MEMORY struct regex_instruction *body = xcalloc(length + 1, sizeof(*body));
     long least;
@@ -208,7 +207,7 @@ static bool compile_atom(struct compiler *compiler, size_t depth)
 
 static bool compile_branch(struct compiler *compiler, size_t depth)
 {
-    const struct regex_program *program = compiler->program;
+    const struct pattern *program = compiler->program;
 
     /* Outside any group, a ')' is an ordinary character. */
     while (*compiler->at && *compiler->at != '|' && (*compiler->at != ')' || !depth)) {
@@ -227,7 +226,7 @@ static bool compile_branch(struct compiler *compiler, size_t depth)
 
 static bool compile_alternatives(struct compiler *compiler, size_t depth)
 {
-    struct regex_program *program = compiler->program;
+    struct pattern *program = compiler->program;
     size_t start = program->length;
 
     if (!compile_branch(compiler, depth))
@@ -250,7 +249,7 @@ static bool compile_alternatives(struct compiler *compiler, size_t depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-bool regex_program_compile(const char *regex, struct regex_program *program, struct error *err)
+bool regex_program_compile(const char *regex, struct pattern *program, struct error *err)
 {
     struct compiler compiler = {.at = regex, .program = program, .err = err};
 
@@ -260,11 +259,4 @@ bool regex_program_compile(const char *regex, struct regex_program *program, str
         if (program->code[i].op == REGEX_SPLIT)
             program->code[i].split = (uint32_t)program->split_count++;
     return true;
-}
-
-void regex_program_clear(struct regex_program *program)
-{
-    free(program->code);
-    free(program->sets);
-    *program = (struct regex_program){0};
 }

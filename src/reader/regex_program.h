@@ -1,4 +1,4 @@
-/* A POSIX extended regex, with GNU's escapes, compiled into instructions for pattern.c. */
+/* A POSIX extended regex, with GNU's escapes, compiled into instructions. */
 #pragma once
 
 #include <stdint.h>
@@ -32,7 +32,7 @@ struct regex_set {
     bool has[256];
 };
 
-struct regex_program {
+struct pattern {
     struct regex_instruction *code;
     size_t length;
     struct regex_set *sets;
@@ -42,8 +42,7 @@ struct regex_program {
     bool has_backrefs;
 };
 
-/* Zero-initialise `program`, and clear it after a failure too. */
-bool regex_program_compile(const char *regex, struct regex_program *program, struct error *err);
-void regex_program_clear(struct regex_program *program);
+/* `program` is zero-initialised, and needs freeing after a failure too. */
+bool regex_program_compile(const char *regex, struct pattern *program, struct error *err);
 /* The length of the bracket expression's next piece: a byte, or a class such as [:digit:]. */
 size_t regex_bracket_piece(const char *at);

@@ -1,10 +1,16 @@
-#include "reader/regex_search.h"
-
-#include <ctype.h>
+/*
+ * Runs a compiled regex over a text, for one leftmost-longest match after another. Without
+ * back-references the time is linear in the text. It is always bounded, and can be interrupted.
+ */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/interrupt.h"
+#include "base/text.h"
+#include "reader/pattern.h"
+#include "reader/regex_program.h"
+
+/* For all matches in one text; about half a second. */
+#define REGEX_MOST_STEPS 50000000
 
 #define UNSET UINT32_MAX
 #define GROUP_REGISTERS ((size_t)2 * REGEX_KEPT_GROUPS)
@@ -19,10 +25,9 @@ struct choice {
 };
 
 struct regex_search {
-    const struct regex_program *program;
+    const struct pattern *program;
     const unsigned char *text;
     uint32_t length;
-    uint32_t from;
     /* For each position a row of bits: the splits that were tried there, and need no second try. */
     unsigned char *tried;
     size_t row_bytes;
@@ -33,33 +38,16 @@ struct regex_search {
     size_t choice_capacity;
     size_t steps;
     size_t next_check;
-    uint32_t best_end; /* UNSET: no match from this start so far */
-    struct regex_span best_group;
+    uint32_t best_end;    /* UNSET: no match from this start so far */
+    uint32_t group_start; /* of the first group, in that match */
+    uint32_t group_end;
 };
 
-struct regex_search *regex_search_new(const struct regex_program *program, const char *text)
+static void regex_search_clear(struct regex_search *search)
 {
-    struct regex_search *search = xcalloc(1, sizeof(*search));
-    size_t registers = GROUP_REGISTERS + program->split_count;
-
-    search->program = program;
-    search->text = (const unsigned char *)text;
-    search->length = (uint32_t)strlen(text);
-    search->row_bytes = program->split_count / 8 + 1;
-    search->tried = xcalloc((size_t)search->length + 1, search->row_bytes);
-    search->registers = xcalloc(registers, sizeof(uint32_t));
-    memset(search->registers, 0xff, registers * sizeof(uint32_t));
-    return search;
-}
-
-void regex_search_free(struct regex_search *search)
-{
-    if (!search)
-        return;
     free(search->tried);
     free(search->registers);
     free(search->choices);
-    free(search);
 }
 
 static void push(struct regex_search *search, struct choice choice)
@@ -77,15 +65,10 @@ static void set_register(struct regex_search *search, size_t place, uint32_t pos
     search->registers[place] = position;
 }
 
-static bool is_word(unsigned char byte)
-{
-    return isalnum(byte) || byte == '_';
-}
-
 static bool anchor_holds(const struct regex_search *search, int32_t anchor, uint32_t position)
 {
-    unsigned char before = position ? search->text[position - 1] : '\n';
-    unsigned char after = search->text[position];
+    char before = (char)(position ? search->text[position - 1] : '\n');
+    char after = (char)search->text[position];
 
     switch (anchor) {
     case '^':
@@ -93,13 +76,13 @@ static bool anchor_holds(const struct regex_search *search, int32_t anchor, uint
     case '$':
         return after == '\n' || !after;
     case '<':
-        return !is_word(before) && is_word(after);
+        return !text_is_word_byte(before) && text_is_word_byte(after);
     case '>':
-        return is_word(before) && !is_word(after);
+        return text_is_word_byte(before) && !text_is_word_byte(after);
     case 'b':
-        return is_word(before) != is_word(after);
+        return text_is_word_byte(before) != text_is_word_byte(after);
     case 'B':
-        return is_word(before) == is_word(after);
+        return text_is_word_byte(before) == text_is_word_byte(after);
     case '`':
         return !position;
     default:
@@ -143,7 +126,8 @@ static void note_match(struct regex_search *search, uint32_t position)
     if (search->best_end != UNSET && position <= search->best_end)
         return;
     search->best_end = position;
-    search->best_group = (struct regex_span){search->registers[2], search->registers[3]};
+    search->group_start = search->registers[2];
+    search->group_end = search->registers[3];
 }
 
 /* Runs one instruction. Returns false where the path ends. */
@@ -207,20 +191,39 @@ static bool try_start(struct regex_search *search, uint32_t start, struct error 
     return true;
 }
 
-bool regex_search_next(struct regex_search *search, struct regex_span *group, struct error *err)
+static void keep_group(const struct regex_search *search, struct match *match)
 {
-    *group = (struct regex_span){0};
-    while (search->from < search->length && group->end == group->start) {
-        if (!try_start(search, search->from++, err))
+    const char *start = (const char *)search->text + search->group_start;
+    size_t length = search->group_end - search->group_start;
+
+    if (match->start && (length != match->length || memcmp(match->start, start, length) != 0))
+        match->earlier_differ = true;
+    match->start = start;
+    match->length = length;
+}
+
+bool pattern_find_last(const struct pattern *pattern, const char *text, struct match *match,
+                       struct error *err)
+{
+    size_t registers = GROUP_REGISTERS + pattern->split_count;
+    SCOPED(regex_search) search = {.program = pattern, .text = (const unsigned char *)text};
+
+    search.length = (uint32_t)strlen(text);
+    search.row_bytes = pattern->split_count / 8 + 1;
+    search.tried = xcalloc((size_t)search.length + 1, search.row_bytes);
+    search.registers = xcalloc(registers, sizeof(uint32_t));
+    memset(search.registers, 0xff, registers * sizeof(uint32_t));
+    *match = (struct match){0};
+    for (uint32_t from = 0; from < search.length;) {
+        if (!try_start(&search, from++, err))
             return false;
-        if (search->best_end == UNSET)
+        if (search.best_end == UNSET)
             continue;
         /* What was tried beyond the match's end has failed, but what was tried there has not. */
-        memset(&search->tried[search->best_end * search->row_bytes], 0, search->row_bytes);
-        search->from = search->best_end > search->from ? search->best_end : search->from;
-        *group = search->best_group;
+        memset(&search.tried[search.best_end * search.row_bytes], 0, search.row_bytes);
+        from = search.best_end > from ? search.best_end : from;
+        if (search.group_end != search.group_start)
+            keep_group(&search, match);
     }
-    if (group->end == group->start)
-        *group = (struct regex_span){0};
     return true;
 }

@@ -25,17 +25,16 @@ static const struct tool_metric metrics[] = {
 };
 
 /* After Ctrl-C ab prints its usual summary. Only the progress lines show that it did not finish. */
-static bool note_progress(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool note_progress(struct scan *scan)
 {
-    (void)fields;
-    scan_set(scan, UNFINISHED, rule->unit);
+    scan_set(scan, UNFINISHED, scan->rule->unit);
     return true;
 }
 
-static bool start(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool start(struct scan *scan)
 {
     scan_forget(scan, UNFINISHED);
-    return rule_start(scan, rule, fields);
+    return rule_start(scan);
 }
 
 static const struct rule rules[] = {
@@ -78,17 +77,13 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
+const struct tool_reader ab_reader = {
+    .name = "ab",
+    .summary = "HTTP load, from ApacheBench",
+    .metrics = metrics,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'Requests per second:'",
     .hint = "ab prints it on stdout when a run ends, unless -w asks for HTML",
     .failed = "failed and non-2xx requests",
-};
-
-const struct tool_reader ab_reader = {
-    .name = "ab",
-    .summary = "HTTP load, from ApacheBench",
-    .metrics = metrics,
-    .grammar = &grammar,
 };

@@ -88,42 +88,41 @@ static void add_direction(struct scan *scan, size_t direction, struct number iop
         scan_add(scan, BYTE_RATE, byte_rate);
 }
 
-static void add_latency(struct scan *scan, double seconds, double step)
+static void add_latency(struct scan *scan, struct number seconds)
 {
     double weight = scan_or_zero(scan, WEIGHT);
 
     if (weight > 0) {
-        scan_add(scan, LATENCY, (struct number){seconds * weight, step * weight});
+        scan_add(scan, LATENCY, number_scaled(seconds, weight));
         scan_add(scan, WEIGHTS, (struct number){weight, 0});
     }
     scan_forget(scan, WEIGHT);
 }
 
-static bool take_job(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_job(struct scan *scan)
 {
-    (void)rule;
     /* A client of several servers ends with their sum. */
     if (scan_line_has(scan, "All clients:"))
         forget_jobs(scan);
-    begin_job(scan, fields->numbers[0].value, fields->numbers[2].value);
+    begin_job(scan, scan->fields.numbers[0].value, scan->fields.numbers[2].value);
     return true;
 }
 
 /* The rule's `into` says which field is the IOPS, and which the bandwidth if there is one. */
-static bool take_direction(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_direction(struct scan *scan)
 {
     struct number iops = {0};
     struct number byte_rate = {NAN, 0};
 
-    for (size_t i = 0; i < fields->count; i++) {
-        if (rule->into[i] == IOPS)
-            iops = fields->numbers[i];
-        else if (rule->into[i] == BYTE_RATE)
-            byte_rate = fields->numbers[i];
+    for (size_t i = 0; i < scan->fields.count; i++) {
+        if (scan->rule->into[i] == IOPS)
+            iops = scan->fields.numbers[i];
+        else if (scan->rule->into[i] == BYTE_RATE)
+            byte_rate = scan->fields.numbers[i];
     }
     /* With kb_base=1000 the binary units are those in brackets. */
-    if (fields->count == 3 && strstr(scan->line, "iB/s)"))
-        byte_rate = fields->numbers[2];
+    if (scan->fields.count == 3 && strstr(scan->line, "iB/s)"))
+        byte_rate = scan->fields.numbers[2];
     for (size_t i = 0; i < COUNT(directions); i++) {
         OWNED_MEMORY char *label = xformat("%s :", directions[i].name);
 
@@ -135,9 +134,9 @@ static bool take_direction(struct scan *scan, const struct rule *rule, const str
     return true;
 }
 
-static bool take_latency(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_latency(struct scan *scan)
 {
-    add_latency(scan, fields->numbers[0].value * rule->unit, fields->numbers[0].step * rule->unit);
+    add_latency(scan, number_scaled(scan->fields.numbers[0], scan->rule->unit));
     return true;
 }
 
@@ -194,7 +193,7 @@ static bool add_json_job(struct scan *scan, const json_t *job)
         if (isnan(latency))
             latency = number_at(json_object_get(part, "lat"), "mean") * 1e-6;
         if (latency > 0)
-            add_latency(scan, latency, 0);
+            add_latency(scan, (struct number){latency, 0});
     }
     scan_add(scan, IOPS, (struct number){0});
     if (!isnan(number_at(job, "total_err")))
@@ -300,19 +299,15 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
+const struct tool_reader fio_reader = {
+    .name = "fio",
+    .summary = "disk I/O, as text, JSON or terse lines",
+    .metrics = metrics,
+    .needs_whole_output = true,
     .rules = rules,
     .read_otherwise = read_json_or_terse,
     .conclude = conclude,
     .sought = "line with a job's IOPS",
     .hint = "fio prints it on stdout when a run ends; progress lines are not enough",
     .failed = "failed I/Os",
-};
-
-const struct tool_reader fio_reader = {
-    .name = "fio",
-    .summary = "disk I/O, as text, JSON or terse lines",
-    .metrics = metrics,
-    .needs_whole_output = true,
-    .grammar = &grammar,
 };

@@ -33,6 +33,12 @@ void scan_add(struct scan *scan, int fact, struct number number)
                                         hypot(scan->facts[fact].step, number.step)};
 }
 
+void scan_keep_largest(struct scan *scan, int fact, struct number number)
+{
+    if (number.value >= scan_or_zero(scan, fact))
+        scan->facts[fact] = number;
+}
+
 void scan_set_rate(struct scan *scan, int fact, double count, struct number seconds)
 {
     double rate = count / seconds.value;
@@ -69,108 +75,103 @@ void scan_warn(struct scan *scan, const char *text)
     warnings_add(&scan->reading->warnings, "tool-output", "%s", text);
 }
 
-static struct number in_unit(const struct rule *rule, struct number number)
+static struct number field_in_unit(const struct scan *scan, size_t field)
 {
-    double unit = rule->unit != 0 ? rule->unit : 1;
-
-    return (struct number){number.value * unit, number.step * unit};
+    return number_scaled(scan->fields.numbers[field], scan->rule->unit != 0 ? scan->rule->unit : 1);
 }
 
-bool rule_take(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_take(struct scan *scan)
 {
-    for (size_t i = 0; i < fields->count; i++)
-        if (scan_has(scan, rule->into[i]))
+    for (size_t i = 0; i < scan->fields.count; i++)
+        if (scan_has(scan, scan->rule->into[i]))
             scan_next_run(scan);
-    for (size_t i = 0; i < fields->count; i++)
-        if (rule->into[i] != UNUSED)
-            scan->facts[rule->into[i]] = in_unit(rule, fields->numbers[i]);
+    for (size_t i = 0; i < scan->fields.count; i++)
+        if (scan->rule->into[i] != UNUSED)
+            scan->facts[scan->rule->into[i]] = field_in_unit(scan, i);
     return true;
 }
 
-bool rule_add(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_add(struct scan *scan)
 {
-    for (size_t i = 0; i < fields->count; i++)
-        if (rule->into[i] != UNUSED)
-            scan_add(scan, rule->into[i], in_unit(rule, fields->numbers[i]));
+    for (size_t i = 0; i < scan->fields.count; i++)
+        if (scan->rule->into[i] != UNUSED)
+            scan_add(scan, scan->rule->into[i], field_in_unit(scan, i));
     return true;
 }
 
-bool rule_most(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_most(struct scan *scan)
 {
-    for (size_t i = 0; i < fields->count; i++) {
-        struct number number = in_unit(rule, fields->numbers[i]);
-
-        if (rule->into[i] != UNUSED && number.value >= scan_or_zero(scan, rule->into[i]))
-            scan->facts[rule->into[i]] = number;
-    }
+    for (size_t i = 0; i < scan->fields.count; i++)
+        if (scan->rule->into[i] != UNUSED)
+            scan_keep_largest(scan, scan->rule->into[i], field_in_unit(scan, i));
     return true;
 }
 
-bool rule_count(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_count(struct scan *scan)
 {
-    (void)fields;
-    scan_add(scan, rule->into[0], (struct number){1, 0});
+    scan_add(scan, scan->rule->into[0], (struct number){1, 0});
     return true;
 }
 
-bool rule_start(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_start(struct scan *scan)
 {
     scan_next_run(scan);
-    return rule_take(scan, rule, fields);
+    return rule_take(scan);
 }
 
-bool rule_skip(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_skip(struct scan *scan)
 {
-    (void)scan, (void)rule, (void)fields;
+    (void)scan;
     return true;
 }
 
-bool rule_warn(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool rule_warn(struct scan *scan)
 {
-    (void)fields;
-    scan_warn(scan, rule->text);
+    scan_warn(scan, scan->rule->text);
     return true;
 }
 
-bool rule_refuse(struct scan *scan, const struct rule *rule, const struct fields *fields)
+bool scan_refuse(struct scan *scan, const char *reason)
 {
-    (void)fields;
-    return fail(scan->err, ERROR_FAILED, "%s: %s", rule->text ?: "the run was aborted",
+    return fail(scan->err, ERROR_FAILED, "%s: %s", reason,
                 error_quote(scan->err, scan->line, strlen(scan->line)));
 }
 
-/* Whether the form ends with a field, and so would also fit a line that lost its last digits. */
-static bool looks_cut(const char *form, const char *line, const struct fields *fields)
+bool rule_refuse(struct scan *scan)
 {
-    if (!fields->count)
+    return scan_refuse(scan, scan->rule->text ?: "the run was aborted");
+}
+
+/* Whether the form ends with a field, and so would also fit a line that lost its last digits. */
+static bool looks_cut(const struct scan *scan)
+{
+    if (!scan->fields.count)
         return false;
 
-    const char *last = strrchr(form, '%');
+    const char *last = strrchr(scan->rule->form, '%');
     /* An "m" ends the minutes of "1m3.5s". */
-    if (!last[1] || (last[2] && last[2] != '$') || !strchr("0123456789m", line[strlen(line) - 1]))
+    if (!last[1] || (last[2] && last[2] != '$') ||
+        !strchr("0123456789m", scan->line[strlen(scan->line) - 1]))
         return false;
 
-    struct number number = fields->numbers[fields->count - 1];
+    struct number number = scan->fields.numbers[scan->fields.count - 1];
     return number.step == 0 || number.step >= 1 || number.step > 0.05 * number.value;
 }
 
 static bool apply_rules(struct scan *scan)
 {
-    const struct grammar *grammar = scan->reader->grammar;
-
     scan->may_be_cut = false;
-    for (const struct rule *rule = grammar->rules; rule->form; rule++) {
-        struct fields fields;
-        enum form_match match = form_find(rule->form, scan->line, &fields, scan->err);
+    for (scan->rule = scan->reader->rules; scan->rule->form; scan->rule++) {
+        enum form_match match = form_find(scan->rule->form, scan->line, &scan->fields, scan->err);
 
         if (match == FORM_ABSENT)
             continue;
         if (match == FORM_BAD_NUMBER)
             return false;
-        scan->may_be_cut = !scan_has(scan, 0) && looks_cut(rule->form, scan->line, &fields);
-        if (!rule->act(scan, rule, &fields))
+        scan->may_be_cut = !scan_has(scan, 0) && looks_cut(scan);
+        if (!scan->rule->act(scan))
             return false;
-        if (!grammar->all_rules_act)
+        if (!scan->reader->all_rules_act)
             break;
     }
     return true;

@@ -16,8 +16,9 @@ struct tool_metric {
     enum better better;
 };
 
-struct grammar;
 struct reading;
+struct rule;
+struct scan;
 
 struct tool_reader {
     const char *name;
@@ -31,7 +32,16 @@ struct tool_reader {
     void (*note_command)(const char *command, double wall_s, struct reading *reading);
     /* It adds up lines from all over the output, so text with a gap gives too little. */
     bool needs_whole_output;
-    const struct grammar *grammar;
+
+    const struct rule *rules; /* the first that fits a line acts; ends with a NULL form */
+    bool all_rules_act;       /* for JSON, which may stand on one line */
+    /* Optional: sees the whole text, when the rules have not found the first metric. */
+    bool (*read_otherwise)(struct scan *scan, const char *text);
+    /* Optional: derives metrics from the last run's facts. */
+    bool (*conclude)(struct scan *scan);
+    const char *sought; /* the line without which there is no result */
+    const char *hint;   /* how to make the tool print it */
+    const char *failed; /* what `errors` counts, in the plural */
 };
 
 struct reading {
@@ -53,15 +63,16 @@ struct scan {
     const struct tool_reader *reader;
     struct number facts[MOST_FACTS]; /* of the current run; NaN until seen */
     size_t earlier_runs;
-    const char *line; /* tidy */
-    bool may_be_cut;  /* the result hangs on a number at the very end, which lacks decimals */
+    const char *line;        /* tidy */
+    const struct rule *rule; /* that fits the line */
+    struct fields fields;    /* that the rule found there */
+    bool may_be_cut; /* the result hangs on a number at the very end, which lacks decimals */
     struct reading *reading;
     struct error *err;
 };
 
-struct rule;
 /* Returns false, with the scan's error set, when the output must be refused. */
-typedef bool rule_action(struct scan *scan, const struct rule *rule, const struct fields *fields);
+typedef bool rule_action(struct scan *scan);
 
 struct rule {
     const char *form;
@@ -69,18 +80,6 @@ struct rule {
     int into[FORM_MOST_FIELDS]; /* the fact for each field */
     double unit;                /* what the fields are multiplied by; 0 means 1 */
     const char *text;           /* for rule_warn and rule_refuse */
-};
-
-struct grammar {
-    const struct rule *rules; /* the first that fits a line acts; ends with a NULL form */
-    bool all_rules_act;       /* for JSON, which may stand on one line */
-    /* Optional: sees the whole text, when the rules have not found the first metric. */
-    bool (*read_otherwise)(struct scan *scan, const char *text);
-    /* Optional: derives metrics from the last run's facts. */
-    bool (*conclude)(struct scan *scan);
-    const char *sought; /* the line without which there is no result */
-    const char *hint;   /* how to make the tool print it */
-    const char *failed; /* what `errors` counts, in the plural */
 };
 
 /* Facts that a run prints once. To see one again is to see the next run. */
@@ -109,6 +108,7 @@ static inline double scan_or_zero(const struct scan *scan, int fact)
 }
 
 void scan_add(struct scan *scan, int fact, struct number number);
+void scan_keep_largest(struct scan *scan, int fact, struct number number);
 void scan_forget(struct scan *scan, int fact);
 /* Sets `fact` to `count` over the time in `seconds`, if both are known. */
 void scan_set_rate(struct scan *scan, int fact, double count, struct number seconds);
@@ -119,5 +119,7 @@ bool scan_line_has(const struct scan *scan, const char *form);
 void scan_set(struct scan *scan, int fact, double value);
 void scan_next_run(struct scan *scan);
 void scan_warn(struct scan *scan, const char *text);
+/* Fails, and quotes the current line. */
+bool scan_refuse(struct scan *scan, const char *reason);
 
 bool grammar_scan(struct scan *scan, const char *text);

@@ -1,6 +1,5 @@
 core_sources += files(
   'ab.c',
-  'field.c',
   'fio.c',
   'form.c',
   'grammar.c',

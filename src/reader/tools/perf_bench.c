@@ -57,17 +57,13 @@ static size_t headline_of(const char *command)
     return ELAPSED;
 }
 
-static const struct grammar grammar = {
-    .rules = rules,
-    .conclude = conclude,
-    .sought = "line with 'Total time:', 'ops/sec' or 'GB/sec'",
-    .hint = "use perf bench's default format: '--format simple' prints a number with no unit",
-};
-
 const struct tool_reader perf_bench_reader = {
     .name = "perf-bench",
     .summary = "perf bench sched, syscall, futex, mem and epoll wait",
     .metrics = metrics,
     .headline_of = headline_of,
-    .grammar = &grammar,
+    .rules = rules,
+    .conclude = conclude,
+    .sought = "line with 'Total time:', 'ops/sec' or 'GB/sec'",
+    .hint = "use perf bench's default format: '--format simple' prints a number with no unit",
 };

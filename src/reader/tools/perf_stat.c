@@ -28,12 +28,12 @@ static const struct tool_metric metrics[] = {
     {0},
 };
 
-static bool take_counter(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_counter(struct scan *scan)
 {
     if (scan_has(scan, ELAPSED))
         scan_next_run(scan);
-    scan_add(scan, TIMES_SEEN + rule->into[0], (struct number){1, 0});
-    return rule_add(scan, rule, fields);
+    scan_add(scan, TIMES_SEEN + scan->rule->into[0], (struct number){1, 0});
+    return rule_add(scan);
 }
 
 #define KILLED \
@@ -88,16 +88,12 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
-    .rules = rules,
-    .conclude = conclude,
-    .sought = "line with 'seconds time elapsed'",
-    .hint = "perf stat prints it on stderr (add 2>&1); with -x or -j, add -e duration_time",
-};
-
 const struct tool_reader perf_stat_reader = {
     .name = "perf-stat",
     .summary = "a command's times and counters",
     .metrics = metrics,
-    .grammar = &grammar,
+    .rules = rules,
+    .conclude = conclude,
+    .sought = "line with 'seconds time elapsed'",
+    .hint = "perf stat prints it on stderr (add 2>&1); with -x or -j, add -e duration_time",
 };

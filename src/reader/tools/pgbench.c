@@ -73,17 +73,13 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
+const struct tool_reader pgbench_reader = {
+    .name = "pgbench",
+    .summary = "PostgreSQL's benchmark",
+    .metrics = metrics,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'tps = ...'",
     .hint = "pgbench prints it on stdout when a run ends; progress lines are not enough",
     .failed = "failed transactions",
-};
-
-const struct tool_reader pgbench_reader = {
-    .name = "pgbench",
-    .summary = "PostgreSQL's benchmark",
-    .metrics = metrics,
-    .grammar = &grammar,
 };

@@ -1,7 +1,6 @@
 /* Every test of a run sends as many requests, so the harmonic mean of their rates is the rate of
  * the whole run. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "reader/tools/readers.h"
@@ -81,24 +80,16 @@ static void begin_test(struct scan *scan, int test)
     scan_set(scan, CURRENT, test);
 }
 
-static bool take_title(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_title(struct scan *scan)
 {
-    (void)rule, (void)fields;
     begin_test(scan, test_on_line(scan));
     return true;
 }
 
-static bool take_requests(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_requests(struct scan *scan)
 {
-    scan->facts[TEST_REQUESTS] = fields->numbers[0];
-    return rule_add(scan, rule, fields);
-}
-
-static bool take_threads(struct scan *scan, const struct rule *rule, const struct fields *fields)
-{
-    (void)rule, (void)fields;
-    scan_set(scan, THREADED, 1);
-    return true;
+    scan->facts[TEST_REQUESTS] = scan->fields.numbers[0];
+    return rule_add(scan);
 }
 
 static void warn_of_threads(const struct number *rate, struct reading *reading)
@@ -107,11 +98,10 @@ static void warn_of_threads(const struct number *rate, struct reading *reading)
         warnings_add(&reading->warnings, "coarse-metric", THREADS_WARNING);
 }
 
-static bool take_rate(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_rate(struct scan *scan)
 {
-    struct number rate = fields->numbers[0];
+    struct number rate = scan->fields.numbers[0];
 
-    (void)rule;
     /* An excerpt may lack the titles. */
     if (!scan_has(scan, CURRENT) || scan_has(scan, (int)scan->facts[CURRENT].value))
         begin_test(scan, OTHER_TEST);
@@ -131,38 +121,34 @@ static bool take_rate(struct scan *scan, const struct rule *rule, const struct f
 }
 
 /* The last six fields are the mean, the least, p50, p95, p99 and the most, in milliseconds. */
-static bool take_latencies(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_latencies(struct scan *scan)
 {
-    const struct number *last = &fields->numbers[fields->count - 6];
+    const struct number *last = &scan->fields.numbers[scan->fields.count - 6];
 
-    (void)rule;
     if (scan->facts[CURRENT].value == (double)FILLING)
         return true;
     scan_add(scan, LATENCIES, (struct number){1, 0});
-    return rule_add(scan, &(struct rule){.into = {LATENCY}, .unit = 1e-3},
-                    &(struct fields){{last[0]}, 1}) &&
-           rule_most(scan, &(struct rule){.into = {P99_LATENCY, MAX_LATENCY}, .unit = 1e-3},
-                     &(struct fields){{last[4], last[5]}, 2});
+    scan_add(scan, LATENCY, number_scaled(last[0], 1e-3));
+    scan_keep_largest(scan, P99_LATENCY, number_scaled(last[4], 1e-3));
+    scan_keep_largest(scan, MAX_LATENCY, number_scaled(last[5], 1e-3));
+    return true;
 }
 
-static bool take_row(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_row(struct scan *scan)
 {
-    return take_title(scan, rule, fields) && take_rate(scan, rule, fields) &&
-           (fields->count == 1 || take_latencies(scan, rule, fields));
+    return take_title(scan) && take_rate(scan) && (scan->fields.count == 1 || take_latencies(scan));
 }
 
 #define BAD_CSV "the CSV is not as redis-benchmark wrote it"
 
 /* The forms would also fit the end of a row whose start is damaged. */
-static bool take_csv_row(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_csv_row(struct scan *scan)
 {
     size_t separators = 0;
 
     for (const char *at = scan->line; (at = strstr(at, "\",\"")); at++)
         separators++;
-    if (separators != fields->count)
-        return rule_refuse(scan, &(struct rule){.text = BAD_CSV}, fields);
-    return take_row(scan, rule, fields);
+    return separators == scan->fields.count ? take_row(scan) : scan_refuse(scan, BAD_CSV);
 }
 
 #define TOO_SHORT .act = rule_refuse, .text = "a test was too short to time; raise -n"
@@ -177,7 +163,7 @@ static const struct rule rules[] = {
     {"\",\"inf\"", TOO_SHORT},
     {"====== *======", .act = take_title},
     {"%d requests completed in", take_requests, .into = {REQUESTS}},
-    {"multi-thread: yes", .act = take_threads},
+    {"multi-thread: yes", rule_count, .into = {THREADED}},
     {"throughput summary: %n requests per second", .act = take_rate},
     {"%t %t %t %t %t %t$", .act = take_latencies},
     /* -q */
@@ -204,16 +190,15 @@ static bool conclude(struct scan *scan)
         *latency = (struct number){latency->value / tests, latency->step / tests};
     else
         scan_forget(scan, LATENCY);
+    if (tests > 1)
+        scan_set_rate(scan, RATE, tests, scan->facts[SECONDS_EACH]);
+    if (scan_has(scan, THREADED))
+        warn_of_threads(&scan->facts[RATE], scan->reading);
     if (tests <= 1) {
         for (size_t i = 0; i < COUNT(titles); i++)
             scan_forget(scan, FIRST_TEST + (int)i);
-    } else {
-        scan_set_rate(scan, RATE, tests, scan->facts[SECONDS_EACH]);
-    }
-    if (scan_has(scan, THREADED))
-        warn_of_threads(&scan->facts[RATE], scan->reading);
-    if (tests <= 1)
         return true;
+    }
     /* Percentiles cannot be combined. */
     scan_forget(scan, P99_LATENCY);
     if (scan_has(scan, OTHER_TEST))
@@ -242,18 +227,14 @@ static void note_command(const char *command, double wall_s, struct reading *rea
     warn_of_threads(&reading->values[RATE], reading);
 }
 
-static const struct grammar grammar = {
-    .rules = rules,
-    .conclude = conclude,
-    .sought = "line with 'requests per second'",
-    .hint = "redis-benchmark prints it on stdout when a test ends; progress lines are not enough",
-};
-
 const struct tool_reader redis_reader = {
     .name = "redis-benchmark",
     .summary = "Redis and Valkey tests: in full, with -q or with --csv",
     .metrics = metrics,
     .note_command = note_command,
     .needs_whole_output = true,
-    .grammar = &grammar,
+    .rules = rules,
+    .conclude = conclude,
+    .sought = "line with 'requests per second'",
+    .hint = "redis-benchmark prints it on stdout when a test ends; progress lines are not enough",
 };

@@ -59,18 +59,14 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
+const struct tool_reader siege_reader = {
+    .name = "siege",
+    .summary = "HTTP load, as text or JSON",
+    .metrics = metrics,
     .rules = rules,
     .all_rules_act = true,
     .conclude = conclude,
     .sought = "'Transaction rate:' or \"transaction_rate\"",
     .hint = "siege prints its text on stderr (add 2>&1), and with --quiet only its JSON",
     .failed = "failed or 4xx transactions",
-};
-
-const struct tool_reader siege_reader = {
-    .name = "siege",
-    .summary = "HTTP load, as text or JSON",
-    .metrics = metrics,
-    .grammar = &grammar,
 };

@@ -16,10 +16,10 @@ static const struct tool_metric metrics[] = {
     {0},
 };
 
-static bool take_time(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_time(struct scan *scan)
 {
     scan_add(scan, REQUESTS, (struct number){1, 0});
-    return rule_add(scan, rule, fields);
+    return rule_add(scan);
 }
 
 static bool conclude(struct scan *scan)
@@ -44,13 +44,12 @@ static bool conclude_with_failures_timed(struct scan *scan)
 #define PSQL_TIME(form) "^" form, take_time, .into = {ELAPSED}, .unit = 1e-3
 
 /* The server's word for an error opens the line, or follows the place in a file. */
-static bool count_psql_error(struct scan *scan, const struct rule *rule,
-                             const struct fields *fields)
+static bool count_psql_error(struct scan *scan)
 {
-    const char *word = strstr(scan->line, rule->form);
+    const char *word = strstr(scan->line, scan->rule->form);
 
     if (word == scan->line || text_after(scan->line, "psql:"))
-        return rule_count(scan, rule, fields);
+        return rule_count(scan);
     return true;
 }
 
@@ -103,7 +102,11 @@ static bool conclude_psql(struct scan *scan)
     return conclude_with_failures_timed(scan);
 }
 
-static const struct grammar psql_grammar = {
+const struct tool_reader psql_reader = {
+    .name = "psql",
+    .summary = "PostgreSQL's shell, with \\timing on",
+    .metrics = metrics,
+    .needs_whole_output = true,
     .rules = psql_rules,
     .conclude = conclude_psql,
     .sought = "line 'Time: ... ms'",
@@ -111,21 +114,12 @@ static const struct grammar psql_grammar = {
     .failed = "failed statements",
 };
 
-const struct tool_reader psql_reader = {
-    .name = "psql",
-    .summary = "PostgreSQL's shell, with \\timing on",
-    .metrics = metrics,
-    .needs_whole_output = true,
-    .grammar = &psql_grammar,
-};
-
 /* Each result of a CALL shows the time since the statement began. */
-static bool take_mysql_time(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_mysql_time(struct scan *scan)
 {
-    struct number time = fields->numbers[fields->count - 1];
+    struct number time = scan->fields.numbers[scan->fields.count - 1];
     double so_far = scan->facts[SO_FAR].value;
 
-    (void)rule;
     if (scan_has(scan, SO_FAR))
         scan_set(scan, SO_FAR, time.value);
     if (so_far >= 0 && so_far <= time.value) {
@@ -137,19 +131,18 @@ static bool take_mysql_time(struct scan *scan, const struct rule *rule, const st
     return true;
 }
 
-static bool begin_statement(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool begin_statement(struct scan *scan)
 {
-    (void)rule, (void)fields;
     scan_set(scan, SO_FAR, -1);
     return true;
 }
 
 /* A line typed at the prompt may hold several statements, each with its own time. */
-static bool take_prompt(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_prompt(struct scan *scan)
 {
     scan_forget(scan, SO_FAR);
     if (scan_line_has(scan, "> call|") || scan_line_has(scan, "> CALL|"))
-        return begin_statement(scan, rule, fields);
+        return begin_statement(scan);
     return true;
 }
 
@@ -175,7 +168,11 @@ static const struct rule mysql_rules[] = {
     {0},
 };
 
-static const struct grammar mysql_grammar = {
+const struct tool_reader mysql_reader = {
+    .name = "mysql",
+    .summary = "the shell of MySQL or MariaDB, with -vvv or at its prompt",
+    .metrics = metrics,
+    .needs_whole_output = true,
     .rules = mysql_rules,
     .conclude = conclude,
     .sought = "line like '1 row in set (0.12 sec)'",
@@ -183,26 +180,20 @@ static const struct grammar mysql_grammar = {
     .failed = "failed statements",
 };
 
-const struct tool_reader mysql_reader = {
-    .name = "mysql",
-    .summary = "the shell of MySQL or MariaDB, with -vvv or at its prompt",
-    .metrics = metrics,
-    .needs_whole_output = true,
-    .grammar = &mysql_grammar,
-};
-
-static bool take_clock(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_clock(struct scan *scan)
 {
-    const struct number *parts = fields->numbers;
+    const struct number *parts = scan->fields.numbers;
     struct number time = {parts[0].value * 3600 + parts[1].value * 60 + parts[2].value,
                           parts[2].step};
 
     if (time.step >= 1)
         return fail(scan->err, ERROR_FAILED, "the time is cut off before its fraction");
-    return take_time(scan, rule, &(struct fields){{time}, 1});
+    scan_add(scan, REQUESTS, (struct number){1, 0});
+    scan_add(scan, ELAPSED, time);
+    return true;
 }
 
-#define SQLPLUS_TIME(label) label " : %i :%i :%t$", take_clock, .into = {ELAPSED}
+#define SQLPLUS_TIME(label) label " : %i :%i :%t$", .act = take_clock
 
 static const struct rule sqlplus_rules[] = {
     /* Cancelled, killed, and the connection lost. */
@@ -234,18 +225,14 @@ static bool conclude_sqlplus(struct scan *scan)
     return conclude_with_failures_timed(scan);
 }
 
-static const struct grammar sqlplus_grammar = {
-    .rules = sqlplus_rules,
-    .conclude = conclude_sqlplus,
-    .sought = "line 'Elapsed: 00:00:00.00'",
-    .hint = "start the script with SET TIMING ON",
-    .failed = "failed statements",
-};
-
 const struct tool_reader sqlplus_reader = {
     .name = "sqlplus",
     .summary = "Oracle's shell, with SET TIMING ON",
     .metrics = metrics,
     .needs_whole_output = true,
-    .grammar = &sqlplus_grammar,
+    .rules = sqlplus_rules,
+    .conclude = conclude_sqlplus,
+    .sought = "line 'Elapsed: 00:00:00.00'",
+    .hint = "start the script with SET TIMING ON",
+    .failed = "failed statements",
 };

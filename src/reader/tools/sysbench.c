@@ -80,17 +80,13 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
+const struct tool_reader sysbench_reader = {
+    .name = "sysbench",
+    .summary = "database, cpu, memory, fileio, threads and mutex tests",
+    .metrics = metrics,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'transactions:' or 'total number of events:'",
     .hint = "sysbench prints it when its 'run' command ends; progress lines are not enough",
     .failed = "ignored errors or deadlocks",
-};
-
-const struct tool_reader sysbench_reader = {
-    .name = "sysbench",
-    .summary = "database, cpu, memory, fileio, threads and mutex tests",
-    .metrics = metrics,
-    .grammar = &grammar,
 };

@@ -16,16 +16,15 @@ static const struct tool_metric metrics[] = {
 };
 
 /* The command itself may print such a line as "user 5". */
-static bool take_after_real(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_after_real(struct scan *scan)
 {
-    return !scan_has(scan, ELAPSED) || scan_has(scan, rule->into[0]) ||
-           rule_take(scan, rule, fields);
+    return !scan_has(scan, ELAPSED) || scan_has(scan, scan->rule->into[0]) || rule_take(scan);
 }
 
-static bool take_gnu_line(struct scan *scan, const struct rule *rule, const struct fields *fields)
+static bool take_gnu_line(struct scan *scan)
 {
-    rule_take(scan, rule, fields);
-    scan_set(scan, PEAK_MEMORY, fields->numbers[4].value * 1024);
+    rule_take(scan);
+    scan_set(scan, PEAK_MEMORY, scan->fields.numbers[4].value * 1024);
     return true;
 }
 
@@ -69,15 +68,11 @@ static const struct rule rules[] = {
     {0},
 };
 
-static const struct grammar grammar = {
-    .rules = rules,
-    .sought = "line with the real or elapsed time",
-    .hint = "time prints on stderr; to keep a shell's, write { time COMMAND; } 2>FILE",
-};
-
 const struct tool_reader time_reader = {
     .name = "time",
     .summary = "GNU, BSD and BusyBox time, and that of bash, zsh, ksh, tcsh and fish",
     .metrics = metrics,
-    .grammar = &grammar,
+    .rules = rules,
+    .sought = "line with the real or elapsed time",
+    .hint = "time prints on stderr; to keep a shell's, write { time COMMAND; } 2>FILE",
 };

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "reader/metrics.h"
 #include "reader/tools/readers.h"
 
 const struct tool_reader *const tool_readers[] = {
@@ -39,15 +38,6 @@ size_t tool_headline(const struct tool_reader *reader, const char *command)
     return reader->headline_of ? reader->headline_of(command) : 0;
 }
 
-static bool gather(struct scan *scan, const char *text)
-{
-    const struct grammar *grammar = scan->reader->grammar;
-
-    return grammar_scan(scan, text) &&
-           (!grammar->read_otherwise || scan_has(scan, 0) || grammar->read_otherwise(scan, text)) &&
-           (!grammar->conclude || grammar->conclude(scan));
-}
-
 static double count_errors(const struct scan *scan)
 {
     for (int i = 0; scan->reader->metrics[i].name; i++)
@@ -64,7 +54,7 @@ static bool check_headline(const struct scan *scan)
 
     if (scan->facts[REQUESTS].value == 0 && count_errors(scan) > 0)
         return fail(scan->err, ERROR_FAILED, "%s completed no requests (%s: %.0f)", reader->name,
-                    reader->grammar->failed, count_errors(scan));
+                    reader->failed, count_errors(scan));
     if (scan->facts[REQUESTS].value == 0)
         return fail(scan->err, ERROR_FAILED, "%s completed no requests", reader->name);
     if (value == 0 && metric->better == BETTER_HIGHER)
@@ -73,12 +63,12 @@ static bool check_headline(const struct scan *scan)
                     reader->name);
     if (!isnan(value))
         return true;
-    error_hint(scan->err, "%s", reader->grammar->hint);
+    error_hint(scan->err, "%s", reader->hint);
     if (scan->earlier_runs)
         return fail(scan->err, ERROR_FAILED, "the last of %zu runs of %s has no %s",
-                    scan->earlier_runs + 1, reader->name, reader->grammar->sought);
+                    scan->earlier_runs + 1, reader->name, reader->sought);
     return fail(scan->err, ERROR_FAILED, "no result of %s: there is no %s", reader->name,
-                reader->grammar->sought);
+                reader->sought);
 }
 
 static void add_warnings(const struct scan *scan)
@@ -91,7 +81,7 @@ static void add_warnings(const struct scan *scan)
         warnings_add(&all, "failed-requests",
                      "%s had errors (%s: %.0f), which its figures may hide: a server that fails "
                      "quickly is not fast",
-                     scan->reader->name, scan->reader->grammar->failed, reading->errors);
+                     scan->reader->name, scan->reader->failed, reading->errors);
     if (scan->earlier_runs)
         warnings_add(&all, "several-runs",
                      "the output holds %zu runs of %s; only the last was read",
@@ -114,7 +104,9 @@ bool tool_read(const struct tool_reader *reader, const char *text, struct readin
     struct scan scan = {.reader = reader, .reading = reading, .err = err};
 
     reading_clear(reading);
-    if (!gather(&scan, text) || !check_headline(&scan))
+    if (!grammar_scan(&scan, text) ||
+        (reader->read_otherwise && !scan_has(&scan, 0) && !reader->read_otherwise(&scan, text)) ||
+        (reader->conclude && !reader->conclude(&scan)) || !check_headline(&scan))
         return false;
     for (int i = 0; reader->metrics[i].name; i++)
         reading->values[i] = scan.facts[i];

@@ -55,17 +55,13 @@ static bool conclude(struct scan *scan)
     return true;
 }
 
-static const struct grammar grammar = {
+const struct tool_reader wrk_reader = {
+    .name = "wrk",
+    .summary = "HTTP load, from wrk or wrk2",
+    .metrics = metrics,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'Requests/sec:'",
     .hint = "wrk prints it on stdout when a run ends",
     .failed = "socket errors and error responses",
-};
-
-const struct tool_reader wrk_reader = {
-    .name = "wrk",
-    .summary = "HTTP load, from wrk or wrk2",
-    .metrics = metrics,
-    .grammar = &grammar,
 };
