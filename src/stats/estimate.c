@@ -25,6 +25,11 @@ static struct estimator with_error(double value, const double *spread, size_t co
     return (struct estimator){value, error, degrees};
 }
 
+static struct estimator plain_mean(const double *values, size_t count)
+{
+    return with_error(stats_mean(values, count), values, count, count);
+}
+
 static struct estimator total_of(const struct contrast *contrast, size_t blocks)
 {
     OWNED_MEMORY double *relative = xcalloc(blocks, sizeof(double));
@@ -43,22 +48,17 @@ static struct estimator total_of(const struct contrast *contrast, size_t blocks)
     return with_error(log_ratio, relative, blocks, blocks);
 }
 
-/* Adds `weight` times the logarithm of each value. False if one is not positive. */
-static bool add_logs(double *sums, const double *values, double weight, size_t count)
+/* Adds each block's weighted logarithms to `sums`. False if a value is not positive. */
+static bool add_logs(double *sums, const struct contrast *contrast, size_t blocks)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (!(values[i] > 0))
-            return false;
-        sums[i] += weight * log(values[i]);
+    for (const struct term *term = contrast->terms; term < contrast->terms + contrast->count;
+         term++) {
+        for (size_t i = 0; i < blocks; i++) {
+            if (!(term->values[i] > 0))
+                return false;
+            sums[i] += term->weight * log(term->values[i]);
+        }
     }
-    return true;
-}
-
-static bool add_contrast_logs(double *sums, const struct contrast *contrast, size_t blocks)
-{
-    for (size_t t = 0; t < contrast->count; t++)
-        if (!add_logs(sums, contrast->terms[t].values, contrast->terms[t].weight, blocks))
-            return false;
     return true;
 }
 
@@ -66,9 +66,7 @@ static struct estimator logs_of(const struct contrast *contrast, size_t blocks)
 {
     OWNED_MEMORY double *logs = xcalloc(blocks, sizeof(double));
 
-    if (!add_contrast_logs(logs, contrast, blocks))
-        return unknown;
-    return with_error(stats_mean(logs, blocks), logs, blocks, blocks);
+    return add_logs(logs, contrast, blocks) ? plain_mean(logs, blocks) : unknown;
 }
 
 /* Adds the contrast's winsorised log ratios to `spread`, and returns their trimmed mean, or NaN. */
@@ -77,7 +75,7 @@ static double add_trimmed(double *spread, const struct contrast *contrast, doubl
 {
     OWNED_MEMORY double *logs = xcalloc(blocks, sizeof(double));
 
-    if (!add_contrast_logs(logs, contrast, blocks))
+    if (!add_logs(logs, contrast, blocks))
         return NAN;
 
     double trimmed_mean = stats_winsorise(logs, blocks, blocks / TRIM_ONE_IN);
@@ -131,7 +129,7 @@ static struct estimator difference_of(const struct contrast *contrast, size_t bl
     for (size_t t = 0; t < contrast->count; t++)
         for (size_t i = 0; i < blocks; i++)
             sums[i] += contrast->terms[t].weight * contrast->terms[t].values[i];
-    return with_error(stats_mean(sums, blocks), sums, blocks, blocks);
+    return plain_mean(sums, blocks);
 }
 
 static struct estimate nothing(void)
@@ -194,7 +192,7 @@ static void add_independent(struct estimator *sum, double value, double error, d
 /* The logarithm of one cell's mean. */
 static struct estimator log_of_mean(const double *values, size_t count)
 {
-    struct estimator mean = with_error(stats_mean(values, count), values, count, count);
+    struct estimator mean = plain_mean(values, count);
 
     if (!(mean.value > 0))
         return unknown;
@@ -203,16 +201,7 @@ static struct estimator log_of_mean(const double *values, size_t count)
 
 static struct estimator mean_of_logs(const double *values, size_t count)
 {
-    OWNED_MEMORY double *logs = xcalloc(count, sizeof(double));
-
-    if (!add_logs(logs, values, 1, count))
-        return unknown;
-    return with_error(stats_mean(logs, count), logs, count, count);
-}
-
-static struct estimator plain_mean(const double *values, size_t count)
-{
-    return with_error(stats_mean(values, count), values, count, count);
+    return logs_of(&(struct contrast){&(struct term){values, 1}, 1}, count);
 }
 
 /*

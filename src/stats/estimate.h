@@ -55,8 +55,7 @@ struct estimate stats_estimate(const struct contrast *contrast, size_t blocks);
  */
 struct estimate stats_estimate_against(const struct contrast *contrast, size_t blocks,
                                        const double *baseline);
-/* For values that share no blocks, after Welch. Each term has its own count. There is no Typical.
- */
+/* Welch's method, for values that share no blocks. Each term has its own count. No Typical. */
 struct estimate stats_estimate_unpaired(const struct contrast *contrast, const size_t *counts);
 
 /* One less another, where the two are independent. */

@@ -44,8 +44,7 @@ double stats_winsorise(double *values, size_t count, size_t cut)
     return lowest + (above - (double)cut * (highest - lowest)) / (double)(count - 2 * cut);
 }
 
-/* Splits sorted logarithms where the least variance is left, with a sixth of them on either side.
- */
+/* Splits sorted logarithms where the least variance is left. Each side gets at least a sixth. */
 static void find_clusters(const double *logs, size_t count, struct shape *shape)
 {
     size_t least = count < 12 ? 2 : count / 6;

@@ -77,8 +77,7 @@ static double quantile_of(const struct estimate *estimate, const struct judging 
     bool looked = judging->stop == STOP_LARGE_EFFECT || judging->stop == STOP_BUDGET ||
                   (!estimate->unpaired && estimate->blocks >= stats_first_look(judging->unit));
 
-    /* Student's t is only roughly right for values far from normal. A few blocks cannot show that.
-     */
+    /* Student's t is only roughly right for values far from normal. Few blocks cannot show that. */
     bool is_rough =
         estimate->is_irregular && (estimate->unpaired || estimate->blocks >= CLUSTERS_FROM_VALUES);
 

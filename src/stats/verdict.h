@@ -36,8 +36,7 @@ struct judging {
     enum better better;
     size_t comparisons; /* above 1, the interval holds for that many at once */
     enum method method;
-    /* Half the width of an interval whose values have no spread: for the log ratio, and in units.
-     */
+    /* An interval's half-width where the values have no spread: as a log ratio, and in units. */
     double ratio_resolution;
     double resolution;
     bool withhold_same;
