@@ -1,12 +1,10 @@
 /* CSV with a row for each sample. It is read twice: for the decimal mark, then for the values. */
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "import/clues.h"
+#include "import/decimal.h"
 #include "import/steps.h"
-#include "reader/number.h"
 #include "reader/unit.h"
 
 enum role {
@@ -22,7 +20,6 @@ struct column {
     enum role role;
     size_t index;       /* of its axis or metric */
     double finest_step; /* a spreadsheet drops trailing zeros, so the longest value tells */
-    struct magnitudes magnitudes;
     size_t unit_column; /* of a metric, or NOT_FOUND */
 };
 
@@ -31,17 +28,14 @@ struct sheet {
     struct records header;
     struct column *columns;
     size_t headline; /* the metric that every row must have */
-    unsigned marks;  /* those that all values so far allow */
-    struct clues clues;
-    char *telling; /* the first value that settled the mark, or else one that is ambiguous */
+    struct decimal decimal;
 };
 
 static void sheet_clear(struct sheet *sheet)
 {
     records_clear(&sheet->header);
     free(sheet->columns);
-    free(sheet->telling);
-    clues_clear(&sheet->clues);
+    decimal_clear(&sheet->decimal);
 }
 
 static const char *unit_of(const char *name, enum better better)
@@ -73,11 +67,12 @@ static bool assign_metrics(struct sheet *sheet, const struct import_options *opt
     const struct strlist *names = &sheet->header.fields;
 
     for (size_t i = 0; i < options->metrics.count; i++) {
-        size_t place = import_find_name(names, options->metrics.items[i]);
+        size_t place = strlist_find_any_case(names, options->metrics.items[i]);
         const char *name = names->items[place];
         struct column *column = &sheet->columns[place];
-        enum better better =
-            import_find_name(&options->rates, name) == NOT_FOUND ? BETTER_LOWER : BETTER_HIGHER;
+        enum better better = strlist_find_any_case(&options->rates, name) == NOT_FOUND
+                                 ? BETTER_LOWER
+                                 : BETTER_HIGHER;
 
         if (column->role == ROLE_METRIC)
             return fail(err, ERROR_USAGE, "the column '%s' is given twice", name);
@@ -85,7 +80,7 @@ static bool assign_metrics(struct sheet *sheet, const struct import_options *opt
         if (!dataset_find_metric(sheet->dataset, name, unit_of(name, better), better,
                                  &column->index, err))
             return false;
-        if (!i || (options->headline && import_names_match(options->headline, name)))
+        if (!i || (options->headline && strcasecmp(options->headline, name) == 0))
             sheet->headline = column->index;
     }
     return true;
@@ -98,14 +93,14 @@ static void assign_units(struct sheet *sheet, const struct import_options *optio
 
     for (size_t i = 0; i < names->count; i++)
         is_axis[i] = sheet->columns[i].role != ROLE_METRIC &&
-                     import_find_name(&options->ignored, names->items[i]) == NOT_FOUND;
+                     strlist_find_any_case(&options->ignored, names->items[i]) == NOT_FOUND;
     for (size_t i = 0; i < names->count; i++) {
         if (sheet->columns[i].role != ROLE_METRIC)
             continue;
 
         size_t unit = unit_column_find(&sheet->header, is_axis, i, options->metrics.count == 1);
         if (unit != NOT_FOUND &&
-            import_find_name(&options->params, names->items[unit]) != NOT_FOUND)
+            strlist_find_any_case(&options->params, names->items[unit]) != NOT_FOUND)
             unit = NOT_FOUND;
         sheet->columns[i].unit_column = unit;
         if (unit != NOT_FOUND)
@@ -119,6 +114,8 @@ static bool assign_roles(struct sheet *sheet, const struct import_options *optio
     const struct strlist *names = &sheet->header.fields;
 
     sheet->columns = xcalloc(names->count, sizeof(*sheet->columns));
+    sheet->decimal.columns = xcalloc(names->count, sizeof(struct magnitudes));
+    sheet->decimal.column_count = names->count;
     if (!assign_metrics(sheet, options, err))
         return false;
     assign_units(sheet, options);
@@ -128,12 +125,12 @@ static bool assign_roles(struct sheet *sheet, const struct import_options *optio
 
         if (!*name || column->role == ROLE_METRIC || column->role == ROLE_UNIT)
             continue;
-        if (import_find_name(&options->ignored, name) != NOT_FOUND)
+        if (strlist_find_any_case(&options->ignored, name) != NOT_FOUND)
             column->role = ROLE_IGNORED;
-        else if (import_find_name(names, name) != i)
+        else if (strlist_find_any_case(names, name) != i)
             return fail(err, ERROR_USAGE, "two columns are called '%s'", name);
-        else if (import_names_match(options->block ?: "block", name) &&
-                 import_find_name(&options->params, name) == NOT_FOUND)
+        else if (strcasecmp(options->block ?: "block", name) == 0 &&
+                 strlist_find_any_case(&options->params, name) == NOT_FOUND)
             column->role = ROLE_BLOCK;
         else if (dataset_claim_axis(sheet->dataset, name, &column->index, err))
             column->role = ROLE_AXIS;
@@ -199,27 +196,6 @@ static bool is_missing(const char *text)
     return text_index(LIST("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null"), text) >= 0;
 }
 
-static bool survey_value(struct sheet *sheet, const char *name, const char *text, struct error *err)
-{
-    unsigned marks = number_marks(text);
-
-    if (!marks) {
-        error_hint(err, "remove any unit or percent sign. If the value looks like a date, the "
-                        "spreadsheet has misread a number");
-        return fail(err, ERROR_USAGE, "'%s' under %s is not a number", text, name);
-    }
-    if (!(marks & sheet->marks)) {
-        error_hint(err, "use a decimal point or a decimal comma throughout");
-        return fail(err, ERROR_USAGE, "'%s' under %s has a different decimal mark from %s", text,
-                    name, sheet->telling);
-    }
-    if (sheet->marks == MARK_EITHER &&
-        (marks != MARK_EITHER || (!sheet->telling && strpbrk(text, ".,"))))
-        memory_replace(&sheet->telling, xformat("'%s'", text));
-    sheet->marks &= marks;
-    return true;
-}
-
 static bool survey_row(struct sheet *sheet, const struct records *row, struct error *err)
 {
     if (!check_shape(sheet, row, err))
@@ -229,10 +205,8 @@ static bool survey_row(struct sheet *sheet, const struct records *row, struct er
         const char *name = sheet->header.fields.items[i];
         const char *text = field_at(row, i);
 
-        if (sheet->marks == MARK_EITHER && column->role == ROLE_METRIC)
-            clues_add_value(&sheet->clues, &column->magnitudes, text);
-        else if (sheet->marks == MARK_EITHER)
-            clues_add_other(&sheet->clues, text);
+        if (column->role != ROLE_METRIC)
+            decimal_add_other(&sheet->decimal, text);
         if (column->role == ROLE_NAMELESS || column->role == ROLE_IGNORED ||
             column->role == ROLE_UNIT ||
             (column->role == ROLE_METRIC && column->index != sheet->headline && is_missing(text)))
@@ -243,43 +217,9 @@ static bool survey_row(struct sheet *sheet, const struct records *row, struct er
                        "column");
             return fail(err, ERROR_USAGE, "this row has no value under %s", name);
         }
-        if (column->role == ROLE_METRIC && !survey_value(sheet, name, text, err))
+        if (column->role == ROLE_METRIC && !decimal_add_value(&sheet->decimal, i, name, text, err))
             return false;
     }
-    return true;
-}
-
-/* Where every value reads both ways, as 1,234 does, the separator decides, unless a clue objects.
- */
-static bool settle_mark(struct sheet *sheet, struct error *err)
-{
-    char separator = sheet->header.separator;
-
-    if (sheet->marks != MARK_EITHER)
-        return true;
-    if (!sheet->telling) {
-        sheet->marks = separator == ';' ? MARK_COMMA : MARK_POINT;
-        return true;
-    }
-
-    bool has_comma = strchr(sheet->telling, ',');
-    OWNED_MEMORY char *against = clues_against(&sheet->clues, has_comma ? MARK_COMMA : MARK_POINT);
-    for (size_t i = 0; i < sheet->header.fields.count && !against; i++)
-        against = magnitudes_against(&sheet->columns[i].magnitudes);
-    if (against || has_comma != (separator == ';')) {
-        error_hint(err, "give --decimal point or --decimal comma");
-        return fail(err, ERROR_USAGE,
-                    "%s is ambiguous%s%s: its %s may be a decimal mark or separate thousands",
-                    sheet->telling, against ? " beside " : "", against ?: "",
-                    has_comma ? "comma" : "point");
-    }
-    sheet->marks = has_comma ? MARK_COMMA : MARK_POINT;
-    /* Between commas a point is a decimal one to every program, but 987 leaves a doubt. */
-    if (separator != ',' || sheet->clues.has_hundreds)
-        warnings_add(&sheet->dataset->warnings, "decimal-assumed",
-                     "%s is read as having a decimal %s; if that separates thousands, give "
-                     "--decimal %s",
-                     sheet->telling, has_comma ? "comma" : "point", has_comma ? "point" : "comma");
     return true;
 }
 
@@ -289,7 +229,7 @@ static bool set_level(struct sheet *sheet, size_t axis, const char *text, struct
     OWNED_MEMORY char *level = xstrdup(text);
     char *comma = strchr(level, ',');
 
-    if (sheet->marks == MARK_COMMA && comma && !strchr(level, '.') &&
+    if (sheet->decimal.marks == MARK_COMMA && comma && !strchr(level, '.') &&
         number_marks(level) & MARK_COMMA)
         *comma = '.';
     return dataset_set_level(sheet->dataset, axis, level, err);
@@ -302,7 +242,7 @@ static void convert(struct dataset *dataset, size_t metric, const char *unit, st
 
     double factor = unit_factor(unit, dataset->units[metric]);
     if (!isnan(factor))
-        *number = (struct number){number->value * factor, number->step * factor};
+        *number = number_scaled(*number, factor);
     else if (!dataset->other_units[metric])
         dataset->other_units[metric] = xstrdup(unit);
 }
@@ -320,7 +260,8 @@ static bool take_row(struct sheet *sheet, const struct records *row, struct erro
             block = text;
         if (column->role == ROLE_AXIS && !set_level(sheet, column->index, text, err))
             return false;
-        if (column->role == ROLE_METRIC && number_parse_marked(text, sheet->marks, &number)) {
+        if (column->role == ROLE_METRIC &&
+            number_parse_marked(text, sheet->decimal.marks, &number)) {
             if (column->unit_column != NOT_FOUND)
                 convert(sheet->dataset, column->index, field_at(row, column->unit_column), &number);
             sheet->dataset->values[column->index] = number.value;
@@ -334,10 +275,7 @@ static bool for_each_row(struct sheet *sheet,
                          bool (*visit)(struct sheet *, const struct records *, struct error *),
                          struct error *err)
 {
-    SCOPED(records)
-    row = {.at = sheet->header.at,
-           .separator = sheet->header.separator,
-           .next_line = sheet->header.next_line};
+    SCOPED(records) row = records_after(&sheet->header);
     size_t count = 0;
 
     while (records_next(&row)) {
@@ -358,12 +296,13 @@ bool import_csv(struct dataset *dataset, const struct import_options *options, c
     SCOPED(sheet)
     sheet = {
         .dataset = dataset,
-        .marks = options->decimal ?: MARK_EITHER,
-        .telling = options->decimal ? xstrdup("--decimal says") : NULL,
+        .decimal.marks = options->decimal ?: MARK_EITHER,
+        .decimal.example = options->decimal ? xstrdup("--decimal says") : NULL,
     };
 
     if (!header_find(text, options, &sheet.header, err) || !assign_roles(&sheet, options, err) ||
-        !for_each_row(&sheet, survey_row, err) || !settle_mark(&sheet, err) ||
+        !for_each_row(&sheet, survey_row, err) ||
+        !decimal_settle(&sheet.decimal, sheet.header.separator, &dataset->warnings, err) ||
         !for_each_row(&sheet, take_row, err))
         return false;
     for (const struct column *column = sheet.columns;

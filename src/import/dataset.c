@@ -127,7 +127,7 @@ bool dataset_find_metric(struct dataset *dataset, const char *name, const char *
                          enum better better, size_t *metric, struct error *err)
 {
     for (*metric = 0; *metric < dataset->metric_count; ++*metric)
-        if (import_names_match(dataset->metrics[*metric].name, name))
+        if (strcasecmp(dataset->metrics[*metric].name, name) == 0)
             return true;
     if (dataset->metric_count == PLAN_MOST_METRICS)
         return fail(err, ERROR_USAGE, "there are more metrics than the limit of %d",

@@ -2,10 +2,30 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "import/options.h"
+#include "reader/tools/tools.h"
 #include "result/writer.h"
 
 #define DATASET_MOST_ROWS 2000000
+
+/* What the user says about the files to import. Names of columns match in any case. */
+struct import_options {
+    struct strlist metrics; /* rates too, in the order given */
+    struct strlist rates;
+    struct strlist params;
+    struct strlist ignored;
+    const char *block; /* these three may be NULL */
+    const char *headline;
+    const struct tool_reader *reader;
+    unsigned decimal; /* an enum mark, or 0 */
+};
+
+struct import_source {
+    const char *name;
+    const char *labels; /* "pti=on,ibrs=off" for all its samples, or "" */
+    const struct buffer *text;
+};
+
+void import_options_clear(struct import_options *options);
 
 struct dataset_axis {
     char *name;

@@ -10,7 +10,7 @@
 
 static bool is_named(const char *const *names, const char *text)
 {
-    while (*names && !import_names_match(*names, text))
+    while (*names && strcasecmp(*names, text) != 0)
         names++;
     return *names != NULL;
 }

@@ -1,10 +1,12 @@
-/* Finds a CSV file's separator and its row of column names. */
+/* Finds the layout of a CSV file: its separator, its row of column names, and any unit columns. */
 #include "import/steps.h"
 
 #include "base/text.h"
 #include "reader/number.h"
+#include "reader/unit.h"
 
 #define ROWS_SEARCHED 100
+#define ROWS_SEARCHED_FOR_UNITS 10000
 
 struct candidate {
     char separator;
@@ -18,7 +20,7 @@ static struct candidate weigh(const struct records *records, const struct strlis
     struct candidate candidate = {.separator = records->separator, .line = records->line};
 
     for (size_t i = 0; i < metrics->count; i++)
-        candidate.named += import_find_name(&records->fields, metrics->items[i]) != NOT_FOUND;
+        candidate.named += strlist_find_any_case(&records->fields, metrics->items[i]) != NOT_FOUND;
     for (size_t i = 0; i < records->fields.count; i++)
         candidate.filled += *records->fields.items[i] && !number_marks(records->fields.items[i]);
     return candidate;
@@ -61,11 +63,11 @@ static bool check_names(const struct strlist *names, const struct import_options
         error_hint(err, "import the file from hyperfine --export-json, which has every run");
         return fail(err, ERROR_USAGE, "this is hyperfine's summary, which has no samples");
     }
-    if (options->block && import_find_name(names, options->block) == NOT_FOUND)
+    if (options->block && strlist_find_any_case(names, options->block) == NOT_FOUND)
         missing = options->block;
     for (size_t kind = 0; kind < COUNT(asked); kind++)
         for (size_t i = 0; i < asked[kind]->count && !missing; i++)
-            if (import_find_name(names, asked[kind]->items[i]) == NOT_FOUND)
+            if (strlist_find_any_case(names, asked[kind]->items[i]) == NOT_FOUND)
                 missing = asked[kind]->items[i];
     if (options->metrics.count && !missing)
         return true;
@@ -87,4 +89,56 @@ bool header_find(const char *text, const struct import_options *options, struct 
     while (records->line < best.line && records_next(records))
         continue;
     return check_names(&records->fields, options, err);
+}
+
+static bool is_unit_word(const char *name)
+{
+    return strcasecmp("unit", name) == 0 || strcasecmp("units", name) == 0;
+}
+
+/* "latency_unit" names its metric. A plain "unit" is that of the only one, or of its neighbour. */
+static bool is_named_for(const struct strlist *names, size_t column, size_t metric,
+                         bool is_only_metric)
+{
+    const char *name = names->items[column];
+    size_t length = strlen(names->items[metric]);
+
+    if (strncasecmp(name, names->items[metric], length) == 0 &&
+        is_unit_word(name + length + strspn(name + length, " _-.")))
+        return true;
+    return is_unit_word(name) && (is_only_metric || column == metric + 1);
+}
+
+/* A column "unit" may also name systemd units that are compared, with the other levels equal. */
+static bool holds_units(const struct records *header, const bool *is_axis, size_t column)
+{
+    SCOPED(records) row = records_after(header);
+    OWNED_JSON json_t *units = json_object();
+    bool is_compared = false;
+
+    for (size_t count = 0; count < ROWS_SEARCHED_FOR_UNITS && records_next(&row); count++) {
+        SCOPED(buffer) others = {0};
+
+        if (column >= row.fields.count)
+            continue;
+
+        const char *text = row.fields.items[column];
+        if (unit_is_known(text))
+            return true;
+        for (size_t i = 0; i < row.fields.count && i < header->fields.count; i++)
+            if (is_axis[i] && i != column)
+                buffer_format(&others, "%s\n", row.fields.items[i]);
+        is_compared |= !text_equal(json_text_at(units, buffer_text(&others), text), text);
+        json_object_set_new_nocheck(units, buffer_text(&others), json_string_nocheck(text));
+    }
+    return !is_compared;
+}
+
+size_t unit_column_find(const struct records *header, const bool *is_axis, size_t metric,
+                        bool is_only_metric)
+{
+    for (size_t column = 0; column < header->fields.count; column++)
+        if (is_axis[column] && is_named_for(&header->fields, column, metric, is_only_metric))
+            return holds_units(header, is_axis, column) ? column : NOT_FOUND;
+    return NOT_FOUND;
 }

@@ -7,6 +7,14 @@
 #include "base/text.h"
 #include "import/steps.h"
 
+void import_options_clear(struct import_options *options)
+{
+    strlist_clear(&options->metrics);
+    strlist_clear(&options->rates);
+    strlist_clear(&options->params);
+    strlist_clear(&options->ignored);
+}
+
 static bool set_labels(struct dataset *dataset, const char *labels, struct error *err)
 {
     SCOPED(strlist) settings = {0};

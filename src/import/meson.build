@@ -1,14 +1,12 @@
 core_sources += files(
-  'clues.c',
   'csv.c',
   'dataset.c',
+  'decimal.c',
   'doubts.c',
   'header.c',
   'hyperfine.c',
   'import.c',
-  'options.c',
   'pairing.c',
   'records.c',
   'settle.c',
-  'unit_column.c',
 )

@@ -13,13 +13,8 @@ static void add_windows_byte(struct buffer *text, unsigned char byte)
         0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
         0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178,
     };
-    unsigned point = byte < 0xa0 ? points[byte - 0x80] : byte;
 
-    if (point < 0x800)
-        buffer_format(text, "%c", 0xc0 | point >> 6);
-    else
-        buffer_format(text, "%c%c", 0xe0 | point >> 12, 0x80 | (point >> 6 & 0x3f));
-    buffer_format(text, "%c", 0x80 | (point & 0x3f));
+    buffer_add_code_point(text, byte < 0xa0 ? points[byte - 0x80] : byte);
 }
 
 char *records_decode(const char *text)
@@ -102,6 +97,12 @@ bool records_next(struct records *records)
             return true;
     }
     return false;
+}
+
+struct records records_after(const struct records *records)
+{
+    return (struct records){
+        .at = records->at, .separator = records->separator, .next_line = records->next_line};
 }
 
 void records_clear(struct records *records)

@@ -19,4 +19,6 @@ struct records {
 char *records_decode(const char *text);
 /* Skips blank rows. Returns false at the end of the text. */
 bool records_next(struct records *records);
+/* A second reader, for the records that follow the present one. */
+struct records records_after(const struct records *records);
 void records_clear(struct records *records);

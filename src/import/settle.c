@@ -40,7 +40,7 @@ static bool check_params(const struct dataset *dataset, const struct import_opti
     for (size_t i = 0; i < dataset->axis_count; i++)
         strlist_add(&names, dataset->axes[i].name);
     for (size_t i = 0; i < options->params.count; i++) {
-        if (import_find_name(&names, options->params.items[i]) != NOT_FOUND)
+        if (strlist_find_any_case(&names, options->params.items[i]) != NOT_FOUND)
             continue;
 
         OWNED_MEMORY char *list = strlist_join(&names, ", ");
@@ -56,7 +56,7 @@ static void add_cells(struct plan *plan, struct dataset *dataset, const struct s
 
     for (int factors = 0; factors < 2; factors++) {
         for (size_t i = 0; i < dataset->axis_count; i++) {
-            if ((import_find_name(params, dataset->axes[i].name) == NOT_FOUND) != factors)
+            if ((strlist_find_any_case(params, dataset->axes[i].name) == NOT_FOUND) != factors)
                 continue;
             order[plan->axis_count] = i;
 
@@ -88,7 +88,7 @@ static bool add_metrics(struct plan *plan, const struct dataset *dataset, const 
             .name = xstrdup(one->name), .unit = xstrdup(one->unit), .better = one->better};
         strlist_add(&names, one->name);
     }
-    plan->headline = headline ? import_find_name(&names, headline) : 0;
+    plan->headline = headline ? strlist_find_any_case(&names, headline) : 0;
     if (plan->headline == NOT_FOUND) {
         OWNED_MEMORY char *list = strlist_join(&names, ", ");
 
