@@ -70,23 +70,23 @@ static bool check_value(const char *type, const struct strlist *choices, const c
     return text_equal(type, "text") || check_path(value, text_equal(type, "folder"), err);
 }
 
-static bool check_entry(const struct source *source, const struct node *setting, struct error *err)
+static bool check_entry(const struct node *setting, struct error *err)
 {
     if (setting->kind == NODE_LIST) {
         error_hint(err, "a setting has one default; several values go under 'param' or 'vary'");
-        return source_expect(source, setting, NODE_MAP, err);
+        return node_expect(setting, NODE_MAP, err);
     }
     for (size_t i = 0; i < setting->count; i++) {
         const struct node *entry = &setting->items[i];
 
         if (text_index(keys, entry->key) < 0)
-            return source_unknown_key(source, entry, keys, err);
+            return node_unknown_key(entry, keys, err);
         if (!text_equal(entry->key, "choices") && entry->kind != NODE_TEXT)
-            return source_expect(source, entry, NODE_TEXT, err);
+            return node_expect(entry, NODE_TEXT, err);
     }
     return (plan_check_own_name(setting->key, err) &&
             parse_choice(types, node_text_at(setting, "type") ?: "text", err)) ||
-           source_blame(source, setting, err);
+           node_blame(setting, err);
 }
 
 static bool take_over(struct axis *axis, const char *type, const struct strlist *choices,
@@ -102,8 +102,7 @@ static bool take_over(struct axis *axis, const char *type, const struct strlist 
     return true;
 }
 
-static bool apply_one(const struct source *source, const struct node *setting, struct plan *plan,
-                      struct error *err)
+static bool apply_one(const struct node *setting, struct plan *plan, struct error *err)
 {
     const char *type = node_text_at(setting, "type") ?: "text";
     const char *value = defaults_of(setting);
@@ -111,8 +110,7 @@ static bool apply_one(const struct source *source, const struct node *setting, s
     size_t axis = plan_find_axis(plan, setting->key);
     SCOPED(strlist) choices = {0};
 
-    if (!check_entry(source, setting, err) ||
-        !source_texts(source, node_at(setting, "choices"), &choices, err))
+    if (!check_entry(setting, err) || !node_texts(node_at(setting, "choices"), &choices, err))
         return false;
     if (axis != NOT_FOUND)
         return take_over(&plan->axes[axis], type, &choices, err);
@@ -121,23 +119,21 @@ static bool apply_one(const struct source *source, const struct node *setting, s
         return check_value(type, &choices, plan_constant(plan, setting->key), err) ||
                fail_within(err, "the setting %s", setting->key);
     if (!value)
-        return fail(err, ERROR_USAGE, "%s needs --param %s=...: %s", source->name, setting->key,
+        return fail(err, ERROR_USAGE, "%s needs --param %s=...: %s", setting->file, setting->key,
                     node_text_at(setting, "summary") ?: "it has no default");
     if (!check_value(type, &choices, value, err) || !plan_check_room_for_constant(plan, err) ||
         (emulated && !check_value(type, &choices, emulated, err)))
-        return source_blame(source, setting, err);
+        return node_blame(setting, err);
     plan_set_constant(plan, setting->key, value)->emulated = emulated ? xstrdup(emulated) : NULL;
     return true;
 }
 
-bool defaults_apply(const struct source *source, struct plan *plan, struct error *err)
+bool defaults_apply(const struct node *settings, struct plan *plan, struct error *err)
 {
-    const struct node *settings = node_at(source->root, "settings");
-
-    if (settings && !source_expect(source, settings, NODE_MAP, err))
+    if (settings && !node_expect(settings, NODE_MAP, err))
         return false;
     for (size_t i = 0; settings && i < settings->count; i++)
-        if (!apply_one(source, &settings->items[i], plan, err))
+        if (!apply_one(&settings->items[i], plan, err))
             return false;
     return true;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <yaml.h>
 
-#include "base/strlist.h"
 #include "base/text.h"
 
 struct anchor {
@@ -14,6 +13,7 @@ struct anchor {
 struct parsing {
     yaml_parser_t parser;
     yaml_event_t event;
+    const char *name;
     const char *text;
     size_t line; /* of the last event, or of the failure */
     size_t nodes;
@@ -100,7 +100,8 @@ static bool count_node(struct parsing *parsing, size_t depth, size_t bytes, stru
 static bool copy(struct parsing *parsing, const struct node *from, size_t depth, struct node *to,
                  struct error *err)
 {
-    *to = (struct node){.kind = from->kind, .line = from->line, .text = xstrdup(from->text)};
+    *to = (struct node){
+        .kind = from->kind, .file = from->file, .line = from->line, .text = xstrdup(from->text)};
     if (!count_node(parsing, depth, strlen(from->text), err))
         return false;
     for (const struct node *item = from->items; item && item < from->items + from->count; item++) {
@@ -170,9 +171,10 @@ static void restore_placeholder(const struct parsing *parsing, size_t start, str
         parsing->event.end_mark.index - start != strlen(only->key) + 2)
         return;
 
-    struct node text = {.kind = NODE_TEXT, .line = node->line, .text = xformat("{%s}", only->key)};
-    node_clear(node);
-    *node = text;
+    memory_replace(&node->text, xformat("{%s}", only->key));
+    node_clear(node->items);
+    node->count = 0;
+    node->kind = NODE_TEXT;
 }
 
 static bool read_node(struct parsing *parsing, size_t depth, struct node *node, struct error *err)
@@ -197,6 +199,7 @@ static bool read_node(struct parsing *parsing, size_t depth, struct node *node, 
         .kind = is_text   ? NODE_TEXT
                 : is_list ? NODE_LIST
                           : NODE_MAP,
+        .file = parsing->name,
         .line = parsing->line,
         .text = xmemdup(is_text ? (const char *)event->data.scalar.value : "", length),
     };
@@ -268,7 +271,7 @@ static char *tidy(const char *text, size_t *length)
 struct node *document_parse(const char *name, const char *text, size_t length, struct error *err)
 {
     OWNED_MEMORY char *clean = tidy(text, &length);
-    SCOPED(parsing) parsing = {.text = clean, .line = 1};
+    SCOPED(parsing) parsing = {.name = name, .text = clean, .line = 1};
     OWNED(node) *root = xcalloc(1, sizeof(*root));
 
     yaml_parser_initialize(&parsing.parser);
@@ -278,29 +281,4 @@ struct node *document_parse(const char *name, const char *text, size_t length, s
         return TAKE(root);
     error_prefix(err, "%s:%zu", name, parsing.line);
     return NULL;
-}
-
-const struct node *node_at(const struct node *map, const char *key)
-{
-    for (size_t i = 0; map && map->kind == NODE_MAP && i < map->count; i++)
-        if (text_equal(map->items[i].key, key))
-            return &map->items[i];
-    return NULL;
-}
-
-const char *node_text_at(const struct node *map, const char *key)
-{
-    const struct node *value = node_at(map, key);
-
-    return value ? value->text : NULL;
-}
-
-size_t node_length(const struct node *list)
-{
-    return !list ? 0 : list->kind == NODE_TEXT ? 1 : list->count;
-}
-
-const struct node *node_item(const struct node *list, size_t place)
-{
-    return list->kind == NODE_TEXT ? list : &list->items[place];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/strlist.h"
 
 #define DOCUMENT_LARGEST ((size_t)1 << 20)
 #define DOCUMENT_DEEPEST 8
@@ -16,6 +17,7 @@ enum node_kind {
 
 struct node {
     enum node_kind kind;
+    const char *file; /* the name given to document_parse, which is not copied */
     size_t line;
     char *key;  /* in a map */
     char *text; /* "" for an empty value and for a list or map */
@@ -34,3 +36,13 @@ const char *node_text_at(const struct node *map, const char *key);
 /* A single text counts as a list of one. */
 size_t node_length(const struct node *list);
 const struct node *node_item(const struct node *list, size_t place);
+
+/* Each puts "FILE:LINE" before a failure. The first two always fail. */
+bool node_blame(const struct node *node, struct error *err);
+bool node_refuse(const struct node *node, const char *reason, struct error *err);
+bool node_expect(const struct node *node, enum node_kind kind, struct error *err);
+/* Adds a text, or the texts of a list. NULL adds nothing. */
+bool node_texts(const struct node *node, struct strlist *texts, struct error *err);
+bool node_flag(const struct node *node, bool *flag, struct error *err);
+/* Fails, with the closest of the known keys. */
+bool node_unknown_key(const struct node *node, const char *const *known, struct error *err);

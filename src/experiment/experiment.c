@@ -10,7 +10,7 @@
 #define LARGEST_TEMPLATE ((size_t)64 << 10)
 
 struct loading {
-    struct source source;
+    struct node *root;
     struct plan *plan;
     struct overrides *overrides;
     struct strlist known; /* keys */
@@ -19,14 +19,13 @@ struct loading {
 
 static void loading_clear(struct loading *loading)
 {
-    source_clear(&loading->source);
+    node_free(loading->root);
     strlist_clear(&loading->known);
     strlist_clear(&loading->given);
 }
 
-static bool apply_command(struct loading *loading, const struct node *entry, struct error *err)
+static bool apply_command(const struct node *entry, struct plan *plan, struct error *err)
 {
-    struct plan *plan = loading->plan;
 
     strlist_clear(&plan->command);
     plan->is_script = entry->kind == NODE_TEXT;
@@ -37,31 +36,29 @@ static bool apply_command(struct loading *loading, const struct node *entry, str
 
         /* An argument may be empty. */
         if ((!i || word->kind != NODE_TEXT || entry->kind == NODE_MAP) &&
-            !source_expect(&loading->source, entry->kind == NODE_MAP ? entry : word, NODE_TEXT,
-                           err))
+            !node_expect(entry->kind == NODE_MAP ? entry : word, NODE_TEXT, err))
             return false;
         strlist_add(&plan->command, word->text);
     }
     return true;
 }
 
-static bool apply_files(struct loading *loading, const struct node *entry, struct error *err)
+static bool apply_files(const struct node *entry, struct plan *plan, struct error *err)
 {
-    struct plan *plan = loading->plan;
 
-    if (!source_expect(&loading->source, entry, NODE_MAP, err))
+    if (!node_expect(entry, NODE_MAP, err))
         return false;
     for (size_t i = 0; i < entry->count; i++) {
         const struct node *file = &entry->items[i];
         bool replaced = false;
 
-        if (!source_expect(&loading->source, file, NODE_TEXT, err))
+        if (!node_expect(file, NODE_TEXT, err))
             return false;
         if (!plan_check_file_name(file->key, err) ||
             (strlen(file->text) > LARGEST_TEMPLATE &&
              !fail(err, ERROR_USAGE, "the file is past the limit of %zu KiB",
                    LARGEST_TEMPLATE >> 10)))
-            return source_blame(&loading->source, file, err);
+            return node_blame(file, err);
         for (size_t at = 0; at < plan->template_count; at++)
             replaced |= text_equal(plan->templates[at].name, file->key);
         if (!replaced)
@@ -71,35 +68,9 @@ static bool apply_files(struct loading *loading, const struct node *entry, struc
     return true;
 }
 
-static bool apply_programs(struct loading *loading, const struct node *entry, struct error *err)
-{
-    return programs_apply(&loading->source, entry, loading->plan, err);
-}
-
-static bool apply_user(struct loading *loading, const struct node *entry, struct error *err)
-{
-    memory_replace(&loading->plan->user, xstrdup(entry->text));
-    return source_expect(&loading->source, entry, NODE_TEXT, err);
-}
-
-static bool apply_unset(struct loading *loading, const struct node *entry, struct error *err)
-{
-    return source_texts(&loading->source, entry, &loading->plan->unset, err);
-}
-
-static bool apply_external(struct loading *loading, const struct node *entry, struct error *err)
-{
-    return source_flag(&loading->source, entry, &loading->plan->external_server, err);
-}
-
-static const struct {
-    const char *key;
-    bool (*apply)(struct loading *loading, const struct node *entry, struct error *err);
-    bool accumulates;
-} own_keys[] = {
-    {"command", apply_command, false},  {"files", apply_files, true},
-    {"programs", apply_programs, true}, {"user", apply_user, false},
-    {"unset", apply_unset, true},       {"external-server", apply_external, false},
+/* These are not options of the command line. */
+static const char *const own_keys[] = {
+    "command", "files", "programs", "user", "unset", "external-server", NULL,
 };
 
 /* These are read out of turn, and cannot stand in a case. */
@@ -109,38 +80,47 @@ static const char *const top_keys[] = {
 
 static bool check_keys(struct loading *loading, const struct node *map, struct error *err)
 {
-    const struct source *source = &loading->source;
 
     for (size_t i = 0; i < map->count; i++) {
         const struct node *entry = &map->items[i];
 
         if (text_index(LIST("change-system", "reboot", "yes"), entry->key) >= 0) {
             error_hint(err, "give --%s on the command line", entry->key);
-            error_set(err, ERROR_USAGE, "a file cannot consent to changing the machine");
-            return source_blame(source, entry, err);
+            return node_refuse(entry, "a file cannot consent to changing the machine", err);
         }
         if (!strlist_has(&loading->known, entry->key))
-            return source_unknown_key(source, entry, strlist_view(&loading->known), err);
-        if (map != source->root && text_index(top_keys, entry->key) >= 0) {
-            error_set(err, ERROR_USAGE, "this key is not allowed in a case");
-            return source_blame(source, entry, err);
-        }
+            return node_unknown_key(entry, strlist_view(&loading->known), err);
+        if (map != loading->root && text_index(top_keys, entry->key) >= 0)
+            return node_refuse(entry, "this key is not allowed in a case", err);
     }
     return true;
 }
 
 static bool apply_entry(struct loading *loading, const struct node *entry, struct error *err)
 {
-    bool overridden = strlist_has(&loading->overrides->keys, entry->key);
+    struct plan *plan = loading->plan;
+    const char *key = entry->key;
 
-    strlist_add_once(&loading->given, entry->key);
-    for (size_t i = 0; i < COUNT(own_keys); i++)
-        if (text_equal(own_keys[i].key, entry->key))
-            return (overridden && !own_keys[i].accumulates) ||
-                   own_keys[i].apply(loading, entry, err);
-    return text_index(top_keys, entry->key) >= 0 ||
-           (overridden && !options_accumulate(entry->key)) ||
-           options_apply(&loading->source, entry, loading->overrides->targets, err);
+    strlist_add_once(&loading->given, key);
+    /* These three add to what the command line or a file that builds on this one has given. */
+    if (text_equal(key, "files"))
+        return apply_files(entry, plan, err);
+    if (text_equal(key, "programs"))
+        return programs_apply(entry, node_at(loading->root, "search"), plan, err);
+    if (text_equal(key, "unset"))
+        return node_texts(entry, &plan->unset, err);
+    if (text_index(top_keys, key) >= 0 ||
+        (strlist_has(&loading->overrides->keys, key) && !options_accumulate(key)))
+        return true;
+    if (text_equal(key, "command"))
+        return apply_command(entry, plan, err);
+    if (text_equal(key, "external-server"))
+        return node_flag(entry, &plan->external_server, err);
+    if (text_equal(key, "user")) {
+        memory_replace(&plan->user, xstrdup(entry->text));
+        return node_expect(entry, NODE_TEXT, err);
+    }
+    return options_apply(entry, loading->overrides->targets, err);
 }
 
 static bool apply_entries(struct loading *loading, const struct node *map, struct error *err)
@@ -158,17 +138,15 @@ static bool apply_case(struct loading *loading, const struct node *entry, struct
     OWNED_MEMORY char *name = xmemdup(entry->key, length);
     const char *value = defaults_single_value(loading->plan, name);
 
-    if (!source_expect(&loading->source, entry, NODE_MAP, err) || !check_keys(loading, entry, err))
+    if (!node_expect(entry, NODE_MAP, err) || !check_keys(loading, entry, err))
         return false;
-    if (!entry->key[length] || !node_at(node_at(loading->source.root, "settings"), name)) {
-        error_set(err, ERROR_USAGE,
-                  "a case is named SETTING=VALUE, for one of the file's settings");
-        return source_blame(&loading->source, entry, err);
-    }
+    if (!entry->key[length] || !node_at(node_at(loading->root, "settings"), name))
+        return node_refuse(entry, "a case is named SETTING=VALUE, for one of the file's settings",
+                           err);
     if (!value) {
         error_hint(err, "run spectax once for each value");
         return fail(err, ERROR_USAGE, "%s takes one value, since it decides what %s runs", name,
-                    loading->source.name);
+                    entry->file);
     }
     /* Nothing else need use the setting. */
     strlist_add_once(&loading->plan->deciding_names, name);
@@ -177,9 +155,9 @@ static bool apply_case(struct loading *loading, const struct node *entry, struct
 
 static bool apply_cases(struct loading *loading, struct error *err)
 {
-    const struct node *cases = node_at(loading->source.root, "cases");
+    const struct node *cases = node_at(loading->root, "cases");
 
-    if (cases && !source_expect(&loading->source, cases, NODE_MAP, err))
+    if (cases && !node_expect(cases, NODE_MAP, err))
         return false;
     for (size_t i = 0; cases && i < cases->count; i++)
         if (!apply_case(loading, &cases->items[i], err))
@@ -189,17 +167,14 @@ static bool apply_cases(struct loading *loading, struct error *err)
 
 static bool apply_axes(struct loading *loading, struct error *err)
 {
-    const struct node *root = loading->source.root;
+    const struct node *root = loading->root;
     OWNED(plan) *own = plan_new();
-    SCOPED(strlist) taken = {0};
 
-    if (!options_apply_axes(&loading->source, node_at(root, "param"), own, err) ||
-        !options_apply_axes(&loading->source, node_at(root, "vary"), own, err))
+    if (!options_apply_axes(node_at(root, "param"), own, err) ||
+        !options_apply_axes(node_at(root, "vary"), own, err))
         return false;
-    for (size_t i = 0; i < loading->plan->axis_count; i++)
-        strlist_add(&taken, loading->plan->axes[i].name);
     for (size_t i = 0; i < own->axis_count; i++)
-        if (!strlist_has(&taken, own->axes[i].name) &&
+        if (plan_find_axis(loading->plan, own->axes[i].name) == NOT_FOUND &&
             !plan_adopt_axis(loading->plan, &own->axes[i], err))
             return false;
     return true;
@@ -217,7 +192,7 @@ static bool apply_under_hooks(struct loading *loading, struct error *err)
         *lists[i] = (struct strlist){0};
     }
 
-    bool done = apply_entries(loading, loading->source.root, err) && apply_cases(loading, err);
+    bool done = apply_entries(loading, loading->root, err) && apply_cases(loading, err);
     for (size_t i = 0; i < COUNT(lists); i++) {
         strlist_add_all(lists[i], strlist_view(&later[i]));
         strlist_clear(&later[i]);
@@ -229,32 +204,26 @@ static bool apply_under_hooks(struct loading *loading, struct error *err)
 static char *load(const char *name, const char *text, size_t length, struct plan *plan,
                   struct overrides *overrides, struct error *err)
 {
-    SCOPED(loading)
-    loading = {
-        .source = {xstrdup(name), document_parse(name, text, length, err)},
-        .plan = plan,
-        .overrides = overrides,
-    };
-    const struct node *root = loading.source.root;
+    struct node *root = document_parse(name, text, length, err);
+    SCOPED(loading) loading = {.root = root, .plan = plan, .overrides = overrides};
 
     if (!root)
         return NULL;
     options_list_keys(overrides->targets, &loading.known);
     strlist_add_all(&loading.known, top_keys);
-    for (size_t i = 0; i < COUNT(own_keys); i++)
-        strlist_add(&loading.known, own_keys[i].key);
+    strlist_add_all(&loading.known, own_keys);
 
     const struct node *base = node_at(root, "workload");
     if (!check_keys(&loading, root, err) || !apply_axes(&loading, err) ||
-        !defaults_apply(&loading.source, plan, err) || !apply_under_hooks(&loading, err) ||
-        (base && !source_expect(&loading.source, base, NODE_TEXT, err)))
+        !defaults_apply(node_at(root, "settings"), plan, err) ||
+        !apply_under_hooks(&loading, err) || (base && !node_expect(base, NODE_TEXT, err)))
         return NULL;
     for (size_t i = 0; i < loading.given.count; i++)
         strlist_add_once(&overrides->keys, loading.given.items[i]);
     if (base && !recipe_find(base->text) &&
         !(plan->command.count ? fail(err, ERROR_USAGE, "with 'command', this must name a recipe")
                               : recipe_check_workload(base->text, err))) {
-        source_blame(&loading.source, base, err);
+        node_blame(base, err);
         return NULL;
     }
     if (base || plan->command.count)

@@ -1,7 +1,7 @@
 /* Adds what an experiment file or a recipe says to a plan. */
 #pragma once
 
-#include "experiment/options.h"
+#include "experiment/sections.h"
 #include "plan/draft.h"
 
 /* What the command line has said already. It wins. */

@@ -2,10 +2,10 @@ core_sources += files(
   'defaults.c',
   'document.c',
   'experiment.c',
+  'node.c',
   'options.c',
   'programs.c',
   'recipes.c',
-  'source.c',
 )
 
 recipes = []

@@ -13,12 +13,12 @@ static int newest_first(const void *left, const void *right)
     return strverscmp(*(char *const *)right, *(char *const *)left);
 }
 
-static bool list_folders(const struct source *source, struct buffer *path, struct error *err)
+static bool list_folders(const struct node *search, struct buffer *path, struct error *err)
 {
     SCOPED(strlist) patterns = {0};
 
     buffer_add_text(path, getenv("PATH") ?: "/usr/bin:/bin");
-    if (!source_texts(source, node_at(source->root, "search"), &patterns, err))
+    if (!node_texts(search, &patterns, err))
         return false;
     for (size_t i = 0; i < patterns.count; i++) {
         SCOPED(strlist) folders = {0};
@@ -56,8 +56,8 @@ static bool check_given(char **paths, size_t count, const char *search_path, str
     return true;
 }
 
-static bool settle(const struct source *source, const struct strlist *names, const char *package,
-                   const char *search_path, struct plan *plan, struct error *err)
+static bool locate(const struct node *program, const struct strlist *names, const char *search_path,
+                   struct plan *plan, struct error *err)
 {
     const char *name = names->items[0];
     size_t axis = plan_find_axis(plan, name);
@@ -72,24 +72,24 @@ static bool settle(const struct source *source, const struct strlist *names, con
         path = find(names->items[i], search_path);
     if (path)
         return plan_set_constant(plan, name, path);
-    error_hint(err, "install the package %s, or name the program with --param %s=PATH", package,
-               name);
-    return fail(err, ERROR_UNAVAILABLE, "%s needs %s, which is not installed", source->name, name);
+    error_hint(err, "install the package %s, or name the program with --param %s=PATH",
+               program->text, name);
+    return fail(err, ERROR_UNAVAILABLE, "%s needs %s, which is not installed", program->file, name);
 }
 
-static bool apply_one(const struct source *source, const struct node *program, bool is_first,
-                      struct buffer *search_path, struct plan *plan, struct error *err)
+static bool apply_one(const struct node *program, bool is_first, struct buffer *search_path,
+                      struct plan *plan, struct error *err)
 {
     SCOPED(strlist) names = {0};
 
     strlist_split(&names, program->key, "| ");
 
     const char *name = *strlist_view(&names) ?: "";
-    if (!source_expect(source, program, NODE_TEXT, err))
+    if (!node_expect(program, NODE_TEXT, err))
         return false;
     if (!plan_check_own_name(name, err) || !plan_check_room_for_constant(plan, err))
-        return source_blame(source, program, err);
-    if (!settle(source, &names, program->text, buffer_text(search_path), plan, err))
+        return node_blame(program, err);
+    if (!locate(program, &names, buffer_text(search_path), plan, err))
         return false;
 
     const char *path = defaults_single_value(plan, name);
@@ -101,15 +101,15 @@ static bool apply_one(const struct source *source, const struct node *program, b
     return true;
 }
 
-bool programs_apply(const struct source *source, const struct node *programs, struct plan *plan,
+bool programs_apply(const struct node *programs, const struct node *search, struct plan *plan,
                     struct error *err)
 {
     SCOPED(buffer) search_path = {0};
 
-    if (!source_expect(source, programs, NODE_MAP, err) || !list_folders(source, &search_path, err))
+    if (!node_expect(programs, NODE_MAP, err) || !list_folders(search, &search_path, err))
         return false;
     for (size_t i = 0; i < programs->count; i++)
-        if (!apply_one(source, &programs->items[i], i == 0, &search_path, plan, err))
+        if (!apply_one(&programs->items[i], i == 0, &search_path, plan, err))
             return false;
     return true;
 }
