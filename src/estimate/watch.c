@@ -27,7 +27,7 @@
 #define IDLE_BELOW 0.001
 
 struct watching {
-    struct ledger ledger;
+    struct tracker tracker;
     struct counter *counter; /* NULL: refused */
     struct error count_refusal;
     struct counts counts; /* as last read */
@@ -50,7 +50,7 @@ static void watching_clear(struct watching *watching)
 {
     stacks_free(watching->stacks);
     sampler_clear(&watching->sampler);
-    ledger_clear(&watching->ledger);
+    tracker_clear(&watching->tracker);
     counter_free(watching->counter);
 }
 
@@ -58,14 +58,14 @@ static void scan(struct watching *watching)
 {
     int64_t start_ns = clock_now_ns();
 
-    ledger_scan(&watching->ledger);
+    tracker_scan(&watching->tracker);
     watching->scanned_ns = clock_now_ns();
     watching->scan_ns = watching->scanned_ns - start_ns;
 }
 
 static bool has_vanished(const struct watching *watching)
 {
-    return watching->ledger.scope == LEDGER_TREE && !ledger_has_living(&watching->ledger);
+    return watching->tracker.scope == TRACK_TREE && !tracker_has_living(&watching->tracker);
 }
 
 static bool goes_on(const struct watching *watching)
@@ -114,12 +114,12 @@ static bool take_reading(struct watching *watching, struct reading *reading)
     if (!counter_read(watching->counter, &watching->counts, &watching->count_refusal))
         return false;
     *reading = (struct reading){
-        .paces = {[PACE_CPU] = watching->ledger.used.cpu_s,
+        .paces = {[PACE_CPU] = watching->tracker.used.cpu_s,
                   [PACE_WALL] = clock_seconds(watching->scanned_ns),
-                  [PACE_READ_WRITES] = watching->ledger.used.read_writes},
+                  [PACE_READ_WRITES] = watching->tracker.used.read_writes},
         .calls = (double)counts_calls(&watching->counts),
         .switches = (double)watching->counts.switches,
-        .machine = ledger_machine(),
+        .machine = usage_of_machine(),
     };
     return true;
 }
@@ -127,7 +127,7 @@ static bool take_reading(struct watching *watching, struct reading *reading)
 static bool count_window(struct watching *watching)
 {
     /* /proc/stat has only hundredths of a second, and a large tree takes a while to read. */
-    int64_t length_ns = WINDOW_NS * (watching->ledger.scope == LEDGER_MACHINE ? 2 : 1) *
+    int64_t length_ns = WINDOW_NS * (watching->tracker.scope == TRACK_MACHINE ? 2 : 1) *
                         (1 + 4 * watching->scan_ns / WINDOW_NS);
     double call_s = primitives_time_call();
     struct reading first;
@@ -195,25 +195,25 @@ static void run(struct watching *watching, const struct watch_target *target,
 }
 
 /* From inside a container, BPF can name only the processes of that very container. */
-static bool check_namespaces(const struct ledger *ledger, struct error *err)
+static bool check_namespaces(const struct tracker *tracker, struct error *err)
 {
     struct stat ours;
     struct stat theirs;
 
     if (stat("/proc/self/ns/pid", &ours) < 0 || ours.st_ino == FIRST_PID_NAMESPACE)
         return true;
-    for (size_t i = 0; i < ledger->member_count; i++) {
-        OWNED_MEMORY char *path = xformat("/proc/%d/ns/pid", ledger->members[i].pid);
+    for (size_t i = 0; i < tracker->member_count; i++) {
+        OWNED_MEMORY char *path = xformat("/proc/%d/ns/pid", tracker->members[i].pid);
 
         if (stat(path, &theirs) == 0 && theirs.st_ino != ours.st_ino)
             return fail(err, ERROR_UNAVAILABLE,
                         "process %d is in a container within this one; watch it from the host",
-                        ledger->members[i].pid);
+                        tracker->members[i].pid);
     }
     return true;
 }
 
-static bool open_sampler(struct watching *watching, const struct ledger *ledger)
+static bool open_sampler(struct watching *watching, const struct tracker *tracker)
 {
     struct error *err = &watching->sample_refusal;
 
@@ -221,32 +221,32 @@ static bool open_sampler(struct watching *watching, const struct ledger *ledger)
         return sampler_open_filtered(&watching->sampler, counter_sample_filter(watching->counter),
                                      err);
     *err = watching->count_refusal;
-    return ledger->scope != LEDGER_MACHINE &&
-           sampler_open_following(&watching->sampler, ledger, err);
+    return tracker->scope != TRACK_MACHINE &&
+           sampler_open_following(&watching->sampler, tracker, err);
 }
 
 static void begin(struct watching *watching, const struct watch_target *target)
 {
     struct sampler *sampler = &watching->sampler;
-    struct ledger first_look = {
+    struct tracker first_look = {
         .scope = target->scope, .root = target->pid, .cgroup = target->cgroup};
 
-    ledger_scan(&first_look);
+    tracker_scan(&first_look);
     if (check_namespaces(&first_look, &watching->count_refusal))
         watching->counter =
-            counter_open(target->scope == LEDGER_MACHINE ? COUNT_EVERYONE : COUNT_CHOSEN,
+            counter_open(target->scope == TRACK_MACHINE ? COUNT_EVERYONE : COUNT_CHOSEN,
                          &watching->count_refusal);
 
     /* Every CPU takes the timer's interrupts, so a large machine gets fewer. */
     sampler->per_s = sysconf(_SC_NPROCESSORS_ONLN) <= 16 ? 997 : 251;
     if (open_sampler(watching, &first_look))
         watching->stacks = stacks_new(sampler, &first_look);
-    ledger_clear(&first_look);
+    tracker_clear(&first_look);
 
-    watching->ledger = (struct ledger){.scope = target->scope,
-                                       .root = target->pid,
-                                       .cgroup = target->cgroup,
-                                       .counter = watching->counter};
+    watching->tracker = (struct tracker){.scope = target->scope,
+                                         .root = target->pid,
+                                         .cgroup = target->cgroup,
+                                         .counter = watching->counter};
     scan(watching);
     watching->start_ns = watching->scanned_ns;
 }
@@ -275,7 +275,7 @@ static void conclude_samples(struct watching *watching, struct activity *activit
 static void conclude_counts(const struct watching *watching, struct activity *activity)
 {
     const struct windows *windows = &watching->windows;
-    const struct usage *used = &watching->ledger.used;
+    const struct usage *used = &watching->tracker.used;
     double seen_cpu_s = windows->paces[PACE_CPU].sum;
     double seen_wall_s = windows->paces[PACE_WALL].sum;
     double totals[PACES] = {[PACE_CPU] = used->cpu_s,
@@ -317,14 +317,14 @@ static bool check_busy(const struct watching *watching, const struct watch_targe
                        double wall_s, struct error *err)
 {
     OWNED_MEMORY char *wall = units_value(wall_s, "s");
-    OWNED_MEMORY char *cpu = units_value(watching->ledger.used.cpu_s, "s");
+    OWNED_MEMORY char *cpu = units_value(watching->tracker.used.cpu_s, "s");
 
-    if (watching->ledger.used.cpu_s > IDLE_BELOW * wall_s)
+    if (watching->tracker.used.cpu_s > IDLE_BELOW * wall_s)
         return true;
     if (has_vanished(watching))
         return fail(err, ERROR_FAILED, "%s exited after %s, before any work was seen",
                     target->title, wall);
-    if (target->scope == LEDGER_CGROUP && !watching->ledger.most_members)
+    if (target->scope == TRACK_CGROUP && !watching->tracker.most_members)
         return fail(err, ERROR_FAILED, "%s has no processes", target->title);
     error_hint(err, "watch it while it is under load");
     return fail(err, ERROR_FAILED, "%s is idle: it used %s of CPU time in %s", target->title, cpu,
@@ -339,10 +339,10 @@ bool watch(const struct watch_target *target, double duration_s, const struct pr
     begin(&watching, target);
     watching.end_ns = watching.start_ns + (int64_t)(duration_s * NS_PER_S);
 
-    struct machine_usage before = ledger_machine();
+    struct machine_usage before = usage_of_machine();
     run(&watching, target, progress);
-    struct machine_usage after = ledger_machine();
-    const struct usage *used = &watching.ledger.used;
+    struct machine_usage after = usage_of_machine();
+    const struct usage *used = &watching.tracker.used;
     double wall_s = clock_seconds(watching.scanned_ns - watching.start_ns);
     if (!check_busy(&watching, target, wall_s, err)) {
         interrupt_check(err);
@@ -360,7 +360,7 @@ bool watch(const struct watch_target *target, double duration_s, const struct pr
                                                wall_s * (double)sysconf(_SC_NPROCESSORS_ONLN));
     conclude_counts(&watching, activity);
     conclude_samples(&watching, activity);
-    watch_warn_of_protections(&watching.ledger, &activity->warnings);
+    watch_warn_of_protections(&watching.tracker, &activity->warnings);
 
     OWNED_MEMORY char *wall = units_value(wall_s, "s");
     if (has_vanished(&watching) || watching.interrupted)

@@ -51,7 +51,7 @@ bool watch_target_process(struct watch_target *target, const char *pid, struct e
     OWNED_MEMORY char *name = text_printable(raw_name ?: "?");
     OWNED_MEMORY char *state = text_field(buffer_text(&status), "State");
     /* A thread's id stands for its process. */
-    *target = (struct watch_target){.scope = LEDGER_TREE, .pid = (pid_t)number_in(&status, "Tgid")};
+    *target = (struct watch_target){.scope = TRACK_TREE, .pid = (pid_t)number_in(&status, "Tgid")};
     target->title = xformat("process %d (%s)", target->pid, name);
     if (state && *state == 'Z' && number_in(&status, "Threads") <= 1)
         return fail(err, ERROR_USAGE, "%s has already exited", target->title);
@@ -72,7 +72,7 @@ bool watch_target_cgroup(struct watch_target *target, const char *path, struct e
             return fail(err, ERROR_USAGE, "cannot read %s: %s", members, strerror(errno));
         if (access(members, R_OK) < 0)
             continue;
-        *target = (struct watch_target){.scope = LEDGER_CGROUP};
+        *target = (struct watch_target){.scope = TRACK_CGROUP};
         target->cgroup = xformat("%s%s", *root, path);
         target->title = xformat("cgroup %s", name);
         return true;
@@ -84,7 +84,7 @@ bool watch_target_cgroup(struct watch_target *target, const char *path, struct e
 
 void watch_target_machine(struct watch_target *target)
 {
-    *target = (struct watch_target){.scope = LEDGER_MACHINE, .title = xstrdup("the whole machine")};
+    *target = (struct watch_target){.scope = TRACK_MACHINE, .title = xstrdup("the whole machine")};
 }
 
 void watch_target_clear(struct watch_target *target)
@@ -93,17 +93,17 @@ void watch_target_clear(struct watch_target *target)
     free(target->title);
 }
 
-void watch_warn_of_protections(const struct ledger *ledger, struct warnings *warnings)
+void watch_warn_of_protections(const struct tracker *tracker, struct warnings *warnings)
 {
     static const char *const signs[][2] = {
         {"Speculation_Store_Bypass:\tthread*mitigated", "SSBD"},
         {"SpeculationIndirectBranch:\tconditional*disabled", "IBPB and STIBP"},
     };
 
-    for (size_t i = 0; i < ledger->member_count; i++) {
+    for (size_t i = 0; i < tracker->member_count; i++) {
         SCOPED(strlist) lines = {0};
 
-        tree_note_speculation(ledger->members[i].pid, &lines);
+        tree_note_speculation(tracker->members[i].pid, &lines);
         for (size_t line = 0; line < lines.count; line++) {
             for (size_t sign = 0; sign < COUNT(signs); sign++) {
                 if (fnmatch(signs[sign][0], lines.items[line], 0) != 0)

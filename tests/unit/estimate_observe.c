@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "agent/observe/hardware.h"
-#include "agent/observe/ledger.h"
 #include "agent/observe/symbols.h"
+#include "agent/observe/tracker.h"
 #include "base/file.h"
 #include "estimate/profile.h"
 #include "estimate/range.h"
@@ -182,26 +182,26 @@ static _Noreturn void be_parent(void)
     _exit(0);
 }
 
-TEST(the_ledger_counts_a_child_once_while_it_lives_and_after)
+TEST(the_tracker_counts_a_child_once_while_it_lives_and_after)
 {
     pid_t pid = fork();
     if (pid == 0)
         be_parent();
 
-    SCOPED(ledger) ledger = {.scope = LEDGER_TREE, .root = pid};
+    SCOPED(tracker) tracker = {.scope = TRACK_TREE, .root = pid};
     double used_s[3];
     for (size_t stop = 0; stop < COUNT(used_s); stop++) {
         waitpid(pid, NULL, WUNTRACED);
-        ledger_scan(&ledger);
-        used_s[stop] = ledger.used.cpu_s;
+        tracker_scan(&tracker);
+        used_s[stop] = tracker.used.cpu_s;
         kill(pid, SIGCONT);
     }
     waitpid(pid, NULL, 0);
-    ledger_scan(&ledger);
+    tracker_scan(&tracker);
     assert_true(used_s[0] == 0);
     assert_near(used_s[1], 0.11, 0.04);
     assert_near(used_s[2], 0.21, 0.05);
-    assert_true(ledger.used.cpu_s == used_s[2] && !ledger_has_living(&ledger));
+    assert_true(tracker.used.cpu_s == used_s[2] && !tracker_has_living(&tracker));
 }
 
 int main(void)
@@ -211,7 +211,7 @@ int main(void)
         cmocka_unit_test(thunks_and_instructions_are_known),
         cmocka_unit_test(a_profile_difference_names_the_symbol_and_its_instruction),
         cmocka_unit_test(counters_cover_the_next_program_and_not_the_caller),
-        cmocka_unit_test(the_ledger_counts_a_child_once_while_it_lives_and_after),
+        cmocka_unit_test(the_tracker_counts_a_child_once_while_it_lives_and_after),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,12 +4,12 @@ common_sources += files(
   'bpf.c',
   'counter.c',
   'hardware.c',
-  'ledger.c',
   'primitives.c',
   'sampler.c',
   'stacks.c',
   'symbols.c',
   'tally.c',
+  'tracker.c',
 )
 
 agent_sources += files('observation.c')

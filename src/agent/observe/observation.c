@@ -22,7 +22,7 @@ struct observation {
     struct hardware hardware;
     bool has_hardware;
 
-    struct ledger ledger;
+    struct tracker tracker;
     struct usage reaped_before;
     struct machine_usage machine_before;
     int64_t start_ns;
@@ -101,9 +101,9 @@ static void start_sampling(struct observation *observation)
     sampler->with_chains = asks(observation, TASK_STACKS);
     /* Events that follow tasks stop and start at each context switch, which takes their time. */
     if (!(filter >= 0 && sampler_open_filtered(sampler, filter, &observation->sample_refusal)) &&
-        !sampler_open_following(sampler, &observation->ledger, &observation->sample_refusal))
+        !sampler_open_following(sampler, &observation->tracker, &observation->sample_refusal))
         return;
-    observation->stacks = stacks_new(sampler, &observation->ledger);
+    observation->stacks = stacks_new(sampler, &observation->tracker);
     start_drainer(observation);
     sampler_enable(sampler, true);
 }
@@ -135,16 +135,16 @@ struct observation *observation_begin(const struct job *job)
         take_up_capabilities();
     if (asks(observation, TASK_COUNT | TASK_KERNEL))
         observation->counter = counter_open(COUNT_STARTED, &observation->count_refusal);
-    observation->ledger = (struct ledger){.scope = LEDGER_BELOW, .counter = observation->counter};
+    observation->tracker = (struct tracker){.scope = TRACK_BELOW, .counter = observation->counter};
     if (asks(observation, TASK_USAGE | TASK_STACKS))
-        ledger_scan(&observation->ledger);
+        tracker_scan(&observation->tracker);
     if (asks(observation, TASK_KERNEL | TASK_STACKS))
         start_sampling(observation);
     if (asks(observation, TASK_COUNT))
         start_counting(observation);
     if (asks(observation, TASK_USAGE)) {
-        observation->reaped_before = ledger_reaped();
-        observation->machine_before = ledger_machine();
+        observation->reaped_before = usage_of_reaped();
+        observation->machine_before = usage_of_machine();
         observation->start_ns = clock_now_ns();
     }
     if (asks(observation, TASK_HARDWARE) && !lacks_hardware) {
@@ -156,8 +156,8 @@ struct observation *observation_begin(const struct job *job)
 
 static void answer_usage(struct observation *observation, struct buffer *answer)
 {
-    struct machine_usage machine = ledger_machine();
-    struct usage used = ledger_reaped();
+    struct machine_usage machine = usage_of_machine();
+    struct usage used = usage_of_reaped();
 
     answer_number(answer, "wall_s", clock_seconds_since(observation->start_ns));
     answer_number(answer, "interrupts",
@@ -165,9 +165,9 @@ static void answer_usage(struct observation *observation, struct buffer *answer)
     answer_number(answer, "machine_cpu_s",
                   machine.usage.cpu_s - observation->machine_before.usage.cpu_s);
     answer_number(answer, "cpus", (double)sysconf(_SC_NPROCESSORS_ONLN));
-    ledger_scan(&observation->ledger);
+    tracker_scan(&observation->tracker);
     usage_add(&used, &observation->reaped_before, -1);
-    usage_add(&used, &observation->ledger.used, 1);
+    usage_add(&used, &observation->tracker.used, 1);
     usage_answer(&used, answer);
 }
 
@@ -251,7 +251,7 @@ void observation_free(struct observation *observation)
     stop_drainer(observation);
     stacks_free(observation->stacks);
     sampler_clear(&observation->sampler);
-    ledger_clear(&observation->ledger);
+    tracker_clear(&observation->tracker);
     counter_free(observation->counter);
     free(observation);
     if (has_sampled)

@@ -130,17 +130,18 @@ static bool choose_event(struct sampler *sampler)
     return false;
 }
 
-bool sampler_open_following(struct sampler *sampler, const struct ledger *ledger, struct error *err)
+bool sampler_open_following(struct sampler *sampler, const struct tracker *tracker,
+                            struct error *err)
 {
     OWNED_MEMORY pid_t *threads = NULL;
     size_t count = 0;
 
     if (!choose_event(sampler))
         return refused(sampler, err);
-    if (ledger->scope == LEDGER_BELOW)
+    if (tracker->scope == TRACK_BELOW)
         *APPEND(threads, count) = getpid();
-    for (size_t i = 0; i < ledger->member_count; i++)
-        ledger_list_threads(ledger->members[i].pid, &threads, &count);
+    for (size_t i = 0; i < tracker->member_count; i++)
+        tracker_list_threads(tracker->members[i].pid, &threads, &count);
     for (size_t i = 0; i < count; i++)
         if (!add_thread(sampler, threads[i]))
             return refused(sampler, err);

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "agent/observe/ledger.h"
+#include "agent/observe/tracker.h"
 
 #define SAMPLER_NEEDS \
     "Profiling needs root (sudo), or CAP_PERFMON and CAP_SYSLOG, or kernel.perf_event_paranoid=1 " \
@@ -27,8 +27,8 @@ struct sampler {
 
 /* Every CPU, whoever runs there. `filter` is a BPF program that chooses among the samples. */
 bool sampler_open_filtered(struct sampler *sampler, int filter, struct error *err);
-/* The ledger's members and all that they start; under LEDGER_BELOW, what the caller starts too. */
-bool sampler_open_following(struct sampler *sampler, const struct ledger *ledger,
+/* The tracker's members and all that they start; under TRACK_BELOW, what the caller starts too. */
+bool sampler_open_following(struct sampler *sampler, const struct tracker *tracker,
                             struct error *err);
 void sampler_enable(const struct sampler *sampler, bool enabled);
 /* Waits until a ring is half full or `wake_fd` is readable. Returns false for the latter. */

@@ -137,7 +137,7 @@ static void read_running(struct stacks *stacks, pid_t pid)
     }
 }
 
-struct stacks *stacks_new(const struct sampler *sampler, const struct ledger *ledger)
+struct stacks *stacks_new(const struct sampler *sampler, const struct tracker *tracker)
 {
     struct stacks *stacks = xcalloc(1, sizeof(*stacks));
 
@@ -146,8 +146,8 @@ struct stacks *stacks_new(const struct sampler *sampler, const struct ledger *le
     /* Watching resolves samples as they arrive, and must not stall on loading symbols. */
     if (!stacks->with_chains)
         symbols_for(stacks, KERNEL_IMAGE);
-    for (size_t i = 0; stacks->with_chains && i < ledger->member_count; i++)
-        read_running(stacks, ledger->members[i].pid);
+    for (size_t i = 0; stacks->with_chains && i < tracker->member_count; i++)
+        read_running(stacks, tracker->members[i].pid);
     return stacks;
 }
 

@@ -13,7 +13,7 @@
 struct stacks;
 
 /* Reads the names and mappings of the processes that already run, where the sampler has chains. */
-struct stacks *stacks_new(const struct sampler *sampler, const struct ledger *ledger);
+struct stacks *stacks_new(const struct sampler *sampler, const struct tracker *tracker);
 void stacks_free(struct stacks *stacks);
 DEFINE_OWNED(stacks)
 

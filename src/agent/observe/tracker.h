@@ -1,5 +1,5 @@
 /*
- * What a changing set of processes has used since the ledger opened, from /proc alone. Reading it
+ * What a changing set of processes has used since the first scan, from /proc alone. Reading it
  * needs no privilege and does not disturb them.
  */
 #pragma once
@@ -21,14 +21,14 @@ struct machine_usage {
     double interrupts;
 };
 
-enum ledger_scope {
-    LEDGER_TREE,  /* a process, and its descendants */
-    LEDGER_BELOW, /* the caller's descendants */
-    LEDGER_CGROUP,
-    LEDGER_MACHINE,
+enum tracker_scope {
+    TRACK_TREE,  /* a process, and its descendants */
+    TRACK_BELOW, /* the caller's descendants */
+    TRACK_CGROUP,
+    TRACK_MACHINE,
 };
 
-struct account {
+struct member {
     pid_t pid;
     pid_t parent;
     unsigned long long start_ticks;
@@ -37,14 +37,14 @@ struct account {
     struct usage reaped; /* of the children that it has waited for */
 };
 
-struct ledger {
-    enum ledger_scope scope;
+struct tracker {
+    enum tracker_scope scope;
     pid_t root;
     const char *cgroup;      /* a directory */
     struct counter *counter; /* told who is a member. Without one, threads' switches are read */
 
     struct usage used;
-    struct account *members; /* by process id */
+    struct member *members; /* by process id */
     size_t member_count;
     size_t most_members;
 
@@ -55,17 +55,17 @@ struct ledger {
     struct machine_usage machine_at_open;
 };
 
-/* The first scan opens the ledger. */
-void ledger_scan(struct ledger *ledger);
-bool ledger_has_living(const struct ledger *ledger);
+/* Updates the members and `used`. */
+void tracker_scan(struct tracker *tracker);
+bool tracker_has_living(const struct tracker *tracker);
 /* Adds the ids of a process's threads to `threads`, which the caller frees. */
-void ledger_list_threads(pid_t pid, pid_t **threads, size_t *count);
-void ledger_clear(struct ledger *ledger);
+void tracker_list_threads(pid_t pid, pid_t **threads, size_t *count);
+void tracker_clear(struct tracker *tracker);
 
 /* Of the children that the caller has waited for. */
-struct usage ledger_reaped(void);
+struct usage usage_of_reaped(void);
 /* Since boot. */
-struct machine_usage ledger_machine(void);
+struct machine_usage usage_of_machine(void);
 /* sum += weight * term */
 void usage_add(struct usage *sum, const struct usage *term, double weight);
 void usage_answer(const struct usage *usage, struct buffer *answer);

@@ -1,4 +1,4 @@
-#include "agent/observe/ledger.h"
+#include "agent/observe/tracker.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -76,20 +76,20 @@ static void add_numbered_entries(const char *path, pid_t **pids, size_t *count)
         closedir(directory);
 }
 
-void ledger_list_threads(pid_t pid, pid_t **threads, size_t *count)
+void tracker_list_threads(pid_t pid, pid_t **threads, size_t *count)
 {
     OWNED_MEMORY char *path = xformat("/proc/%d/task", pid);
 
     add_numbered_entries(path, threads, count);
 }
 
-static bool read_stat(pid_t pid, struct account *account)
+static bool read_stat(pid_t pid, struct member *member)
 {
     struct proc_stat stat;
 
     if (!proc_read_stat(pid, &stat))
         return false;
-    *account = (struct account){
+    *member = (struct member){
         .pid = pid,
         .parent = stat.parent,
         /* A first thread that has ended shows as a zombie while the others run on. */
@@ -108,7 +108,7 @@ static double read_switches(pid_t pid)
     SCOPED(buffer) text = {0};
     double sum = 0;
 
-    ledger_list_threads(pid, &threads.items, &threads.count);
+    tracker_list_threads(pid, &threads.items, &threads.count);
     for (size_t i = 0; i < threads.count; i++)
         if (read_path(&text, "/proc/%d/task/%d/status", pid, threads.items[i]))
             sum += number_after(&text, "\nvoluntary_ctxt_switches:") +
@@ -124,7 +124,7 @@ static double read_writes_in(const char *task)
     return number_after(&text, "syscr:") + number_after(&text, "syscw:");
 }
 
-struct usage ledger_reaped(void)
+struct usage usage_of_reaped(void)
 {
     struct rusage usage = {0};
     double own_read_writes = read_writes_in("thread-self");
@@ -139,19 +139,19 @@ struct usage ledger_reaped(void)
     };
 }
 
-static bool read_account(const struct ledger *ledger, pid_t pid, struct account *account)
+static bool read_member(const struct tracker *tracker, pid_t pid, struct member *member)
 {
     OWNED_MEMORY char *task = xformat("%d", pid);
     struct timespec time;
     clockid_t clock;
 
     /* The clock has nanoseconds, where stat has hundredths of a second. */
-    if (!read_stat(pid, account) || clock_getcpuclockid(pid, &clock) != 0 ||
+    if (!read_stat(pid, member) || clock_getcpuclockid(pid, &clock) != 0 ||
         clock_gettime(clock, &time) < 0)
         return false;
-    account->own.cpu_s = (double)time.tv_sec + clock_seconds(time.tv_nsec);
-    account->own.switches = ledger->counter ? NAN : read_switches(pid);
-    account->own.read_writes = read_writes_in(task);
+    member->own.cpu_s = (double)time.tv_sec + clock_seconds(time.tv_nsec);
+    member->own.switches = tracker->counter ? NAN : read_switches(pid);
+    member->own.read_writes = read_writes_in(task);
     return true;
 }
 
@@ -161,9 +161,9 @@ static int compare_pids(const void *left, const void *right)
            (*(const pid_t *)left < *(const pid_t *)right);
 }
 
-static struct account *find(const struct account *accounts, size_t count, pid_t pid)
+static struct member *find(const struct member *members, size_t count, pid_t pid)
 {
-    return count ? bsearch(&pid, accounts, count, sizeof(*accounts), compare_pids) : NULL;
+    return count ? bsearch(&pid, members, count, sizeof(*members), compare_pids) : NULL;
 }
 
 static void add_children(pid_t pid, struct pids *found)
@@ -171,45 +171,45 @@ static void add_children(pid_t pid, struct pids *found)
     SCOPED(pids) threads = {0};
     SCOPED(buffer) text = {0};
 
-    ledger_list_threads(pid, &threads.items, &threads.count);
+    tracker_list_threads(pid, &threads.items, &threads.count);
     for (size_t i = 0; i < threads.count; i++)
         if (read_path(&text, "/proc/%d/task/%d/children", pid, threads.items[i]))
             add_listed(&text, found);
 }
 
 /* For kernels with no `children` files: one look at every process's parent. */
-static void list_everyone(struct account **all, size_t *count)
+static void list_everyone(struct member **all, size_t *count)
 {
     SCOPED(pids) pids = {0};
-    struct account account;
+    struct member member;
 
     add_numbered_entries("/proc", &pids.items, &pids.count);
     for (size_t i = 0; i < pids.count; i++)
-        if (read_stat(pids.items[i], &account))
-            *APPEND(*all, *count) = account;
+        if (read_stat(pids.items[i], &member))
+            *APPEND(*all, *count) = member;
 }
 
-static bool is_same_process(const struct account *then)
+static bool is_same_process(const struct member *then)
 {
-    struct account now;
+    struct member now;
 
     return read_stat(then->pid, &now) && now.start_ticks == then->start_ticks;
 }
 
-static void list_tree(const struct ledger *ledger, struct pids *found)
+static void list_tree(const struct tracker *tracker, struct pids *found)
 {
-    OWNED_MEMORY struct account *all = NULL;
+    OWNED_MEMORY struct member *all = NULL;
     size_t all_count = 0;
     bool has_lists = access("/proc/thread-self/children", R_OK) == 0;
 
     if (!has_lists)
         list_everyone(&all, &all_count);
-    if (ledger->scope == LEDGER_BELOW || !ledger->scans)
+    if (tracker->scope == TRACK_BELOW || !tracker->scans)
         *APPEND(found->items, found->count) =
-            ledger->scope == LEDGER_BELOW ? getpid() : ledger->root;
+            tracker->scope == TRACK_BELOW ? getpid() : tracker->root;
     /* A process stays a member when its parent exits. */
-    for (size_t i = 0; i < ledger->member_count; i++) {
-        const struct account *old = &ledger->members[i];
+    for (size_t i = 0; i < tracker->member_count; i++) {
+        const struct member *old = &tracker->members[i];
 
         if (is_same_process(old))
             *APPEND(found->items, found->count) = old->pid;
@@ -224,7 +224,7 @@ static void list_tree(const struct ledger *ledger, struct pids *found)
             if (all[i].parent == found->items[next])
                 *APPEND(children.items, children.count) = all[i].pid;
         for (size_t i = 0; i < children.count; i++)
-            if (!find(ledger->members, ledger->member_count, children.items[i]))
+            if (!find(tracker->members, tracker->member_count, children.items[i]))
                 *APPEND(found->items, found->count) = children.items[i];
     }
 }
@@ -250,84 +250,84 @@ void usage_add(struct usage *sum, const struct usage *term, double weight)
     sum->switches += weight * term->switches;
 }
 
-static void enter_growth(struct ledger *ledger, const struct account *now)
+static void count_growth(struct tracker *tracker, const struct member *now)
 {
-    const struct account *then = find(ledger->members, ledger->member_count, now->pid);
+    const struct member *then = find(tracker->members, tracker->member_count, now->pid);
     struct usage grown = now->own;
 
     if (then && then->start_ticks != now->start_ticks)
         then = NULL;
-    if (!then && ledger->counter)
-        counter_choose(ledger->counter, now->pid);
+    if (!then && tracker->counter)
+        counter_choose(tracker->counter, now->pid);
     /* What a process used before it was watched, or before it joined the group, is not ours. */
-    if (!then && (!ledger->scans || now->start_ticks < ledger->opened_ticks))
+    if (!then && (!tracker->scans || now->start_ticks < tracker->opened_ticks))
         then = now;
     if (then) {
         usage_add(&grown, &then->own, -1);
-        usage_add(&ledger->reaped_sum, &then->reaped, -1);
+        usage_add(&tracker->reaped_sum, &then->reaped, -1);
     }
     /* A thread's context switches can no longer be read once it has exited. */
     if (grown.switches < 0)
         grown.switches = 0;
-    usage_add(&ledger->own_sum, &grown, 1);
-    usage_add(&ledger->reaped_sum, &now->reaped, 1);
+    usage_add(&tracker->own_sum, &grown, 1);
+    usage_add(&tracker->reaped_sum, &now->reaped, 1);
 }
 
 /* The parent that waits for a child inherits its totals, part of which is already counted. */
-static void enter_departure(struct ledger *ledger, const struct account *gone,
-                            const struct account *parent_now)
+static void count_departure(struct tracker *tracker, const struct member *gone,
+                            const struct member *parent_now)
 {
-    struct account *parent = find(ledger->members, ledger->member_count, gone->parent);
+    struct member *parent = find(tracker->members, tracker->member_count, gone->parent);
 
-    if (ledger->counter)
-        counter_forget(ledger->counter, gone->pid);
+    if (tracker->counter)
+        counter_forget(tracker->counter, gone->pid);
     if (!parent)
         return;
-    usage_add(&ledger->reaped_sum, &gone->own, -1);
-    usage_add(&ledger->reaped_sum, &gone->reaped, -1);
+    usage_add(&tracker->reaped_sum, &gone->own, -1);
+    usage_add(&tracker->reaped_sum, &gone->reaped, -1);
     /* Reads and writes go to the parent's own count, unless it has left too or does not wait. */
     if (parent_now &&
         parent_now->own.read_writes - parent->own.read_writes >= gone->own.read_writes)
         parent->own.read_writes += gone->own.read_writes;
 }
 
-static void scan_processes(struct ledger *ledger)
+static void scan_processes(struct tracker *tracker)
 {
     SCOPED(pids) pids = {0};
-    struct account *members = NULL;
-    struct account account;
+    struct member *members = NULL;
+    struct member member;
     size_t count = 0;
 
-    if (ledger->scope == LEDGER_CGROUP)
-        list_cgroup(ledger->cgroup, &pids);
+    if (tracker->scope == TRACK_CGROUP)
+        list_cgroup(tracker->cgroup, &pids);
     else
-        list_tree(ledger, &pids);
+        list_tree(tracker, &pids);
     if (pids.count)
         qsort(pids.items, pids.count, sizeof(pid_t), compare_pids);
     for (size_t i = 0; i < pids.count; i++)
         if (pids.items[i] != getpid() && (!i || pids.items[i] != pids.items[i - 1]) &&
-            read_account(ledger, pids.items[i], &account))
-            *APPEND(members, count) = account;
+            read_member(tracker, pids.items[i], &member))
+            *APPEND(members, count) = member;
 
-    for (size_t i = 0; i < ledger->member_count; i++)
-        if (!find(members, count, ledger->members[i].pid))
-            enter_departure(ledger, &ledger->members[i],
-                            find(members, count, ledger->members[i].parent));
+    for (size_t i = 0; i < tracker->member_count; i++)
+        if (!find(members, count, tracker->members[i].pid))
+            count_departure(tracker, &tracker->members[i],
+                            find(members, count, tracker->members[i].parent));
     for (size_t i = 0; i < count; i++)
-        enter_growth(ledger, &members[i]);
-    free(ledger->members);
-    ledger->members = members;
-    ledger->member_count = count;
-    if (count > ledger->most_members)
-        ledger->most_members = count;
+        count_growth(tracker, &members[i]);
+    free(tracker->members);
+    tracker->members = members;
+    tracker->member_count = count;
+    if (count > tracker->most_members)
+        tracker->most_members = count;
 
     /* Below zero where a parent does not wait for its children. */
-    ledger->used = ledger->own_sum;
-    ledger->used.cpu_s += ledger->reaped_sum.cpu_s > 0 ? ledger->reaped_sum.cpu_s : 0;
-    ledger->used.faults += ledger->reaped_sum.faults > 0 ? ledger->reaped_sum.faults : 0;
+    tracker->used = tracker->own_sum;
+    tracker->used.cpu_s += tracker->reaped_sum.cpu_s > 0 ? tracker->reaped_sum.cpu_s : 0;
+    tracker->used.faults += tracker->reaped_sum.faults > 0 ? tracker->reaped_sum.faults : 0;
 }
 
-struct machine_usage ledger_machine(void)
+struct machine_usage usage_of_machine(void)
 {
     struct machine_usage machine = {{NAN, NAN, NAN, NAN}, NAN};
     SCOPED(buffer) text = {0};
@@ -342,43 +342,43 @@ struct machine_usage ledger_machine(void)
     return machine;
 }
 
-void ledger_scan(struct ledger *ledger)
+void tracker_scan(struct tracker *tracker)
 {
     struct timespec now;
 
-    if (!ledger->scans) {
+    if (!tracker->scans) {
         clock_gettime(CLOCK_BOOTTIME, &now);
-        ledger->opened_ticks =
+        tracker->opened_ticks =
             (unsigned long long)(((double)now.tv_sec + clock_seconds(now.tv_nsec)) /
                                  seconds_of_ticks(1));
     }
-    if (ledger->scope == LEDGER_MACHINE) {
-        struct machine_usage machine = ledger_machine();
+    if (tracker->scope == TRACK_MACHINE) {
+        struct machine_usage machine = usage_of_machine();
 
         /* spectax's own work is subtracted from the machine's. */
         machine.usage.cpu_s -= (double)clock() / CLOCKS_PER_SEC;
-        if (!ledger->scans)
-            ledger->machine_at_open = machine;
-        ledger->used = machine.usage;
-        usage_add(&ledger->used, &ledger->machine_at_open.usage, -1);
+        if (!tracker->scans)
+            tracker->machine_at_open = machine;
+        tracker->used = machine.usage;
+        usage_add(&tracker->used, &tracker->machine_at_open.usage, -1);
     } else {
-        scan_processes(ledger);
+        scan_processes(tracker);
     }
-    ledger->scans++;
+    tracker->scans++;
 }
 
-bool ledger_has_living(const struct ledger *ledger)
+bool tracker_has_living(const struct tracker *tracker)
 {
-    for (size_t i = 0; i < ledger->member_count; i++)
-        if (!ledger->members[i].is_zombie)
+    for (size_t i = 0; i < tracker->member_count; i++)
+        if (!tracker->members[i].is_zombie)
             return true;
     return false;
 }
 
-void ledger_clear(struct ledger *ledger)
+void tracker_clear(struct tracker *tracker)
 {
-    free(ledger->members);
-    *ledger = (struct ledger){0};
+    free(tracker->members);
+    *tracker = (struct tracker){0};
 }
 
 void usage_answer(const struct usage *usage, struct buffer *answer)
