@@ -1,8 +1,7 @@
 #include "catalog/factors.h"
 
-#include "base/cmdline.h"
 #include "base/text.h"
-#include "catalog/vulnerabilities.h"
+#include "catalog/mechanisms.h"
 #include "platform/speculation.h"
 
 const struct factor *catalog_factor_at(size_t index)
@@ -110,35 +109,28 @@ char *catalog_prctl_refusal(const struct factor *factor, const struct level *lev
                    factor->prctl_word);
 }
 
-static bool bears_on_mitigations(const char *parameter)
+const char *each_mechanism(const char *level)
 {
-    for (size_t i = 0; i < catalog_mechanism_count; i++) {
-        const struct factor *factor = catalog_mechanisms[i].factor;
-
-        for (const struct level *level = factor ? factor->levels : NULL; level && level->name;
-             level++)
-            if (catalog_sets_parameter(level->boot, parameter) ||
-                catalog_sets_parameter(level->boot_arm64, parameter))
-                return true;
-    }
-    return catalog_vulnerabilities_use(parameter);
+    return text_after(level, EACH_PREFIX);
 }
 
-char *catalog_filter_boot_line(const char *line)
+const char *each_off_words(const char *mechanism, unsigned arch)
 {
-    SCOPED(strlist) words = {0};
-    SCOPED(strlist) kept = {0};
+    const struct factor *factor =
+        mechanism && catalog_mechanism(mechanism) ? catalog_factor(mechanism) : NULL;
+    const struct level *off = factor ? catalog_level(factor, "off") : NULL;
 
-    cmdline_split(line, &words);
-    /* What follows "--" is for init, not for the kernel. */
-    for (size_t i = 0; i < words.count && !text_equal(words.items[i], "--"); i++) {
-        OWNED_MEMORY char *name = xmemdup(words.items[i], strcspn(words.items[i], "="));
+    if (!off)
+        return NULL;
+    return arch == ARCH_ARM64 ? off->boot_arm64 : factor->off_alone ?: off->boot;
+}
 
-        /* The kernel takes '-' and '_' in a parameter's name as the same. */
-        for (char *dash = name; (dash = strchr(dash, '-'));)
-            *dash = '_';
-        if (bears_on_mitigations(name))
-            strlist_add(&kept, words.items[i]);
+void each_list_mechanisms(struct strlist *names)
+{
+    for (size_t i = 0; i < catalog_mechanism_count; i++) {
+        const char *name = catalog_mechanisms[i].name;
+
+        if (each_off_words(name, ARCH_X86) || each_off_words(name, ARCH_ARM64))
+            strlist_add(names, name);
     }
-    return cmdline_join(&kept);
 }

@@ -20,7 +20,7 @@ enum proof {
     PROOF_VULNERABILITY, /* what runs against the vulnerability of the factor's name */
     PROOF_ANY,           /* some mechanism that no other factor forces runs, or none does */
     PROOF_SMT,           /* sibling threads are online, or are not */
-    PROOF_EACH,          /* as PROOF_ANY, or one mechanism has stopped; see catalog/each.h */
+    PROOF_EACH,          /* as PROOF_ANY, or one mechanism has stopped; see EACH_PREFIX */
     PROOF_KERNEL,        /* the venue checks the release that it booted */
     PROOF_CMDLINE,       /* the parameters appear in /proc/cmdline */
     PROOF_MAPS,          /* the memory map of the measured processes; the runner checks it */
@@ -87,8 +87,7 @@ size_t catalog_factor_count(void);
 const struct factor *catalog_factor(const char *name);
 /* A mitigation as a person would write it, such as "Safe RET". NULL for any other name. */
 const char *catalog_title(const char *name);
-/* NULL also for a level that is free text: a path, a kernel, parameters, a set of attack vectors.
- */
+/* NULL also for a level of free text: a path, a kernel, parameters, a set of attack vectors. */
 const struct level *catalog_level(const struct factor *factor, const char *name);
 /* Every name that cannot be a user's own. */
 void catalog_reserved_names(struct strlist *names);
@@ -96,9 +95,20 @@ void catalog_switch_names(unsigned switches, struct strlist *names);
 
 /* The value to give PR_SET_SPECULATION_CTRL. */
 int64_t catalog_prctl_request(const struct level *level);
-/* Given PR_GET_SPECULATION_CTRL's answer or -errno: NULL if the level holds, else why it does not.
- */
+/* `state` is PR_GET_SPECULATION_CTRL's answer or -errno. NULL if the level holds, else why not. */
 char *catalog_prctl_refusal(const struct factor *factor, const struct level *level, int64_t state);
 
-/* The parameters of a kernel command line that affect mitigations. */
-char *catalog_filter_boot_line(const char *line);
+/*
+ * `--vary each` is one factor. Its levels are all-off, all-on, and no-NAME for each mechanism that
+ * runs under all-on and has a switch.
+ */
+#define EACH_ALL_OFF "all-off"
+#define EACH_ALL_ON "all-on"
+#define EACH_PREFIX "no-"
+
+/* The mechanism that a level turns off alone, or NULL. It points into `level`. */
+const char *each_mechanism(const char *level);
+/* The boot parameters that turn it off, or NULL if there are none. `arch` is an enum arch. */
+const char *each_off_words(const char *mechanism, unsigned arch);
+/* Every mechanism that has such parameters on some architecture, in the catalog's order. */
+void each_list_mechanisms(struct strlist *names);

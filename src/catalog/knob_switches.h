@@ -56,9 +56,20 @@ struct knob_coupling {
     const char *to;
 };
 
+/* A factor that FreeBSD can switch. */
+struct freebsd_factor {
+    const char *name;
+    unsigned switches;
+    const char *const *levels;
+    const char *off; /* the line for loader.conf or sysctl.conf */
+};
+
 /* In the order in which they are written. Each table ends with a row of NULLs. */
 extern const struct knob catalog_knobs[];
 extern const struct knob_setting catalog_knob_settings[];
+extern const struct knob_setting catalog_sysctl_settings[];
 extern const struct knob_coupling catalog_knob_couplings[];
 
 const struct knob *catalog_knob_named(const char *name);
+/* NULL for a Linux-only factor. */
+const struct freebsd_factor *catalog_freebsd_factor(const char *name);

@@ -130,8 +130,8 @@ const struct mechanism catalog_mechanisms[] = {
                 "restricted branch prediction in the kernel, against Spectre v2 and Retbleed",
             .switches = SWITCH_KNOB | SWITCH_BOOT,
             .levels = LEVELS({OFF, .boot = "spectre_v2=off"}, {ON, .boot = "spectre_v2=ibrs"},
-                             {AS_RETPOLINE}, KNOB("0", false), KNOB("1", true), KNOB("2", true),
-                             KNOB("3", true), KNOB("4", true)),
+                             {AS_RETPOLINE}, {KNOB("0", false)}, {KNOB("1", true)},
+                             {KNOB("2", true)}, {KNOB("3", true)}, {KNOB("4", true)}),
             .needs = "a 64-bit kernel on an Intel CPU with IBRS; it excludes retpoline"),
     },
     {
@@ -159,6 +159,7 @@ const struct mechanism catalog_mechanisms[] = {
         .arch = ARCH_X86,
         .serves = LIST("spectre_v2", "retbleed", "spec_rstack_overflow", "vmscape"),
         .vectors = USER_USER | GUEST_GUEST,
+        .visibility = VISIBLE_IN_LOG,
         .pays = "switches between processes; under retbleed=ibpb or spec_rstack_overflow=ibpb, "
                 "every kernel entry; for vmscape, exits from a guest to its emulator",
         .switches = {.x86 = "spectre_v2_user=off, =prctl (tasks that ask), =prctl,ibpb (all)",
@@ -174,8 +175,8 @@ const struct mechanism catalog_mechanisms[] = {
             FACTOR("ibpb", .summary = "a branch predictor flush between all processes",
                    .switches = SWITCH_KNOB | SWITCH_BOOT, .only_on_request = true,
                    .levels = LEVELS({OFF, .boot = "spectre_v2_user=prctl"},
-                                    {ON, .boot = "spectre_v2_user=prctl,ibpb"}, KNOB("0", false),
-                                    KNOB("1", true), KNOB("2", true)),
+                                    {ON, .boot = "spectre_v2_user=prctl,ibpb"}, {KNOB("0", false)},
+                                    {KNOB("1", true)}, {KNOB("2", true)}),
                    .needs = "a CPU with IBPB; spectre_v2=off drops it, and stibp=on forces it"),
     },
     {
@@ -185,6 +186,7 @@ const struct mechanism catalog_mechanisms[] = {
         .arch = ARCH_X86,
         .serves = LIST("spectre_v2", "retbleed"),
         .vectors = USER_USER | GUEST_GUEST | CROSS_THREAD,
+        .visibility = VISIBLE_IN_LOG,
         .pays = "user code with many indirect branches, such as interpreters, while SMT is on",
         .switches = {.x86 = "spectre_v2_user=off, =prctl (tasks that ask), =seccomp, =on (all)",
                      .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH)",
@@ -195,9 +197,7 @@ const struct mechanism catalog_mechanisms[] = {
         .factor = FACTOR(
             "stibp", .summary = "separate branch prediction for sibling threads, for all processes",
             .switches = SWITCH_BOOT, .only_on_request = true,
-            /* No parameter forces it without IBPB, so both levels have that, unless prctl means
-             * always.
-             */
+            /* No parameter forces it without IBPB, so both levels have that where they can. */
             .levels = LEVELS({OFF, .boot = "spectre_v2_user=prctl,ibpb",
                               .boot_if_stibp_always_on = "spectre_v2_user=off"},
                              {ON, .boot = "spectre_v2_user=on",
@@ -310,6 +310,7 @@ const struct mechanism catalog_mechanisms[] = {
         .arch = ARCH_X86 | ARCH_ARM64,
         .serves = LIST("spectre_v2"),
         .vectors = TO_KERNEL,
+        .visibility = VISIBLE_IN_LOG,
         .pays =
             "every system call and exit from a guest; on arm64, every exception from user space",
         .switches = {.x86 = "spectre_bhi=off, spectre_bhi=on", .arm64 = "nospectre_bhb"},
@@ -338,6 +339,7 @@ const struct mechanism catalog_mechanisms[] = {
         .arch = ARCH_X86,
         .serves = LIST("spectre_v2"),
         .vectors = TO_KERNEL,
+        .visibility = VISIBLE_NOWHERE,
         .pays = "indirect branches in the kernel",
         .switches = {.x86 = "spectre_bhi=off, spectre_bhi=on"},
         .factor = FACTOR(
@@ -374,6 +376,7 @@ const struct mechanism catalog_mechanisms[] = {
         .arch = ARCH_ARM64 | ARCH_OTHER,
         .serves = LIST("spectre_v2"),
         .vectors = ANY_DOMAIN,
+        .visibility = VISIBLE_NOWHERE,
         .pays = "context switches and exits from a guest, often through a firmware call",
         .switches = {.arm64 = "nospectre_v2", .other = "nospectre_v2"},
         .factor =

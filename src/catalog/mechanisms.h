@@ -16,8 +16,7 @@ enum event {
     EVENT_INTERRUPT = 1 << 1,
     EVENT_FAULT = 1 << 2,
     EVENT_CONTEXT_SWITCH = 1 << 3,
-    EVENT_BRANCH =
-        1 << 4, /* the kernel's indirect branches or returns, which can only be sampled */
+    EVENT_BRANCH = 1 << 4, /* the kernel's indirect branches or returns; they can only be sampled */
 
     EVENT_KERNEL_ENTRY = EVENT_SYSCALL | EVENT_INTERRUPT | EVENT_FAULT,
     EVENT_COUNTED = EVENT_KERNEL_ENTRY | EVENT_CONTEXT_SWITCH,
@@ -43,6 +42,13 @@ struct switches {
     const char *arm64_off;
 };
 
+/* Where a mechanism can be seen while a warning in the text of spectre_v2 replaces its fields. */
+enum visibility {
+    VISIBLE_ALWAYS,
+    VISIBLE_IN_LOG,
+    VISIBLE_NOWHERE,
+};
+
 struct mechanism {
     const char *name;
     const char *title; /* as a person would write it: "Safe RET" */
@@ -51,6 +57,7 @@ struct mechanism {
     const char *const *serves; /* its main vulnerability first */
     unsigned arch;
     unsigned vectors; /* that it guards against its main vulnerability */
+    enum visibility visibility;
     const char *pays;
     struct switches switches;
     const char *cheaper;

@@ -1,9 +1,7 @@
 core_sources += files(
-  'boot_words.c',
-  'each.c',
+  'boot_parameters.c',
   'factor_table.c',
   'factors.c',
-  'freebsd.c',
   'knob_switches.c',
   'knobs.c',
   'mechanism_table.c',

@@ -18,9 +18,6 @@
 #define OFF .name = "off"
 #define ON .name = "on", .protects = true
 #define PROTECTED(text) .name = (text), .protects = true
-#define KNOB(text, is_protected) \
-    { \
-        .name = (text), .protects = (is_protected), .knob_only = true \
-    }
+#define KNOB(text, is_protected) .name = (text), .protects = (is_protected), .knob_only = true
 /* Not spectre_v2=on, which forces IBPB and STIBP as well. */
 #define RETPOLINE "spectre_v2=retpoline,generic"

@@ -27,6 +27,13 @@ void catalog_vector_names(unsigned vectors, struct strlist *names)
             strlist_add(names, vector_names[bit]);
 }
 
+unsigned catalog_dropped_vector(const char *option)
+{
+    int bit = text_index(vector_names, text_after(option, "no_") ?: "");
+
+    return bit < 0 ? 0 : 1U << bit;
+}
+
 /* People also write user-kernel and user-to-kernel. */
 static int find_vector(const char *word)
 {

@@ -26,5 +26,7 @@ struct deployment {
 
 /* Adds their names, spelt as in `mitigations=auto,no_user_kernel`. */
 void catalog_vector_names(unsigned vectors, struct strlist *names);
+/* The vector that an option such as "no_user_kernel" names, or 0. */
+unsigned catalog_dropped_vector(const char *option);
 /* A kind of deployment, or a list of vectors. */
 bool catalog_parse_deployment(const char *text, struct deployment *deployment, struct error *err);

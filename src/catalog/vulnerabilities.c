@@ -1,9 +1,8 @@
 #include "catalog/vulnerabilities.h"
 
-#include <ctype.h>
-
 #include "base/cmdline.h"
 #include "base/text.h"
+#include "catalog/factors.h"
 
 static const struct named_subissue subissues[] = {
     {"bhi", "spectre_v2", SUBISSUE_BHI},
@@ -137,29 +136,64 @@ unsigned catalog_protected_vectors(const char *word)
     return text_after(word, "nosmt") ? CROSS_THREAD : 0;
 }
 
-bool catalog_sets_parameter(const char *word, const char *parameter)
+/* Whether `word`, which may be NULL, is "PARAMETER" or "PARAMETER=VALUE". */
+static bool sets_parameter(const char *word, const char *parameter)
 {
     const char *rest = word && *parameter ? text_after(word, parameter) : NULL;
 
     return rest && (!*rest || *rest == '=');
 }
 
-bool catalog_vulnerabilities_use(const char *parameter)
+/* Whether some row of the catalog names this parameter, which is given without its value. */
+static bool bears_on_mitigations(const char *parameter)
 {
     for (size_t i = 0; i < COUNT(other_off_words); i++)
-        if (catalog_sets_parameter(other_off_words[i].word, parameter))
+        if (sets_parameter(other_off_words[i].word, parameter))
             return true;
     for (size_t i = 0; row_at(i); i++) {
         const struct known_vulnerability *row = row_at(i);
 
-        if (catalog_sets_parameter(row->switches.x86_off, parameter) ||
-            catalog_sets_parameter(row->switches.arm64_off, parameter))
+        if (sets_parameter(row->switches.x86_off, parameter) ||
+            sets_parameter(row->switches.arm64_off, parameter))
             return true;
         for (const struct protecting_parameter *one = row->protecting; one && one->start; one++)
-            if (catalog_sets_parameter(one->start, parameter))
+            if (sets_parameter(one->start, parameter))
+                return true;
+    }
+    for (size_t i = 0; i < catalog_mechanism_count; i++) {
+        const struct factor *factor = catalog_mechanisms[i].factor;
+
+        for (const struct level *level = factor ? factor->levels : NULL; level && level->name;
+             level++)
+            if (sets_parameter(level->boot, parameter) ||
+                sets_parameter(level->boot_arm64, parameter))
                 return true;
     }
     return false;
+}
+
+char *catalog_filter_boot_line(const char *line)
+{
+    SCOPED(strlist) words = {0};
+    SCOPED(strlist) kept = {0};
+
+    cmdline_split(line, &words);
+    /* What follows "--" is for init, not for the kernel. */
+    for (size_t i = 0; i < words.count && !text_equal(words.items[i], "--"); i++) {
+        OWNED_MEMORY char *name = xmemdup(words.items[i], strcspn(words.items[i], "="));
+
+        /* The kernel takes '-' and '_' in a parameter's name as the same. */
+        for (char *dash = name; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        if (bears_on_mitigations(name))
+            strlist_add(&kept, words.items[i]);
+    }
+    return cmdline_join(&kept);
+}
+
+static bool is_off_parameter(const char *word, const struct known_vulnerability *one)
+{
+    return alike(one->switches.x86_off ?: "", word) || alike(one->switches.arm64_off ?: "", word);
 }
 
 bool catalog_word_turns_off(const char *word, const struct known_vulnerability *one)
@@ -168,19 +202,16 @@ bool catalog_word_turns_off(const char *word, const struct known_vulnerability *
         if (alike(other_off_words[i].word, word))
             return text_equal(other_off_words[i].turns_off, one->name) ||
                    text_equal(word, "mitigations=off");
-    return alike(one->switches.x86_off ?: "", word) || alike(one->switches.arm64_off ?: "", word);
+    return is_off_parameter(word, one);
 }
 
 static void add_turned_off(const char *word, struct strlist *phrases)
 {
     SCOPED(strlist) vectors = {0};
 
-    for (size_t i = 0; i < catalog_vulnerability_count; i++) {
-        const struct known_vulnerability *one = &catalog_vulnerabilities[i];
-
-        if (alike(one->switches.x86_off ?: "", word) || alike(one->switches.arm64_off ?: "", word))
-            strlist_format(phrases, "%s (%s)", one->name, word);
-    }
+    for (size_t i = 0; i < catalog_vulnerability_count; i++)
+        if (is_off_parameter(word, &catalog_vulnerabilities[i]))
+            strlist_format(phrases, "%s (%s)", catalog_vulnerabilities[i].name, word);
     for (size_t i = 0; i < COUNT(other_off_words); i++)
         if (alike(other_off_words[i].word, word))
             strlist_format(phrases, "%s (%s)", other_off_words[i].turns_off, word);

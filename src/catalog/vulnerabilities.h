@@ -82,15 +82,12 @@ const struct named_subissue *catalog_find_subissue(const char *text);
 /* What these allow along these vectors: "Any local process could read kernel memory (...)." */
 char *catalog_describe_risk(const char *const *names, unsigned vectors);
 const struct mechanism *catalog_find_mechanism(const char *text);
-/* Adds the parameters that no later one overrides. From Linux 6.17, mitigations= is `cumulative`.
- */
+/* Adds the parameters that no later one overrides. From Linux 6.17, mitigations= accumulates. */
 void catalog_boot_words_in_force(const char *boot_words, bool cumulative, struct strlist *in_force);
 /* The vectors that a boot parameter such as "tsa=on" asks to protect, or 0. */
 unsigned catalog_protected_vectors(const char *word);
-/* Whether `word`, which may be NULL, is "PARAMETER" or "PARAMETER=VALUE". */
-bool catalog_sets_parameter(const char *word, const char *parameter);
-/* Whether some row names this boot parameter, which is given without its value. */
-bool catalog_vulnerabilities_use(const char *parameter);
+/* The parameters of a kernel command line that affect mitigations. */
+char *catalog_filter_boot_line(const char *line);
 bool catalog_word_turns_off(const char *word, const struct known_vulnerability *one);
 /* Adds a phrase for each thing that these parameters ask the kernel to turn off. */
 void catalog_boot_turns_off(const char *boot_words, bool cumulative, struct strlist *phrases);

@@ -5,43 +5,40 @@
 
 #define PARAMS(...) ((const struct workload_param[]){__VA_ARGS__, {0}})
 #define METRICS(...) ((const struct workload_metric[]){__VA_ARGS__, {0}})
-#define OPERATION(name, text, ...) \
-    { \
-        name, "s", false, text, \
-        { \
-            __VA_ARGS__ \
-        } \
-    }
+#define OPERATION(name, text) name, "s", false, .summary = (text)
 #define SWEEP(count) \
-    OPERATION("null_" #count, "getuid, then a load from each of " #count " pages", .syscalls = 1, \
-              .pages = (count))
+    OPERATION("null_" #count, "getuid, then a load from each of " #count " pages"), \
+        .events.syscalls = 1, .events.pages = (count)
 
 static const struct workload_metric suite_metrics[] = {
-    OPERATION("typical", "the geometric mean of all operations except poll, udp_filter and gather",
-              .pages = 0),
-    OPERATION("null", "getuid", .syscalls = 1),
-    SWEEP(8),
-    SWEEP(32),
-    SWEEP(128),
-    SWEEP(512),
-    SWEEP(2048),
-    OPERATION("read", "64 bytes from a file in memory", .syscalls = 1),
-    OPERATION("write", "64 bytes to it", .syscalls = 1),
-    OPERATION("pipe", "a byte to another process and back", .syscalls = 4, .context_switches = 2),
-    OPERATION("socket", "the same over a Unix socket", .syscalls = 4, .context_switches = 2),
-    OPERATION("context_switch", "waking another process by a futex, and waiting", .syscalls = 2,
-              .context_switches = 1),
-    OPERATION("page_fault", "the first write to a page, and freeing it", .syscalls = 1.0 / 256,
-              .page_faults = 1),
-    OPERATION("mmap", "mapping and unmapping 16 pages", .syscalls = 2),
-    OPERATION("poll", "512 idle descriptors", .syscalls = 1),
-    OPERATION("udp_filter", "a loopback datagram through a BPF socket filter", .syscalls = 2),
-    OPERATION("fork", "fork, exit and wait", .pages = 0),
-    OPERATION("exec", "spawning a static program, and waiting for it", .pages = 0),
-    OPERATION("indirect_call", "a predictable call through a pointer, in user space", .pages = 0),
-    OPERATION("store_forwarding",
-              "a load of what was just stored, behind a store to an unknown address", .pages = 0),
-    OPERATION("gather", "an AVX2 gather of eight numbers", .pages = 0),
+    {OPERATION("typical",
+               "the geometric mean of all operations except poll, udp_filter and gather")},
+    {OPERATION("null", "getuid"), .events = {.syscalls = 1}},
+    {SWEEP(8)},
+    {SWEEP(32)},
+    {SWEEP(128)},
+    {SWEEP(512)},
+    {SWEEP(2048)},
+    {OPERATION("read", "64 bytes from a file in memory"), .events = {.syscalls = 1}},
+    {OPERATION("write", "64 bytes to it"), .events = {.syscalls = 1}},
+    {OPERATION("pipe", "a byte to another process and back"),
+     .events = {.syscalls = 4, .context_switches = 2}},
+    {OPERATION("socket", "the same over a Unix socket"),
+     .events = {.syscalls = 4, .context_switches = 2}},
+    {OPERATION("context_switch", "waking another process by a futex, and waiting"),
+     .events = {.syscalls = 2, .context_switches = 1}},
+    {OPERATION("page_fault", "the first write to a page, and freeing it"),
+     .events = {.syscalls = 1.0 / 256, .page_faults = 1}},
+    {OPERATION("mmap", "mapping and unmapping 16 pages"), .events = {.syscalls = 2}},
+    {OPERATION("poll", "512 idle descriptors"), .events = {.syscalls = 1}},
+    {OPERATION("udp_filter", "a loopback datagram through a BPF socket filter"),
+     .events = {.syscalls = 2}},
+    {OPERATION("fork", "fork, exit and wait")},
+    {OPERATION("exec", "spawning a static program, and waiting for it")},
+    {OPERATION("indirect_call", "a predictable call through a pointer, in user space")},
+    {OPERATION("store_forwarding",
+               "a load of what was just stored, behind a store to an unknown address")},
+    {OPERATION("gather", "an AVX2 gather of eight numbers")},
     {0},
 };
 

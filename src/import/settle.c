@@ -1,6 +1,5 @@
 /* From the rows to a plan, and into a result. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "import/dataset.h"

@@ -20,7 +20,6 @@ static void read_with_vectors(const char *value, struct boot_options *options)
 {
     const char *rest = text_after(value, "auto,nosmt");
     SCOPED(strlist) parts = {0};
-    SCOPED(strlist) names = {0};
 
     if (rest) {
         options->off = false;
@@ -34,14 +33,8 @@ static void read_with_vectors(const char *value, struct boot_options *options)
         options->vectors = 0;
     }
     strlist_split(&parts, text_after(rest ?: value, ",") ?: "", ",");
-    catalog_vector_names(ANY_VECTOR, &names);
-    for (size_t i = 0; i < parts.count; i++) {
-        size_t bit = strlist_find(&names, text_after(parts.items[i], "no_") ?: "");
-
-        if (bit == NOT_FOUND)
-            break;
-        options->vectors &= ~(1U << bit);
-    }
+    for (size_t i = 0; i < parts.count && catalog_dropped_vector(parts.items[i]); i++)
+        options->vectors &= ~catalog_dropped_vector(parts.items[i]);
     options->auto_nosmt &= (options->vectors & CROSS_THREAD) != 0;
 }
 

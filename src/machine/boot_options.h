@@ -18,8 +18,7 @@ unsigned boot_options_version(const char *release);
 /* `version` decides whether attack vectors are understood: give 0 for an architecture without. */
 void boot_options_read(const char *line, unsigned version, struct boot_options *options);
 bool boot_options_has(const struct boot_options *options, const char *word);
-/* The parameter's last value among `choices`, or "": the kernel ignores a value it does not know.
- */
+/* The parameter's last value among `choices`, or "": the kernel ignores an unknown value. */
 const char *boot_options_choice(const struct boot_options *options, const char *name,
                                 const char *const *choices);
 /* The parameter's last value, whatever it is, or "". */

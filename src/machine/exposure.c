@@ -4,7 +4,6 @@
 
 #include "base/cmdline.h"
 #include "base/text.h"
-#include "catalog/factors.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/predict.h"
 
@@ -217,10 +216,21 @@ unsigned openings_vectors(const struct openings *openings, const char *name)
     return vectors;
 }
 
-void openings_names(const struct openings *openings, struct strlist *names)
+void openings_names(const struct openings *openings, unsigned vectors, struct strlist *names)
 {
     for (size_t i = 0; i < openings->count; i++)
-        strlist_add_once(names, openings->items[i].name);
+        if (openings->items[i].vectors & vectors)
+            strlist_add_once(names, openings->items[i].name);
+}
+
+unsigned exposure_list(const struct machine *machine, const char *line, const char *base,
+                       struct strlist *names)
+{
+    SCOPED(openings) openings = {0};
+
+    exposure_beyond(machine, line, base, &openings);
+    openings_names(&openings, ANY_VECTOR, names);
+    return openings_vectors(&openings, NULL);
 }
 
 void openings_clear(struct openings *openings)

@@ -1,12 +1,10 @@
 /*
  * What is open on a machine, along which attack vectors, under a command line. Whatever advises a
- * user or asks for consent gets its answer here. There is no I/O, so a recorded machine serves as
- * well.
+ * user or asks for consent gets its answer here. There is no I/O, so a recorded machine serves too.
  *
  * A `line` is a whole kernel command line: a parameter of the present one that it lacks is taken
  * away, and "" gives the kernel's defaults. NULL means the machine as it runs now. On FreeBSD a
- * line holds settings such as "hw.ibrs_disable=1", and a setting that it does not name stays as it
- * is.
+ * line holds settings such as "hw.ibrs_disable=1", and one that it does not name keeps its value.
  *
  * What is not known to be closed is open. Where the present state hides a fact, such as the
  * microcode under mitigations=off, every case is tried and the answers are joined. Only the
@@ -37,10 +35,14 @@ void exposure_of(const struct machine *machine, const char *line, struct opening
  */
 void exposure_beyond(const struct machine *machine, const char *line, const char *base,
                      struct openings *openings);
+/* The same, as names added to a list. Returns the vectors. */
+unsigned exposure_list(const struct machine *machine, const char *line, const char *base,
+                       struct strlist *names);
+
 /* The vectors along which one vulnerability is open, or with NULL any. */
 unsigned openings_vectors(const struct openings *openings, const char *name);
-/* Adds each name that the list does not have yet. */
-void openings_names(const struct openings *openings, struct strlist *names);
+/* Adds each that is open along one of `vectors`, unless the list has it. */
+void openings_names(const struct openings *openings, unsigned vectors, struct strlist *names);
 void openings_clear(struct openings *openings);
 
 /*
@@ -56,11 +58,9 @@ void exposure_predict(const struct machine *machine, const char *line, struct ma
  */
 char *exposure_apply_words(const char *line, const char *words);
 
-/* Common affected CPUs, to ask about exposure where the real one is unknown, as in an import. */
-
 /*
- * Adds each vulnerability that `line` opens beyond `base` on any of them, and returns the vectors.
- * `arch` is an enum arch. Unless `is_amd` is unknown, only that vendor counts.
+ * exposure_list for common affected CPUs, where the real one is unknown, as in an import. `arch` is
+ * an enum arch. Unless `is_amd` is unknown, only that vendor counts.
  */
 unsigned typical_exposure(unsigned arch, enum answer is_amd, const char *line, const char *base,
                           struct strlist *names);

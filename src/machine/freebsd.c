@@ -2,8 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/factors.h"
-#include "catalog/freebsd.h"
+#include "catalog/knob_switches.h"
 #include "machine/system.h"
 #include "platform/sysctl.h"
 

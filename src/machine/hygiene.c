@@ -59,6 +59,11 @@ static void add(json_t *checks, const char *key, const char *value, enum level l
                                       "note", level == FINE ? NULL : note));
 }
 
+static enum level grade(double value, double notable, double spoiling)
+{
+    return value >= spoiling ? SPOILS : value >= notable ? NOTE : FINE;
+}
+
 static bool read_config(const char *path, struct strlist *options)
 {
     OWNED_MEMORY char *whole = machine_path(path);
@@ -107,29 +112,21 @@ static void check_debug_options(const struct machine *machine, json_t *checks)
             "the kernel's configuration is in neither /proc/config.gz nor /boot");
 }
 
-/* Adds the content of each file that matches. */
-static void read_each(const char *pattern, struct strlist *paths, struct strlist *contents)
-{
-    OWNED_MEMORY char *root = machine_path("");
-
-    file_glob_in(root, pattern, paths);
-    for (size_t i = 0; i < paths->count; i++)
-        strlist_adopt(contents, machine_read(paths->items[i] + strlen(root)));
-}
-
 static void check_frequency(json_t *checks)
 {
     SCOPED(strlist) paths = {0};
-    SCOPED(strlist) each = {0};
     SCOPED(strlist) governors = {0};
     OWNED_MEMORY char *no_turbo = machine_read(CPU_DIRECTORY "intel_pstate/no_turbo");
     OWNED_MEMORY char *boost = machine_read(CPU_DIRECTORY "cpufreq/boost");
     bool turbo = *no_turbo ? text_equal(no_turbo, "0") : text_equal(boost, "1");
 
-    read_each(CPU_DIRECTORY "cpu[0-9]*/cpufreq/scaling_governor", &paths, &each);
-    for (size_t i = 0; i < each.count; i++)
-        if (*each.items[i])
-            strlist_add_once(&governors, each.items[i]);
+    machine_glob(CPU_DIRECTORY "cpu[0-9]*/cpufreq/scaling_governor", &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        OWNED_MEMORY char *one = machine_read(paths.items[i]);
+
+        if (*one)
+            strlist_add_once(&governors, one);
+    }
 
     OWNED_MEMORY char *governor = strlist_join(&governors, ", ");
     add(checks, "governor", governor, text_equal(governor, "performance") ? FINE : NOTE,
@@ -146,10 +143,7 @@ static void check_load(const struct machine *machine, json_t *checks)
     double each = strtod(text, NULL) / (double)(machine->cpu_count ?: 1);
 
     text[strcspn(text, " ")] = '\0';
-    add(checks, "load", text,
-        each >= SPOILING_LOAD ? SPOILS
-        : each >= BUSY_LOAD   ? NOTE
-                              : FINE,
+    add(checks, "load", text, grade(each, BUSY_LOAD, SPOILING_LOAD),
         "other work competed for the CPUs in the last minute");
 }
 
@@ -163,30 +157,25 @@ static void check_steal(json_t *checks)
 
     double share = ticks.stolen / total;
     OWNED_MEMORY char *value = xformat("%.1f%% since boot", 100 * share);
-    add(checks, "steal", value,
-        share >= SPOILING_STEAL  ? SPOILS
-        : share >= NOTABLE_STEAL ? NOTE
-                                 : FINE,
+    add(checks, "steal", value, grade(share, NOTABLE_STEAL, SPOILING_STEAL),
         "the hypervisor has been giving these CPUs' time to other virtual machines");
 }
 
 static void check_battery(json_t *checks)
 {
     SCOPED(strlist) paths = {0};
-    SCOPED(strlist) states = {0};
-    OWNED_MEMORY char *root = machine_path("");
     const char *value = "";
 
-    read_each("/sys/class/power_supply/*/status", &paths, &states);
+    machine_glob("/sys/class/power_supply/*/status", &paths);
     for (size_t i = 0; i < paths.count && !text_equal(value, "discharging"); i++) {
-        const char *path = paths.items[i] + strlen(root);
-        OWNED_MEMORY char *scope_path =
-            xformat("%.*sscope", (int)(file_base_name(path) - path), path);
+        OWNED_MEMORY char *state = machine_read(paths.items[i]);
+        OWNED_MEMORY char *supply = file_parent(paths.items[i]);
+        OWNED_MEMORY char *scope_path = xformat("%s/scope", supply);
         OWNED_MEMORY char *scope = machine_read(scope_path);
 
         /* A mouse has a battery too. */
         if (!text_equal(scope, "Device"))
-            value = text_equal(states.items[i], "Discharging") ? "discharging" : "on mains";
+            value = text_equal(state, "Discharging") ? "discharging" : "on mains";
     }
     add(checks, "battery", value, text_equal(value, "discharging") ? SPOILS : FINE,
         "on battery the firmware limits the CPU frequency; plug the machine in");

@@ -21,11 +21,10 @@ bool machine_says(const struct machine *machine, const char *name, const char *f
     return one && catalog_has_field(one->raw, field);
 }
 
+/* Of the vulnerabilities whose text reports on SMT. */
 static bool any_says(const struct machine *machine, const char *field)
 {
-    for (const char *const *name =
-             LIST("l1tf", "mds", "tsx_async_abort", "mmio_stale_data", "retbleed");
-         *name; name++)
+    for (const char *const *name = catalog_smt.serves; *name; name++)
         if (machine_says(machine, *name, field))
             return true;
     return false;
@@ -132,8 +131,7 @@ enum answer machine_is_amd(const struct machine *machine)
                   strcasestr(machine->cpu, "Intel") != NULL);
 }
 
-/* Whether the command line is known, leaves the kernel protected, and has none of these parameters.
- */
+/* Whether the command line is known, protects the kernel, and has none of these parameters. */
 static bool chose_by_default(const struct machine *machine, const char *const *parameters)
 {
     SCOPED(boot_options) options = {0};

@@ -1,6 +1,5 @@
 /* A machine as JSON, and back. */
 #include "base/text.h"
-#include "catalog/factors.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/inference.h"
 #include "machine/system.h"
@@ -32,19 +31,18 @@ static json_t *vulnerability_to_json(const struct vulnerability *one)
     return object;
 }
 
-static void add_checker_parts(const struct machine *machine, json_t *object)
+static json_t *other_cves_to_json(const struct machine *machine)
 {
-    OWNED_JSON json_t *other_cves = json_object();
+    json_t *object = json_object();
 
-    for (size_t i = 0; i < machine->other_cve_count; i++)
-        json_object_set_new(other_cves, machine->other_cves[i].cve,
-                            json_pack("{ss so}", "state",
-                                      catalog_state_names[machine->other_cves[i].state], "raw",
-                                      json_text(machine->other_cves[i].raw)));
-    if (machine->other_cve_count)
-        json_object_set(object, "other_cves", other_cves);
-    if (machine->differences.count)
-        json_object_set_new(object, "differences", json_text_list(&machine->differences));
+    for (size_t i = 0; i < machine->other_cve_count; i++) {
+        const struct vulnerability *one = &machine->other_cves[i];
+
+        json_object_set_new(object, one->name,
+                            json_pack("{ss so}", "state", catalog_state_names[one->state], "raw",
+                                      json_text(one->raw)));
+    }
+    return object;
 }
 
 static json_t *features_to_json(const struct machine *machine)
@@ -90,7 +88,10 @@ json_t *machine_to_json(const struct machine *machine)
     json_object_set_new(object, "mechanisms", json_text_list(&machine->mechanisms));
     json_object_set_new(object, "conditional_mechanisms",
                         json_text_list(&machine->conditional_mechanisms));
-    add_checker_parts(machine, object);
+    if (machine->other_cve_count)
+        json_object_set_new(object, "other_cves", other_cves_to_json(machine));
+    if (machine->differences.count)
+        json_object_set_new(object, "differences", json_text_list(&machine->differences));
     if (machine->hygiene)
         json_object_set(object, "hygiene", machine->hygiene);
     return object;
@@ -139,13 +140,19 @@ void machine_add_json_facts(struct machine *machine, const json_t *object)
                     &machine->conditional_mechanisms);
 }
 
+enum state machine_json_state(const json_t *entry)
+{
+    int state = text_index(catalog_state_names, json_text_at(entry, "state", ""));
+
+    return state < 0 ? STATE_UNKNOWN : (enum state)state;
+}
+
 struct vulnerability *machine_add_json_verdict(struct machine *machine, const char *name,
                                                const json_t *entry, enum state_source source)
 {
     struct vulnerability *one = machine_add(machine, name, json_text_at(entry, "raw", ""), source);
-    int state = text_index(catalog_state_names, json_text_at(entry, "state", ""));
 
-    one->state = state < 0 ? STATE_UNKNOWN : (enum state)state;
+    one->state = machine_json_state(entry);
     read_mechanisms(json_object_get(entry, "mechanisms"), &one->meaning.always);
     return one;
 }

@@ -4,25 +4,24 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/factors.h"
 #include "machine/system.h"
 
 static void take_snapshot(struct snapshot *snapshot)
 {
-    OWNED_MEMORY char *root = machine_path("");
     SCOPED(strlist) paths = {0};
 
     for (const char *const *pattern = snapshot_patterns; *pattern; pattern++)
-        file_glob_in(root, *pattern, &paths);
+        machine_glob(*pattern, &paths);
     for (size_t i = 0; i < paths.count; i++) {
+        OWNED_MEMORY char *path = machine_path(paths.items[i]);
         SCOPED(buffer) content = {0};
 
-        if (!file_read(paths.items[i], (size_t)8 << 20, &content)) {
+        if (!file_read(path, (size_t)8 << 20, &content)) {
             strlist_add(&snapshot->unread_reasons, strerror(errno));
-            strlist_add(&snapshot->unread_paths, paths.items[i] + strlen(root));
+            strlist_add(&snapshot->unread_paths, paths.items[i]);
             buffer_truncate(&content, 0);
         }
-        snapshot_add(snapshot, paths.items[i] + strlen(root), buffer_text(&content));
+        snapshot_add(snapshot, paths.items[i], buffer_text(&content));
     }
 }
 

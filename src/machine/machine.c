@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "catalog/knobs.h"
 
 const char *const machine_source_names[] = {
     [SOURCE_KERNEL] = "kernel",
@@ -15,18 +16,6 @@ const char *const machine_feature_names[] = {
     "ibrs",      "ibrs_enhanced",       "ibpb",     "stibp", "ssbd", "md_clear",
     "flush_l1d", "srso_user_kernel_no", "siblings", NULL,
 };
-
-void machine_begin(struct machine *machine)
-{
-    *machine = (struct machine){
-        .cpu = xstrdup(""),
-        .microcode = xstrdup(""),
-        .kernel = xstrdup(""),
-        .arch = xstrdup(""),
-        .boot_words = xstrdup(""),
-        .hypervisor = xstrdup(""),
-    };
-}
 
 struct vulnerability *machine_add(struct machine *machine, const char *name, const char *raw,
                                   enum state_source source)
@@ -67,12 +56,47 @@ void machine_add_family(struct machine *machine, const char *family)
         machine->features_present |= CPU_SRSO_USER_KERNEL_NO;
 }
 
+void machine_add_knob(struct machine *machine, const char *knob, const char *value)
+{
+    const struct knob_value *row = catalog_knob_value(knob, value);
+    const char *name = catalog_knob(knob)->vulnerability;
+    struct vulnerability *one =
+        machine_find(machine, name) ?: machine_add(machine, name, "", SOURCE_KNOB);
+
+    if (row && row->mechanism && one->source != SOURCE_KNOB)
+        strlist_add(row->conditional ? &machine->conditional_mechanisms : &machine->mechanisms,
+                    row->mechanism);
+    if (one->source != SOURCE_KNOB)
+        return;
+    memory_replace(&one->raw, xformat("%s%s%s=%s", one->raw, *one->raw ? ", " : "", knob, value));
+    if (!row)
+        strlist_format(&one->meaning.unrecognised, "%s=%s", knob, value);
+    if (row && row->mechanism)
+        strlist_add_once(row->conditional ? &one->meaning.conditional : &one->meaning.always,
+                         row->mechanism);
+    if (row && row->mitigates)
+        one->state = STATE_MITIGATED;
+    memory_replace(&one->reason,
+                   one->state == STATE_MITIGATED
+                       ? NULL
+                       : xstrdup("these settings show no full mitigation, and do not tell "
+                                 "whether the CPU needs one"));
+}
+
 struct vulnerability *machine_find(const struct machine *machine, const char *name)
 {
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         if (text_equal(machine->vulnerabilities[i].name, name))
             return &machine->vulnerabilities[i];
     return NULL;
+}
+
+struct vulnerability *machine_entry(const struct machine *machine, size_t index)
+{
+    if (index < machine->vulnerability_count)
+        return &machine->vulnerabilities[index];
+    index -= machine->vulnerability_count;
+    return index < machine->other_cve_count ? &machine->other_cves[index] : NULL;
 }
 
 bool machine_runs(const struct machine *machine, const char *mechanism)
@@ -83,12 +107,10 @@ bool machine_runs(const struct machine *machine, const char *mechanism)
 bool machine_hides(const struct machine *machine, const char *mechanism)
 {
     const struct vulnerability *spectre_v2 = machine_find(machine, "spectre_v2");
-
-    /* The log has no line for the last two. */
-    const char *const *hidden = LIST("ibpb", "stibp", "bhb-clear", "bhi-dis", "bp-harden");
+    const struct mechanism *known = catalog_mechanism(mechanism);
 
     return spectre_v2 && spectre_v2->meaning.hides_fields && !machine_runs(machine, mechanism) &&
-           text_index(hidden, mechanism) >= (machine->log_was_read ? 3 : 0);
+           known && known->visibility > (machine->log_was_read ? VISIBLE_IN_LOG : VISIBLE_ALWAYS);
 }
 
 bool vulnerability_is_partial(const struct vulnerability *one)
@@ -129,15 +151,13 @@ enum state vulnerability_subissue_state(const struct vulnerability *one, enum su
 
 void machine_clear(struct machine *machine)
 {
-    for (size_t i = 0; i < machine->vulnerability_count; i++) {
-        free(machine->vulnerabilities[i].name);
-        free(machine->vulnerabilities[i].raw);
-        free(machine->vulnerabilities[i].reason);
-        meaning_clear(&machine->vulnerabilities[i].meaning);
-    }
-    for (size_t i = 0; i < machine->other_cve_count; i++) {
-        free(machine->other_cves[i].cve);
-        free(machine->other_cves[i].raw);
+    struct vulnerability *one;
+
+    for (size_t i = 0; (one = machine_entry(machine, i)); i++) {
+        free(one->name);
+        free(one->raw);
+        free(one->reason);
+        meaning_clear(&one->meaning);
     }
     free(machine->vulnerabilities);
     free(machine->other_cves);

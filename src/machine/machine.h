@@ -25,13 +25,6 @@ struct vulnerability {
     struct meaning meaning;
 };
 
-/* A verdict of spectre-meltdown-checker on a CVE for which the kernel has no file. */
-struct other_cve {
-    char *cve;
-    char *raw;
-    enum state state;
-};
-
 /* What the CPU offers, as far as the kernel's choice of mitigations depends on it. */
 enum cpu_feature {
     CPU_IBRS = 1 << 0,
@@ -84,7 +77,8 @@ struct machine {
     unsigned features_absent;
     struct vulnerability *vulnerabilities;
     size_t vulnerability_count;
-    struct other_cve *other_cves;
+    /* spectre-meltdown-checker's verdicts on CVEs for which the kernel has no file. */
+    struct vulnerability *other_cves;
     size_t other_cve_count;
     struct strlist mechanisms; /* that every process pays, in the catalog's order */
     struct strlist conditional_mechanisms;
@@ -103,9 +97,13 @@ json_t *machine_to_json(const struct machine *machine);
 void machine_from_json(const json_t *object, struct machine *machine);
 /* Whether an object from machine_to_json describes a stand-in root. */
 bool machine_json_is_stand_in(const json_t *object);
+/* The `state` of one of its vulnerabilities or other CVEs. */
+enum state machine_json_state(const json_t *entry);
 void machine_clear(struct machine *machine);
 
 struct vulnerability *machine_find(const struct machine *machine, const char *name);
+/* Counts through the vulnerabilities and then the other CVEs, and gives NULL after them. */
+struct vulnerability *machine_entry(const struct machine *machine, size_t index);
 bool machine_runs(const struct machine *machine, const char *mechanism);
 /* Whether the mechanism may run unlisted, because the kernel's wording hides its field. */
 bool machine_hides(const struct machine *machine, const char *mechanism);
@@ -116,8 +114,7 @@ const char *vulnerability_state_text(const struct vulnerability *one);
 /* The state by one field of the kernel's text, and unknown where that field is absent. */
 enum state vulnerability_subissue_state(const struct vulnerability *one, enum subissue subissue);
 
-/* Steps for building one: begin, add what is known, and settle once. */
-void machine_begin(struct machine *machine);
+/* Steps for building one: start from machine_from_json(NULL), add what is known, and settle. */
 struct vulnerability *machine_add(struct machine *machine, const char *name, const char *raw,
                                   enum state_source source);
 /* Takes in x86's CPU flags, which may have been cut short. */

@@ -5,7 +5,6 @@ core_sources += files(
   'hygiene.c',
   'inference.c',
   'json.c',
-  'knobs.c',
   'linux.c',
   'machine.c',
   'predict.c',

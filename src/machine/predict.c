@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/factors.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/system.h"
 
@@ -140,8 +139,7 @@ static bool word_stops(const char *word, const struct vulnerability *one)
     return catalog_word_turns_off(word, known) || text_has_word(known->switches.other ?: "", word);
 }
 
-/* The general rule, for whatever has no model of its own: a parameter that turns it off opens it.
- */
+/* For whatever has no model of its own: a parameter that turns its mitigation off opens it. */
 static void predict_the_rest(struct selection *selection)
 {
     const struct machine *machine = selection->machine;
@@ -183,8 +181,9 @@ static void run_selection(struct selection *selection, const char *line)
         predict_freebsd(selection);
         return;
     }
-    for (const char *const *word = LIST("nosmt", "nosmt=force"); *word; word++)
-        selection->smt &= arch == ARCH_ARM64 || !boot_options_has(&selection->options, *word);
+    if (arch != ARCH_ARM64 && (boot_options_has(&selection->options, "nosmt") ||
+                               boot_options_has(&selection->options, "nosmt=force")))
+        selection->smt = false;
     if (arch == ARCH_ARM64)
         predict_arm64(selection);
     else if (arch == ARCH_X86)
@@ -275,8 +274,7 @@ void predict_boot(const struct machine *machine, const char *line, struct guesse
         strlist_add(&booted->mechanisms, "pti");
     for (size_t i = 0; i < machine->vulnerability_count; i++) {
         const struct vulnerability *one = &machine->vulnerabilities[i];
-        /* The kernel's own text is better than the model's: it reflects how the kernel was built.
-         */
+        /* The kernel's own text is better than the model's, as it reflects the kernel's build. */
         bool unchanged = !model_only && (machine->boot_known || !line) &&
                          !one->meaning.hides_fields && next.texts[i] && present.texts[i] &&
                          text_equal(next.texts[i], present.texts[i]);

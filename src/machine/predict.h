@@ -4,8 +4,7 @@
 #include "machine/boot_options.h"
 #include "machine/inference.h"
 
-/* Each bit settles some facts that the present state may hide. With none set, the likelier holds.
- */
+/* Each bit settles facts that the present state may hide. With none set, the likelier holds. */
 enum guess {
     GUESS_OLD_MICROCODE = 1 << 0,
     GUESS_RARE_MODEL = 1 << 1,

@@ -18,8 +18,7 @@
 #define STUFFING_SINCE LINUX(6, 2)
 #define BHI_VMEXIT_SINCE LINUX(6, 11)
 #define SINGLE_OPTION_WINS_SINCE LINUX(6, 18)
-/* Until commit 3457b3bcd344, no_guest_host turned BHI off. This is the first version seen with it.
- */
+/* Until commit 3457b3bcd344, no_guest_host turned BHI off. The first version seen with the fix: */
 #define BHI_FOLLOWS_USER_KERNEL_SINCE LINUX(7, 3)
 
 enum branches {
@@ -506,8 +505,7 @@ static bool select_l1tf(const struct x86 *x86)
     return *kvm ? !is(kvm, "never") : wanted(x86, value, TO_KERNEL);
 }
 
-/* The kernel shows the state for guests only once KVM is loaded. This shows it where KVM could be.
- */
+/* The kernel shows the state for guests only once KVM is loaded. This does wherever it can be. */
 static void report_kvm(const struct x86 *x86, bool flushes)
 {
     const char *split = boot_options_last(x86->options, "kvm.nx_huge_pages");

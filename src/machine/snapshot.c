@@ -30,34 +30,41 @@ char *machine_path(const char *path)
     return xformat("%s%s", environment_setting("SPECTAX_ROOT"), path);
 }
 
-char *machine_read(const char *path)
+static char *read_file(const char *directory, const char *name)
 {
-    OWNED_MEMORY char *whole = machine_path(path);
+    OWNED_MEMORY char *path =
+        xformat("%s%s%s", environment_setting("SPECTAX_ROOT"), directory, name);
     SCOPED(buffer) content = {0};
 
-    return text_trim(xstrdup(file_read(whole, FILE_LIMIT, &content) ? buffer_text(&content) : ""));
+    return file_read(path, FILE_LIMIT, &content) ? buffer_take(&content) : NULL;
 }
 
-static char *read_stand_in(const char *directory, const char *name)
+char *machine_read(const char *path)
 {
-    OWNED_MEMORY char *path = xformat("%s%s", directory, name);
-    OWNED_MEMORY char *whole = machine_path(path);
-    SCOPED(buffer) content = {0};
+    return text_trim(read_file("", path) ?: xstrdup(""));
+}
 
-    return file_read(whole, FILE_LIMIT, &content) ? xstrdup(buffer_text(&content)) : NULL;
+void machine_glob(const char *pattern, struct strlist *paths)
+{
+    const char *root = environment_setting("SPECTAX_ROOT");
+    SCOPED(strlist) found = {0};
+
+    file_glob_in(root, pattern, &found);
+    for (size_t i = 0; i < found.count; i++)
+        strlist_add(paths, found.items[i] + strlen(root));
 }
 
 char *machine_sysctl(const char *name)
 {
     char *value =
-        machine_is_stand_in() ? read_stand_in(SYSCTL_DIRECTORY, name) : platform_read_sysctl(name);
+        machine_is_stand_in() ? read_file(SYSCTL_DIRECTORY, name) : platform_read_sysctl(name);
 
     return value ? text_trim(value) : NULL;
 }
 
 char *machine_kenv(const char *name)
 {
-    char *value = machine_is_stand_in() ? read_stand_in("/kenv/", name) : platform_read_kenv(name);
+    char *value = machine_is_stand_in() ? read_file("/kenv/", name) : platform_read_kenv(name);
 
     return value ? text_trim(value) : NULL;
 }

@@ -24,6 +24,8 @@ bool machine_is_stand_in(void);
 char *machine_path(const char *path);
 /* A system file's trimmed content, or "". */
 char *machine_read(const char *path);
+/* Adds the system files that match a pattern, as paths for machine_read. */
+void machine_glob(const char *pattern, struct strlist *paths);
 /* A FreeBSD sysctl or loader variable, trimmed, or NULL with the cause in errno. */
 char *machine_sysctl(const char *name);
 char *machine_kenv(const char *name);

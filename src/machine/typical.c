@@ -67,16 +67,12 @@ unsigned typical_exposure(unsigned arch, enum answer is_amd, const char *line, c
 
     for (size_t i = 0; i < COUNT(machines); i++) {
         SCOPED(machine) machine = {0};
-        SCOPED(openings) openings = {0};
 
         if (!(catalog_arch(machines[i].arch) & arch))
             continue;
         describe(i, &machine);
-        if (is_amd != ANSWER_UNKNOWN && machine_is_amd(&machine) != is_amd)
-            continue;
-        exposure_beyond(&machine, line, base, &openings);
-        openings_names(&openings, names);
-        vectors |= openings_vectors(&openings, NULL);
+        if (is_amd == ANSWER_UNKNOWN || machine_is_amd(&machine) == is_amd)
+            vectors |= exposure_list(&machine, line, base, names);
     }
     strlist_sort(names);
     return vectors;

@@ -1,13 +1,25 @@
-#include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/factors.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/system.h"
 #include "paste/readers.h"
 
 /* Each failure may have read the whole text. */
 #define MOST_FAILURES 24
+
+static const struct {
+    const char *own_key;
+    const char *section;
+    const char *key;
+} checker_facts[] = {
+    {"cpu", "cpu", "friendly_name"},
+    {"microcode", "cpu_microcode", "installed_version"},
+    {"kernel", "system", "kernel_release"},
+    {"arch", "system", "kernel_arch"},
+    {"boot_words", "system", "kernel_cmdline"},
+    {"smt", "system", "smt_enabled"},
+    {"cpus", "system", "cpu_count"},
+};
 
 static void read_checker_entry(struct gathering *gathering, const json_t *entry, bool saw_hardware)
 {
@@ -29,49 +41,39 @@ static void read_checker_entry(struct gathering *gathering, const json_t *entry,
     gathering_add_verdict(gathering, cve, state, info, false);
 }
 
-static void read_answer(const json_t *value, bool *is_known, bool *answer)
+/* `facts` has the keys of machine_to_json. */
+static void read_facts(struct gathering *gathering, const json_t *facts)
 {
-    if (json_is_boolean(value)) {
-        *is_known = true;
-        *answer = json_is_true(value);
-    }
-}
-
-static void read_boot_line(struct gathering *gathering, const char *line)
-{
+    struct machine *machine = gathering->machine;
+    const char *line = json_text_at(facts, "boot_words", NULL);
     OWNED_MEMORY char *words = catalog_filter_boot_line(line ?: "");
 
-    gathering->machine->boot_known |= line != NULL;
-    gathering_add_fact(gathering, "the boot line", &gathering->machine->boot_words, words);
-}
-
-static void read_count(const json_t *object, const char *key, size_t *count)
-{
-    size_t value;
-
-    if (json_index_at(object, key, 1 << 20, &value))
-        *count = value;
+    gathering_add_fact(gathering, "the CPU", &machine->cpu, json_text_at(facts, "cpu", ""));
+    gathering_add_fact(gathering, "the microcode", &machine->microcode,
+                       json_text_at(facts, "microcode", ""));
+    gathering_add_fact(gathering, "the kernel", &machine->kernel,
+                       json_text_at(facts, "kernel", ""));
+    gathering_add_fact(gathering, "the architecture", &machine->arch,
+                       json_text_at(facts, "arch", ""));
+    gathering_add_fact(gathering, "the hypervisor", &machine->hypervisor,
+                       json_text_at(facts, "hypervisor", ""));
+    gathering_add_fact(gathering, "the boot line", &machine->boot_words, words);
+    machine->boot_known |= line != NULL;
+    machine_add_json_facts(machine, facts);
 }
 
 static void read_checker_report(struct gathering *gathering, const json_t *report)
 {
     struct machine *machine = gathering->machine;
-    const json_t *system = json_object_get(report, "system");
     const json_t *meta = json_object_get(report, "meta");
     const json_t *entries = json_object_get(report, "vulnerabilities");
+    OWNED_JSON json_t *facts = json_object();
 
-    gathering_add_fact(gathering, "the CPU", &machine->cpu,
-                       json_text_at(json_object_get(report, "cpu"), "friendly_name", ""));
-    gathering_add_fact(
-        gathering, "the microcode", &machine->microcode,
-        json_text_at(json_object_get(report, "cpu_microcode"), "installed_version", ""));
-    gathering_add_fact(gathering, "the kernel", &machine->kernel,
-                       json_text_at(system, "kernel_release", ""));
-    gathering_add_fact(gathering, "the architecture", &machine->arch,
-                       json_text_at(system, "kernel_arch", ""));
-    read_boot_line(gathering, json_text_at(system, "kernel_cmdline", NULL));
-    read_answer(json_object_get(system, "smt_enabled"), &machine->smt_known, &machine->smt);
-    read_count(system, "cpu_count", &machine->cpu_count);
+    for (size_t i = 0; i < COUNT(checker_facts); i++)
+        json_object_set(facts, checker_facts[i].own_key,
+                        json_object_get(json_object_get(report, checker_facts[i].section),
+                                        checker_facts[i].key));
+    read_facts(gathering, facts);
     machine->os = machine->os ?: os_named(json_text_at(meta, "os", ""))->id;
     if (json_is_true(json_object_get(meta, "mocked")))
         warnings_add(gathering->warnings, "mocked-checker",
@@ -81,13 +83,6 @@ static void read_checker_report(struct gathering *gathering, const json_t *repor
         if (json_text_at(json_array_get(entries, i), "cve", NULL))
             read_checker_entry(gathering, json_array_get(entries, i),
                                !text_equal(json_text_at(meta, "mode", ""), "no-hw"));
-}
-
-static enum state read_state(const json_t *entry)
-{
-    int state = text_index(catalog_state_names, json_text_at(entry, "state", ""));
-
-    return state < 0 ? STATE_UNKNOWN : (enum state)state;
 }
 
 static void read_own_entry(struct gathering *gathering, const char *key, const json_t *entry)
@@ -130,27 +125,17 @@ static void read_hygiene(struct machine *machine, json_t *recorded)
 
 static void read_own(struct gathering *gathering, json_t *own)
 {
-    struct machine *machine = gathering->machine;
     const char *key;
     json_t *entry;
 
-    gathering_add_fact(gathering, "the CPU", &machine->cpu, json_text_at(own, "cpu", ""));
-    gathering_add_fact(gathering, "the microcode", &machine->microcode,
-                       json_text_at(own, "microcode", ""));
-    gathering_add_fact(gathering, "the kernel", &machine->kernel, json_text_at(own, "kernel", ""));
-    gathering_add_fact(gathering, "the architecture", &machine->arch,
-                       json_text_at(own, "arch", ""));
-    gathering_add_fact(gathering, "the hypervisor", &machine->hypervisor,
-                       json_text_at(own, "hypervisor", ""));
-    read_boot_line(gathering, json_text_at(own, "boot_words", NULL));
-    machine_add_json_facts(machine, own);
-    read_hygiene(machine, json_object_get(own, "hygiene"));
+    read_facts(gathering, own);
+    read_hygiene(gathering->machine, json_object_get(own, "hygiene"));
     json_object_foreach (json_object_get(own, "vulnerabilities"), key, entry)
         if (!gathering->failed)
             read_own_entry(gathering, key, entry);
     json_object_foreach (json_object_get(own, "other_cves"), key, entry)
-        gathering_add_verdict(gathering, key, read_state(entry), json_text_at(entry, "raw", ""),
-                              false);
+        gathering_add_verdict(gathering, key, machine_json_state(entry),
+                              json_text_at(entry, "raw", ""), false);
 }
 
 /* Returns whether the value was of a known kind. lscpu's becomes its text form in `rest`. */

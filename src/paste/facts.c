@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/factors.h"
 #include "machine/system.h"
 #include "paste/readers.h"
 

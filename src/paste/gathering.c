@@ -6,11 +6,6 @@
 #include "catalog/knobs.h"
 #include "machine/machine.h"
 
-#define WHAT_TO_PASTE \
-    "paste the output of 'grep . /sys/devices/system/cpu/vulnerabilities/*', of lscpu or of " \
-    "spectre-meltdown-checker; on RHEL 7, of 'grep . /sys/kernel/debug/x86/*_enabled'; on " \
-    "FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
-
 void gathering_refuse_two(struct gathering *gathering, const char *what, const char *first,
                           const char *second)
 {
@@ -41,19 +36,6 @@ static char *fit_to_keep(const char *text)
 
     text_make_printable(kept, strlen(kept), false);
     return text_trim(kept);
-}
-
-/* What grep, cat or tail printed in place of the file. */
-static void take_complaint(struct vulnerability *one)
-{
-    for (const char *const *cause = LIST("Permission denied", "Operation not permitted",
-                                         "No such file or directory", "Input/output error");
-         *cause && one->source == SOURCE_KERNEL; cause++) {
-        if (!text_ends_with(one->raw, *cause))
-            continue;
-        memory_replace(&one->reason, xformat("its file cannot be read: %s", *cause));
-        *one->raw = '\0';
-    }
 }
 
 void gathering_add_words(struct gathering *gathering, const char *name, const char *raw,
@@ -137,67 +119,6 @@ void gathering_add_fact(struct gathering *gathering, const char *what, char **sl
         memory_replace(slot, TAKE(kept));
     else
         gathering_refuse_two(gathering, what, *slot, kept);
-}
-
-/* A knob and the kernel's words describe the same switch. */
-static void check_knob(struct gathering *gathering, const char *knob, const char *value)
-{
-    const struct knob_value *row = catalog_knob_value(knob, value);
-    const struct knob_value *on = catalog_knob_value(knob, "1");
-    const struct vulnerability *one =
-        machine_find(gathering->machine, catalog_knob(knob)->vulnerability);
-
-    if (!row || !on || !on->mitigates || one->source != SOURCE_KERNEL ||
-        one->state == STATE_NOT_AFFECTED || one->state == STATE_UNKNOWN ||
-        one->meaning.unrecognised.count)
-        return;
-
-    OWNED_MEMORY char *setting = xformat("%s=%s", knob, value);
-    if (row->mechanism ? !row->conditional && !strlist_has(&one->meaning.always, row->mechanism)
-                       : strlist_has(&one->meaning.always, on->mechanism))
-        gathering_refuse_two(gathering, one->name, one->raw, setting);
-}
-
-static bool refuse_nothing(const struct gathering *gathering)
-{
-    error_hint(gathering->err, WHAT_TO_PASTE);
-    if (gathering->nameless)
-        return fail(gathering->err, ERROR_USAGE,
-                    "this text has mitigation states without the names of their files, as 'cat' "
-                    "prints them, and the set of files differs between kernels");
-    return fail(gathering->err, ERROR_USAGE, "this text holds no mitigation state%s",
-                gathering->broken_json ? ": its JSON is broken or cut short" : "");
-}
-
-bool gathering_finish(struct gathering *gathering)
-{
-    struct machine *machine = gathering->machine;
-
-    if (machine->os == OS_FREEBSD && gathering->linux_seen)
-        gathering_refuse_two(gathering, "the system", "Linux", "FreeBSD");
-    for (size_t i = 0; i < gathering->knobs.count; i++)
-        machine_add_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
-    for (size_t i = 0; i < machine->vulnerability_count; i++)
-        take_complaint(&machine->vulnerabilities[i]);
-    verdicts_fill_gaps(gathering);
-    machine_settle(machine);
-    verdicts_list_differences(gathering);
-    for (size_t i = 0; i < gathering->knobs.count; i++)
-        check_knob(gathering, gathering->knobs.items[i], gathering->knob_values.items[i]);
-    if (gathering->failed)
-        return false;
-    if (!machine->vulnerability_count && !machine->other_cve_count)
-        return refuse_nothing(gathering);
-    machine->incomplete = gathering->nameless || gathering->broken_json;
-    if (gathering->nameless)
-        warnings_add(gathering->warnings, "nameless-states",
-                     "%zu of the states in this text were left out, because no vulnerability name "
-                     "is next to them",
-                     gathering->nameless);
-    if (gathering->broken_json)
-        warnings_add(gathering->warnings, "broken-json",
-                     "the JSON is broken or cut short, so only its whole entries were read");
-    return true;
 }
 
 void gathering_clear(struct gathering *gathering)

@@ -43,7 +43,6 @@ void gathering_add_fact(struct gathering *gathering, const char *what, char **sl
 void gathering_refuse_two(struct gathering *gathering, const char *what, const char *first,
                           const char *second);
 
-bool gathering_finish(struct gathering *gathering);
 void gathering_clear(struct gathering *gathering);
 
 /* In verdicts.c. What the checker's "OK" or "NOT VULNERABLE" means, given its reason. */

@@ -1,9 +1,87 @@
 #include "paste/paste.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
+#include "catalog/knobs.h"
 #include "paste/readers.h"
+
+#define WHAT_TO_PASTE \
+    "paste the output of 'grep . /sys/devices/system/cpu/vulnerabilities/*', of lscpu or of " \
+    "spectre-meltdown-checker; on RHEL 7, of 'grep . /sys/kernel/debug/x86/*_enabled'; on " \
+    "FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
+
+/* What grep, cat or tail printed in place of the file. */
+static void take_complaint(struct vulnerability *one)
+{
+    for (const char *const *cause = LIST("Permission denied", "Operation not permitted",
+                                         "No such file or directory", "Input/output error");
+         *cause && one->source == SOURCE_KERNEL; cause++) {
+        if (!text_ends_with(one->raw, *cause))
+            continue;
+        memory_replace(&one->reason, xformat("its file cannot be read: %s", *cause));
+        *one->raw = '\0';
+    }
+}
+
+/* A knob and the kernel's words describe the same switch. */
+static void check_knob(struct gathering *gathering, const char *knob, const char *value)
+{
+    const struct knob_value *row = catalog_knob_value(knob, value);
+    const struct knob_value *on = catalog_knob_value(knob, "1");
+    const struct vulnerability *one =
+        machine_find(gathering->machine, catalog_knob(knob)->vulnerability);
+
+    if (!row || !on || !on->mitigates || one->source != SOURCE_KERNEL ||
+        one->state == STATE_NOT_AFFECTED || one->state == STATE_UNKNOWN ||
+        one->meaning.unrecognised.count)
+        return;
+
+    OWNED_MEMORY char *setting = xformat("%s=%s", knob, value);
+    if (row->mechanism ? !row->conditional && !strlist_has(&one->meaning.always, row->mechanism)
+                       : strlist_has(&one->meaning.always, on->mechanism))
+        gathering_refuse_two(gathering, one->name, one->raw, setting);
+}
+
+static bool refuse_nothing(const struct gathering *gathering)
+{
+    error_hint(gathering->err, WHAT_TO_PASTE);
+    if (gathering->nameless)
+        return fail(gathering->err, ERROR_USAGE,
+                    "this text has mitigation states without the names of their files, as 'cat' "
+                    "prints them, and the set of files differs between kernels");
+    return fail(gathering->err, ERROR_USAGE, "this text holds no mitigation state%s",
+                gathering->broken_json ? ": its JSON is broken or cut short" : "");
+}
+
+static bool finish(struct gathering *gathering)
+{
+    struct machine *machine = gathering->machine;
+
+    if (machine->os == OS_FREEBSD && gathering->linux_seen)
+        gathering_refuse_two(gathering, "the system", "Linux", "FreeBSD");
+    for (size_t i = 0; i < gathering->knobs.count; i++)
+        machine_add_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        take_complaint(&machine->vulnerabilities[i]);
+    verdicts_fill_gaps(gathering);
+    machine_settle(machine);
+    verdicts_list_differences(gathering);
+    for (size_t i = 0; i < gathering->knobs.count; i++)
+        check_knob(gathering, gathering->knobs.items[i], gathering->knob_values.items[i]);
+    if (gathering->failed)
+        return false;
+    if (!machine->vulnerability_count && !machine->other_cve_count)
+        return refuse_nothing(gathering);
+    machine->incomplete = gathering->nameless || gathering->broken_json;
+    if (gathering->nameless)
+        warnings_add(gathering->warnings, "nameless-states",
+                     "%zu of the states in this text were left out, because no vulnerability name "
+                     "is next to them",
+                     gathering->nameless);
+    if (gathering->broken_json)
+        warnings_add(gathering->warnings, "broken-json",
+                     "the JSON is broken or cut short, so only its whole entries were read");
+    return true;
+}
 
 bool paste_read(const char *bytes, size_t length, struct machine *machine,
                 struct warnings *warnings, struct error *err)
@@ -12,7 +90,7 @@ bool paste_read(const char *bytes, size_t length, struct machine *machine,
     SCOPED(rows) rows = {0};
     OWNED_MEMORY char *clean = rows_clean(bytes, length);
 
-    machine_begin(machine);
+    machine_from_json(NULL, machine);
 
     char *rest = documents_take(&gathering, clean);
     reflow_text(rest);
@@ -21,5 +99,5 @@ bool paste_read(const char *bytes, size_t length, struct machine *machine,
     reflow_rows(&rows);
     listing_read(&gathering, &rows);
     checker_read(&gathering, &rows);
-    return gathering_finish(&gathering);
+    return finish(&gathering);
 }

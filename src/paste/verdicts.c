@@ -37,15 +37,8 @@ enum state verdicts_state_of_ok(const char *info)
     return STATE_MITIGATED;
 }
 
-static int gravity(enum state state)
-{
-    static const int ranks[] = {[STATE_NOT_AFFECTED] = 0,
-                                [STATE_MITIGATED] = 1,
-                                [STATE_UNKNOWN] = 2,
-                                [STATE_VULNERABLE] = 3};
-
-    return ranks[state];
-}
+static const int severity[] = {
+    [STATE_NOT_AFFECTED] = 0, [STATE_MITIGATED] = 1, [STATE_UNKNOWN] = 2, [STATE_VULNERABLE] = 3};
 
 static const char *mechanism_named(const char *name, const struct verdict_on_cve *verdict)
 {
@@ -65,7 +58,7 @@ static void apply(struct machine *machine, const char *name, const struct verdic
     one = one ?: machine_add(machine, name, "", SOURCE_CHECKER);
     if (one->source != SOURCE_CHECKER)
         return;
-    if (first || gravity(verdict->state) > gravity(one->state)) {
+    if (first || severity[verdict->state] > severity[one->state]) {
         one->state = verdict->state;
         memory_replace(&one->raw, xformat("%s: %s", verdict->cve, verdict->info));
     }
@@ -85,7 +78,10 @@ void verdicts_fill_gaps(struct gathering *gathering)
             apply(machine, known->name, verdict);
         else
             *APPEND(machine->other_cves, machine->other_cve_count) =
-                (struct other_cve){xstrdup(verdict->cve), xstrdup(verdict->info), verdict->state};
+                (struct vulnerability){.name = xstrdup(verdict->cve),
+                                       .raw = xstrdup(verdict->info),
+                                       .state = verdict->state,
+                                       .source = SOURCE_CHECKER};
     }
 }
 

@@ -1,7 +1,7 @@
 /* The cells of a plan: each combination of its levels and parameter values. */
 #pragma once
 
-#include "catalog/each.h"
+#include "catalog/factors.h"
 #include "plan/plan.h"
 
 /* Gives a factor with no levels its usual ones, and crosses the axes. */

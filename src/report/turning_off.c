@@ -1,22 +1,15 @@
 #include "report/turning_off.h"
 
 #include "base/text.h"
-#include "catalog/each.h"
-#include "catalog/freebsd.h"
+#include "catalog/factors.h"
+#include "catalog/knob_switches.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/exposure.h"
 #include "machine/system.h"
 
-static const struct mechanism *mechanism_of(const char *name)
-{
-    if (text_equal(name, catalog_smt.name))
-        return &catalog_smt;
-    return catalog_find_mechanism(text_equal(name, "ib") ? "ibpb" : name);
-}
-
 bool turning_off_knows(const char *name)
 {
-    return mechanism_of(name) || catalog_find_vulnerability(name) ||
+    return catalog_find_mechanism(name) || catalog_find_vulnerability(name) ||
            text_equal(name, "mitigations");
 }
 
@@ -76,7 +69,7 @@ static const char *stibp_off_parameters(const struct machine *machine)
 static const char *off_parameters(const struct machine *machine, const char *name,
                                   const char *measured)
 {
-    const struct mechanism *mechanism = mechanism_of(name);
+    const struct mechanism *mechanism = catalog_find_mechanism(name);
     const struct known_vulnerability *known = catalog_find_vulnerability(name);
     const struct freebsd_factor *on_freebsd = catalog_freebsd_factor(name);
     unsigned arch = arch_of(machine);
@@ -105,58 +98,42 @@ static bool is_unaffected(const struct machine *machine, const char *name)
     return one && one->state == STATE_NOT_AFFECTED;
 }
 
-/* What going from the words `from` to the words `to` opens. Empty words take `from` away. */
-static void add_opened(const struct machine *machine, const char *from, const char *to,
-                       struct exposure *exposure)
+/* What going from the parameters `from` to `to` opens. An empty `to` takes `from` away. */
+static void add_opened(const struct report *report, const struct machine *machine, const char *from,
+                       const char *to, struct exposure *exposure)
 {
     OWNED_MEMORY char *base = exposure_apply_words(*to ? machine->boot_words : "", from);
     OWNED_MEMORY char *line = *to ? exposure_apply_words(base, to) : xstrdup("");
-    SCOPED(openings) openings = {0};
+    OWNED_MEMORY char *usual_line = exposure_apply_words(report->machine.boot_words, to);
     SCOPED(strlist) elsewhere = {0};
-
-    exposure_beyond(machine, line, !machine_os(machine)->has_command_line ? NULL : base, &openings);
-    openings_names(&openings, &exposure->opened);
-    exposure->vectors |= openings_vectors(&openings, NULL);
-
     unsigned vectors = typical_exposure(arch_of(machine), ANSWER_UNKNOWN, line, base, &elsewhere);
+
+    if (machine->vulnerability_count)
+        vectors = exposure_list(machine, line, machine_os(machine)->has_command_line ? base : NULL,
+                                &exposure->opened);
+    exposure->vectors = vectors;
     for (const char *const *name = strlist_view(&elsewhere); *name; name++)
         if (!machine->vulnerability_count)
             strlist_add(&exposure->opened, *name);
         else if (is_unaffected(machine, *name))
             strlist_add(&exposure->unaffected, *name);
-    exposure->vectors |= machine->vulnerability_count ? 0 : vectors;
-}
-
-/* On the user's own kernel command line, these parameters may override more than in the study.
- */
-static void add_opened_in_usual_boot(const struct result *result, const char *words,
-                                     struct exposure *exposure)
-{
-    SCOPED(machine) usual = {0};
-    SCOPED(openings) openings = {0};
-
-    machine_from_json(result->machine, &usual);
-
-    OWNED_MEMORY char *line = exposure_apply_words(usual.boot_words, words);
-    exposure_beyond(&usual, line, NULL, &openings);
-    openings_names(&openings, &exposure->opened);
+    /* On the user's own kernel command line, the parameters may override more than in the study. */
+    if (!plan_venue(report->plan)->is_isolated)
+        exposure->vectors |= exposure_list(&report->machine, usual_line, NULL, &exposure->opened);
     strlist_sort(&exposure->opened);
-    exposure->vectors |= openings_vectors(&openings, NULL);
 }
 
 /* A mechanism also guards against what is newer than the kernel, as IBRS did against Retbleed. */
-static void add_unlisted(const struct result *result, const struct mechanism *mechanism,
+static void add_unlisted(const struct machine *host, const struct mechanism *mechanism,
                          struct exposure *exposure)
 {
-    SCOPED(machine) host = {0};
     SCOPED(strlist) elsewhere = {0};
 
-    machine_from_json(result->machine, &host);
-    if (!host.vulnerability_count)
+    if (!host->vulnerability_count)
         return;
-    typical_exposure(arch_of(&host), machine_is_amd(&host), exposure->boot, "", &elsewhere);
+    typical_exposure(arch_of(host), machine_is_amd(host), exposure->boot, "", &elsewhere);
     for (const char *const *name = mechanism->serves; name && *name; name++) {
-        if (machine_find(&host, *name) || !strlist_has(&elsewhere, *name))
+        if (machine_find(host, *name) || !strlist_has(&elsewhere, *name))
             continue;
         strlist_add_once(&exposure->opened, *name);
         exposure->vectors |= mechanism->vectors;
@@ -165,21 +142,16 @@ static void add_unlisted(const struct result *result, const struct mechanism *me
 }
 
 /* Where no setting is known to open anything, whatever it guards counts as open. */
-static void add_guarded(const struct machine *machine, const char *name, struct exposure *exposure)
+static void add_guarded(const struct machine *machine, const char *const *served, unsigned vectors,
+                        struct exposure *exposure)
 {
-    const struct mechanism *mechanism = mechanism_of(name);
-    const struct known_vulnerability *known = catalog_find_vulnerability(name);
-
-    if (!mechanism && !known)
-        return;
-    for (const char *const *served = mechanism ? mechanism->serves : LIST(known->name);
-         served && *served; served++) {
+    for (; *served; served++) {
         if (is_unaffected(machine, *served)) {
             strlist_add_once(&exposure->unaffected, *served);
         } else if (machine_find(machine, *served) || !machine->vulnerability_count ||
                    !machine_os(machine)->has_command_line) {
             strlist_add_once(&exposure->opened, *served);
-            exposure->vectors |= mechanism ? mechanism->vectors : known->vectors;
+            exposure->vectors |= vectors;
         }
     }
 }
@@ -189,37 +161,33 @@ void turning_off_assess(const struct report *report, size_t axis, size_t on, siz
 {
     const struct plan *plan = report->plan;
     const struct factor *factor = catalog_factor(name);
-    const struct mechanism *mechanism = mechanism_of(name);
+    const struct mechanism *mechanism = catalog_find_mechanism(name);
     const struct known_vulnerability *known = catalog_find_vulnerability(name);
     SCOPED(machine) machine = {0};
 
     describe_machine(report->result, on, &machine);
 
     unsigned arch = arch_of(&machine);
-    const char *from = parameters_of_level(plan, on, axis, arch)
-                           ?: mechanism == &catalog_smt ? "nosmt"
-                                                        : "";
+    const char *from =
+        parameters_of_level(plan, on, axis, arch) ?: (mechanism == &catalog_smt ? "nosmt" : "");
+    bool has_command_line = machine_os(&machine)->has_command_line;
     *exposure = (struct exposure){
-        .boot = off_parameters(&machine, name, parameters_of_level(plan, off, axis, arch)),
-        .takes_along = !machine_os(&machine)->has_command_line ? NULL
-                       : mechanism                             ? mechanism->switches.takes_along
-                       : known                                 ? known->switches.takes_along
-                                                               : NULL,
-    };
+        .boot = off_parameters(&machine, name, parameters_of_level(plan, off, axis, arch))};
+    if (has_command_line && (mechanism || known))
+        exposure->takes_along = (mechanism ? mechanism->switches : known->switches).takes_along;
     if (exposure->boot)
-        add_opened(&machine, !machine_os(&machine)->has_command_line ? "" : from, exposure->boot,
-                   exposure);
-    if (exposure->boot && !plan_venue(plan)->is_isolated)
-        add_opened_in_usual_boot(report->result, exposure->boot, exposure);
+        add_opened(report, &machine, has_command_line ? from : "", exposure->boot, exposure);
     if (factor && factor->guards) {
         exposure->takes_along = NULL;
         strlist_add(&exposure->opened, factor->guards);
         exposure->vectors = catalog_find_unreported(factor->guards)->vectors;
     }
-    if (!exposure->opened.count)
-        add_guarded(&machine, name, exposure);
+    if (!exposure->opened.count && mechanism)
+        add_guarded(&machine, mechanism->serves, mechanism->vectors, exposure);
+    else if (!exposure->opened.count && known)
+        add_guarded(&machine, LIST(known->name), known->vectors, exposure);
     if (exposure->boot && mechanism && !plan_venue(plan)->is_isolated)
-        add_unlisted(report->result, mechanism, exposure);
+        add_unlisted(&report->machine, mechanism, exposure);
 }
 
 bool turning_off_for_level(const struct report *report, size_t axis, size_t on, size_t other,
@@ -234,9 +202,7 @@ bool turning_off_for_level(const struct report *report, size_t axis, size_t on, 
     *exposure = (struct exposure){0};
     if (!from || !to || !machine_os(&machine)->has_command_line)
         return false;
-    add_opened(&machine, from, to, exposure);
-    if (!plan_venue(report->plan)->is_isolated)
-        add_opened_in_usual_boot(report->result, to, exposure);
+    add_opened(report, &machine, from, to, exposure);
     return true;
 }
 

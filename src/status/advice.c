@@ -2,14 +2,14 @@
 #include "status/threat.h"
 
 #include "base/text.h"
+#include "catalog/boot_parameters.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/boot_options.h"
 #include "machine/exposure.h"
 #include "machine/inference.h"
 #include "machine/system.h"
 
-/* For a protection that is on now, though no word that is kept explains it. The cheaper is first.
- */
+/* For a protection that is on now, though no kept parameter explains it. The cheapest is first. */
 static const char *const repairs[] = {
     "gather_data_sampling=force",
     "tsx=off",
@@ -24,17 +24,16 @@ static const char *const repairs[] = {
 struct draft {
     const struct machine *machine;
     unsigned threat;
-    unsigned kept; /* the vectors whose mitigations stay */
-    bool has_global;
-    bool auto_nosmt;
-    unsigned dropped; /* the vectors that mitigations= names */
-    struct strlist off_parameters;
+    unsigned kept;   /* the vectors whose mitigations stay */
+    bool has_global; /* the kernel knows mitigations= */
+    struct mitigations_options global;
+    struct buffer off_parameters;
     struct strlist on_parameters;
 };
 
 static void draft_clear(struct draft *draft)
 {
-    strlist_clear(&draft->off_parameters);
+    buffer_clear(&draft->off_parameters);
     strlist_clear(&draft->on_parameters);
 }
 
@@ -57,19 +56,12 @@ static unsigned vectors_to_keep(unsigned threat)
 /* The draft's line, with `extra` in place of what it says about the same parameter. */
 static char *command_line(const struct draft *draft, const char *extra)
 {
-    SCOPED(strlist) dropped = {0};
-    SCOPED(buffer) line = {0};
+    OWNED_MEMORY char *global = catalog_mitigations_word(&draft->global);
+    OWNED_MEMORY char *on = strlist_join(&draft->on_parameters, " ");
+    OWNED_MEMORY char *line = xformat("%s%s %s", draft->has_global ? global : "",
+                                      buffer_text(&draft->off_parameters), on);
 
-    catalog_vector_names(draft->dropped, &dropped);
-    if (draft->has_global)
-        buffer_add_text(&line, draft->auto_nosmt ? "mitigations=auto,nosmt" : "mitigations=auto");
-    for (size_t i = 0; i < dropped.count; i++)
-        buffer_format(&line, ",no_%s", dropped.items[i]);
-    for (size_t i = 0; i < draft->off_parameters.count; i++)
-        buffer_format(&line, " %s", draft->off_parameters.items[i]);
-    for (size_t i = 0; i < draft->on_parameters.count; i++)
-        buffer_format(&line, " %s", draft->on_parameters.items[i]);
-    return exposure_apply_words(buffer_text(&line), extra);
+    return exposure_apply_words(line, extra);
 }
 
 static void add_on_parameter(struct draft *draft, const char *word)
@@ -106,7 +98,7 @@ static void keep_protecting_parameters(struct draft *draft)
         if (catalog_protected_vectors(word) & draft->kept && text_is_shell_safe(word))
             add_on_parameter(draft, word);
         if (text_after(word, "mitigations=auto,nosmt") && draft->kept & CROSS_THREAD)
-            draft->auto_nosmt = true;
+            draft->global.nosmt = true;
     }
 }
 
@@ -127,13 +119,13 @@ static void add_off_parameters(struct draft *draft, unsigned arch)
         OWNED_MEMORY char *without = command_line(draft, "");
         OWNED_MEMORY char *with = command_line(draft, word ?: "");
         if (word && !count_opened(machine, with, without, draft->kept))
-            strlist_add(&draft->off_parameters, word);
+            buffer_format(&draft->off_parameters, " %s", word);
     }
 }
 
 static void drop_vectors(struct draft *draft, struct strlist *notes)
 {
-    draft->dropped = ANY_VECTOR & ~draft->kept;
+    draft->global.dropped_vectors = ANY_VECTOR & ~draft->kept;
 
     OWNED_MEMORY char *without = command_line(draft, "");
     OWNED_MEMORY char *with = command_line(draft, "spectre_bhi=on");
@@ -174,10 +166,10 @@ static void turn_smt_off_if_needed(struct draft *draft)
         !needs_smt_off(draft))
         return;
     /* This form leaves SMT on where the kernel finds that the CPU does not need it off. */
-    if (draft->has_global && draft->threat & ANY_DOMAIN && !draft->auto_nosmt) {
-        draft->auto_nosmt = true;
-        draft->auto_nosmt = !needs_smt_off(draft);
-        if (draft->auto_nosmt)
+    if (draft->has_global && draft->threat & ANY_DOMAIN && !draft->global.nosmt) {
+        draft->global.nosmt = true;
+        draft->global.nosmt = !needs_smt_off(draft);
+        if (draft->global.nosmt)
             return;
     }
     add_on_parameter(draft, "nosmt");
@@ -212,9 +204,7 @@ static bool check_line(const struct draft *draft, const char *line, struct strli
     SCOPED(strlist) names = {0};
 
     exposure_beyond(draft->machine, line, NULL, &opened);
-    for (size_t i = 0; i < opened.count; i++)
-        if (opened.items[i].vectors & draft->threat)
-            strlist_add(&names, opened.items[i].name);
+    openings_names(&opened, draft->threat, &names);
 
     OWNED_MEMORY char *list = strlist_join(&names, ", ");
     if (names.count)

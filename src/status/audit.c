@@ -76,21 +76,16 @@ static bool require(struct audit *audit, const char *name, struct error *err)
         require_subissue(audit, catalog_find_subissue(name));
         return true;
     }
-    for (size_t i = 0; i < machine->vulnerability_count; i++) {
-        const struct vulnerability *one = &machine->vulnerabilities[i];
+    for (size_t i = 0; machine_entry(machine, i); i++) {
+        const struct vulnerability *one = machine_entry(machine, i);
+        bool is_cve = i >= machine->vulnerability_count;
 
-        if (!all && !text_equal(one->name, name))
+        if (!all && (is_cve ? strcasecmp(one->name, name) : strcmp(one->name, name)) != 0)
             continue;
         listed = true;
         require_state(audit, one->name, one->state);
         if (vulnerability_is_partial(one))
             warn_of_partial(audit, one->name, one);
-    }
-    for (size_t i = 0; i < machine->other_cve_count; i++) {
-        if (!all && strcasecmp(machine->other_cves[i].cve, name) != 0)
-            continue;
-        listed = true;
-        require_state(audit, machine->other_cves[i].cve, machine->other_cves[i].state);
     }
     if (all && machine->incomplete)
         strlist_add(&audit->unmet, "part of the text is unknown (it could not be read)");
@@ -157,7 +152,7 @@ bool audit_conclude(struct audit *audit, struct error *err)
 {
     const struct machine *machine = &audit->machine;
 
-    if (!machine->vulnerability_count && !machine->other_cve_count)
+    if (!machine_entry(machine, 0))
         warnings_add(&audit->warnings, "no-vulnerabilities",
                      "the kernel lists no vulnerabilities, so their state is "
                      "unknown: it is too old, or /sys is not mounted");

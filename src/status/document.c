@@ -131,11 +131,8 @@ static void add_vulnerabilities(const struct machine *machine, enum state_source
                     *one->raw ? xstrdup(one->raw) : xformat("(%s)", one->reason ?: "nothing"));
     }
     for (size_t i = 0; i < machine->other_cve_count && source == SOURCE_CHECKER; i++) {
-        const struct other_cve *finding = &machine->other_cves[i];
-
-        table_add(table, TONE_PLAIN, finding->cve);
-        table_add(table, tones[finding->state], catalog_state_names[finding->state]);
-        table_add(table, TONE_PLAIN, finding->raw);
+        add_state(table, &machine->other_cves[i]);
+        table_add(table, TONE_PLAIN, machine->other_cves[i].raw);
     }
     document_drop_empty_table(document);
     add_list(document, TONE_FAINT,
@@ -241,12 +238,12 @@ static char *summarise(const struct machine *machine)
     size_t total = machine->vulnerability_count + machine->other_cve_count;
     SCOPED(buffer) text = {0};
 
-    for (size_t i = 0; i < machine->vulnerability_count; i++)
-        ++*(vulnerability_is_partial(&machine->vulnerabilities[i])
-                ? &partial
-                : &counts[machine->vulnerabilities[i].state]);
-    for (size_t i = 0; i < machine->other_cve_count; i++)
-        counts[machine->other_cves[i].state]++;
+    for (size_t i = 0; i < total; i++) {
+        if (vulnerability_is_partial(machine_entry(machine, i)))
+            partial++;
+        else
+            counts[machine_entry(machine, i)->state]++;
+    }
 
     const struct {
         size_t count;

@@ -34,16 +34,17 @@ static void write_csv(const void *subject, struct printer *printer)
     const struct audit *audit = subject;
     struct buffer *out = printer->text;
     const struct machine *machine = &audit->machine;
+    const struct vulnerability *one;
 
     add_csv_row(out,
                 LIST("vulnerability", "state", "partial", "mechanisms", "conditional_mechanisms",
                      "cves", "source", "raw", "reason", "threat_gap"));
-    for (size_t i = 0; i < machine->vulnerability_count; i++) {
-        const struct vulnerability *one = &machine->vulnerabilities[i];
+    for (size_t i = 0; (one = machine_entry(machine, i)); i++) {
         const struct known_vulnerability *known = catalog_vulnerability(one->name);
+        bool is_cve = i >= machine->vulnerability_count;
         SCOPED(strlist) numbers = {0};
 
-        strlist_add_all(&numbers, known ? known->cves : NULL);
+        strlist_add_all(&numbers, is_cve ? LIST(one->name) : known ? known->cves : NULL);
 
         OWNED_MEMORY char *partial = strlist_join(&one->meaning.exposures, "; ");
         OWNED_MEMORY char *always = strlist_join(&one->meaning.always, " ");
@@ -52,12 +53,8 @@ static void write_csv(const void *subject, struct printer *printer)
         const char *gap = strlist_has(&audit->threat.gaps, one->name) ? "yes" : "no";
         add_csv_row(out, LIST(one->name, catalog_state_names[one->state], partial, always,
                               conditional, cves, machine_source_names[one->source], one->raw,
-                              one->reason ?: "", audit->has_threat ? gap : ""));
+                              one->reason ?: "", audit->has_threat && !is_cve ? gap : ""));
     }
-    for (const struct other_cve *one = machine->other_cves;
-         one && one < machine->other_cves + machine->other_cve_count; one++)
-        add_csv_row(out, LIST(one->cve, catalog_state_names[one->state], "", "", "", one->cve,
-                              machine_source_names[SOURCE_CHECKER], one->raw, "", ""));
 }
 
 static void add_family(struct buffer *out, const char *name, const char *help)
@@ -82,28 +79,18 @@ static void add_sample(struct buffer *out, const char *name, const char *const *
 
 static void add_states(const struct machine *machine, struct buffer *out)
 {
-    add_family(out, "vulnerability_state", "1 for the state that each vulnerability is in.");
-    for (size_t i = 0; i < machine->vulnerability_count; i++) {
-        const struct vulnerability *one = &machine->vulnerabilities[i];
+    const struct vulnerability *one;
 
+    add_family(out, "vulnerability_state", "1 for the state that each vulnerability is in.");
+    for (size_t i = 0; (one = machine_entry(machine, i)); i++)
         add_sample(out, "vulnerability_state",
                    LIST("vulnerability", one->name, "state", catalog_state_names[one->state], "raw",
                         one->raw),
                    true);
-    }
-    for (size_t i = 0; i < machine->other_cve_count; i++) {
-        const struct other_cve *one = &machine->other_cves[i];
-
-        add_sample(out, "vulnerability_state",
-                   LIST("vulnerability", one->cve, "state", catalog_state_names[one->state], "raw",
-                        one->raw),
-                   true);
-    }
     add_family(out, "vulnerability_partial", "1 where a mitigation leaves something open.");
-    for (size_t i = 0; i < machine->vulnerability_count; i++)
-        if (vulnerability_is_partial(&machine->vulnerabilities[i]))
-            add_sample(out, "vulnerability_partial",
-                       LIST("vulnerability", machine->vulnerabilities[i].name), true);
+    for (size_t i = 0; (one = machine_entry(machine, i)); i++)
+        if (vulnerability_is_partial(one))
+            add_sample(out, "vulnerability_partial", LIST("vulnerability", one->name), true);
 }
 
 static void write_prometheus(const void *subject, struct printer *printer)
@@ -120,14 +107,10 @@ static void write_prometheus(const void *subject, struct printer *printer)
                true);
     add_states(machine, out);
     add_family(out, "mechanism_active", "1 for each mechanism that is known to run.");
-    for (size_t i = 0; i < machine->mechanisms.count; i++)
-        add_sample(out, "mechanism_active",
-                   LIST("mechanism", machine->mechanisms.items[i], "scope", "all"), true);
-    for (size_t i = 0; i < machine->conditional_mechanisms.count; i++)
-        add_sample(
-            out, "mechanism_active",
-            LIST("mechanism", machine->conditional_mechanisms.items[i], "scope", "conditional"),
-            true);
+    for (const char *const *name = strlist_view(&machine->mechanisms); *name; name++)
+        add_sample(out, "mechanism_active", LIST("mechanism", *name, "scope", "all"), true);
+    for (const char *const *name = strlist_view(&machine->conditional_mechanisms); *name; name++)
+        add_sample(out, "mechanism_active", LIST("mechanism", *name, "scope", "conditional"), true);
     if (audit->has_threat)
         add_family(out, "threat_gap", "1 for each gap along a vector of the deployment.");
     for (size_t i = 0; i < audit->threat.gaps.count; i++)

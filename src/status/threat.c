@@ -42,10 +42,12 @@ unsigned threat_guarded_by(const struct machine *machine, const char *mechanism)
 static void add_notes(const struct machine *machine, struct threat *threat)
 {
     unsigned vectors = threat->deployment.vectors;
+    bool has_opt_in = false;
 
-    if (vectors & USER_USER && (strlist_has(&machine->conditional_mechanisms, "ibpb") ||
-                                strlist_has(&machine->conditional_mechanisms, "stibp") ||
-                                strlist_has(&machine->conditional_mechanisms, "ssbd")))
+    for (size_t i = 0; i < machine->conditional_mechanisms.count; i++)
+        has_opt_in |=
+            catalog_mechanism(machine->conditional_mechanisms.items[i])->process_factor != NULL;
+    if (vectors & USER_USER && has_opt_in)
         strlist_add(&threat->notes, "IBPB, STIBP and SSBD in their conditional modes protect only "
                                     "the processes that opt in");
     if (machine_is_guest(machine))
@@ -63,8 +65,7 @@ static void add_notes(const struct machine *machine, struct threat *threat)
         strlist_format(&threat->notes,
                        "even with these parameters, the following may still be open: %s. Closing "
                        "them needs newer microcode, another kernel, a change on the host or a more "
-                       "expensive setting; see "
-                       "'spectax explain NAME'",
+                       "expensive setting; see 'spectax explain NAME'",
                        names);
     }
     const struct vulnerability *v2 = machine_find(machine, "spectre_v2");
@@ -104,9 +105,7 @@ void threat_assess(const struct machine *machine, const struct deployment *deplo
     threat->boot_line = advice_boot_line(machine, deployment->vectors, &threat->notes);
     if (threat->boot_line)
         exposure_of(machine, threat->boot_line, &left);
-    for (size_t i = 0; i < left.count; i++)
-        if (left.items[i].vectors & deployment->vectors)
-            strlist_add(&threat->gaps_left, left.items[i].name);
+    openings_names(&left, deployment->vectors, &threat->gaps_left);
     add_notes(machine, threat);
 }
 

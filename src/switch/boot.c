@@ -2,7 +2,7 @@
 #include "switch/boot.h"
 
 #include "base/text.h"
-#include "catalog/each.h"
+#include "catalog/factors.h"
 #include "machine/boot_options.h"
 
 static bool is_affected(const struct factor *factor, const struct machine *machine)

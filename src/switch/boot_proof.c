@@ -1,6 +1,6 @@
 /* Whether a kernel that has booted shows a level: in sysfs, its log or its command line. */
 #include "base/text.h"
-#include "catalog/each.h"
+#include "catalog/factors.h"
 #include "switch/boot.h"
 #include "system/kernel_log.h"
 

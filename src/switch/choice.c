@@ -2,8 +2,8 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "catalog/each.h"
-#include "catalog/freebsd.h"
+#include "catalog/factors.h"
+#include "catalog/knob_switches.h"
 
 /* From the gentlest to the most intrusive. */
 static const struct switch_ops *const switches[] = {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "catalog/freebsd.h"
+#include "catalog/knob_switches.h"
 
 bool switch_refuse(struct refusal *refusal, enum refusal_code code, const char *format, ...)
 {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "catalog/boot_words.h"
+#include "catalog/boot_parameters.h"
 #include "catalog/factors.h"
 #include "knob/request.h"
 #include "system/site.h"

@@ -56,6 +56,24 @@ TEST(turning_verw_off_names_every_vulnerability_that_uses_it)
                                   catalog_vulnerability(*name)->switches.x86_off));
 }
 
+TEST(a_mechanism_and_its_vulnerability_agree_on_the_parameter_that_turns_it_off)
+{
+    /* These guard one part of spectre_v2, and have a parameter of their own. */
+    const char *const *partial = LIST("ibpb", "stibp", "bhb-clear", "bhi-dis");
+
+    for (size_t i = 0; i < catalog_mechanism_count; i++) {
+        const struct mechanism *one = &catalog_mechanisms[i];
+        const struct switches *switches = &catalog_vulnerability(one->serves[0])->switches;
+
+        if (!one->factor || text_index(partial, one->name) >= 0)
+            continue;
+
+        const struct level *off = catalog_level(one->factor, "off");
+        assert_true(!off->boot || text_has_word(off->boot, switches->x86_off));
+        assert_true(!off->boot_arm64 || text_has_word(off->boot_arm64, switches->arm64_off));
+    }
+}
+
 TEST(every_off_word_is_kept_in_a_boot_line_and_named)
 {
     for (size_t i = 0; i < 2 * catalog_vulnerability_count; i++) {
@@ -90,6 +108,8 @@ int main(void)
         cmocka_unit_test(every_mechanism_serves_known_vulnerabilities_and_has_a_switch),
         cmocka_unit_test(every_wording_names_a_known_mechanism),
         cmocka_unit_test(turning_verw_off_names_every_vulnerability_that_uses_it),
+        cmocka_unit_test(
+            a_mechanism_and_its_vulnerability_agree_on_the_parameter_that_turns_it_off),
         cmocka_unit_test(every_off_word_is_kept_in_a_boot_line_and_named),
         cmocka_unit_test(every_knob_names_known_things),
     };

@@ -41,11 +41,9 @@ static void read_machine(const char *text, struct machine *machine)
 
 static char *opened_by(const struct machine *machine, const char *line, const char *base)
 {
-    SCOPED(openings) opened = {0};
     SCOPED(strlist) names = {0};
 
-    exposure_beyond(machine, line, base, &opened);
-    openings_names(&opened, &names);
+    exposure_list(machine, line, base, &names);
     return strlist_join(&names, " ");
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "campaign/trial.h"
-#include "catalog/freebsd.h"
+#include "catalog/knob_switches.h"
 #include "cli/system/preview.h"
 #include "machine/exposure.h"
 #include "machine/inference.h"
@@ -20,13 +20,11 @@ static bool has_unpredictable_word(const char *words)
 static void add_beyond(const struct machine *machine, const char *line, const char *base,
                        struct strlist *names)
 {
-    SCOPED(openings) openings = {0};
     bool kernel_reports = !machine_os(machine)->has_command_line;
 
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         kernel_reports |= machine->vulnerabilities[i].source == SOURCE_KERNEL;
-    exposure_beyond(machine, line, base, &openings);
-    openings_names(&openings, names);
+    exposure_list(machine, line, base, names);
     if (!kernel_reports)
         typical_exposure(machine_arch(machine), ANSWER_UNKNOWN, line, base ?: machine->boot_words,
                          names);

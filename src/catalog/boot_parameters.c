@@ -1,4 +1,4 @@
-#include "catalog/boot_words.h"
+#include "catalog/boot_parameters.h"
 
 #include <ctype.h>
 
@@ -77,24 +77,22 @@ bool catalog_parse_mitigations(const char *level, struct mitigations_options *op
 {
     SCOPED(strlist) parts = {0};
     SCOPED(strlist) vectors = {0};
+    bool all_known = true;
 
     *options = (struct mitigations_options){0};
-    catalog_vector_names(ANY_VECTOR, &vectors);
     strlist_split(&parts, text_after(level, "auto,") ?: level, ",");
     for (size_t i = 0; i < parts.count; i++) {
-        size_t bit = strlist_find(&vectors, text_after(parts.items[i], "no_") ?: "");
+        unsigned dropped = catalog_dropped_vector(parts.items[i]);
+        bool nosmt = text_equal(parts.items[i], "nosmt");
 
-        if (bit != NOT_FOUND) {
-            options->dropped_vectors |= 1U << bit;
-        } else if (text_equal(parts.items[i], "nosmt")) {
-            options->nosmt = true;
-        } else {
-            *options = (struct mitigations_options){0};
-            break;
-        }
+        options->dropped_vectors |= dropped;
+        options->nosmt |= nosmt;
+        all_known &= dropped || nosmt;
     }
-    if (options->nosmt || options->dropped_vectors)
+    if (parts.count && all_known)
         return true;
+    *options = (struct mitigations_options){0};
+    catalog_vector_names(ANY_VECTOR, &vectors);
 
     OWNED_MEMORY char *names = strlist_join(&vectors, ", no_");
     error_hint(err, "the levels are off, on, auto, and any of nosmt, no_%s joined by '\\,'", names);
