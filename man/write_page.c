@@ -45,16 +45,15 @@ static void add_commands(struct buffer *page)
 static void add_options(struct buffer *page, const struct command *command)
 {
     buffer_add_text(page, "# OPTIONS\n");
-    for (size_t i = 0; request_table_at(command, i); i++) {
-        for (const struct option_row *row = request_table_at(command, i)->rows; row->name; row++) {
-            OWNED_MEMORY char *help = request_option_help(command, row);
+    const struct option_row *row;
+    for (size_t i = 0; (row = request_option_at(command, i).row); i++) {
+        OWNED_MEMORY char *help = request_option_help(command, row);
 
-            buffer_format(page, "\n*%s*%s", row->name, row->argument ? " _" : "");
-            add_escaped(page, row->argument ?: "");
-            buffer_add_text(page, row->argument ? "_\n\t" : "\n\t");
-            add_escaped(page, help);
-            buffer_add_text(page, "\n");
-        }
+        buffer_format(page, "\n*%s*%s", row->name, row->argument ? " _" : "");
+        add_escaped(page, row->argument ?: "");
+        buffer_add_text(page, row->argument ? "_\n\t" : "\n\t");
+        add_escaped(page, help);
+        buffer_add_text(page, "\n");
     }
 }
 

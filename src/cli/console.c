@@ -214,8 +214,7 @@ int console_explain(const struct error *err)
 
 json_t *console_error_json(const struct error *err)
 {
-    /* A sample's failure goes on into reports, while `read` only shows the text that it was given.
-     */
+    /* A sample's failure goes on into reports, while `read` only quotes the text it was given. */
     OWNED_MEMORY char *message =
         err->cell_number ? error_public_message(err) : xstrdup(err->message);
 

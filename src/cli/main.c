@@ -18,11 +18,25 @@ static void describe_commands(const struct style *style, struct buffer *text)
                      "workload. 'spectax COMMAND --help' describes a command, and 'spectax "
                      "--version' prints the version.");
     buffer_add_text(text, "\n");
-    table_add_column(&table, "Usage:", COLUMN_LEFT);
-    table_add_column(&table, "", COLUMN_LEFT);
+    table_add_columns(&table, LIST("Usage:", ""), COLUMN_LEFT);
     for (size_t i = 0; commands[i]; i++) {
         table_adopt(&table, TONE_PLAIN, xformat("  spectax %s", commands[i]->name));
         table_add(&table, TONE_PLAIN, commands[i]->summary);
+    }
+    table_render(&table, style, text);
+}
+
+static void describe_options(const struct command *command, const struct style *style,
+                             struct buffer *text)
+{
+    SCOPED(table) table = {0};
+    const struct option_row *row;
+
+    table_add_columns(&table, LIST("Options:", ""), COLUMN_LEFT);
+    for (size_t i = 0; (row = request_option_at(command, i).row); i++) {
+        table_adopt(&table, TONE_PLAIN,
+                    xformat("  %s%s%s", row->name, row->argument ? " " : "", row->argument ?: ""));
+        table_adopt(&table, TONE_PLAIN, request_option_help(command, row));
     }
     table_render(&table, style, text);
 }
@@ -40,7 +54,7 @@ static int show_help(const struct command *command)
         describe_commands(&style, &text);
     }
     buffer_add_text(&text, "\n");
-    request_describe_options(command, &text);
+    describe_options(command, &style, &text);
     buffer_add_text(&text, "\nExamples:\n");
     for (const char *const *example = command->examples; *example; example++)
         layout_command(&text, &style, *example);
@@ -68,13 +82,13 @@ static int dispatch(char **words)
         return EXIT_DONE;
     }
 
-    request.help = *words && text_equal(*words, "help");
-    words += request.help;
+    bool for_help = *words && text_equal(*words, "help");
+    words += for_help;
     bool named = *words && **words != '-';
     const struct command *command = commands_find(named ? *words : "", &err);
     if (!command || !request_parse(words + named, command, &request, &err))
         return console_fail(&err);
-    if (request.help)
+    if (for_help || request_value(&request, "--help"))
         return show_help(command);
     if (command != &restore_command && command != &campaign_command)
         consent_warn_of_leftovers();

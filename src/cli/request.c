@@ -6,93 +6,92 @@
 #include "cli/console.h"
 #include "render/format.h"
 
-enum {
-    JSON,
-    HELP,
-};
-
 static const struct option_row common_rows[] = {
-    {"--json", NULL, JSON, "print one JSON document"},
-    {"--help", NULL, HELP, "print this help"},
+    {"--json", NULL, 0, "print one JSON document"},
+    {"--help", NULL, 0, "print this help"},
     {0},
 };
 
 static const struct option_table common_options = {.rows = common_rows};
 
-const struct option_table *request_table_at(const struct command *command, size_t place)
+struct given_option request_option_at(const struct command *command, size_t place)
 {
-    size_t count = 0;
+    for (const struct option_table *const *next = command->options;; next++) {
+        const struct option_table *table = next && *next ? *next : &common_options;
 
-    while (command->options && command->options[count])
-        count++;
-    return place < count ? command->options[place] : place == count ? &common_options : NULL;
+        for (const struct option_row *row = table->rows; row->name; row++)
+            if (!place--)
+                return (struct given_option){table, row, ""};
+        if (table == &common_options)
+            return (struct given_option){0};
+    }
 }
 
-static bool find_option(const char *name, const struct command *command, struct given_option *given,
-                        struct error *err)
+struct given_option request_find_option(const struct command *command, const char *name)
+{
+    for (size_t i = 0;; i++) {
+        struct given_option option = request_option_at(command, i);
+
+        if (!option.row || text_equal(option.row->name, name))
+            return option;
+    }
+}
+
+static bool refuse_option(const struct command *command, const char *name, struct error *err)
 {
     SCOPED(strlist) names = {0};
+    const struct option_row *row;
 
-    for (size_t i = 0; (given->table = request_table_at(command, i)); i++) {
-        for (given->row = given->table->rows; given->row->name; given->row++) {
-            if (text_equal(given->row->name, text_equal(name, "-h") ? "--help" : name))
-                return true;
-            strlist_add(&names, given->row->name);
-        }
-    }
-
+    for (size_t i = 0; (row = request_option_at(command, i).row); i++)
+        strlist_add(&names, row->name);
     error_hint(err, "--help lists the options%s",
                command->takes_command ? "; a command and its own options go after '--'" : "");
     error_suggest(err, strlist_view(&names), name);
     return fail(err, ERROR_USAGE, "unknown option %s", name);
 }
 
-/* Returns the last word that it used, or NULL. */
-static char **parse_option(char **word, const struct command *command, struct request *request,
-                           struct error *err)
+/* `*at` is the option's place among the words, and moves on to its value if that is the next. */
+static bool parse_option(char **words, size_t *at, const struct command *command,
+                         struct request *request, struct error *err)
 {
-    bool is_long = (*word)[1] == '-';
-    size_t length = is_long ? strcspn(*word, "=") : 2;
-    OWNED_MEMORY char *name = xmemdup(*word, length);
-    const char *value = (*word)[length] ? *word + length + is_long : NULL;
-    struct given_option given;
+    const char *word = words[*at];
+    bool is_long = word[1] == '-';
+    size_t length = is_long ? strcspn(word, "=") : 2;
+    OWNED_MEMORY char *name = xmemdup(word, length);
+    const char *value = word[length] ? word + length + is_long : NULL;
+    struct given_option given =
+        request_find_option(command, text_equal(name, "-h") ? "--help" : name);
 
-    if (!find_option(name, command, &given, err))
-        return NULL;
+    if (!given.row)
+        return refuse_option(command, name, err);
 
     const char *argument = given.row->argument;
-    if (argument && !value && word[1] && !text_equal(word[1], "--"))
-        value = *++word;
-    if (argument ? !value || !*value : value != NULL) {
-        if (argument)
-            error_set(err, ERROR_USAGE, "%s needs a value: %s %s", name, name, argument);
-        else
-            error_set(err, ERROR_USAGE, "%s takes no value", name);
-        return NULL;
-    }
+    if (argument && !value && words[*at + 1] && !text_equal(words[*at + 1], "--"))
+        value = words[++*at];
+    if (argument && (!value || !*value))
+        return fail(err, ERROR_USAGE, "%s needs a value: %s %s", name, name, argument);
+    if (!argument && value)
+        return fail(err, ERROR_USAGE, "%s takes no value", name);
     given.value = value ?: "";
     *APPEND(request->options, request->option_count) = given;
-    request->help |= given.row == &common_rows[HELP];
     if (text_equal(name, "--format") && text_equal(given.value, "json"))
         console_use_json();
-    return word;
+    return true;
 }
 
 bool request_parse(char **words, const struct command *command, struct request *request,
                    struct error *err)
 {
-    for (; *words; words++) {
-        if (text_equal(*words, "--")) {
+    for (size_t i = 0; words[i]; i++) {
+        if (text_equal(words[i], "--")) {
             request->has_command = command->takes_command;
             strlist_add_all(command->takes_command ? &request->command : &request->operands,
-                            (const char *const *)words + 1);
+                            (const char *const *)words + i + 1);
             return true;
         }
-        if ((*words)[0] != '-' || !(*words)[1])
-            strlist_add(&request->operands, *words);
-        else
-            words = parse_option(words, command, request, err);
-        if (!words)
+        if (words[i][0] != '-' || !words[i][1])
+            strlist_add(&request->operands, words[i]);
+        else if (!parse_option(words, &i, command, request, err))
             return false;
     }
     return true;
@@ -101,11 +100,20 @@ bool request_parse(char **words, const struct command *command, struct request *
 void request_add(struct request *request, const struct command *command, const char *name,
                  const char *value)
 {
-    struct given_option given = {.value = value};
+    struct given_option given = request_find_option(command, name);
 
-    if (!find_option(name, command, &given, &(struct error){0}))
+    if (!given.row)
         abort();
+    given.value = value;
     *APPEND(request->options, request->option_count) = given;
+}
+
+const char *request_value(const struct request *request, const char *name)
+{
+    for (size_t i = request->option_count; i--;)
+        if (text_equal(request->options[i].row->name, name))
+            return request->options[i].value;
+    return NULL;
 }
 
 bool request_apply(const struct request *request, const struct option_table *table, void *target,
@@ -130,24 +138,6 @@ char *request_option_help(const struct command *command, const struct option_row
 
     OWNED_MEMORY char *list = strlist_join(&names, ", ");
     return xformat("%s: %s (default: %s)", row->help, list, text_format.name);
-}
-
-void request_describe_options(const struct command *command, struct buffer *text)
-{
-    struct style style = console_style();
-    SCOPED(table) table = {0};
-
-    table_add_column(&table, "Options:", COLUMN_LEFT);
-    table_add_column(&table, "", COLUMN_LEFT);
-    for (size_t i = 0; request_table_at(command, i); i++) {
-        for (const struct option_row *row = request_table_at(command, i)->rows; row->name; row++) {
-            table_adopt(
-                &table, TONE_PLAIN,
-                xformat("  %s%s%s", row->name, row->argument ? " " : "", row->argument ?: ""));
-            table_adopt(&table, TONE_PLAIN, request_option_help(command, row));
-        }
-    }
-    table_render(&table, &style, text);
 }
 
 void request_clear(struct request *request)

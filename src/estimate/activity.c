@@ -22,9 +22,7 @@ static void add_counts(json_t *sum, const json_t *counts, double weight)
     json_t *count;
 
     json_object_foreach ((json_t *)counts, key, count)
-        json_object_set_new(sum, key,
-                            json_real(json_number_value(json_object_get(sum, key)) +
-                                      weight * json_number_value(count)));
+        tally_add(sum, key, weight * json_number_value(count));
 }
 
 char *activity_refusal(const char *cause, const char *hint)

@@ -34,30 +34,23 @@ static double seconds_at(const struct result *result, size_t cell, size_t metric
 /* The cell with the mechanism on that goes with this one, if both ran and held their levels. */
 static size_t partner_of(const struct toggle_levels *toggle, size_t cell)
 {
-    const struct plan *plan = toggle->result->plan;
-    size_t indices[PLAN_MOST_AXES];
+    const struct result *result = toggle->result;
+    const struct cell_result *off = &result->cells[cell];
+    size_t partner = result_sibling(result, cell, toggle->axis, toggle->on);
 
-    memcpy(indices, plan_cell(plan, cell), plan->axis_count * sizeof(*indices));
-    if (indices[toggle->axis] != toggle->off)
+    if (plan_cell(result->plan, cell)[toggle->axis] != toggle->off || partner == NOT_FOUND)
         return NOT_FOUND;
-    indices[toggle->axis] = toggle->on;
 
-    size_t partner = plan_find_cell(plan, indices);
-    if (partner == NOT_FOUND)
-        return NOT_FOUND;
-    for (size_t side = 0; side < 2; side++) {
-        const struct cell_result *one = &toggle->result->cells[side ? partner : cell];
-
-        if (one->skipped || one->doubted || !one->units)
-            return NOT_FOUND;
-    }
-    return partner;
+    const struct cell_result *on = &result->cells[partner];
+    return off->skipped || off->doubted || !off->units || on->doubted || !on->units ? NOT_FOUND
+                                                                                    : partner;
 }
 
 /* Block by block, averaged over the other axes. The interval also spans what those change. */
-static struct timing time_metric(const struct toggle_levels *toggle, size_t metric)
+static struct timing time_metric(const struct toggle_levels *toggle, const char *name)
 {
     const struct result *result = toggle->result;
+    size_t metric = plan_find_metric(result->plan, name);
     OWNED_MEMORY double *extras = xcalloc(result->blocks + 1, sizeof(double));
     struct interval span = RANGE_UNKNOWN;
     size_t units = result->blocks;
@@ -101,11 +94,6 @@ static struct timing time_metric(const struct toggle_levels *toggle, size_t metr
     return (struct timing){off_s / pairs, range_within(extra, 0, INFINITY)};
 }
 
-static struct timing time_named(const struct toggle_levels *toggle, const char *name)
-{
-    return time_metric(toggle, plan_find_metric(toggle->result->plan, name));
-}
-
 static int compare_doubles(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -
@@ -134,7 +122,7 @@ static void calibrate_refill(const struct toggle_levels *toggle, const struct ti
     for (const struct workload_metric *operation = catalog_workload("suite")->metrics;
          operation->name; operation++) {
         double entries = operation->events.syscalls + operation->events.page_faults;
-        struct timing timing = time_named(toggle, operation->name);
+        struct timing timing = time_metric(toggle, operation->name);
         double gap_s = timing.off_s / entries - null->off_s;
         double refill_s = fmax(0, timing.extra_s.value / entries - null->extra_s.value);
 
@@ -166,9 +154,9 @@ static void add_price(struct calibration *calibration, const char *mechanism,
 
     struct price price = {.method = "calibrated", .taxes = known->taxes};
     struct timing timing =
-        time_named(toggle, price.taxes == EVENT_CONTEXT_SWITCH ? "context_switch" : "null");
+        time_metric(toggle, price.taxes == EVENT_CONTEXT_SWITCH ? "context_switch" : "null");
     if (isnan(timing.off_s) && price.taxes != EVENT_CONTEXT_SWITCH)
-        timing = time_named(toggle, "calls_per_second");
+        timing = time_metric(toggle, "calls_per_second");
     /* A mitigation that seems to cost nothing is noise, and another source will do better. */
     if (!(timing.extra_s.high > 0))
         return;

@@ -4,18 +4,11 @@
 
 #include "base/text.h"
 #include "machine/machine.h"
+#include "render/figures.h"
 
 static json_t *count_to_json(double count)
 {
     return isfinite(count) ? json_integer(llround(count)) : json_null();
-}
-
-static json_t *with_share(json_t *object, struct interval share)
-{
-    json_object_set_new(object, "share", json_finite(share.value));
-    json_object_set_new(object, "low", json_finite(share.low));
-    json_object_set_new(object, "high", json_finite(share.high));
-    return object;
 }
 
 static json_t *with_lists(json_t *object, const struct cost_sheet *sheet)
@@ -24,12 +17,13 @@ static json_t *with_lists(json_t *object, const struct cost_sheet *sheet)
     json_t *names = json_array();
     json_t *details = json_array();
     json_t *calls = json_array();
-    json_t *total = with_share(json_object(), sheet->total);
+    json_t *total = figures_json("share", sheet->total);
 
     for (size_t i = 0; i < sheet->priced_count; i++) {
         const struct priced *one = &sheet->priced[i];
-        json_t *cost = with_share(json_pack("{ss}", "mechanism", one->mechanism), one->share);
+        json_t *cost = json_pack("{ss}", "mechanism", one->mechanism);
 
+        json_object_update_new(cost, figures_json("share", one->share));
         json_object_update_new(cost, json_pack("{ss sb so so}", "method", one->method, "predicted",
                                                one->is_predicted, "seconds_per_event",
                                                json_finite(one->event_s), "detail",

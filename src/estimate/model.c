@@ -93,10 +93,8 @@ static double cost_at(const struct price *price, const struct activity *activity
                       enum end end, double *refilling_s)
 {
     double events = count_events(price->taxes, activity, end);
-    double observed_s = at(activity->cpu_s, end == LOW    ? HIGH
-                                            : end == HIGH ? LOW
-                                                          : MIDDLE) /
-                        events;
+    /* The least CPU time gives the highest share. */
+    double observed_s = at(activity->cpu_s, HIGH - end) / events;
 
     *refilling_s = 0;
     if (!(events > 0))

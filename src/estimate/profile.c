@@ -4,8 +4,8 @@
 
 #include "agent/observe/stacks.h"
 #include "base/text.h"
+#include "estimate/profile.h"
 #include "estimate/range.h"
-#include "estimate/symbol_classes.h"
 
 /* A spot is worth naming from this many samples, and this part of its symbol's. */
 #define HOT_SAMPLES 5
@@ -42,16 +42,6 @@ static json_t *sampled(const json_t *answer, const char *key)
 static double count_of(const json_t *count)
 {
     return range_bound(json_number_value(count), 0, 1e15);
-}
-
-static double tallied(const json_t *tally, const char *key)
-{
-    return json_number_value(json_object_get(tally, key));
-}
-
-static void tally(json_t *tally, const char *key, double count)
-{
-    json_object_set_new(tally, key, json_real(tallied(tally, key) + count));
 }
 
 struct sampling_facts profile_facts(const struct result *result)
@@ -104,8 +94,8 @@ static struct side side_of(const struct result *result, size_t cell)
         json_object_foreach (sampled(walk.answer, "stacks"), stack, count) {
             const char *leaf = strrchr(stack, ';') ? strrchr(stack, ';') + 1 : stack;
 
-            tally(side.all, leaf, count_of(count));
-            tally(side.blocks[walk.block], leaf, count_of(count));
+            tally_add(side.all, leaf, count_of(count));
+            tally_add(side.blocks[walk.block], leaf, count_of(count));
             side.total += count_of(count);
             side.block_totals[walk.block] += count_of(count);
         }
@@ -115,7 +105,7 @@ static struct side side_of(const struct result *result, size_t cell)
 
 static double share_in(const struct side *side, const char *frame)
 {
-    return side->total > 0 ? tallied(side->all, frame) / side->total : 0;
+    return side->total > 0 ? tally_at(side->all, frame) / side->total : 0;
 }
 
 /* Each share is a ratio of sums over blocks; its error comes from the blocks' residuals. */
@@ -133,7 +123,7 @@ static struct interval change_of(const struct side sides[2], const char *frame)
         for (size_t i = 0; i < 2; i++) {
             const struct side *side = &sides[i];
 
-            residual = (tallied(side->blocks[block], frame) -
+            residual = (tally_at(side->blocks[block], frame) -
                         share_in(side, frame) * side->block_totals[block]) /
                            side->total -
                        residual;
@@ -147,16 +137,12 @@ static struct interval change_of(const struct side sides[2], const char *frame)
         -1, 1);
 }
 
-static const char *arch_of(const struct result *result, size_t cell)
-{
-    return json_text_at(result->cells[cell].evidence, "arch",
-                        json_text_at(result->machine, "arch", ""));
-}
-
 static void find_hot_spot(const struct result *result, size_t cell, const char *frame,
                           double samples, struct movement *movement)
 {
     OWNED_JSON json_t *places = json_object();
+    const char *arch = json_text_at(result->cells[cell].evidence, "arch",
+                                    json_text_at(result->machine, "arch", ""));
     const char *hottest = NULL;
     const char *place;
     size_t index;
@@ -167,20 +153,20 @@ static void find_hot_spot(const struct result *result, size_t cell, const char *
             if (!text_equal(json_string_value(json_array_get(spot, 0)) ?: "", frame))
                 continue;
 
-            const char *instruction = symbol_instruction(
-                json_string_value(json_array_get(spot, 3)) ?: "", arch_of(result, cell));
+            const char *instruction =
+                symbol_instruction(json_string_value(json_array_get(spot, 3)) ?: "", arch);
             OWNED_MEMORY char *offset =
                 xformat("+0x%llx", (unsigned long long)count_of(json_array_get(spot, 1)));
-            tally(places, instruction ?: offset, count_of(json_array_get(spot, 2)));
+            tally_add(places, instruction ?: offset, count_of(json_array_get(spot, 2)));
         }
     }
     json_object_foreach (places, place, spot)
-        if (!hottest || tallied(places, place) > tallied(places, hottest))
+        if (!hottest || tally_at(places, place) > tally_at(places, hottest))
             hottest = place;
-    if (!hottest || tallied(places, hottest) < fmax(HOT_SAMPLES, HOT_PART * samples))
+    if (!hottest || tally_at(places, hottest) < fmax(HOT_SAMPLES, HOT_PART * samples))
         return;
     movement->hot_spot = xstrdup(hottest);
-    movement->hot_part = fmin(1, tallied(places, hottest) / samples);
+    movement->hot_part = fmin(1, tally_at(places, hottest) / samples);
 }
 
 static int furthest_first(const void *left_item, const void *right_item)
@@ -212,28 +198,21 @@ static void gather_groups(struct movements *movements)
     }
 }
 
-static void add_movement(struct movements *movements, const struct side sides[2], const char *frame)
-{
-    *APPEND(movements->items, movements->count) = (struct movement){
-        .symbol = xstrdup(frame),
-        .before = share_in(&sides[0], frame),
-        .after = share_in(&sides[1], frame),
-    };
-}
-
 void profile_compare(const struct result *result, size_t baseline, size_t cell, size_t most,
                      struct movements *movements)
 {
     struct side sides[2] = {side_of(result, baseline), side_of(result, cell)};
+    OWNED_JSON json_t *frames = json_copy(sides[1].all);
     const char *frame;
     json_t *count;
 
     *movements = (struct movements){.samples = {sides[0].total, sides[1].total}};
-    json_object_foreach (sides[1].all, frame, count)
-        add_movement(movements, sides, frame);
-    json_object_foreach (sides[0].all, frame, count)
-        if (!json_object_get(sides[1].all, frame))
-            add_movement(movements, sides, frame);
+    json_object_update_missing(frames, sides[0].all);
+    json_object_foreach (frames, frame, count)
+        *APPEND(movements->items, movements->count) =
+            (struct movement){.symbol = xstrdup(frame),
+                              .before = share_in(&sides[0], frame),
+                              .after = share_in(&sides[1], frame)};
     if (movements->count)
         qsort(movements->items, movements->count, sizeof(*movements->items), furthest_first);
     while (movements->count > most)
@@ -246,7 +225,7 @@ void profile_compare(const struct result *result, size_t baseline, size_t cell, 
         one->group = symbol_class(one->symbol);
         one->change = change_of(sides, one->symbol);
         find_hot_spot(result, grew ? cell : baseline, one->symbol,
-                      tallied(sides[grew].all, one->symbol), one);
+                      tally_at(sides[grew].all, one->symbol), one);
         one->in_kernel = text_ends_with(one->symbol, KERNEL_FRAME_MARK);
         if (one->in_kernel)
             one->symbol[strlen(one->symbol) - strlen(KERNEL_FRAME_MARK)] = '\0';
@@ -275,7 +254,7 @@ void profile_fold(const struct result *result, size_t cell, const char *root, st
 
     for (struct walk walk = {.result = result, .cell = cell}; walk_on(&walk);) {
         json_object_foreach (sampled(walk.answer, "stacks"), stack, count)
-            tally(stacks, stack, count_of(count));
+            tally_add(stacks, stack, count_of(count));
     }
     json_object_foreach (stacks, stack, count)
         strlist_format(&lines, "%s%s%s %.0f", root ?: "", root ? ";" : "", stack,
@@ -296,11 +275,11 @@ json_t *profile_counters(const struct result *result, size_t cell)
 
     for (struct walk walk = {.result = result, .cell = cell}; walk_on(&walk);) {
         json_object_foreach (json_object_get(walk.answer, "counters"), name, count) {
-            tally(sums, name, count_of(count));
-            tally(readings, name, 1);
+            tally_add(sums, name, count_of(count));
+            tally_add(readings, name, 1);
         }
     }
     json_object_foreach (sums, name, count)
-        json_real_set(count, json_number_value(count) / tallied(readings, name));
+        json_real_set(count, json_number_value(count) / tally_at(readings, name));
     return json_object_size(sums) ? TAKE(sums) : NULL;
 }

@@ -40,3 +40,10 @@ void movements_clear(struct movements *movements);
 void profile_fold(const struct result *result, size_t cell, const char *root, struct buffer *out);
 /* The mean of each hardware count over a cell's samples, or NULL when there are none. */
 json_t *profile_counters(const struct result *result, size_t cell);
+
+/* Both take a frame as folded stacks have it. `patterns` are globs for kernel symbols, or NULL. */
+bool symbol_matches(const char *frame, const char *const *patterns);
+/* The mechanisms that work in the symbol, for a reader. NULL for ordinary code. */
+const char *symbol_class(const char *frame);
+/* The instruction that a sample points at, from the hex of the code there. NULL if unknown. */
+const char *symbol_instruction(const char *code, const char *arch);

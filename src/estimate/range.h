@@ -51,3 +51,14 @@ static inline double number_at(const json_t *object, const char *key)
 
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
+
+/* A tally is a JSON object of sums, in which a missing key counts as zero. */
+static inline double tally_at(const json_t *tally, const char *key)
+{
+    return json_number_value(json_object_get(tally, key));
+}
+
+static inline void tally_add(json_t *tally, const char *key, double amount)
+{
+    json_object_set_new(tally, key, json_real(tally_at(tally, key) + amount));
+}

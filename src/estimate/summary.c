@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "catalog/factors.h"
-#include "estimate/symbol_classes.h"
+#include "estimate/profile.h"
 
 #define TOP_CALLS 8
 /* Fewer calls than this are a program's start-up. */

@@ -1,4 +1,5 @@
-#include "estimate/symbol_classes.h"
+/* Kernel symbols that belong to a mitigation, or in which one does its work. */
+#include "estimate/profile.h"
 
 #include <fnmatch.h>
 

@@ -104,17 +104,12 @@ void watch_warn_of_protections(const struct tracker *tracker, struct warnings *w
         SCOPED(strlist) lines = {0};
 
         tree_note_speculation(tracker->members[i].pid, &lines);
-        for (size_t line = 0; line < lines.count; line++) {
-            for (size_t sign = 0; sign < COUNT(signs); sign++) {
-                if (fnmatch(signs[sign][0], lines.items[line], 0) != 0)
-                    continue;
-
-                OWNED_MEMORY char *text =
-                    xformat("a watched process runs with %s, which is not in the estimate and can "
-                            "cost more than all the rest",
-                            signs[sign][1]);
-                warnings_add(warnings, "target-protected", "%s", text);
-            }
-        }
+        for (size_t line = 0; line < lines.count; line++)
+            for (size_t sign = 0; sign < COUNT(signs); sign++)
+                if (fnmatch(signs[sign][0], lines.items[line], 0) == 0)
+                    warnings_add(warnings, "target-protected",
+                                 "a watched process runs with %s, which is not in the estimate and "
+                                 "can cost more than all the rest",
+                                 signs[sign][1]);
     }
 }

@@ -21,26 +21,23 @@ static void add_row(struct buffer *out, const struct fleet *fleet, const struct 
     const struct fleet_group *group = row->group ?: &(struct fleet_group){0};
     const struct fleet_study *study =
         row->cost ? &fleet->studies[row->cost->study] : &(struct fleet_study){0};
-    struct interval figure = row->figure ? *row->figure : (struct interval){NAN, NAN, NAN};
     bool is_pooled = row->cost && !row->host;
 
     csv_add_text(out, row->kind);
-    csv_add_text(out, row->host ?: "");
+    csv_add_text(out, row->host);
     csv_add_number(out, row->group ? (double)(row->group - fleet->groups + 1) : NAN);
-    csv_add_text(out, group->cpu ?: "");
-    csv_add_text(out, group->microcode ?: "");
-    csv_add_text(out, group->kernel ?: "");
+    csv_add_text(out, group->cpu);
+    csv_add_text(out, group->microcode);
+    csv_add_text(out, group->kernel);
     csv_add_number(out, row->cost ? (double)(row->cost->study + 1) : NAN);
-    csv_add_text(out, study->title ?: "");
-    csv_add_text(out, study->emulated && !study->metric ? "estimated and emulated" : study->basis ?: "");
-    csv_add_text(out, study->metric ?: "");
-    csv_add_text(out, row->subject ?: "");
+    csv_add_text(out, study->title);
+    csv_add_text(out, study->emulated && !study->metric ? "estimated and emulated" : study->basis);
+    csv_add_text(out, study->metric);
+    csv_add_text(out, row->subject);
     csv_add_number(out, is_pooled ? (double)row->cost->host_count : NAN);
-    csv_add_number(out, figure.value);
-    csv_add_number(out, figure.low);
-    csv_add_number(out, figure.high);
-    csv_add_text(out, (is_pooled ? fleet_verdict(fleet, row->cost) : NULL) ?: "");
-    csv_add_text(out, row->detail ?: "");
+    csv_add_interval(out, row->figure ? *row->figure : RANGE_UNKNOWN);
+    csv_add_text(out, is_pooled ? fleet_verdict(fleet, row->cost) : NULL);
+    csv_add_text(out, row->detail);
     csv_end_row(out);
 }
 
@@ -61,12 +58,11 @@ static void add_cost(struct buffer *out, const struct fleet *fleet, const struct
 
 static void add_host(struct buffer *out, const struct fleet *fleet, const struct fleet_host *host)
 {
-    OWNED_MEMORY char *why = fleet_why_no_result(host);
     struct row row = {
-        .kind = why ? "no-result" : "host",
+        .kind = host->no_result ? "no-result" : "host",
         .host = host->name,
         .group = host->group == NOT_FOUND ? NULL : &fleet->groups[host->group],
-        .detail = why,
+        .detail = host->no_result,
     };
     size_t index;
     json_t *difference;

@@ -103,15 +103,6 @@ static void visit(struct fleet *fleet, const char *directory, const char *path,
     }
 }
 
-static void visit_tree(struct fleet *fleet, const char *directory, const char *name)
-{
-    SCOPED(strlist) paths = {0};
-
-    strlist_add(&paths, name);
-    for (size_t i = 0; i < paths.count; i++)
-        visit(fleet, directory, paths.items[i], &paths);
-}
-
 struct fleet *fleet_open(const char *directory, struct error *err)
 {
     OWNED(fleet) *fleet = fleet_new(directory);
@@ -121,8 +112,13 @@ struct fleet *fleet_open(const char *directory, struct error *err)
         error_set(err, ERROR_USAGE, "cannot open %s: %s", directory, strerror(errno));
         return NULL;
     }
-    for (size_t i = 0; i < names.count; i++)
-        visit_tree(fleet, directory, names.items[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        SCOPED(strlist) paths = {0};
+
+        strlist_add(&paths, names.items[i]);
+        for (size_t next = 0; next < paths.count; next++)
+            visit(fleet, directory, paths.items[next], &paths);
+    }
     if (fleet->host_count) {
         fleet_merge(fleet);
         return TAKE(fleet);

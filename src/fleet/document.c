@@ -1,5 +1,4 @@
-/* A fleet for people. Names that must not be missed stand in paragraphs, which a page never cuts.
- */
+/* A fleet for people. Names that must not be missed go in paragraphs, which a page never cuts. */
 #include "base/text.h"
 #include "fleet/internal.h"
 #include "render/figures.h"
@@ -19,20 +18,6 @@ static char *list_names(const json_t *names, size_t most)
     return buffer_take(&text);
 }
 
-static void add_group_lines(struct document *document, const struct fleet *fleet, size_t most)
-{
-    for (size_t i = 0; i < fleet->group_count; i++) {
-        const struct fleet_group *group = &fleet->groups[i];
-        OWNED_JSON json_t *names = json_array();
-
-        for (size_t member = 0; member < group->host_count; member++)
-            json_array_append_new(names, json_text(fleet->hosts[group->hosts[member]].name));
-
-        OWNED_MEMORY char *text = list_names(names, most);
-        document_paragraph(document, TONE_PLAIN, "Group %zu: %s", i + 1, text);
-    }
-}
-
 static void add_groups(struct document *document, const struct fleet *fleet, bool in_full)
 {
     if (!fleet->group_count)
@@ -43,11 +28,11 @@ static void add_groups(struct document *document, const struct fleet *fleet, boo
     table_add_column(table, "group", COLUMN_KEY);
     table_add_column(table, "hosts", COLUMN_RIGHT);
     table_add_column(table, "CPU", COLUMN_LEFT);
-    table_add_column(table, "microcode", COLUMN_CODE);
-    table_add_column(table, "kernel", COLUMN_CODE);
+    table_add_columns(table, LIST("microcode", "kernel"), COLUMN_CODE);
     table_add_column(table, "mitigations", COLUMN_OPTIONAL);
     for (size_t i = 0; i < fleet->group_count; i++) {
         const struct fleet_group *group = &fleet->groups[i];
+        OWNED_MEMORY char *names = list_names(group->names, in_full ? NOT_FOUND : FEW_NAMES);
 
         table_adopt(table, TONE_STRONG, xformat("%zu", i + 1));
         table_adopt(table, TONE_PLAIN, xformat("%zu", group->host_count));
@@ -55,17 +40,8 @@ static void add_groups(struct document *document, const struct fleet *fleet, boo
         table_add(table, TONE_PLAIN, group->microcode ?: "unknown");
         table_add(table, TONE_PLAIN, group->kernel ?: "unknown");
         table_add(table, TONE_PLAIN, json_text_at(group->usual, "mechanisms", "-"));
+        document_paragraph(document, TONE_PLAIN, "Group %zu: %s", i + 1, names);
     }
-    add_group_lines(document, fleet, in_full ? NOT_FOUND : FEW_NAMES);
-}
-
-static char *name_study(const struct fleet *fleet, size_t place)
-{
-    const struct fleet_study *study = &fleet->studies[place];
-
-    return xformat("Study %zu, %s (%s%s; %s)", place + 1, study->title, study->basis,
-                   study->emulated && !study->metric ? " and emulated" : "",
-                   study->metric ?: "share of CPU time");
 }
 
 static void add_keys_that_differ(json_t *one, const json_t *other, struct strlist *keys)
@@ -96,16 +72,18 @@ static void explain_namesake(struct document *document, const struct fleet *flee
                            place + 1, first + 1, text);
 }
 
-static struct table *begin_costs(struct document *document, const struct fleet *fleet, size_t study)
+static struct table *begin_costs(struct document *document, const struct fleet *fleet, size_t place)
 {
-    OWNED_MEMORY char *caption = name_study(fleet, study);
+    const struct fleet_study *study = &fleet->studies[place];
+    OWNED_MEMORY char *caption =
+        xformat("Study %zu, %s (%s%s; %s)", place + 1, study->title, study->basis,
+                study->emulated && !study->metric ? " and emulated" : "",
+                study->metric ?: "share of CPU time");
     struct table *table = document_table(document, caption);
 
-    table_add_column(table, "group", COLUMN_KEY);
-    table_add_column(table, "cost of", COLUMN_KEY);
-    table_add_column(table, "hosts", COLUMN_RIGHT);
-    table_add_column(table, "cost", COLUMN_RIGHT);
-    table_add_column(table, fleet->studies[study].metric ? "95% interval" : "range", COLUMN_RIGHT);
+    table_add_columns(table, LIST("group", "cost of"), COLUMN_KEY);
+    table_add_columns(table, LIST("hosts", "cost"), COLUMN_RIGHT);
+    table_add_column(table, study->metric ? "95% interval" : "range", COLUMN_RIGHT);
     table_add_column(table, "verdict", COLUMN_IF_FILLED);
     table_add_column(table, "range over hosts", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_IF_FILLED);
     table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
@@ -156,22 +134,20 @@ static void add_costs(struct document *document, const struct fleet *fleet)
                        has_lone_host ? " One host gives no interval for its group." : "");
 }
 
-static void add_differences(struct document *document, const json_t *like_hosts)
+static void add_differences(struct document *document, const struct fleet_host *host,
+                            const json_t *like_hosts)
 {
-    const json_t *what = json_array_get(like_hosts, 0);
-    OWNED_MEMORY char *names = list_names(json_array_get(like_hosts, 1), NOT_FOUND);
-    const char *words = json_text_at(what, "boot_words", NULL);
-    OWNED_MEMORY char *caption = xformat(
-        "%s (group %lld%s%s)", names, (long long)json_integer_value(json_object_get(what, "group")),
-        words ? ", booted with " : "", words ?: "");
+    OWNED_MEMORY char *names = list_names(like_hosts, NOT_FOUND);
+    const char *words = host->machine->facts.boot_words;
+    OWNED_MEMORY char *caption = xformat("%s (group %zu%s%s)", names, host->group + 1,
+                                         *words ? ", booted with " : "", words);
     struct table *table = document_table(document, caption);
     size_t index;
     json_t *difference;
 
     table_add_column(table, "differs in", COLUMN_KEY);
-    table_add_column(table, "has", COLUMN_LEFT);
-    table_add_column(table, "its group has", COLUMN_LEFT);
-    json_array_foreach (json_object_get(what, "differences"), index, difference) {
+    table_add_columns(table, LIST("has", "its group has"), COLUMN_LEFT);
+    json_array_foreach (host->differences, index, difference) {
         table_add(table, TONE_STRONG, json_text_at(difference, "what", ""));
         table_add(table, TONE_NOTICE, json_text_at(difference, "host", ""));
         table_add(table, TONE_PLAIN, json_text_at(difference, "group", "no majority"));
@@ -181,26 +157,27 @@ static void add_differences(struct document *document, const json_t *like_hosts)
 /* Hosts that differ in the same way share a table. */
 static void add_differing(struct document *document, const struct fleet *fleet)
 {
-    OWNED_JSON json_t *places = json_object();
-    OWNED_JSON json_t *kinds = json_array();
+    OWNED_JSON json_t *firsts = json_object();
+    /* At the first host of each kind, the names of all of that kind. */
+    OWNED_MEMORY json_t **alike = xcalloc(fleet->host_count, sizeof(json_t *));
 
     for (size_t i = 0; i < fleet->host_count; i++) {
         const struct fleet_host *host = &fleet->hosts[i];
         if (!host->differences)
             continue;
 
-        OWNED_JSON json_t *what = json_pack(
-            "{so ss? sO}", "group", json_count(host->group + 1), "boot_words",
-            fleet_known(host->machine->facts.boot_words), "differences", host->differences);
-        size_t place = fleet_place_of(places, what, json_array_size(kinds));
-        if (place == json_array_size(kinds))
-            json_array_append_new(kinds, json_pack("[O[]]", what));
-        json_array_append_new(json_array_get(json_array_get(kinds, place), 1),
-                              json_text(host->name));
+        OWNED_JSON json_t *kind = json_pack("[osO]", json_count(host->group),
+                                            host->machine->facts.boot_words, host->differences);
+        size_t first = fleet_place_of(firsts, kind, i);
+        alike[first] = alike[first] ?: json_array();
+        json_array_append_new(alike[first], json_text(host->name));
     }
     document_section(document, SECTION_MAIN, "Hosts that differ from their group");
-    for (size_t i = 0; i < json_array_size(kinds); i++)
-        add_differences(document, json_array_get(kinds, i));
+    for (size_t i = 0; i < fleet->host_count; i++) {
+        if (alike[i])
+            add_differences(document, &fleet->hosts[i], alike[i]);
+        json_decref(alike[i]);
+    }
 }
 
 /* The first `end` remarks, each with at most `names` of its hosts. */
@@ -227,12 +204,9 @@ static void add_gaps(struct document *document, const struct fleet *fleet, bool 
 {
     OWNED_JSON json_t *silent = json_object();
 
-    for (size_t i = 0; i < fleet->host_count; i++) {
-        OWNED_MEMORY char *why = fleet_why_no_result(&fleet->hosts[i]);
-
-        if (why)
-            fleet_remark(silent, &fleet->hosts[i], "%s", why);
-    }
+    for (size_t i = 0; i < fleet->host_count; i++)
+        if (fleet->hosts[i].no_result)
+            fleet_remark(silent, &fleet->hosts[i], "%s", fleet->hosts[i].no_result);
     document_section(document, SECTION_MAIN, "Hosts that gave no result");
     add_remarks(document, silent, TONE_BAD, NOT_FOUND, NOT_FOUND);
     document_section(document, SECTION_MAIN, "Files that were not read");
@@ -254,11 +228,9 @@ static void add_hosts(struct document *document, const struct fleet *fleet)
 
     struct table *table = document_table(document, "Each interval is that of the host's own run");
     table_add_column(table, "host", COLUMN_KEY);
-    table_add_column(table, "group", COLUMN_RIGHT);
-    table_add_column(table, "study", COLUMN_RIGHT);
+    table_add_columns(table, LIST("group", "study"), COLUMN_RIGHT);
     table_add_column(table, "cost of", COLUMN_LEFT);
-    table_add_column(table, "cost", COLUMN_RIGHT);
-    table_add_column(table, "interval", COLUMN_RIGHT);
+    table_add_columns(table, LIST("cost", "interval"), COLUMN_RIGHT);
     for (size_t i = 0; i < fleet->cost_count; i++) {
         const struct fleet_cost *cost = &fleet->costs[i];
         OWNED_MEMORY char *subject = fleet_subject_text(cost->subject);

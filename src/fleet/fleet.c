@@ -31,6 +31,7 @@ static void host_clear(struct fleet_host *host)
     for (size_t i = 0; i < host->measure_count; i++)
         json_decref(host->measures[i].subject);
     free(host->name);
+    free(host->no_result);
     free(host->sources);
     free(host->measures);
     strlist_clear(&host->failures);
@@ -50,6 +51,7 @@ void fleet_free(struct fleet *fleet)
     }
     for (size_t i = 0; i < fleet->group_count; i++) {
         free(fleet->groups[i].hosts);
+        json_decref(fleet->groups[i].names);
         json_decref(fleet->groups[i].usual);
     }
     for (size_t i = 0; i < fleet->cost_count; i++) {
@@ -130,12 +132,4 @@ void fleet_warn(struct fleet *fleet, const struct fleet_host *host, const char *
     va_end(arguments);
     fleet_remark(fleet->warnings, host, "%s", text);
     warnings_add(&fleet->warning_codes, code, "%s", text);
-}
-
-char *fleet_why_no_result(const struct fleet_host *host)
-{
-    if (host->has_cost || (host->source_count && !host->failures.count))
-        return NULL;
-    return host->failures.count ? strlist_join(&host->failures, "; ")
-                                : xstrdup("its directory holds nothing that spectax wrote");
 }

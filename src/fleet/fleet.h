@@ -62,6 +62,7 @@ struct fleet_host {
     const struct fleet_machine *machine;
     size_t group; /* NOT_FOUND: nothing is known of it */
     bool has_cost;
+    char *no_result;     /* why it gave none, or NULL */
     json_t *differences; /* objects with `what`, `host` and `group`; NULL: none */
 };
 
@@ -71,6 +72,7 @@ struct fleet_group {
     const char *kernel;
     size_t *hosts;
     size_t host_count;
+    json_t *names; /* of those hosts */
     json_t *usual; /* for each aspect of the state, what most of its hosts have */
 };
 
@@ -134,8 +136,6 @@ void fleet_remark(json_t *remarks, const struct fleet_host *host, const char *fo
     PRINTF(3, 4);
 void fleet_warn(struct fleet *fleet, const struct fleet_host *host, const char *code,
                 const char *format, ...) PRINTF(4, 5);
-/* Why a host gave no result, or NULL if it gave one. */
-char *fleet_why_no_result(const struct fleet_host *host);
 
 /* A key's place in a hash table of places. A key that is new gets `next`. */
 size_t fleet_place(json_t *places, const char *key, size_t next);

@@ -6,8 +6,8 @@
 #include "base/lines.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "result/privacy.h"
 #include "result/read.h"
+#include "result/result.h"
 
 #define LARGEST_DOCUMENT ((size_t)16 << 20)
 #define LONGEST_NOTE 1000
@@ -72,11 +72,9 @@ static void add_result(const struct arrival *file, FILE *stream)
     OWNED(result) *result = result_read(stream, NULL, &end, &err);
 
     if (!result) {
-
         fleet_add_damaged(file->fleet, file->host, file->path, err.message);
         return;
     }
-
     result_mask(result);
 
     struct fleet_host *host = add_source(file, result->machine, result->created, false);
@@ -146,13 +144,11 @@ static void add_json(const struct arrival *file, const struct buffer *text)
         add_document(file, document);
         return;
     }
-    if (parsing.is_too_large && !json_refuse_size(&err)) {
-        refuse(file, err.message);
-        return;
-    }
-
-    OWNED_MEMORY char *reason = xformat("line %d: it is not one JSON document", parsing.error.line);
-    refuse(file, reason);
+    if (parsing.is_too_large)
+        json_refuse_size(&err);
+    else
+        error_set(&err, ERROR_USAGE, "line %d: it is not one JSON document", parsing.error.line);
+    refuse(file, err.message);
 }
 
 /* Reads no more than it must: of a result or of another program's text, the first line. */

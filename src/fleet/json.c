@@ -10,13 +10,11 @@ static json_t *number_of(size_t place)
 static json_t *group_to_json(const struct fleet *fleet, size_t place)
 {
     const struct fleet_group *group = &fleet->groups[place];
-    json_t *names = json_array();
 
-    for (size_t i = 0; i < group->host_count; i++)
-        json_array_append_new(names, json_text(fleet->hosts[group->hosts[i]].name));
-    return json_pack("{so so so so so sO s[]}", "id", number_of(place), "cpu",
+    return json_pack("{so so so so sO sO s[]}", "id", number_of(place), "cpu",
                      json_text(group->cpu), "microcode", json_text(group->microcode), "kernel",
-                     json_text(group->kernel), "hosts", names, "state", group->usual, "costs");
+                     json_text(group->kernel), "hosts", group->names, "state", group->usual,
+                     "costs");
 }
 
 static json_t *study_to_json(const struct fleet *fleet, size_t place)
@@ -54,7 +52,6 @@ static json_t *cost_to_json(const struct fleet *fleet, const struct fleet_cost *
 static void add_host(json_t *document, const struct fleet_host *host)
 {
     OWNED_JSON json_t *name = json_text(host->name);
-    OWNED_MEMORY char *why = fleet_why_no_result(host);
     json_t *files = json_array();
 
     for (size_t i = 0; i < host->source_count; i++)
@@ -68,9 +65,10 @@ static void add_host(json_t *document, const struct fleet_host *host)
                                         number_of(host->group), "boot_words",
                                         fleet_known(host->machine->facts.boot_words), "differences",
                                         host->differences));
-    if (why)
-        json_array_append_new(json_object_get(document, "no_result"),
-                              json_pack("{sO so}", "host", name, "reason", json_text(why)));
+    if (host->no_result)
+        json_array_append_new(
+            json_object_get(document, "no_result"),
+            json_pack("{sO so}", "host", name, "reason", json_text(host->no_result)));
 }
 
 static json_t *remarks_to_json(json_t *remarks)

@@ -125,18 +125,15 @@ static void add_pair(const struct reading *reading, const struct report *report,
 
 static void add_contrasts(const struct reading *reading, const struct report *report)
 {
-    SCOPED(rankings) rankings = {0};
-
-    rankings_list(report, &rankings);
-    for (size_t i = 0; i < rankings.count; i++) {
-        const struct ranking *ranking = &rankings.items[i];
+    for (size_t i = 0; i < report->ranking_count; i++) {
+        const struct ranking *ranking = &report->rankings[i];
 
         if (ranking->all_off != NOT_FOUND)
             add_pair(reading, report, ranking->all_on, ranking->all_off);
         for (size_t rank = 0; rank < ranking->count; rank++)
             add_pair(reading, report, ranking->all_on, ranking->ranks[rank].cell);
     }
-    for (size_t i = 0; i < report->comparisons.count && !rankings.count; i++)
+    for (size_t i = 0; i < report->comparisons.count && !report->ranking_count; i++)
         if (report->comparisons.items[i].decides)
             add_contrast(reading, report, report->comparisons.items[i].terms,
                          report->comparisons.items[i].term_count);
@@ -169,9 +166,7 @@ static void fingerprint_samples(const struct reading *reading, const struct resu
 
 static void add_failure(const struct reading *reading, const char *why)
 {
-    OWNED_MEMORY char *text = xformat("%s: %s", reading->title, why);
-
-    strlist_add(&reading->host->failures, text);
+    strlist_format(&reading->host->failures, "%s: %s", reading->title, why);
 }
 
 void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struct result *result)
@@ -215,23 +210,11 @@ static void add_share(const struct reading *reading, const struct cost_sheet *sh
     json_decref(subject);
 }
 
-static void remark_on_omissions(const struct reading *reading, const struct cost_sheet *sheet)
-{
-    SCOPED(strlist) names = {0};
-
-    for (size_t i = 0; i < sheet->unpriced_count; i++)
-        strlist_add(&names, sheet->unpriced[i].mechanism);
-
-    OWNED_MEMORY char *text = strlist_join(&names, ", ");
-    if (names.count)
-        fleet_remark(reading->fleet->uncounted, reading->host, "%s: no estimate for %s",
-                     reading->title, text);
-}
-
 /* A sheet is the estimate for one combination of parameters. */
 static void add_sheet(const struct reading *reading, const struct cost_sheet *sheet)
 {
     SCOPED(strlist) parts = {0};
+    SCOPED(strlist) unpriced = {0};
 
     add_to_fingerprint(reading, sheet->cpu_s);
     add_to_fingerprint(reading, sheet->wall_s);
@@ -249,7 +232,13 @@ static void add_sheet(const struct reading *reading, const struct cost_sheet *sh
     add_share(reading, sheet,
               json_pack("{ss so}", "mechanism", "total", "of", json_text_list(&parts)),
               sheet->total);
-    remark_on_omissions(reading, sheet);
+    for (size_t i = 0; i < sheet->unpriced_count; i++)
+        strlist_add(&unpriced, sheet->unpriced[i].mechanism);
+
+    OWNED_MEMORY char *names = strlist_join(&unpriced, ", ");
+    if (unpriced.count)
+        fleet_remark(reading->fleet->uncounted, reading->host, "%s: no estimate for %s",
+                     reading->title, names);
 }
 
 void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const json_t *record,

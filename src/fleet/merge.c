@@ -41,10 +41,12 @@ static void join_group(struct merging *merging, size_t place)
             .cpu = host->machine ? fleet_known(host->machine->facts.cpu) : NULL,
             .microcode = host->machine ? fleet_known(host->machine->facts.microcode) : NULL,
             .kernel = host->machine ? fleet_known(host->machine->facts.kernel) : NULL,
+            .names = json_array(),
         };
 
     struct fleet_group *group = &fleet->groups[host->group];
     *APPEND(group->hosts, group->host_count) = place;
+    json_array_append_new(group->names, json_text(host->name));
     if (!group->cpu || !group->kernel)
         fleet_warn(fleet, host, "machine-unknown",
                    "the CPU or the kernel is unknown, so the group may mix unlike machines; add "
@@ -76,23 +78,18 @@ static bool is_from_this_machine(struct fleet *fleet, struct fleet_host *host,
     return true;
 }
 
-static bool starts_with(const struct fleet_source *whole, const struct fleet_source *part)
-{
-    return part->prefix_count && whole->prefix_count > part->prefix_count &&
-           whole->prefixes[part->prefix_count - 1] == part->fingerprint;
-}
-
 /* The host in the group that has these samples and more after them, or NULL. */
 static const struct fleet_host *find_longer(const struct fleet *fleet, size_t group_place,
                                             const struct fleet_source *source)
 {
     const struct fleet_group *group = &fleet->groups[group_place];
 
-    for (size_t i = 0; i < group->host_count; i++) {
+    for (size_t i = 0; i < group->host_count && source->prefix_count; i++) {
         const struct fleet_host *host = &fleet->hosts[group->hosts[i]];
 
         for (size_t other = 0; other < host->source_count; other++)
-            if (starts_with(&host->sources[other], source))
+            if (host->sources[other].prefix_count > source->prefix_count &&
+                host->sources[other].prefixes[source->prefix_count - 1] == source->fingerprint)
                 return host;
     }
     return NULL;
@@ -200,6 +197,10 @@ static void remark_on_host(struct fleet *fleet, struct fleet_host *host)
         if (host->has_cost)
             fleet_warn(fleet, host, "failed-run", "%s", failure);
     }
+    if (!host->has_cost && host->failures.count)
+        host->no_result = strlist_join(&host->failures, "; ");
+    else if (!host->source_count)
+        host->no_result = xstrdup("its directory holds nothing that spectax wrote");
     if (host->has_cost && host->differences)
         fleet_warn(fleet, host, "state-differs",
                    "counted in the group's costs, although the mitigation state differs");

@@ -75,10 +75,8 @@ char *fleet_summary(const struct fleet *fleet)
     bool estimated = false;
 
     for (size_t i = 0; i < fleet->host_count; i++) {
-        OWNED_MEMORY char *why = fleet_why_no_result(&fleet->hosts[i]);
-
         differing += fleet->hosts[i].differences != NULL;
-        silent += why != NULL;
+        silent += fleet->hosts[i].no_result != NULL;
     }
     for (size_t i = 0; i < fleet->cost_count; i++) {
         emulated |= fleet->studies[fleet->costs[i].study].emulated;

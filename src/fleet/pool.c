@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "estimate/range.h"
 
 /* The mean of the figures' log ratios, or of an estimate's shares, and its error over hosts. */
 static struct estimator mean_of(const struct host_figure *figures, size_t count)
@@ -28,11 +29,8 @@ static struct interval mean_costs(const struct host_figure *figures, size_t coun
 {
     struct interval sum = {0};
 
-    for (size_t i = 0; i < count; i++) {
-        sum.value += figures[i].cost.value;
-        sum.low += figures[i].cost.low;
-        sum.high += figures[i].cost.high;
-    }
+    for (size_t i = 0; i < count; i++)
+        sum = range_add(sum, figures[i].cost);
     return (struct interval){sum.value / (double)count, sum.low / (double)count,
                              sum.high / (double)count};
 }

@@ -66,11 +66,7 @@ static json_t *count_values(const struct fleet *fleet, const struct fleet_group 
         json_object_foreach (state_at(fleet, group, i), aspect, value) {
             if (!json_object_get(tallies, aspect))
                 json_object_set_new(tallies, aspect, json_object());
-
-            json_t *tally = json_object_get(tallies, aspect);
-            json_int_t so_far =
-                json_integer_value(json_object_get(tally, json_string_value(value)));
-            json_object_set_new(tally, json_string_value(value), json_integer(so_far + 1));
+            tally_add(json_object_get(tallies, aspect), json_string_value(value), 1);
         }
     }
     return tallies;
@@ -80,17 +76,17 @@ static json_t *count_values(const struct fleet *fleet, const struct fleet_group 
 static const char *most_common(json_t *tally, size_t hosts)
 {
     const char *leader = NOT_LISTED;
-    json_int_t most = (json_int_t)hosts;
+    double most = (double)hosts;
     const char *value;
     json_t *count;
 
     json_object_foreach (tally, value, count)
-        most -= json_integer_value(count);
+        most -= json_number_value(count);
     json_object_foreach (tally, value, count) {
-        if (json_integer_value(count) < most)
+        if (json_number_value(count) < most)
             continue;
-        leader = json_integer_value(count) > most ? value : NULL;
-        most = json_integer_value(count);
+        leader = json_number_value(count) > most ? value : NULL;
+        most = json_number_value(count);
     }
     return leader;
 }
@@ -110,8 +106,7 @@ void fleet_compare_states(struct fleet *fleet, struct fleet_group *group)
     const char *aspect;
     json_t *value;
 
-    /* What most hosts lack stays out, or each host's oddity would be looked up in all the others.
-     */
+    /* What most hosts lack stays out, or each host's oddity would be looked up in all others. */
     group->usual = json_object();
     json_object_foreach (tallies, aspect, value) {
         const char *usual = most_common(value, group->host_count);

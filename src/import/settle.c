@@ -5,7 +5,7 @@
 #include "import/dataset.h"
 #include "import/steps.h"
 #include "plan/cells.h"
-#include "result/printed_units.h"
+#include "result/writer.h"
 
 static double value_of(const struct dataset *dataset, const struct dataset_row *row, size_t metric)
 {

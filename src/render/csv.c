@@ -21,7 +21,7 @@ static bool is_formula(const char *text)
 
 void csv_add_text(struct buffer *out, const char *text)
 {
-    OWNED_MEMORY char *field = text_printable(text);
+    OWNED_MEMORY char *field = text_printable(text ?: "");
     bool quoted = strpbrk(field, "\",;") || *field == ' ' || text_ends_with(field, " ");
 
     buffer_add_text(out, quoted ? "\"" : "");
@@ -50,6 +50,13 @@ void csv_add_number(struct buffer *out, double value)
         buffer_format(out, "%s,", shorter);
     else
         buffer_format(out, "%.17g,", value);
+}
+
+void csv_add_interval(struct buffer *out, struct interval interval)
+{
+    csv_add_number(out, interval.value);
+    csv_add_number(out, interval.low);
+    csv_add_number(out, interval.high);
 }
 
 void csv_end_row(struct buffer *out)

@@ -47,8 +47,9 @@ void document_item(struct document *document, enum tone tone, const char *format
     va_start(arguments, format);
     OWNED_MEMORY char *text = xvformat(format, arguments);
     va_end(arguments);
-    document_paragraph(document, tone, "%s", text);
-    document->parts[document->part_count - 1]->is_item = true;
+    struct part *item = add_part(document, PART_PARAGRAPH, text);
+    item->tone = tone;
+    item->is_item = true;
 }
 
 void document_code(struct document *document, const char *text)
@@ -72,10 +73,32 @@ struct plot *document_plot(struct document *document, const char *caption, const
     return plot;
 }
 
+struct plot_series *plot_add_series(struct plot *plot, const char *name)
+{
+    struct plot_series *series = APPEND(plot->series, plot->series_count);
+
+    series->name = text_printable(name);
+    series->colour = plot->series_count - 1;
+    return series;
+}
+
+void plot_add_point(struct plot_series *series, double x, struct interval y)
+{
+    if (isfinite(x) && isfinite(y.value))
+        *APPEND(series->points, series->point_count) = (struct plot_point){x, y};
+}
+
 static void part_free(struct part *part)
 {
     table_clear(&part->table);
-    plot_clear(&part->plot);
+    for (size_t i = 0; i < part->plot.series_count; i++) {
+        free(part->plot.series[i].name);
+        free(part->plot.series[i].points);
+    }
+    free(part->plot.series);
+    free(part->plot.x_title);
+    free(part->plot.y_title);
+    strlist_clear(&part->plot.x.names);
     free(part->text);
     free(part);
 }

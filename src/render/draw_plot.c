@@ -31,10 +31,8 @@ static double y_of(const struct frame *frame, double value)
 
 static void widen(struct interval *range, double value)
 {
-    if (!isfinite(value))
-        return;
-    range->low = fmin(range->low, value);
-    range->high = fmax(range->high, value);
+    if (isfinite(value))
+        *range = (struct interval){NAN, fmin(range->low, value), fmax(range->high, value)};
 }
 
 static void fit_scales(struct frame *frame, const struct plot *plot, double width)

@@ -45,15 +45,6 @@ static bool is_known(struct interval interval)
     return isfinite(interval.low) && isfinite(interval.high);
 }
 
-/* Takes over both. */
-static char *range(char *low, char *high)
-{
-    OWNED_MEMORY char *from = low;
-    OWNED_MEMORY char *to = high;
-
-    return xformat("%s to %s", from, to);
-}
-
 static bool is_useless(double bound, double other)
 {
     return bound > USELESS_BOUND && bound > USELESS_SPREAD * other;
@@ -65,8 +56,8 @@ bool figures_is_useful(struct interval change)
 }
 
 /*
- * As `range`, but a useless bound is left out. `change` is the same interval, with zero for no
- * change. `suffix` is what `low` lacks to stand alone.
+ * "LOW to HIGH", less a useless bound. Takes over both texts. `change` is the same interval, with
+ * zero for no change. `suffix` is what `low` lacks to stand alone.
  */
 static char *useful_range(struct interval change, char *low, const char *suffix, char *high)
 {
@@ -77,7 +68,7 @@ static char *useful_range(struct interval change, char *low, const char *suffix,
         return change.low > 0 ? xformat("%s%s or more", from, suffix) : xstrdup(FIGURES_TOO_WIDE);
     if (is_useless(-change.low, -change.high))
         return change.high < 0 ? xformat("%s or less", to) : xstrdup(FIGURES_TOO_WIDE);
-    return range(TAKE(from), TAKE(to));
+    return xformat("%s to %s", from, to);
 }
 
 static char *ratio_range(struct interval ratios, char *(*digits)(double ratio, int direction))
@@ -126,24 +117,21 @@ char *figures_value_range(struct interval values, const char *unit)
     if (!is_known(values))
         return xstrdup("-");
 
-    char *low = units_value(values.low, unit);
-    char *high = units_value(values.high, unit);
+    OWNED_MEMORY char *low = units_value(values.low, unit);
+    OWNED_MEMORY char *high = units_value(values.high, unit);
     /* Bounds closer than the four digits shown would read as an exact value. */
     if (text_equal(low, high)) {
         memory_replace(&low, units_value(values.low - fabs(values.low) / 1000, unit));
         memory_replace(&high, units_value(values.high + fabs(values.high) / 1000, unit));
     }
-    return range(low, high);
+    return xformat("%s to %s", low, high);
 }
 
 static char *ratio_digits(double ratio, int direction)
 {
-    return rounded(ratio,
-                   ratio < 0.01  ? 5
-                   : ratio < 10  ? 3
-                   : ratio < 100 ? 2
-                                 : 0,
-                   direction, false);
+    int decimals = ratio < 0.01 ? 5 : ratio < 10 ? 3 : ratio < 100 ? 2 : 0;
+
+    return rounded(ratio, decimals, direction, false);
 }
 
 char *figures_ratio(double ratio)

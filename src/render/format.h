@@ -43,8 +43,8 @@ struct view {
     const char *name; /* for an error message: "a directory of results" */
     const void *subject;
     void (*describe)(const void *subject, const struct printer *printer, struct document *document);
-    void (*write[DATA_KINDS])(const void *subject,
-                              struct printer *printer); /* NULL: not available */
+    /* NULL for a kind that is not available. */
+    void (*write[DATA_KINDS])(const void *subject, struct printer *printer);
 };
 
 extern const struct format text_format;
@@ -65,10 +65,12 @@ void printer_flush_if_long(struct printer *printer);
 void printer_add_json(struct printer *printer, json_t *document);
 
 /* CSV as in RFC 4180, but with plain newlines. */
-/* Text that a spreadsheet would take for a formula gets an apostrophe before it. */
+/* NULL is empty. Text that a spreadsheet would take for a formula gets an apostrophe before it. */
 void csv_add_text(struct buffer *out, const char *text);
 /* The list ends with NULL. */
 void csv_add_texts(struct buffer *out, const char *const *texts);
 /* Empty unless the value is finite. */
 void csv_add_number(struct buffer *out, double value);
+/* Three fields: the value, and its low and high bounds. */
+void csv_add_interval(struct buffer *out, struct interval interval);
 void csv_end_row(struct buffer *out);

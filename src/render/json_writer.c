@@ -109,10 +109,8 @@ void json_write_open(struct json_writer *writer, const char *key, char bracket)
 
 void json_write_close(struct json_writer *writer, char bracket)
 {
-    bool is_empty = !writer->has_members;
-
     writer->depth--;
-    if (!is_empty)
+    if (writer->has_members)
         new_line(writer);
     buffer_add(writer->out, &bracket, 1);
     writer->has_members = true;

@@ -54,9 +54,14 @@ struct table {
 };
 
 void table_add_column(struct table *table, const char *title, unsigned flags);
+/* Several with the same flags. `titles` ends with NULL. */
+void table_add_columns(struct table *table, const char *const *titles, unsigned flags);
 void table_add(struct table *table, enum tone tone, const char *text);
 /* Takes over `text`. */
 void table_adopt(struct table *table, enum tone tone, char *text);
+/* A fraction as a percentage, with its interval, if it has one, as the detail. */
+void table_add_percent(struct table *table, enum tone tone, struct interval fraction,
+                       bool with_sign);
 /* A bar from zero to a fraction, with its interval. A column has one scale. NaN draws nothing. */
 void table_add_bar(struct table *table, enum tone tone, struct interval fraction);
 /* A cell of a heat map. Takes over `text` and `detail`, which may be NULL. */

@@ -23,11 +23,13 @@ static bool opens_link(const char *start, const char *at)
     return text_after(at, "://") || (*at == '.' && at - start >= 3 && text_after(at - 3, "www"));
 }
 
-static void add_escaped(struct buffer *out, const char *text)
+/* `before` and `after` are Markdown, and `text` is escaped. */
+static void add_line(struct buffer *out, const char *before, const char *text, const char *after)
 {
     OWNED_MEMORY char *printable = text_printable(text);
     const char *start = text_trim(printable);
 
+    buffer_add_text(out, before);
     for (const char *at = start; *at; at++) {
         if (strchr("<>&", *at)) {
             buffer_add_text(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
@@ -38,12 +40,6 @@ static void add_escaped(struct buffer *out, const char *text)
             buffer_add_text(out, "\\");
         buffer_add(out, at, 1);
     }
-}
-
-static void add_line(struct buffer *out, const char *before, const char *text, const char *after)
-{
-    buffer_add_text(out, before);
-    add_escaped(out, text);
     buffer_add_text(out, after);
 }
 
@@ -60,35 +56,28 @@ static void add_code(struct buffer *out, const char *text)
     buffer_add_text(out, "\n");
 }
 
-/* Row 0 is the titles, and row 1 the rule under them. */
-static void add_row(struct buffer *out, const struct table *table, const bool *shown, size_t row)
-{
-    for (size_t column = 0; column < table->column_count; column++) {
-        unsigned flags = table->columns[column].flags;
-
-        if (!shown[column])
-            continue;
-        if (row == 1) {
-            buffer_add_text(out, flags & COLUMN_RIGHT ? "| ---: " : "| --- ");
-            continue;
-        }
-
-        OWNED_MEMORY char *text = row ? table_entry_text(table_entry(table, row - 2, column))
-                                      : xstrdup(table->columns[column].title);
-        add_line(out, "| ", text, " ");
-    }
-    buffer_add_text(out, "|\n");
-}
-
 static void add_table(struct buffer *out, const struct table *table)
 {
-    OWNED_MEMORY bool *shown = xcalloc(table->column_count, sizeof(bool));
+    OWNED_MEMORY size_t *shown = NULL;
+    size_t count = 0;
 
     for (size_t column = 0; column < table->column_count; column++)
-        shown[column] =
-            table_shows_column(table, column) && !(table->columns[column].flags & COLUMN_BARS);
-    for (size_t row = 0; row < table_row_count(table) + 2; row++)
-        add_row(out, table, shown, row);
+        if (table_shows_column(table, column) && !(table->columns[column].flags & COLUMN_BARS))
+            *APPEND(shown, count) = column;
+    for (size_t i = 0; i < count; i++)
+        add_line(out, "| ", table->columns[shown[i]].title, " ");
+    buffer_add_text(out, "|\n");
+    for (size_t i = 0; i < count; i++)
+        buffer_add_text(out, table->columns[shown[i]].flags & COLUMN_RIGHT ? "| ---: " : "| --- ");
+    buffer_add_text(out, "|\n");
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        for (size_t i = 0; i < count; i++) {
+            OWNED_MEMORY char *text = table_entry_text(table_entry(table, row, shown[i]));
+
+            add_line(out, "| ", text, " ");
+        }
+        buffer_add_text(out, "|\n");
+    }
 }
 
 static void add_part(struct buffer *out, const struct part *part)

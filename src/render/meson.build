@@ -14,7 +14,6 @@ core_sources += files(
   'markdown.c',
   'markup.c',
   'page_style.c',
-  'plot.c',
   'scale.c',
   'svg.c',
   'table.c',

@@ -39,4 +39,3 @@ struct plot {
 struct plot_series *plot_add_series(struct plot *plot, const char *name);
 /* In ascending order of x. A point that is not finite is left out. */
 void plot_add_point(struct plot_series *series, double x, struct interval y);
-void plot_clear(struct plot *plot);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "render/figures.h"
 #include "render/layout.h"
 
 /* Keeps the scale finite. */
@@ -11,6 +12,12 @@
 void table_add_column(struct table *table, const char *title, unsigned flags)
 {
     *APPEND(table->columns, table->column_count) = (struct column){text_printable(title), flags};
+}
+
+void table_add_columns(struct table *table, const char *const *titles, unsigned flags)
+{
+    for (; *titles; titles++)
+        table_add_column(table, *titles, flags);
 }
 
 void table_adopt_heat(struct table *table, enum tone tone, char *text, char *detail, double heat)
@@ -35,6 +42,13 @@ void table_adopt(struct table *table, enum tone tone, char *text)
 void table_add(struct table *table, enum tone tone, const char *text)
 {
     table_adopt(table, tone, xstrdup(text));
+}
+
+void table_add_percent(struct table *table, enum tone tone, struct interval fraction,
+                       bool with_sign)
+{
+    table_adopt_heat(table, tone, figures_percent(fraction.value, with_sign),
+                     isnan(fraction.low) ? NULL : figures_percent_range(fraction, with_sign), 0);
 }
 
 void table_add_bar(struct table *table, enum tone tone, struct interval fraction)

@@ -164,10 +164,11 @@ static bool render_in_pieces(const struct grid *whole, struct buffer *out)
 {
     size_t count = whole->table->column_count;
     OWNED_MEMORY size_t *widths = xcalloc(count, sizeof(size_t));
-    struct grid piece = {whole->table,  whole->style,         widths,
-                         whole->scales, whole->details_below, true};
+    struct grid piece = *whole;
     size_t keys = 0;
 
+    piece.widths = widths;
+    piece.is_piece = true;
     for (; keys < count && has_flag(whole, keys, COLUMN_KEY); keys++)
         widths[keys] = whole->widths[keys];
     for (size_t column = keys; column < count; column++)

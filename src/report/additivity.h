@@ -1,5 +1,4 @@
-/* Whether two factors' costs add up. Times add and rates do not, so a rate is turned into a time.
- */
+/* Whether two factors' costs add up. Rates do not add, so they are turned into times. */
 #pragma once
 
 #include "report/report.h"

@@ -7,17 +7,14 @@
 #include "report/report.h"
 #include "result/result.h"
 
-static void warn_of_coarse_metrics(const struct result *result, struct warnings *warnings)
+static void warn_of_coarse_metrics(const struct report *report, struct warnings *warnings)
 {
-    for (size_t metric = 0; metric < result->plan->metric_count; metric++) {
-        size_t cell = 0;
+    const struct result *result = report->result;
 
+    for (size_t metric = 0; metric < result->plan->metric_count; metric++) {
         /* Nobody can ask a tool for more digits of its side metrics. */
-        if (metric != result->plan->headline && !result->plan->metrics[metric].regex)
-            continue;
-        while (cell < result->plan->cell_count && !result_is_coarse(result, cell, metric))
-            cell++;
-        if (cell < result->plan->cell_count)
+        if ((metric == result->plan->headline || result->plan->metrics[metric].regex) &&
+            report_is_coarse(report, metric))
             warnings_add(warnings, "coarse-metric",
                          "%s is printed too coarsely: its last digit is more than 1%% of it, so a "
                          "small cost could go unnoticed%s",
@@ -28,7 +25,6 @@ static void warn_of_coarse_metrics(const struct result *result, struct warnings 
 
 static void warn_of_headlines(const struct report *report, struct warnings *warnings)
 {
-    const struct metric *headline = &report->plan->metrics[report->plan->headline];
     bool zero = false;
 
     for (size_t i = 0; i < report->comparisons.count; i++) {
@@ -38,8 +34,7 @@ static void warn_of_headlines(const struct report *report, struct warnings *warn
         if (!report->comparisons.items[i].decides)
             continue;
         zero |= estimate->blocks && isnan(estimate->total.value);
-        if (report_finding(report, i, report->plan->headline)->judgement.trimmed ||
-            !stats_cost_in_tail(estimate, 1))
+        if (report_judgement(report, i)->trimmed || !stats_cost_in_tail(estimate, 1))
             continue;
 
         OWNED_MEMORY char *subject = report_subject(report, i, false);
@@ -53,7 +48,7 @@ static void warn_of_headlines(const struct report *report, struct warnings *warn
     if (zero)
         warnings_add(warnings, "zero-mean",
                      "a mean of %s is zero or less, so it has a difference but no ratio",
-                     headline->name);
+                     report_headline(report)->name);
 }
 
 /* Those that the run recorded, then those that follow from its numbers. */
@@ -67,7 +62,7 @@ static void list_warnings(const struct report *report, struct warnings *warnings
     if (result->is_cut)
         warnings_add(warnings, "last-line-cut",
                      "the file's last line is cut off, and was left out");
-    warn_of_coarse_metrics(result, warnings);
+    warn_of_coarse_metrics(report, warnings);
     disturbances_warn(report, warnings);
     warn_of_headlines(report, warnings);
     ranking_warn_of_couplings(report, warnings);
@@ -95,7 +90,7 @@ static void find_failing(struct report *report)
     }
 }
 
-/* Each side knows its own, also where the other has no metric `errors`. */
+/* In a comparison each side knows its own, also where the other has no metric `errors`. */
 static void inherit_failing(struct report *report)
 {
     for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
@@ -150,6 +145,7 @@ struct report *report_of_change(const struct result *result, const struct report
     index_comparisons(report);
     disturbances_find(report);
     judge_findings(report);
+    rankings_find(report);
     report->has_intervals = any_has_interval(report);
     list_warnings(report, &report->warnings);
     return report;
@@ -167,6 +163,7 @@ void report_free(struct report *report)
     machine_clear(&report->machine);
     comparisons_clear(&report->comparisons);
     warnings_clear(&report->warnings);
+    rankings_free(report);
     free(report->findings);
     free(report->failing);
     free(report->baselines);

@@ -37,12 +37,11 @@ bool change_find_shift(const struct report *report, size_t cell, struct shift *s
             return false;
 
         size_t metric = plan_find_metric(own->plan, headline->name);
-        const struct finding *finding = report_finding(own, comparison, metric);
-        findings[side] = finding;
+        findings[side] = report_finding(own, comparison, metric);
         baselines[side] = own->comparisons.items[comparison].terms[1].cell;
         withheld |= report_withheld(own, own->comparisons.items[comparison].terms, 2, metric) !=
                     WITHHELD_NOT;
-        shift->costs[side] = stats_cost(finding->judgement.ratio, headline->better);
+        shift->costs[side] = stats_cost(findings[side]->judgement.ratio, headline->better);
     }
 
     /* Every cell but a baseline can have a shift. */

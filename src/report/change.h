@@ -10,16 +10,14 @@ struct shift {
     enum verdict verdict;
 };
 
-/* For a `before` cell of the joined result. False unless both sides have the same baseline for it.
- */
+/* For a `before` cell of the joined result. False unless its baseline is the same on both sides. */
 bool change_find_shift(const struct report *report, size_t cell, struct shift *shift);
 /* Objects with `name`, `before` and `after`: what differs between the machines and the plans. */
 json_t *change_differences(const struct report *report);
 /* Adds `differences` and `shifts`. */
 void change_add_json(const struct report *report, json_t *document);
 
-/* Nested JSON as a flat object of texts, with keys like "ssbd status". Empty values are left out.
- */
+/* Nested JSON as a flat object of texts, with keys like "ssbd status". Empty ones are left out. */
 json_t *facts_flatten(const json_t *object);
 /* Removes what `other` does not say as well. */
 void facts_keep_shared(json_t *facts, const json_t *other);

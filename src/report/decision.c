@@ -49,18 +49,6 @@ static size_t first_with(const struct axis *axis, enum stance stance)
     return NOT_FOUND;
 }
 
-/* The cell that ran with one axis at another value, or NOT_FOUND. */
-static size_t sibling(const struct report *report, size_t cell, size_t axis, size_t value)
-{
-    size_t indices[PLAN_MOST_AXES];
-
-    memcpy(indices, plan_cell(report->plan, cell), report->plan->axis_count * sizeof(size_t));
-    indices[axis] = value;
-
-    size_t found = plan_find_cell(report->plan, indices);
-    return found == NOT_FOUND || report->result->cells[found].skipped ? NOT_FOUND : found;
-}
-
 static struct judgement judge_move(const struct report *report, size_t from, size_t to)
 {
     const struct weighted_cell cells[] = {{to, 1}, {from, -1}};
@@ -112,8 +100,7 @@ static struct interval machines_of(const struct report *report, struct interval 
                              servers * (1 - ratio.low)};
 }
 
-/* With one sample a cell there is no interval, and the report says so instead of giving a verdict.
- */
+/* One sample a cell gives no interval and no verdict. The report says so, and shows the figure. */
 static bool is_sure(struct judgement judgement)
 {
     return judgement.verdict != VERDICT_UNCLEAR || isnan(judgement.ratio.low);
@@ -165,7 +152,7 @@ static struct decision *add_decision(const struct report *report, const char *na
         /* Of a user's own factor, only the substitution is checked. */
         .verified = was_read_back && result_is_verified(report->result, on) &&
                     result_is_verified(report->result, off),
-        .cheaper = NOT_FOUND,
+        .cheaper.cell = NOT_FOUND,
     };
     if (!is_sure(judgement) || (was_read_back && !decision->verified))
         decision->gain.value = decision->cost.value = NAN;
@@ -181,14 +168,14 @@ static struct decision *add_decision(const struct report *report, const char *na
 }
 
 /* Ranks a level that opens nothing more above any that does, and then by what it gains. */
-static bool is_better_choice(const struct decision *candidate, const struct decision *best)
+static bool is_better_choice(const struct cheaper *candidate, const struct cheaper *best)
 {
-    bool opens = !candidate->cheaper_is_judged || candidate->cheaper_exposure.opened.count;
-    bool best_opens = !best->cheaper_is_judged || best->cheaper_exposure.opened.count;
+    bool opens = !candidate->is_judged || candidate->exposure.opened.count;
+    bool best_opens = !best->is_judged || best->exposure.opened.count;
 
-    if (best->cheaper == NOT_FOUND)
+    if (best->cell == NOT_FOUND)
         return true;
-    return opens != best_opens ? !opens : candidate->cheaper_gain.value > best->cheaper_gain.value;
+    return opens != best_opens ? !opens : candidate->gain.value > best->gain.value;
 }
 
 static void find_cheaper(const struct report *report, struct decision *decision)
@@ -196,7 +183,7 @@ static void find_cheaper(const struct report *report, struct decision *decision)
     const struct axis *axis = &report->plan->axes[decision->axis];
 
     for (size_t value = 0; value < axis->values.count; value++) {
-        size_t other = sibling(report, decision->on, decision->axis, value);
+        size_t other = result_sibling(report->result, decision->on, decision->axis, value);
 
         if (other == NOT_FOUND || other == decision->on ||
             stance_of(axis, value) != STANCE_PROTECTED)
@@ -204,21 +191,18 @@ static void find_cheaper(const struct report *report, struct decision *decision)
         decision->level = plan_value(report->plan, decision->on, decision->axis);
 
         struct judgement move = judge_move(report, decision->on, other);
-        struct decision candidate = {.cheaper_gain = gain_of(report, move.ratio)};
+        struct cheaper candidate = {.cell = other, .gain = gain_of(report, move.ratio)};
         if (!decision->in_force || !is_sure(move) || move.verdict == VERDICT_SAME ||
-            !(candidate.cheaper_gain.value > 0))
+            !(candidate.gain.value > 0))
             continue;
-        candidate.cheaper_is_judged = turning_off_for_level(report, decision->axis, decision->on,
-                                                            other, &candidate.cheaper_exposure);
-        if (!is_better_choice(&candidate, decision)) {
-            exposure_clear(&candidate.cheaper_exposure);
-            continue;
+        candidate.is_judged =
+            turning_off_for_level(report, decision->axis, decision->on, other, &candidate.exposure);
+        if (is_better_choice(&candidate, &decision->cheaper)) {
+            exposure_clear(&decision->cheaper.exposure);
+            decision->cheaper = candidate;
+        } else {
+            exposure_clear(&candidate.exposure);
         }
-        exposure_clear(&decision->cheaper_exposure);
-        decision->cheaper = other;
-        decision->cheaper_gain = candidate.cheaper_gain;
-        decision->cheaper_is_judged = candidate.cheaper_is_judged;
-        decision->cheaper_exposure = candidate.cheaper_exposure;
     }
 }
 
@@ -230,7 +214,7 @@ static void decide_each(const struct report *report, size_t axis, struct decisio
     for (size_t off = 0; off < plan->cell_count; off++) {
         const char *level = plan_value(plan, off, axis);
         const char *name = text_equal(level, EACH_ALL_OFF) ? "mitigations" : each_mechanism(level);
-        size_t on = sibling(report, off, axis, all_on);
+        size_t on = result_sibling(report->result, off, axis, all_on);
 
         if (name && turning_off_knows(name) && on != NOT_FOUND &&
             !report->result->cells[off].skipped)
@@ -270,7 +254,7 @@ static void decide_factor(const struct report *report, size_t axis, size_t first
             size_t unusual = 0;
 
             if (plan_cell(plan, cell)[axis] != value || report->result->cells[cell].skipped ||
-                sibling(report, cell, axis, open) == NOT_FOUND)
+                result_sibling(report->result, cell, axis, open) == NOT_FOUND)
                 continue;
             for (size_t other = 0; other < plan->axis_count; other++)
                 unusual += plan_cell(plan, cell)[other] != usual[other];
@@ -278,8 +262,9 @@ static void decide_factor(const struct report *report, size_t axis, size_t first
             fewest = unusual < fewest ? unusual : fewest;
         }
         if (best != NOT_FOUND)
-            find_cheaper(report, add_decision(report, factor->name, axis, best,
-                                              sibling(report, best, axis, open), list));
+            find_cheaper(report,
+                         add_decision(report, factor->name, axis, best,
+                                      result_sibling(report->result, best, axis, open), list));
     }
 }
 
@@ -324,14 +309,14 @@ static json_t *vectors_json(unsigned vectors)
 
 static json_t *cheaper_json(const struct report *report, const struct decision *one)
 {
-    if (one->cheaper == NOT_FOUND)
+    if (one->cheaper.cell == NOT_FOUND)
         return json_null();
 
-    json_t *object = figures_json("gain", one->cheaper_gain);
+    json_t *object = figures_json("gain", one->cheaper.gain);
     json_object_set_new(object, "level",
-                        json_text(plan_value(report->plan, one->cheaper, one->axis)));
+                        json_text(plan_value(report->plan, one->cheaper.cell, one->axis)));
     json_object_set_new(object, "exposes",
-                        one->cheaper_is_judged ? json_text_list(&one->cheaper_exposure.opened)
+                        one->cheaper.is_judged ? json_text_list(&one->cheaper.exposure.opened)
                                                : json_null());
     return object;
 }
@@ -374,7 +359,7 @@ void decisions_clear(struct decisions *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         exposure_clear(&list->items[i].exposure);
-        exposure_clear(&list->items[i].cheaper_exposure);
+        exposure_clear(&list->items[i].cheaper.exposure);
     }
     free(list->items);
     *list = (struct decisions){0};

@@ -11,11 +11,7 @@ struct view report_samples_view(const struct result *result);
 /* The JSON report as a tree, for a small report. */
 json_t *report_to_json(const struct report *report);
 
-/* The members of those views. Each subject is a struct report. */
-void report_describe_result(const void *subject, const struct printer *printer,
-                            struct document *document);
-void report_describe_change(const void *subject, const struct printer *printer,
-                            struct document *document);
+/* The members of a result's or a comparison's view. Each subject is a struct report. */
+void report_describe(const void *subject, const struct printer *printer, struct document *document);
 void report_write_json(const void *subject, struct printer *printer);
-void report_write_change_json(const void *subject, struct printer *printer);
 void report_write_csv(const void *subject, struct printer *printer);

@@ -13,11 +13,6 @@
 #include "report/report.h"
 #include "report/toggle.h"
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, value);
-}
-
 /* The long lists are written as they are made, and never held whole. */
 struct stream {
     const struct report *report;
@@ -141,6 +136,7 @@ static void write_cells(struct stream *stream, bool skipped)
 {
     const struct report *report = stream->report;
 
+    json_write_open(&stream->writer, skipped ? "skipped" : "cells", '[');
     for (size_t cell = 0; cell < report->plan->cell_count && !stream->printer->failed; cell++) {
         if (skipped ? !report->result->cells[cell].skipped : !report_shows_cell(report, cell))
             continue;
@@ -148,6 +144,7 @@ static void write_cells(struct stream *stream, bool skipped)
         write_cell(stream, cell);
         end_entry(stream);
     }
+    json_write_close(&stream->writer, ']');
 }
 
 static void write_additivity(struct json_writer *writer, struct additivity sum)
@@ -192,10 +189,11 @@ static void write_comparison(struct stream *stream, size_t comparison, size_t me
         write_additivity(writer, additivity_of(stream->report, comparison));
 }
 
-static void write_comparisons(struct stream *stream, enum comparison_kind kind)
+static void write_comparisons(struct stream *stream, const char *key, enum comparison_kind kind)
 {
     const struct report *report = stream->report;
 
+    json_write_open(&stream->writer, key, '[');
     for (size_t turn = 0; turn < report->plan->metric_count; turn++) {
         size_t metric = report_metric_in_turn(report, turn);
         size_t count = report_has_metric(report, metric) ? report->comparisons.count : 0;
@@ -208,95 +206,75 @@ static void write_comparisons(struct stream *stream, enum comparison_kind kind)
             end_entry(stream);
         }
     }
-}
-
-/* Returns false if `key` names none of the long lists. */
-static bool write_list(struct stream *stream, const char *key)
-{
-    bool is_of_cells = text_equal(key, "cells") || text_equal(key, "skipped");
-
-    if (!is_of_cells && !text_equal(key, "effects") && !text_equal(key, "interactions"))
-        return false;
-    json_write_open(&stream->writer, key, '[');
-    if (is_of_cells)
-        write_cells(stream, text_equal(key, "skipped"));
-    else
-        write_comparisons(stream,
-                          text_equal(key, "effects") ? COMPARE_EFFECT : COMPARE_INTERACTION);
     json_write_close(&stream->writer, ']');
-    return true;
 }
 
-static void add_toggle(json_t *document, const struct report *report)
+/* Writes an object's members into the open one, and empties the object. */
+static void write_members(struct json_writer *writer, json_t *object)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (object, key, value)
+        json_write_tree(writer, key, value);
+    json_object_clear(object);
+}
+
+static void write_heading(struct json_writer *writer, const struct report *report)
+{
+    const struct result *result = report->result;
+    OWNED_MEMORY char *sentence = sentence_closing(report);
+    OWNED_JSON json_t *command = json_text_list(&report->plan->command);
+    OWNED_JSON json_t *seed = json_integer((json_int_t)report->plan->seed);
+    bool complete = result->stop != STOP_NOT_YET;
+
+    text_make_printable(sentence, strlen(sentence), true);
+    json_write_count(writer, "format", JSON_OUTPUT_FORMAT);
+    json_write_tree(writer, "machine", result->machine);
+    json_write_text(writer, "basis", result->basis);
+    json_write_bool(writer, "complete", complete);
+    json_write_text(writer, "stopped_by", complete ? stats_stop_names[result->stop] : NULL);
+    json_write_text(writer, "failure", result->failure);
+    json_write_tree(writer, "command", command);
+    json_write_tree(writer, "seed", seed);
+    json_write_text(writer, "headline", report_headline(report)->name);
+    json_write_text(writer, "summary", sentence);
+}
+
+static void add_toggle(const struct report *report, json_t *document)
 {
     SCOPED(toggle) toggle = {0};
 
     toggle_analyse(report, &toggle);
     if (toggle.point_count)
-        set(document, "toggle",
-            json_pack("{so so so}", "cost_s", figures_json("value", toggle.cost_s),
-                      "break_even_work", figures_json("value", toggle.break_even), "break_even_s",
-                      json_finite(toggle.break_even_s)));
-}
-
-/* The long lists are null here, which keeps their places among the keys. */
-static json_t *outline_of_run(const struct report *report)
-{
-    const struct result *result = report->result;
-    const struct plan *plan = report->plan;
-    OWNED_MEMORY char *sentence = sentence_closing(report);
-    bool complete = result->stop != STOP_NOT_YET;
-    json_t *document = json_object();
-
-    set(document, "format", json_integer(JSON_OUTPUT_FORMAT));
-    set(document, "machine", json_incref(result->machine));
-    set(document, "basis", json_string(result->basis));
-    set(document, "complete", json_boolean(complete));
-    set(document, "stopped_by", json_text(complete ? stats_stop_names[result->stop] : NULL));
-    set(document, "failure", json_text(result->failure));
-    set(document, "command", json_text_list(&plan->command));
-    set(document, "seed", json_integer((json_int_t)plan->seed));
-    set(document, "headline", json_string(plan->metrics[plan->headline].name));
-    text_make_printable(sentence, strlen(sentence), true);
-    set(document, "summary", json_text(sentence));
-    set(document, "cells", json_null());
-    set(document, "effects", json_null());
-    set(document, "interactions", json_null());
-    ranking_add_json(report, document);
-    set(document, "skipped", json_null());
-    warnings_to_json(document, &report->warnings);
-    set(document, "decisions", decisions_to_json(report));
-    add_toggle(document, report);
-    return document;
-}
-
-/* Takes over the outline. */
-static void write_outline(const struct report *report, json_t *outline, struct printer *printer)
-{
-    struct stream stream = {report, {.out = printer->text}, printer};
-    const char *key;
-    json_t *value;
-
-    observed_profile_json(report, outline);
-    json_object_update(outline, printer->extra);
-    json_write_open(&stream.writer, NULL, '{');
-    json_object_foreach (outline, key, value)
-        if (!write_list(&stream, key))
-            json_write_tree(&stream.writer, key, value);
-    json_write_close(&stream.writer, '}');
-    buffer_add_text(printer->text, "\n");
-    json_decref(outline);
+        json_object_set_new(document, "toggle",
+                            json_pack("{so so so}", "cost_s", figures_json("value", toggle.cost_s),
+                                      "break_even_work", figures_json("value", toggle.break_even),
+                                      "break_even_s", json_finite(toggle.break_even_s)));
 }
 
 void report_write_json(const void *subject, struct printer *printer)
 {
-    write_outline(subject, outline_of_run(subject), printer);
-}
+    const struct report *report = subject;
+    struct stream stream = {report, {.out = printer->text}, printer};
+    OWNED_JSON json_t *members = json_object(); /* those that are small enough for a tree */
 
-void report_write_change_json(const void *subject, struct printer *printer)
-{
-    json_t *outline = outline_of_run(subject);
-
-    change_add_json(subject, outline);
-    write_outline(subject, outline, printer);
+    json_write_open(&stream.writer, NULL, '{');
+    write_heading(&stream.writer, report);
+    write_cells(&stream, false);
+    write_comparisons(&stream, "effects", COMPARE_EFFECT);
+    write_comparisons(&stream, "interactions", COMPARE_INTERACTION);
+    ranking_add_json(report, members);
+    write_members(&stream.writer, members);
+    write_cells(&stream, true);
+    warnings_to_json(members, &report->warnings);
+    json_object_set_new(members, "decisions", decisions_to_json(report));
+    add_toggle(report, members);
+    if (report->sides[SIDE_BEFORE])
+        change_add_json(report, members);
+    observed_profile_json(report, members);
+    json_object_update(members, printer->extra);
+    write_members(&stream.writer, members);
+    json_write_close(&stream.writer, '}');
+    buffer_add_text(printer->text, "\n");
 }

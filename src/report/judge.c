@@ -17,31 +17,30 @@ static double mean_of(const struct report *report, size_t cell, size_t metric)
     return recorded->units ? stats_mean(recorded->series[metric].values, recorded->units) : NAN;
 }
 
-static struct judging judging_of(const struct report *report, size_t metric, size_t family)
+static struct judging judging_of(const struct report *report, const struct estimate *estimate,
+                                 const struct weighted_cell *cells, size_t count, size_t metric,
+                                 size_t family)
 {
-    return (struct judging){
+    struct judging judging = {
         .unit = report->plan->rule.unit,
         .stop = report->result->stop,
         .better = report->plan->metrics[metric].better,
         .comparisons = family,
         .method = METHOD_TOTAL,
     };
-}
 
-/* Values that never vary are known to within half of their last printed digit. A count is exact. */
-static void set_resolution(const struct report *report, const struct weighted_cell *cells,
-                           size_t count, size_t metric, struct judging *judging)
-{
-    if (text_equal(report->plan->metrics[metric].unit, "count"))
-        return;
+    /* Values that never vary are known to within half of their last digit. A count is exact. */
+    if (!stats_is_flat(estimate) || text_equal(report->plan->metrics[metric].unit, "count"))
+        return judging;
     for (size_t i = 0; i < count; i++) {
         double step = report->result->cells[cells[i].cell].series[metric].coarsest_step;
         double half = cells[i].weight * step / 2;
 
-        judging->resolution = hypot(judging->resolution, half);
-        judging->ratio_resolution =
-            hypot(judging->ratio_resolution, half / mean_of(report, cells[i].cell, metric));
+        judging.resolution = hypot(judging.resolution, half);
+        judging.ratio_resolution =
+            hypot(judging.ratio_resolution, half / mean_of(report, cells[i].cell, metric));
     }
+    return judging;
 }
 
 bool report_has_stall(const struct report *report, const struct weighted_cell *cells, size_t count)
@@ -88,7 +87,7 @@ static struct judgement judge(const struct report *report, const struct estimate
                               const struct weighted_cell *cells, size_t count, size_t metric,
                               size_t family)
 {
-    struct judging judging = judging_of(report, metric, family);
+    struct judging judging = judging_of(report, estimate, cells, count, metric, family);
 
     for (size_t i = 0; i < count; i++)
         judging.withhold_same |= !result_is_verified(report->result, cells[i].cell) ||
@@ -100,8 +99,6 @@ static struct judgement judge(const struct report *report, const struct estimate
     judging.reversed = count == 2 && cells[0].cell < cells[1].cell;
     if (report_is_trimmed(report, cells[0].cell, metric))
         judging.method = METHOD_TYPICAL;
-    if (stats_is_flat(estimate))
-        set_resolution(report, cells, count, metric, &judging);
     return stats_judge(estimate, &judging);
 }
 
@@ -151,15 +148,14 @@ struct interval report_ratio_by(const struct report *report, size_t comparison, 
 {
     const struct finding *finding = report_finding(report, comparison, metric);
     const struct comparison *one = &report->comparisons.items[comparison];
-    struct judging judging = judging_of(report, metric, family_of(report, metric));
+    struct judging judging = judging_of(report, &finding->estimate, one->terms, one->term_count,
+                                        metric, family_of(report, metric));
 
     if (finding->judgement.trimmed == (method == METHOD_TYPICAL))
         return finding->judgement.ratio;
     if (method == METHOD_TYPICAL && isnan(finding->estimate.typical.value))
         return (struct interval){NAN, NAN, NAN};
     judging.method = method;
-    if (stats_is_flat(&finding->estimate))
-        set_resolution(report, one->terms, one->term_count, metric, &judging);
     return stats_judge(&finding->estimate, &judging).ratio;
 }
 
@@ -167,10 +163,8 @@ struct interval report_sum(const struct report *report, const struct weighted_ce
                            size_t count, size_t metric, size_t comparisons)
 {
     struct estimate estimate = result_estimate(report->result, cells, count, metric, NOT_FOUND);
-    struct judging judging = judging_of(report, metric, comparisons);
+    struct judging judging = judging_of(report, &estimate, cells, count, metric, comparisons);
 
-    if (stats_is_flat(&estimate))
-        set_resolution(report, cells, count, metric, &judging);
     return stats_judge(&estimate, &judging).difference;
 }
 
@@ -293,8 +287,7 @@ static bool is_sample_total(const struct metric *metric)
 static void allow_for_work_done(const struct report *report, size_t comparison,
                                 struct judgement *total)
 {
-    struct interval work =
-        report_finding(report, comparison, report->plan->headline)->judgement.ratio;
+    struct interval work = report_judgement(report, comparison)->ratio;
 
     if (report_headline(report)->better == BETTER_LOWER)
         work = (struct interval){1 / work.value, 1 / work.high, 1 / work.low};
@@ -306,7 +299,6 @@ static void allow_for_work_done(const struct report *report, size_t comparison,
 void judge_findings(struct report *report)
 {
     const struct plan *plan = report->plan;
-    bool follows_work[PLAN_MOST_METRICS];
 
     for (size_t i = 0; i < report->comparisons.count; i++)
         estimate_findings(report, i);
@@ -314,16 +306,14 @@ void judge_findings(struct report *report)
         choose_estimators(report, first, report_group_end(report, first));
     choose_family(report);
 
-    for (size_t metric = 0; metric < plan->metric_count; metric++)
-        follows_work[metric] =
+    for (size_t metric = 0; metric < plan->metric_count; metric++) {
+        bool follows_work =
             is_sample_total(&plan->metrics[metric]) && !is_sample_total(report_headline(report));
-    for (size_t i = 0; i < report->comparisons.count; i++) {
-        for (size_t metric = 0; metric < plan->metric_count; metric++) {
-            if (metric == plan->headline)
-                continue;
 
+        for (size_t i = 0; i < report->comparisons.count && metric != plan->headline; i++) {
             struct judgement *judgement = judge_finding(report, i, metric);
-            if (follows_work[metric])
+
+            if (follows_work)
                 allow_for_work_done(report, i, judgement);
         }
     }
@@ -348,12 +338,12 @@ struct interval report_cell_ratio(const struct report *report, size_t cell)
 
     if (comparison == NOT_FOUND)
         return report_baseline_ratio(report_center(report, cell, report->plan->headline));
-    return report_finding(report, comparison, report->plan->headline)->judgement.ratio;
+    return report_judgement(report, comparison)->ratio;
 }
 
 size_t report_find_breach(const struct report *report)
 {
-    enum better better = report->plan->metrics[report->plan->headline].better;
+    enum better better = report_headline(report)->better;
     double worst = report->plan->fail_above;
     size_t breach = NOT_FOUND;
 
@@ -364,7 +354,7 @@ size_t report_find_breach(const struct report *report)
             report_withheld(report, one->terms, one->term_count, report->plan->headline))
             continue;
 
-        struct judgement judgement = report_finding(report, i, report->plan->headline)->judgement;
+        struct judgement judgement = *report_judgement(report, i);
         double bias = exp(CARRY_OVER_MOST_BIAS * fabs(report->carry_over.size));
         judgement.ratio.low /= bias;
         judgement.ratio.high *= bias;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 bool report_is_verified(const struct report *report, size_t comparison)
 {
@@ -73,6 +74,24 @@ const struct finding *report_finding(const struct report *report, size_t compari
     return &report->findings[comparison * report->plan->metric_count + metric];
 }
 
+const struct judgement *report_judgement(const struct report *report, size_t comparison)
+{
+    return &report_finding(report, comparison, report->plan->headline)->judgement;
+}
+
+char *report_value_text(const struct report *report, size_t cell, size_t metric)
+{
+    return units_value(report_value(report, cell, metric), report->plan->metrics[metric].unit);
+}
+
+bool report_is_coarse(const struct report *report, size_t metric)
+{
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++)
+        if (result_is_coarse(report->result, cell, metric))
+            return true;
+    return false;
+}
+
 bool report_has_metric(const struct report *report, size_t metric)
 {
     for (size_t cell = 0; cell < report->plan->cell_count; cell++)
@@ -81,11 +100,12 @@ bool report_has_metric(const struct report *report, size_t metric)
     return false;
 }
 
-/* The cell's values on the factors or the parameters, less those that did not vary. */
-static void add_varied(struct buffer *text, const struct plan *plan, size_t cell, bool factors)
+void report_add_varied(struct buffer *text, const struct plan *plan, size_t cell, enum axes which,
+                       size_t except)
 {
     for (size_t axis = 0; axis < plan->axis_count; axis++)
-        if (plan->axes[axis].is_factor == factors && plan->axes[axis].values.count > 1)
+        if (which & (plan->axes[axis].is_factor ? AXES_FACTORS : AXES_PARAMS) && axis != except &&
+            plan->axes[axis].values.count > 1)
             buffer_format(text, "%s%s=%s", text->length ? " " : "", plan->axes[axis].name,
                           plan_value(plan, cell, axis));
 }
@@ -96,14 +116,11 @@ static void add_effect(struct buffer *text, const struct plan *plan,
     const struct axis *axis = &plan->axes[effect->axes[0]];
     const char *level = plan_value(plan, effect->terms[0].cell, effect->axes[0]);
     const char *title = catalog_title(axis->name);
+    const char *disabling = capital ? "Disabling " : "disabling ";
 
     if (title && axis->values.count == 2 && strlist_has(&axis->values, "on") &&
         strlist_has(&axis->values, "off"))
-        buffer_format(text, "%s%s",
-                      text_equal(level, "on") ? ""
-                      : capital               ? "Disabling "
-                                              : "disabling ",
-                      title);
+        buffer_format(text, "%s%s", text_equal(level, "on") ? "" : disabling, title);
     else
         buffer_format(text, "%s=%s", axis->name, level);
 }
@@ -118,7 +135,7 @@ char *report_subject(const struct report *report, size_t comparison, bool capita
     else if (one->kind == COMPARE_EFFECT)
         add_effect(&text, report->plan, one, capital);
     else
-        add_varied(&text, report->plan, one->terms[0].cell, true);
+        report_add_varied(&text, report->plan, one->terms[0].cell, AXES_FACTORS, NOT_FOUND);
     return text_printable(buffer_text(&text));
 }
 
@@ -126,7 +143,7 @@ char *report_conditions(const struct report *report, size_t cell)
 {
     SCOPED(buffer) params = {0};
 
-    add_varied(&params, report->plan, cell, false);
+    report_add_varied(&params, report->plan, cell, AXES_PARAMS, NOT_FOUND);
 
     OWNED_MEMORY char *text = xformat("%s%s", params.length ? " at " : "", buffer_text(&params));
     return text_printable(text);

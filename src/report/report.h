@@ -42,6 +42,8 @@ struct report {
     size_t family;      /* each interval of the headline is widened to hold for this many at once */
     bool none_is_sure;  /* no deciding comparison is `worse` or `better` */
     bool has_intervals; /* some comparison, or with none a cell, has the samples for one */
+    struct ranking *rankings; /* see ranking/ranks.h */
+    size_t ranking_count;
     struct warnings warnings;
     struct questions questions;
     const struct report *sides[SIDES]; /* of a joined result; else NULL */
@@ -55,15 +57,20 @@ void report_free(struct report *report);
 DEFINE_OWNED(report)
 
 const struct finding *report_finding(const struct report *report, size_t comparison, size_t metric);
+/* A comparison's ratio and verdict for the headline. */
+const struct judgement *report_judgement(const struct report *report, size_t comparison);
+/* Whether some cell has the metric printed with too few digits. */
+bool report_is_coarse(const struct report *report, size_t metric);
 /* Whether some cell has the metric in all its samples. */
 bool report_has_metric(const struct report *report, size_t metric);
 /* A cell's mean, with its interval. */
 struct interval report_center(const struct report *report, size_t cell, size_t metric);
 /* Whether the cell's ratios are Typical. All cells with one baseline use the same estimator. */
 bool report_is_trimmed(const struct report *report, size_t cell, size_t metric);
-/* What to show beside a ratio, which is the quotient of two of these: a typical value or the mean.
- */
+/* A typical value or the mean: whichever the cell's ratio is the quotient of. */
 double report_value(const struct report *report, size_t cell, size_t metric);
+/* The same with its unit. */
+char *report_value_text(const struct report *report, size_t cell, size_t metric);
 /* The interval of any weighted sum of cells, in the metric's own unit. */
 struct interval report_sum(const struct report *report, const struct weighted_cell *cells,
                            size_t count, size_t metric, size_t comparisons);
@@ -105,11 +112,13 @@ bool report_is_verified(const struct report *report, size_t comparison);
 size_t report_find_breach(const struct report *report);
 /* "PTI", "disabling PTI", "size=big" or "pti=on ssbd=on". `capital` is to begin a sentence. */
 char *report_subject(const struct report *report, size_t comparison, bool capital);
+/* Adds "NAME=VALUE" for each such axis that varied, but for `except`, which may be NOT_FOUND. */
+void report_add_varied(struct buffer *text, const struct plan *plan, size_t cell, enum axes which,
+                       size_t except);
 /* " at clients=4", or "" where no parameter varied. */
 char *report_conditions(const struct report *report, size_t cell);
 
-/* The conclusion of a report, in sentences. It claims only what holds for all comparisons at once.
- */
+/* The report's conclusion. It claims only what holds for all comparisons at once. */
 char *sentence_closing(const struct report *report);
 /* How to get a clearer answer, as a sentence with a space before it; or "". */
 const char *sentence_advice(const struct report *report);

@@ -82,13 +82,13 @@ static void add_interval(struct buffer *text, char *range)
 static char *say_multiple(const struct report *report, struct interval ratio, struct buffer *text)
 {
     OWNED_MEMORY char *times = figures_times(ratio.value);
-    OWNED_MEMORY char *what =
-        is_elapsed_time(report) ? name_workload(report) : name_measure(report);
+    OWNED_MEMORY char *workload = name_workload(report);
+    OWNED_MEMORY char *measure = name_measure(report);
 
-    buffer_format(text,
-                  is_elapsed_time(report) ? " slows %s down by a factor of %s"
-                                          : " raises %s by a factor of %s",
-                  what, times);
+    if (is_elapsed_time(report))
+        buffer_format(text, " slows %s down by a factor of %s", workload, times);
+    else
+        buffer_format(text, " raises %s by a factor of %s", measure, times);
     return figures_times_range(ratio);
 }
 
@@ -127,8 +127,7 @@ static char *say_difference(const struct report *report, struct interval differe
 char *sentence_of_cost(const struct report *report, size_t comparison)
 {
     const struct comparison *one = &report->comparisons.items[comparison];
-    struct judgement judgement =
-        report_finding(report, comparison, report->plan->headline)->judgement;
+    struct judgement judgement = *report_judgement(report, comparison);
     OWNED_MEMORY char *subject = report_subject(report, comparison, true);
     OWNED_MEMORY char *where = report_conditions(report, one->terms[0].cell);
     struct buffer text = {0};
@@ -167,21 +166,20 @@ static struct survey survey_headlines(const struct report *report)
         if (!one->decides)
             continue;
 
-        struct judgement judgement = report_finding(report, i, report->plan->headline)->judgement;
+        struct judgement judgement = *report_judgement(report, i);
         double bound = fmax(fabs(judgement.ratio.low - 1), fabs(judgement.ratio.high - 1));
         survey.bound = isnan(survey.bound) || bound < survey.bound ? survey.bound : bound;
         survey.verified &= report_is_verified(report, i);
         survey.same_count += judgement.verdict == VERDICT_SAME;
         survey.last = i;
         survey.stalled |= report_has_stall(report, one->terms, one->term_count);
-        survey.withheld =
-            survey.withheld
-                ?: report_withheld(report, one->terms, one->term_count, report->plan->headline);
-        if (judgement.verdict != VERDICT_WORSE && judgement.verdict != VERDICT_BETTER)
+        if (!survey.withheld)
+            survey.withheld =
+                report_withheld(report, one->terms, one->term_count, report->plan->headline);
+        if (!stats_is_sure(judgement.verdict))
             continue;
 
-        int rank = 1 + 2 * (judgement.verdict == VERDICT_WORSE) +
-                   (report->comparisons.items[i].kind == COMPARE_EFFECT);
+        int rank = 1 + 2 * (judgement.verdict == VERDICT_WORSE) + (one->kind == COMPARE_EFFECT);
         double size = isnan(judgement.ratio.value) ? INFINITY : fabs(log(judgement.ratio.value));
         survey.sure_count++;
         if (rank > best_rank || (rank == best_rank && size > best_size)) {
@@ -193,18 +191,11 @@ static struct survey survey_headlines(const struct report *report)
     return survey;
 }
 
-static bool any_is_coarse(const struct report *report)
-{
-    for (size_t cell = 0; cell < report->plan->cell_count; cell++)
-        if (result_is_coarse(report->result, cell, report->plan->headline))
-            return true;
-    return false;
-}
-
 /* Whether the intervals bound the differences, so that more samples are all that is missing. */
 static bool is_bounded(const struct report *report, const struct survey *survey)
 {
-    return survey->verified && !survey->withheld && !survey->stalled && !any_is_coarse(report);
+    return survey->verified && !survey->withheld && !survey->stalled &&
+           !report_is_coarse(report, report->plan->headline);
 }
 
 /* "71.0% slower" or "2.00 times faster", rounded up, for a factor of at least 1. */
@@ -241,8 +232,7 @@ static void say_open_range(const struct report *report, struct interval ratio, c
 static void say_no_clear_difference(const struct report *report, const struct survey *survey,
                                     struct buffer *text)
 {
-    struct interval ratio =
-        report_finding(report, survey->last, report->plan->headline)->judgement.ratio;
+    struct interval ratio = report_judgement(report, survey->last)->ratio;
     OWNED_MEMORY char *subject = report_subject(report, survey->last, false);
     OWNED_MEMORY char *where =
         report_conditions(report, report->comparisons.items[survey->last].terms[0].cell);
@@ -331,8 +321,7 @@ static void say_without_interval(const struct report *report, struct buffer *sen
     double best_size = 0;
 
     for (size_t i = 0; i < report->comparisons.count; i++) {
-        double size =
-            fabs(log(report_finding(report, i, report->plan->headline)->judgement.ratio.value));
+        double size = fabs(log(report_judgement(report, i)->ratio.value));
 
         if (report->comparisons.items[i].kind == COMPARE_EFFECT && size > best_size) {
             best_size = size;

@@ -38,13 +38,10 @@ static void drop_open_block(struct result *result)
     }
 }
 
-static bool apply_start(struct result *result, const json_t *record, struct error *err)
+static void apply_start(struct result *result)
 {
-    (void)record;
-    (void)err;
     drop_open_block(result);
     failures_begin_attempt(result);
-    return true;
 }
 
 static bool apply_skip(struct result *result, const json_t *record, struct error *err)
@@ -201,16 +198,14 @@ static bool apply_block(struct result *result, const json_t *record, struct erro
     return true;
 }
 
-static bool apply_warning(struct result *result, const json_t *record, struct error *err)
+static void apply_warning(struct result *result, const json_t *record)
 {
     const char *code = json_text_at(record, "code", WARNING_NO_CODE);
     size_t metric = plan_find_metric(result->plan, json_text_at(record, "metric", ""));
 
-    (void)err;
     warnings_add(&result->warnings, code, "%s", json_text_at(record, "text", ""));
     if (metric != NOT_FOUND && text_equal(code, "unit-changed"))
         result->unit_changed[metric] = true;
-    return true;
 }
 
 static bool apply_unit(struct result *result, const json_t *record, struct error *err)
@@ -221,14 +216,6 @@ static bool apply_unit(struct result *result, const json_t *record, struct error
         return fail(err, ERROR_USAGE, "the record names no metric of the plan");
     memory_replace(&result->printed_units[metric],
                    text_printable(json_text_at(record, "text", "")));
-    return true;
-}
-
-static bool apply_fingerprint(struct result *result, const json_t *record, struct error *err)
-{
-    (void)err;
-    json_decref(result->fingerprint);
-    result->fingerprint = json_incref((json_t *)record);
     return true;
 }
 
@@ -273,23 +260,15 @@ static bool apply_observation(struct result *result, const json_t *record, struc
            json_array_append(result->observations, (json_t *)record) == 0;
 }
 
-static bool apply_estimate(struct result *result, const json_t *record, struct error *err)
+static void keep_record(json_t **slot, const json_t *record)
 {
-    (void)err;
-    json_decref(result->estimate);
-    result->estimate = json_incref((json_t *)record);
-    return true;
-}
-
-static bool refuse_plan(struct result *result, const json_t *record, struct error *err)
-{
-    (void)result;
-    (void)record;
-    return fail(err, ERROR_USAGE, "a second result starts here: keep one in each file");
+    json_decref(*slot);
+    *slot = json_incref((json_t *)record);
 }
 
 bool result_apply(struct result *result, const json_t *record, struct error *err)
 {
+    /* The kinds that are checked against the plan and the records before them. */
     static const struct {
         const char *name;
         bool (*apply)(struct result *result, const json_t *record, struct error *err);
@@ -297,21 +276,27 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
         {"sample", apply_sample},
         {"block", apply_block},
         {"evidence", apply_evidence},
-        {"start", apply_start},
         {"skip", apply_skip},
-        {"warning", apply_warning},
-        {"failure", failures_apply},
         {"end", apply_end},
-        {"plan", refuse_plan},
-        {"observation", apply_observation},
-        {"estimate", apply_estimate},
         {"unit", apply_unit},
-        {"fingerprint", apply_fingerprint},
+        {"observation", apply_observation},
     };
     const char *name = json_text_at(record, "record", "");
 
     for (size_t i = 0; i < COUNT(kinds); i++)
         if (text_equal(kinds[i].name, name))
             return kinds[i].apply(result, record, err);
+    if (text_equal(name, "start"))
+        apply_start(result);
+    else if (text_equal(name, "warning"))
+        apply_warning(result, record);
+    else if (text_equal(name, "failure"))
+        failures_apply(result, record);
+    else if (text_equal(name, "estimate"))
+        keep_record(&result->estimate, record);
+    else if (text_equal(name, "fingerprint"))
+        keep_record(&result->fingerprint, record);
+    else if (text_equal(name, "plan"))
+        return fail(err, ERROR_USAGE, "a second result starts here: keep one in each file");
     return true;
 }

@@ -59,23 +59,21 @@ static size_t cell_in_message(const struct plan *plan, const char *message)
     return plan_find_cell(plan, indices);
 }
 
-bool failures_apply(struct result *result, const json_t *record, struct error *err)
+void failures_apply(struct result *result, const json_t *record)
 {
     const char *message = json_text_at(record, "message", "");
     const char *kind = json_text_at(record, "kind", NULL);
 
-    (void)err;
     memory_replace(&result->failure, kind ? text_printable(message) : without_output(message));
     if (!kind) {
         result->failure_counts =
             !strstr(message, "stopped by signal ") || strstr(message, " was stopped by ");
         result->failed_cell = cell_in_message(result->plan, message);
-        return true;
+        return;
     }
     result->failure_counts = text_equal(kind, "failed");
     if (!json_index_at(record, "cell", result->plan->cell_count, &result->failed_cell))
         result->failed_cell = NOT_FOUND;
-    return true;
 }
 
 void failures_begin_attempt(struct result *result)

@@ -117,8 +117,7 @@ static void merge_axis(struct plan *joined, size_t axis, struct result *const si
     }
 }
 
-/* Both sides get a cell for each that either has. Returns the origin of each, for the caller to
- * free. */
+/* Both sides get a cell for each that either has. The caller frees the origins that it returns. */
 static size_t *join_cells(struct plan *joined, struct result *const sides[SIDES])
 {
     size_t width = joined->axis_count;
@@ -222,7 +221,6 @@ static void add_warnings(struct result *joined, struct result *const sides[SIDES
         const char *name = join_side_names[side];
         OWNED_MEMORY char *metrics = list_metrics(sides[side]->plan, sides[!side]->plan);
 
-        text_make_printable(metrics, strlen(metrics), false);
         if (*metrics)
             warnings_add(warnings, "metrics-differ", "%s: only this result has %s", name, metrics);
         if (sides[side]->stop == STOP_NOT_YET)
@@ -232,28 +230,21 @@ static void add_warnings(struct result *joined, struct result *const sides[SIDES
     }
 }
 
-static struct plan *join_plans(struct result *const sides[SIDES], const char *headline,
-                               struct error *err)
-{
-    const struct plan *before = sides[SIDE_BEFORE]->plan;
-    const struct plan *after = sides[SIDE_AFTER]->plan;
-    OWNED(plan) *plan = plan_new();
-
-    if (!join_metrics(plan, before, after, headline, err) || !join_axes(plan, before, after, err) ||
-        !check_own_axes(plan, before, SIDE_BEFORE, err) ||
-        !check_own_axes(plan, after, SIDE_AFTER, err))
-        return NULL;
-    strlist_add_all(&plan->command, strlist_view(&after->command));
-    plan->workload = after->workload ? xstrdup(after->workload) : NULL;
-    return TAKE(plan);
-}
-
 struct result *join_results(struct result *const sides[SIDES], const char *headline,
                             struct error *err)
 {
-    struct plan *plan = join_plans(sides, headline, err);
-    if (!plan)
+    const struct plan *before = sides[SIDE_BEFORE]->plan;
+    const struct plan *after = sides[SIDE_AFTER]->plan;
+    struct plan *plan = plan_new();
+
+    if (!join_metrics(plan, before, after, headline, err) || !join_axes(plan, before, after, err) ||
+        !check_own_axes(plan, before, SIDE_BEFORE, err) ||
+        !check_own_axes(plan, after, SIDE_AFTER, err)) {
+        plan_free(plan);
         return NULL;
+    }
+    strlist_add_all(&plan->command, strlist_view(&after->command));
+    plan->workload = after->workload ? xstrdup(after->workload) : NULL;
 
     OWNED_MEMORY size_t *origins = join_cells(plan, sides);
     OWNED(result) *joined = result_of_plan(plan, sides[SIDE_AFTER]->machine);

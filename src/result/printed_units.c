@@ -1,4 +1,5 @@
-#include "result/printed_units.h"
+/* Keeps all values of a metric in one unit: the first that it was printed in. */
+#include "result/writer.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-#include "result/privacy.h"
+/* What a result file must keep for `resume`, and a report must not show. */
+#include "result/result.h"
 
 #include <stdlib.h>
 

@@ -13,14 +13,6 @@
 /* What the parser needs for even the shortest line. */
 #define MEMORY_PER_LINE 1024
 
-/* Some records stay in memory, so many lines below the parser's limit could exhaust it too. */
-static size_t excess_memory(const struct json_parsing *parsing, size_t length)
-{
-    size_t usual = MEMORY_PER_LINE + MOST_MEMORY_PER_BYTE * length;
-
-    return parsing->memory > usual ? parsing->memory : 0;
-}
-
 static bool add_record(struct result **result, const json_t *record, struct error *err)
 {
     if (*result && !json_is_object(record))
@@ -49,7 +41,9 @@ struct result *result_read(FILE *stream, const char *name, struct file_end *end,
         struct json_parsing parsing;
         OWNED_JSON json_t *record =
             json_parse(start, line.length - (size_t)(start - line.text), 0, &parsing);
-        excess += excess_memory(&parsing, line.length);
+        /* Some records stay in memory, so many lines below the parser's limit could exhaust it. */
+        if (parsing.memory > MEMORY_PER_LINE + MOST_MEMORY_PER_BYTE * line.length)
+            excess += parsing.memory;
         if (parsing.is_too_large || excess > JSON_MOST_MEMORY) {
             json_refuse_size(err);
             error_prefix(err, "%s%s%zu", name ?: "line", name ? ":" : " ", line.number);

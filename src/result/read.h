@@ -12,8 +12,7 @@ struct file_end {
     bool is_utf16;
 };
 
-/* A last line that was cut off is left out. `name` is for messages. */
-/* With no `name`, an error gives only the line. */
+/* A last line that was cut off is left out. `name` is for messages, and may be NULL. */
 struct result *result_read(FILE *stream, const char *name, struct file_end *end, struct error *err);
 /* "-" is standard input. */
 struct result *result_open(const char *path, struct error *err);

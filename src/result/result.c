@@ -90,6 +90,17 @@ void result_free(struct result *result)
     free(result);
 }
 
+size_t result_sibling(const struct result *result, size_t cell, size_t axis, size_t value)
+{
+    size_t indices[PLAN_MOST_AXES];
+
+    memcpy(indices, plan_cell(result->plan, cell), result->plan->axis_count * sizeof(size_t));
+    indices[axis] = value;
+
+    size_t found = plan_find_cell(result->plan, indices);
+    return found == NOT_FOUND || result->cells[found].skipped ? NOT_FOUND : found;
+}
+
 bool result_is_imported(const struct result *result)
 {
     return text_equal(result->basis, "imported");

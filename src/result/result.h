@@ -8,6 +8,8 @@
 #include "plan/comparisons.h"
 
 #define RESULT_FORMAT 1
+#define WARNING_SECRET "secret-in-result"
+#define WARNING_HOME "home-in-result"
 
 /* One metric of one cell. */
 struct series {
@@ -73,9 +75,9 @@ struct result {
     json_t *estimate;     /* that record, or NULL */
 };
 
-/* From the first record. */
 /* The basis of a plan's figures on that host. */
 const char *result_basis(const struct plan *plan, const json_t *host);
+/* From the first record. */
 struct result *result_new(const json_t *header, struct error *err);
 /* With no samples yet. Takes over the plan. */
 struct result *result_of_plan(struct plan *plan, json_t *machine);
@@ -88,6 +90,8 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
 /* Outside a run: a value for each metric, as the cell's next unit or one more round of its last. */
 void result_add_unit(struct result *result, size_t cell, const double *values, size_t round);
 
+/* The cell like this one but with `value` on `axis`. NOT_FOUND unless that one ran. */
+size_t result_sibling(const struct result *result, size_t cell, size_t axis, size_t value);
 bool result_is_imported(const struct result *result);
 double result_sample_value(const struct result *result, const struct sample *sample, size_t metric);
 bool result_is_verified(const struct result *result, size_t cell);
@@ -103,14 +107,20 @@ struct contrast result_contrast(const struct result *result, const struct weight
 struct estimate result_estimate(const struct result *result, const struct weighted_cell *cells,
                                 size_t count, size_t metric, size_t baseline);
 
-/* Gives the result another baseline. `levels` is "pti=on,ibrs=off". Each becomes its factor's
- * first, and the cells are renumbered. */
+/* Makes `levels`, such as "pti=on,ibrs=off", the baseline, and renumbers the cells. */
 bool result_rebase(struct result *result, const char *levels, struct error *err);
+/* Converts the second result's values to the units of the first, for comparing the two. */
+void printed_units_match(const struct result *first, struct result *second);
 
-/* The attempts of a run that ended early. */
+/* Masks passwords and home directories in all of its texts. The plan cannot be run afterwards. */
+void result_mask(struct result *result);
+/* The same for any document, such as an estimate. */
+void result_mask_json(json_t *document);
+/* Warns of what a plan, as a file stores it, gives away. Returns whether it spells out $HOME. */
+bool result_find_secrets(const json_t *stored, struct warnings *warnings);
 
-/* A `failure` record. */
-bool failures_apply(struct result *result, const json_t *record, struct error *err);
+/* A `failure` record, which says why an attempt at the run ended early. */
+void failures_apply(struct result *result, const json_t *record);
 /* A new attempt starts, so the last one's failure becomes an earlier one. */
 void failures_begin_attempt(struct result *result);
 /* Warns when the samples are those that were left after earlier attempts had failed. */

@@ -10,8 +10,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/plan.h"
-#include "result/privacy.h"
 #include "result/read.h"
+#include "result/result.h"
 #include "system/user.h"
 
 #define SYNC_EVERY_NS NS_PER_S
@@ -147,39 +147,18 @@ static json_t *header_of(const struct plan *plan, json_t *machine)
                      plan_to_json(plan), "machine", machine);
 }
 
-static json_t *imported_header_of(const struct plan *plan, bool paired)
-{
-    OWNED_JSON json_t *machine = json_object();
-    json_t *header = header_of(plan, machine);
-
-    json_object_set_new(header, "basis", json_string("imported"));
-    json_object_set_new(header, "paired", json_boolean(paired));
-    return header;
-}
-
 static bool begin(struct writer *writer, const json_t *header, struct error *err)
 {
     writer->result = result_new(header, err);
     return writer->result && write_record(writer, header, err) && writer_sync(writer, err);
 }
 
-/* Takes over the header. */
-static struct writer *in_memory(json_t *made, struct error *err)
+struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err)
 {
-    OWNED_JSON json_t *header = made;
+    OWNED_JSON json_t *header = header_of(plan, machine);
     OWNED(writer) *writer = writer_new();
 
     return begin(writer, header, err) ? TAKE(writer) : NULL;
-}
-
-struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err)
-{
-    return in_memory(header_of(plan, machine), err);
-}
-
-struct writer *writer_imported_in_memory(const struct plan *plan, bool paired, struct error *err)
-{
-    return in_memory(imported_header_of(plan, paired), err);
 }
 
 static bool create_file(struct writer *writer, char *path)
@@ -254,7 +233,12 @@ struct writer *writer_create(const char *path, const struct plan *plan, json_t *
 struct writer *writer_create_imported(const char *path, const struct plan *plan, bool paired,
                                       struct error *err)
 {
-    return create(path, imported_header_of(plan, paired), err);
+    OWNED_JSON json_t *machine = json_object();
+    json_t *header = header_of(plan, machine);
+
+    json_object_set_new(header, "basis", json_string("imported"));
+    json_object_set_new(header, "paired", json_boolean(paired));
+    return create(path, header, err);
 }
 
 static bool reopen(struct writer *writer, struct error *err)

@@ -1,6 +1,7 @@
 /* Appends records to a result. After any failure or kill, the file still opens. */
 #pragma once
 
+#include "reader/number.h"
 #include "result/result.h"
 
 struct writer {
@@ -19,7 +20,6 @@ struct writer *writer_create(const char *path, const struct plan *plan, json_t *
 /* The same for numbers from elsewhere. Nothing is known of their machine. */
 struct writer *writer_create_imported(const char *path, const struct plan *plan, bool paired,
                                       struct error *err);
-struct writer *writer_imported_in_memory(const struct plan *plan, bool paired, struct error *err);
 struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err);
 /* Locks the file against a second run, and drops a last line that was cut off. */
 struct writer *writer_reopen(const char *path, struct error *err);
@@ -39,3 +39,12 @@ bool writer_warn_all(struct writer *writer, const struct warnings *warnings, str
 bool writer_add_failure(struct writer *writer, const struct error *cause, struct error *err);
 bool writer_add_end(struct writer *writer, enum stop stop, struct error *err);
 bool writer_sync(struct writer *writer, struct error *err);
+
+/* Records the unit that a metric was first printed in, unless it has one. */
+bool printed_units_record(struct writer *writer, size_t metric, const char *unit,
+                          struct error *err);
+/* Records the warning `unit-changed`, which takes the metric's verdicts away. */
+bool printed_units_warn(struct writer *writer, size_t metric, const char *unit, struct error *err);
+/* Converts a number that was printed in `unit` to that first unit, or warns that it cannot. */
+bool printed_units_convert(struct writer *writer, size_t metric, const char *unit,
+                           struct number *number, struct error *err);

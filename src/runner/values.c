@@ -7,7 +7,7 @@
 #include "plan/expand.h"
 #include "reader/metrics.h"
 #include "reader/tools/tools.h"
-#include "result/printed_units.h"
+#include "result/writer.h"
 
 /* A built-in says so when one of its operations cannot run. */
 static bool is_left_out(const struct plan *plan, const struct outcome *outcome,

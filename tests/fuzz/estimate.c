@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_decref(report_to_json(report));
     format_write(format_named("text"), report_view(report),
                  &(struct printer){.text = &text, .style = {.width = 20 + size % 80}});
-    observed_folded(result, &text);
+    observed_write_folded(report, &(struct printer){.text = &text});
     if (memchr(buffer_text(&text), '\033', text.length))
         abort();
     format_write(format_named("csv"), report_view(report), &(struct printer){.text = &text});

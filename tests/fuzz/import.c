@@ -4,6 +4,7 @@
 
 #include "fuzz/target.h"
 #include "import/dataset.h"
+#include "support/in_memory.h"
 #include "support/render_all.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/in_memory.h"
+
 struct imported imported_from(const char *csv, enum better better)
 {
     SCOPED(import_options) options = {0};

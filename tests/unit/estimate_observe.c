@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "estimate/profile.h"
 #include "estimate/range.h"
-#include "estimate/symbol_classes.h"
 #include "plan/build.h"
 #include "report/formats.h"
 #include "result/writer.h"

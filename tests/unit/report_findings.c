@@ -160,8 +160,8 @@ TEST(smt_protects_by_being_off_and_a_cheaper_level_must_be_sure)
     assert_false(list.items[0].in_force);
     decisions_list(mds.report, &list);
     assert_int_equal(list.count, 4);
-    assert_string_equal(plan_value(mds.report->plan, list.items[2].cheaper, 0), "verw");
-    assert_int_equal(list.items[3].cheaper, NOT_FOUND);
+    assert_string_equal(plan_value(mds.report->plan, list.items[2].cheaper.cell, 0), "verw");
+    assert_int_equal(list.items[3].cheaper.cell, NOT_FOUND);
 }
 
 TEST(a_shift_in_cost_is_told_from_drift)

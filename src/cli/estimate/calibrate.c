@@ -14,14 +14,13 @@
 #include "result/writer.h"
 #include "system/user.h"
 
-/* The value of the last such option that starts with `prefix`, or NULL. */
-static const char *given(const struct request *request, const char *name, const char *prefix)
+static bool chooses_operations(const struct request *request)
 {
-    for (size_t i = request->option_count; i--;)
-        if (text_equal(request->options[i].row->name, name) &&
-            text_after(request->options[i].value, prefix))
-            return request->options[i].value;
-    return NULL;
+    for (size_t i = 0; i < request->option_count; i++)
+        if (text_equal(request->options[i].row->name, "--param") &&
+            text_after(request->options[i].value, "operations="))
+            return true;
+    return false;
 }
 
 /* The mitigations with a cost per event that can be switched with the options given. */
@@ -31,10 +30,10 @@ static char *usual_factor(const struct request *request)
     SCOPED(strlist) running = {0};
     OWNED_MEMORY char *knob = machine_path("/sys/kernel/debug/x86/pti_enabled");
 
-    if (given(request, "--guest", ""))
+    if (request_value(request, "--guest"))
         return xstrdup("pti");
-    if (!given(request, "--reboot", "")) {
-        if (given(request, "--change-system", "") && access(knob, F_OK) == 0)
+    if (!request_value(request, "--reboot")) {
+        if (request_value(request, "--change-system") && access(knob, F_OK) == 0)
             return xstrdup("pti");
         console_note("without a reboot, only IBPB and STIBP can be calibrated. For the others, add "
                      "--reboot, on this machine or an identical one");
@@ -65,13 +64,13 @@ static char *usual_path(struct error *err)
 /* Turns the request into one for `run suite`. It borrows `path` and `factor`, which may be NULL. */
 static void add_defaults(struct request *request, const char *path, const char *factor)
 {
-    bool boots = given(request, "--guest", "") || given(request, "--reboot", "");
+    bool boots = request_value(request, "--guest") || request_value(request, "--reboot");
 
     if (factor)
         request_add(request, &run_command, "--vary", factor);
-    if (!given(request, "--param", "operations="))
+    if (!chooses_operations(request))
         request_add(request, &run_command, "--param", "operations=entries");
-    if (!boots && !given(request, "--runs", "") && !given(request, "--budget", ""))
+    if (!boots && !request_value(request, "--runs") && !request_value(request, "--budget"))
         request_add(request, &run_command, "--budget", "15s");
     request_add(request, &run_command, "-o", path);
     strlist_add(&request->operands, "suite");
@@ -108,11 +107,11 @@ static int command_calibrate(struct request *request)
     struct error err = {0};
 
     /* First, since it decides whose home gets the result. */
-    if ((given(request, "--change-system", "") || given(request, "--reboot", "")) &&
+    if ((request_value(request, "--change-system") || request_value(request, "--reboot")) &&
         !user_become_invoker(&err))
         return console_fail(&err);
 
-    const char *given_path = given(request, "-o", "");
+    const char *given_path = request_value(request, "-o");
     OWNED_MEMORY char *path = given_path ? xstrdup(given_path) : usual_path(&err);
     OWNED_MEMORY char *entry = NULL;
 
@@ -120,10 +119,10 @@ static int command_calibrate(struct request *request)
         (given_path && !writer_check_unused(path, &err)))
         return console_fail(&err);
 
-    OWNED_MEMORY char *factor = given(request, "--vary", "") ? NULL : usual_factor(request);
+    OWNED_MEMORY char *factor = request_value(request, "--vary") ? NULL : usual_factor(request);
     add_defaults(request, path, factor);
     /* Beforehand, since a run that reboots does not come back here. */
-    if (!given(request, "--dry-run", "") && !(entry = cache_expect(path, &err)))
+    if (!request_value(request, "--dry-run") && !(entry = cache_expect(path, &err)))
         console_warn(err.message);
 
     int status = run_command.run(request);

@@ -257,9 +257,7 @@ static int command_estimate(struct request *request)
     site_open(&estimating.site);
     estimating.host = machine_to_json(&estimating.site.machine);
     interrupt_install();
-    if (!machine_require_linux("estimate", &err) ||
-        !request_apply(request, &show_format_options, &show, &err) ||
-        !show_check_options(&show, &err) ||
+    if (!machine_require_linux("estimate", &err) || !show_read_options(request, &show, &err) ||
         !request_apply(request, &own_options, &estimating, &err) ||
         (estimating.output_path && !writer_check_unused(estimating.output_path, &err)) ||
         !load_prices(&estimating, &err))
@@ -275,10 +273,7 @@ static int command_estimate(struct request *request)
         !writer_add_end(writer, STOP_RUNS, &err) || !writer_sync(writer, &err))
         return console_fail(&err);
 
-    console_note("the result is in %s", writer->path);
-
-    OWNED_JSON json_t *extra = json_pack("{so}", "result", json_text(writer->path));
-    int status = show_result(writer->result, &show, extra);
+    int status = show_result(writer->result, &show, writer->path);
     return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : status;
 }
 

@@ -46,13 +46,6 @@ static struct activity activity_of_cell(const struct result *result, size_t cell
     return mean;
 }
 
-static char *arguments_for_run(const struct plan *plan)
-{
-    OWNED_MEMORY char *title = plan_title(plan);
-
-    return xformat("%s%s", plan->workload || plan->recipe ? "" : "-- ", title);
-}
-
 static void add_run_warnings(const struct result *result, struct warnings *warnings)
 {
     for (size_t i = 0; i < result->warnings.texts.count; i++)
@@ -75,7 +68,7 @@ struct cost_estimate *workload_estimate(const struct plan *plan, const struct si
 
     const struct result *result = writer->result;
     OWNED_MEMORY char *title = plan_title(plan);
-    OWNED_MEMORY char *words = arguments_for_run(plan);
+    OWNED_MEMORY char *words = xformat("%s%s", plan->workload || plan->recipe ? "" : "-- ", title);
     SCOPED(activity) sum = activity_none();
     json_t *recorded = json_object_get(json_array_get(result->observations, 0), "machine");
     SCOPED(machine) machine = {0};

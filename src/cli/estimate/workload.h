@@ -14,6 +14,5 @@ struct cost_estimate *workload_estimate(const struct plan *plan, const struct si
 struct cost_estimate *workload_estimate_builtin(struct site *site, const char *name,
                                                 const char *param, struct error *err);
 
-/* Writes one file for each cell beside the result, for flame graph tools. A failure is a warning.
- */
+/* Writes a file for each cell beside the result, for flame graph tools. A failure is a warning. */
 void folded_write(const struct result *result, const char *result_path);

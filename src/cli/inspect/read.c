@@ -8,11 +8,6 @@
 
 #define READ_LIMIT ((size_t)64 << 20)
 
-static const char *better_name(enum better better)
-{
-    return better == BETTER_HIGHER ? "higher" : "lower";
-}
-
 static void print_table(const struct table *table)
 {
     SCOPED(buffer) text = {0};
@@ -27,16 +22,14 @@ static int list_readers(void)
     OWNED_JSON json_t *readers = json_object();
     SCOPED(table) table = {0};
 
-    table_add_column(&table, "tool", COLUMN_LEFT);
-    table_add_column(&table, "headline", COLUMN_LEFT);
-    table_add_column(&table, "reads", COLUMN_LEFT);
+    table_add_columns(&table, LIST("tool", "headline", "reads"), COLUMN_LEFT);
     for (const struct tool_reader *const *reader = tool_readers; *reader; reader++) {
         json_t *metrics = json_object();
 
         for (const struct tool_metric *metric = (*reader)->metrics; metric->name; metric++)
-            json_object_set_new(
-                metrics, metric->name,
-                json_pack("{ss ss}", "unit", metric->unit, "better", better_name(metric->better)));
+            json_object_set_new(metrics, metric->name,
+                                json_pack("{ss ss}", "unit", metric->unit, "better",
+                                          stats_better_names[metric->better]));
         json_object_set_new(
             readers, (*reader)->name,
             json_pack("{ss so}", "summary", (*reader)->summary, "metrics", metrics));
@@ -70,7 +63,7 @@ static json_t *reading_to_json(const struct tool_reader *reader, const struct re
             json_object_set_new(metrics, metric->name,
                                 json_pack("{so ss ss}", "value", json_finite(strtod(value, NULL)),
                                           "unit", metric->unit, "better",
-                                          better_name(metric->better)));
+                                          stats_better_names[metric->better]));
     }
     return warnings_to_json(json_pack("{si ss ss so}", "format", JSON_OUTPUT_FORMAT, "tool",
                                       reader->name, "headline",
@@ -84,8 +77,7 @@ static void print_reading(const struct tool_reader *reader, const struct reading
 
     table_add_column(&table, "metric", COLUMN_LEFT);
     table_add_column(&table, "value", COLUMN_RIGHT);
-    table_add_column(&table, "unit", COLUMN_LEFT);
-    table_add_column(&table, "better", COLUMN_LEFT);
+    table_add_columns(&table, LIST("unit", "better"), COLUMN_LEFT);
     for (size_t i = 0; reader->metrics[i].name; i++) {
         const struct tool_metric *metric = &reader->metrics[i];
         bool headline = i == reading->headline;
@@ -95,8 +87,9 @@ static void print_reading(const struct tool_reader *reader, const struct reading
         table_add(&table, headline ? TONE_STRONG : TONE_PLAIN, metric->name);
         table_adopt(&table, TONE_PLAIN, exact_text(reading->values[i].value));
         table_add(&table, TONE_PLAIN, metric->unit);
-        table_adopt(&table, TONE_PLAIN,
-                    xformat("%s%s", better_name(metric->better), headline ? " (headline)" : ""));
+        table_adopt(
+            &table, TONE_PLAIN,
+            xformat("%s%s", stats_better_names[metric->better], headline ? " (headline)" : ""));
     }
     print_table(&table);
 }

@@ -164,8 +164,7 @@ static int command_status(struct request *request)
     struct error err = {0};
 
     if (!request_apply(request, &status_options, &asked, &err) ||
-        !request_apply(request, &show_format_options, &show, &err) ||
-        !show_check_options(&show, &err) || !check_request(&asked, &err))
+        !show_read_options(request, &show, &err) || !check_request(&asked, &err))
         return console_fail(&err);
     if (!asked.pid && !asked.processes)
         return show_machine(&asked, &show);

@@ -5,36 +5,22 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
-#include "result/printed_units.h"
-#include "result/privacy.h"
 #include "result/read.h"
 #include "result/result.h"
+#include "result/writer.h"
 
-enum {
-    HEADLINE,
-    FAIL_ABOVE,
-};
-
-struct compare_settings {
-    const char *headline;
-    double fail_above;
-};
+#define FAIL_ABOVE 1
 
 static const struct option_row rows[] = {
-    {"--headline", "NAME", HEADLINE, "the main metric (default: the first result's)"},
+    {"--headline", "NAME", 0, "the main metric (default: the first result's)"},
     {"--fail-above", "P%", FAIL_ABOVE,
      "exit with status 4 if AFTER is clearly worse by more than this"},
     {0},
 };
 
-static bool apply(void *target, int key, const char *value, struct error *err)
+static bool apply(void *fail_above, int key, const char *value, struct error *err)
 {
-    struct compare_settings *options = target;
-
-    if (key == FAIL_ABOVE)
-        return parse_percent(value, &options->fail_above, err);
-    options->headline = value;
-    return true;
+    return key != FAIL_ABOVE || parse_percent(value, fail_above, err);
 }
 
 static const struct option_table compare_options = {rows, apply};
@@ -56,7 +42,7 @@ static void warn_of_ungated(struct report *report)
 
     for (size_t i = 0; i < report->comparisons.count; i++)
         count += report->comparisons.items[i].decides &&
-                 isnan(report_finding(report, i, report->plan->headline)->judgement.difference.low);
+                 isnan(report_judgement(report, i)->difference.low);
     if (count)
         warnings_add(&report->warnings, "not-gated",
                      "--fail-above needs an interval, and one sample gives none: %zu of %zu "
@@ -64,7 +50,7 @@ static void warn_of_ungated(struct report *report)
                      count, report->deciding_count);
 }
 
-static int compare(struct result *const sides[SIDES], const struct compare_settings *options,
+static int compare(struct result *const sides[SIDES], const char *headline, double fail_above,
                    const struct show_options *show)
 {
     struct error err = {0};
@@ -75,29 +61,27 @@ static int compare(struct result *const sides[SIDES], const struct compare_setti
         failures_warn(sides[side], &sides[side]->warnings);
     }
 
-    OWNED(result) *joined = join_results(sides, options->headline, &err);
+    OWNED(result) *joined = join_results(sides, headline, &err);
     if (!joined)
         return console_fail(&err);
-    joined->plan->fail_above = options->fail_above;
+    joined->plan->fail_above = fail_above;
 
     OWNED(report) *before = report_new(sides[SIDE_BEFORE]);
     OWNED(report) *after = report_new(sides[SIDE_AFTER]);
     OWNED(report) *report = report_of_change(joined, before, after);
-    if (!isnan(options->fail_above))
+    if (!isnan(fail_above))
         warn_of_ungated(report);
-    return show_report(report, show, NULL, true);
+    return show_comparison(report, show);
 }
 
 static int command_compare(struct request *request)
 {
-    struct compare_settings options = {.fail_above = NAN};
+    double fail_above = NAN;
     struct show_options show = {0};
     struct error err = {0};
 
-    if (!request_apply(request, &compare_options, &options, &err) ||
-        !request_apply(request, &show_format_options, &show, &err) ||
-        !request_apply(request, &show_file_options, &show, &err) ||
-        !show_check_options(&show, &err))
+    if (!request_apply(request, &compare_options, &fail_above, &err) ||
+        !show_read_options(request, &show, &err))
         return console_fail(&err);
     if (request->operands.count < SIDES) {
         error_set(&err, ERROR_USAGE, "compare needs two results: spectax compare BEFORE AFTER");
@@ -108,7 +92,8 @@ static int command_compare(struct request *request)
     OWNED(result) *after = before ? open_side(request->operands.items[SIDE_AFTER], &err) : NULL;
     if (!after)
         return console_fail(&err);
-    return compare((struct result *const[]){before, after}, &options, &show);
+    return compare((struct result *const[]){before, after}, request_value(request, "--headline"),
+                   fail_above, &show);
 }
 
 const struct command compare_command = {

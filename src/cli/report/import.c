@@ -10,6 +10,7 @@
 #include "import/dataset.h"
 
 #define LARGEST_FILE ((size_t)128 << 20)
+#define MOST_NAMED_FILES 6
 
 enum {
     METRIC,
@@ -140,10 +141,9 @@ static bool import_operand(struct import_job *job, struct dataset *dataset, cons
 
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
-        struct import_source source = {.name = file_base_name(input_name(path)), .labels = labels};
         SCOPED(buffer) text = {0};
+        struct import_source source = {file_base_name(input_name(path)), labels, &text};
 
-        source.text = &text;
         if (!check_new(job, labels, path, err) ||
             !input_read(path, LARGEST_FILE, "split it, and import the parts together", &text,
                         err) ||
@@ -153,15 +153,6 @@ static bool import_operand(struct import_job *job, struct dataset *dataset, cons
         strlist_add(&job->sources, source.name);
     }
     return true;
-}
-
-static void name_origin(struct plan *plan, const struct import_job *job)
-{
-    static const size_t most_named = 6;
-
-    strlist_add_all(&plan->arguments, strlist_view(&job->arguments));
-    for (size_t i = 0; i < job->sources.count && i <= most_named; i++)
-        strlist_add(&plan->command, i < most_named ? job->sources.items[i] : "...");
 }
 
 static struct writer *import_all(struct import_job *job, const struct strlist *operands,
@@ -184,7 +175,9 @@ static struct writer *import_all(struct import_job *job, const struct strlist *o
     OWNED(plan) *plan = dataset_plan(dataset, &job->options, err);
     if (!plan)
         return NULL;
-    name_origin(plan, job);
+    strlist_add_all(&plan->arguments, strlist_view(&job->arguments));
+    for (size_t i = 0; i < job->sources.count && i <= MOST_NAMED_FILES; i++)
+        strlist_add(&plan->command, i < MOST_NAMED_FILES ? job->sources.items[i] : "...");
 
     OWNED(writer) *writer = writer_create_imported(job->path, plan, dataset->paired, err);
     if (writer && !dataset_write(dataset, writer, err)) {
@@ -201,18 +194,15 @@ static int command_import(struct request *request)
     struct error err = {0};
 
     if (!request_apply(request, &import_options, &job, &err) ||
-        !request_apply(request, &show_format_options, &show, &err) ||
-        !show_check_options(&show, &err))
+        !show_read_options(request, &show, &err))
         return console_fail(&err);
 
     OWNED(writer) *writer = import_all(&job, &request->operands, &err);
     if (!writer)
         return console_fail(&err);
 
-    OWNED_JSON json_t *extra = json_pack("{so}", "result", json_text(writer->path));
-    console_note("the result is in %s", writer->path);
     show.questions.wants_decision = false;
-    return show_result(writer->result, &show, extra);
+    return show_result(writer->result, &show, writer->path);
 }
 
 const struct command import_command = {

@@ -9,14 +9,11 @@
 #define MOST_SERVERS 100000000
 
 enum {
+    UNCHECKED, /* read by its name, as it cannot be wrong */
     FORMAT,
     WIDTH,
-    ASCII,
-    FULL,
-    SAMPLES,
     OUTPUT_PATH,
     BASELINE,
-    COLUMNS,
     THREAT,
     SERVERS,
 };
@@ -25,8 +22,8 @@ static const struct option_row format_rows[] = {
     {"--format", "FORMAT", FORMAT, "the output format"},
     {"--width", "N", WIDTH,
      "wrap text at N columns (default: the terminal's width, or 80); 0 does not wrap"},
-    {"--ascii", NULL, ASCII, "use only ASCII and 72 columns, for a mail"},
-    {"--full", NULL, FULL, "show every detail in text, as the other formats do"},
+    {"--ascii", NULL, UNCHECKED, "use only ASCII and 72 columns, for a mail"},
+    {"--full", NULL, UNCHECKED, "show every detail in text, as the other formats do"},
     {0},
 };
 
@@ -36,9 +33,9 @@ static const struct option_row file_rows[] = {
 };
 
 static const struct option_row question_rows[] = {
-    {"--samples", NULL, SAMPLES, "print CSV with a row for each sample"},
+    {"--samples", NULL, UNCHECKED, "print CSV with a row for each sample"},
     {"--baseline", "F=a,G=b", BASELINE, "use these levels as the baseline"},
-    {"--columns", "FACTOR", COLUMNS,
+    {"--columns", "FACTOR", UNCHECKED,
      "the factor for the columns of the matrix (default: the last)"},
     {"--threat", "KIND", THREAT,
      "show only the risks for this deployment: single-tenant, multi-user, containers, hypervisor, "
@@ -47,38 +44,21 @@ static const struct option_row question_rows[] = {
     {0},
 };
 
-static bool apply_number(struct show_options *show, int key, const char *value, struct error *err)
-{
-    uint64_t number;
-
-    if (!parse_whole(value, key == SERVERS, key == SERVERS ? MOST_SERVERS : WIDEST, &number, err))
-        return false;
-    if (key == SERVERS) {
-        show->questions.servers = number;
-    } else {
-        show->has_width = true;
-        show->width = number && number < NARROWEST ? NARROWEST : number;
-    }
-    return true;
-}
-
 static bool apply(void *target, int key, const char *value, struct error *err)
 {
     struct show_options *show = target;
     struct questions *questions = &show->questions;
+    uint64_t number;
 
     switch (key) {
     case FORMAT:
         show->format = format_parse(value, show->command ?: "report", err);
         return show->format != NULL;
-    case ASCII:
-        show->ascii = true;
-        return true;
-    case FULL:
-        show->in_full = true;
-        return true;
-    case SAMPLES:
-        show->samples = true;
+    case WIDTH:
+        if (!parse_whole(value, 0, WIDEST, &number, err))
+            return false;
+        show->has_width = true;
+        show->width = number && number < NARROWEST ? NARROWEST : number;
         return true;
     case OUTPUT_PATH:
         show->path = text_equal(value, "-") ? NULL : value;
@@ -88,14 +68,16 @@ static bool apply(void *target, int key, const char *value, struct error *err)
             return fail(err, ERROR_USAGE, "give it once, with commas between the levels");
         questions->baseline = value;
         return true;
-    case COLUMNS:
-        questions->columns = value;
-        return true;
     case THREAT:
         questions->has_threat = true;
         return catalog_parse_deployment(value, &questions->threat, err);
+    case SERVERS:
+        if (!parse_whole(value, 1, MOST_SERVERS, &number, err))
+            return false;
+        questions->servers = number;
+        return true;
     default:
-        return apply_number(show, key, value, err);
+        return true;
     }
 }
 
@@ -112,8 +94,16 @@ static const struct format *default_format(const struct show_options *show)
     return format && !format->only_for ? format : &text_format;
 }
 
-bool show_check_options(struct show_options *show, struct error *err)
+bool show_read_options(const struct request *request, struct show_options *show, struct error *err)
 {
+    if (!request_apply(request, &show_format_options, show, err) ||
+        !request_apply(request, &show_file_options, show, err) ||
+        !request_apply(request, &show_question_options, show, err))
+        return false;
+    show->ascii = request_value(request, "--ascii");
+    show->in_full = request_value(request, "--full");
+    show->samples = request_value(request, "--samples");
+    show->questions.columns = request_value(request, "--columns");
     show->format = show->format ?: default_format(show);
     if (console_is_json() && !text_equal(show->format->name, "json"))
         return fail(err, ERROR_USAGE, "--json and --format %s exclude each other",

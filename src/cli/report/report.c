@@ -30,10 +30,7 @@ static int command_report(struct request *request)
     struct show_options show = {0};
     struct error err = {0};
 
-    if (!request_apply(request, &show_format_options, &show, &err) ||
-        !request_apply(request, &show_file_options, &show, &err) ||
-        !request_apply(request, &show_question_options, &show, &err) ||
-        !show_check_options(&show, &err))
+    if (!show_read_options(request, &show, &err))
         return console_fail(&err);
 
     OWNED_MEMORY char *path = request->operands.count ? xstrdup(request->operands.items[0])

@@ -7,7 +7,6 @@
 #include "cli/estimate/workload.h"
 #include "reader/metrics.h"
 #include "report/report.h"
-#include "result/privacy.h"
 #include "result/result.h"
 
 /* A server that refuses its requests is quick, and would pass any threshold. */
@@ -41,17 +40,16 @@ static bool check_threshold(const struct report *report, struct error *err)
                 100 * report->plan->fail_above, cost);
 }
 
-int show_report(struct report *report, const struct show_options *show, json_t *extra, bool gated)
+int show_comparison(struct report *report, const struct show_options *show)
 {
-    OWNED_JSON json_t *keys = extra ? json_copy(extra) : json_object();
+    OWNED_JSON json_t *extra = json_object();
     struct error breach = {0};
     struct error err = {0};
 
     report->questions = show->questions;
-    if (gated && !check_threshold(report, &breach))
-        json_object_set_new(keys, "error", console_error_json(&breach));
-    if (!show_view(show->samples ? report_samples_view(report->result) : report_view(report),
-                   &report->warnings, show, keys, &err))
+    if (!check_threshold(report, &breach))
+        json_object_set_new(extra, "error", console_error_json(&breach));
+    if (!show_view(report_view(report), &report->warnings, show, extra, &err))
         return console_fail(&err);
     return breach.kind ? console_explain(&breach) : EXIT_DONE;
 }
@@ -67,16 +65,22 @@ static bool prepare(struct result *result, const struct questions *questions, st
            fail_within(err, "--baseline");
 }
 
-int show_result(struct result *result, const struct show_options *show, json_t *extra)
+int show_result(struct result *result, const struct show_options *show, const char *new_path)
 {
+    OWNED_JSON json_t *extra = new_path ? json_pack("{so}", "result", json_text(new_path)) : NULL;
     struct error err = {0};
 
+    if (new_path)
+        console_note("the result is in %s", new_path);
     if (!prepare(result, &show->questions, &err))
         return console_fail(&err);
     result_mask(result);
 
     OWNED(report) *report = report_new(result);
-    return show_report(report, show, extra, false);
+    report->questions = show->questions;
+
+    struct view view = show->samples ? report_samples_view(result) : report_view(report);
+    return show_view(view, &report->warnings, show, extra, &err) ? EXIT_DONE : console_fail(&err);
 }
 
 /* With no block there is no report to warn in, and yet the file exists. */

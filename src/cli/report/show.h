@@ -1,13 +1,13 @@
 /* Prints a result in the form that was asked for. */
 #pragma once
 
-#include "base/option.h"
+#include "cli/request.h"
 #include "report/formats.h"
 
 /* Zero-initialise it. */
 struct show_options {
     const char *command;         /* whose formats --format accepts; NULL: report's */
-    const struct format *format; /* show_check_options chooses one if none was given */
+    const struct format *format; /* show_read_options chooses one if none was given */
     const char *path;            /* NULL: stdout */
     bool has_width;
     size_t width;
@@ -22,17 +22,17 @@ extern const struct option_table show_format_options;
 extern const struct option_table show_file_options;
 extern const struct option_table show_question_options;
 
-/* Refuses options that contradict each other. Call it before any work. */
-bool show_check_options(struct show_options *show, struct error *err);
+/* Reads those that were given, and refuses any that contradict each other. Call it before work. */
+bool show_read_options(const struct request *request, struct show_options *show, struct error *err);
 /* `warnings` go to stderr first. They and `extra`, which has keys to add to JSON, may be NULL. */
 bool show_view(struct view view, const struct warnings *warnings, const struct show_options *show,
                json_t *extra, struct error *err);
 /*
- * Warnings go to stderr, and also into text that is headed somewhere else. `extra` has keys to add
- * to JSON, or is NULL. Returns the exit status, which heeds the plan's --fail-above if `gated`.
+ * Warnings go to stderr, and also into text that is headed somewhere else. Returns the exit status,
+ * which heeds the plan's --fail-above.
  */
-int show_report(struct report *report, const struct show_options *show, json_t *extra, bool gated);
-/* Re-bases the result first, if that was asked for. */
-int show_result(struct result *result, const struct show_options *show, json_t *extra);
+int show_comparison(struct report *report, const struct show_options *show);
+/* Re-bases the result first, if that was asked for. `new_path` names a file that was just made. */
+int show_result(struct result *result, const struct show_options *show, const char *new_path);
 /* After a run that ended with `failure`, or with NULL. Returns the exit status. */
 int show_run(struct result *result, const char *path, const struct error *failure);

@@ -74,8 +74,7 @@ static void add_cells(const struct result *survey, const struct style *style, st
     const struct plan *plan = survey->plan;
     SCOPED(table) table = {0};
 
-    table_add_column(&table, "configuration", COLUMN_LEFT);
-    table_add_column(&table, "command", COLUMN_LEFT);
+    table_add_columns(&table, LIST("configuration", "command"), COLUMN_LEFT);
     for (size_t cell = 0; cell < plan->cell_count && cell < MOST_CELLS_LISTED; cell++) {
         table_adopt(&table, TONE_PLAIN, plan_cell_name(plan, cell, AXES_ALL));
         if (survey->cells[cell].skipped)

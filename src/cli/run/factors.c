@@ -132,9 +132,7 @@ static void add_available(const struct survey *survey, const struct style *style
 {
     SCOPED(table) table = {0};
 
-    table_add_column(&table, "factor", COLUMN_LEFT);
-    table_add_column(&table, "levels", COLUMN_LEFT);
-    table_add_column(&table, "what it is", COLUMN_LEFT);
+    table_add_columns(&table, LIST("factor", "levels", "what it is"), COLUMN_LEFT);
     for (size_t i = 0; i < catalog_factor_count(); i++) {
         SCOPED(strlist) levels = {0};
         struct buffer shown = {0};

@@ -45,18 +45,13 @@ const struct option_table *const run_option_tables[] = {
     &draft_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
 };
 
-static bool names_a_file(const char *operand)
-{
-    /* No workload has a dot in its name. */
-    return strpbrk(operand, "/.");
-}
-
 static bool use_operand(const char *operand, struct draft *draft, struct overrides *overrides,
                         struct error *err)
 {
     SCOPED(buffer) text = {0};
 
-    if (!names_a_file(operand))
+    /* No workload has a dot in its name, so that is a file. */
+    if (!strpbrk(operand, "/."))
         return experiment_use_workload(operand, draft, overrides, err);
     if (!input_read(operand, DOCUMENT_LARGEST,
                     "an experiment file is short; a command goes after '--'", &text, err))
@@ -112,35 +107,31 @@ static void keep_arguments(const struct request *request, struct strlist *argume
     strlist_add_all(arguments, strlist_view(&request->command));
 }
 
-static bool read_with(const struct request *request, struct draft *draft,
-                      struct overrides *overrides, struct error *err)
-{
-    for (const struct option_target *next = overrides->targets; next->table; next++)
-        if (!request_apply(request, next->table, next->target, err))
-            return false;
-    if (draft->plan->rule.runs && draft->has_limit)
-        console_warn("--runs fixes the number of rounds, so --precision and --budget do nothing");
-    for (size_t i = 0; i < request->option_count; i++)
-        strlist_add(&overrides->keys, options_key(request->options[i].row));
-    if (draft->has_limit)
-        strlist_add(&overrides->keys, "runs");
-    keep_arguments(request, &draft->plan->arguments);
-    return choose_workload(request, draft, overrides, err);
-}
-
 bool planning_read(const struct request *request, struct planning *planning, struct error *err)
 {
-    struct plan *plan = planning->draft.plan = plan_new();
+    struct draft *draft = &planning->draft;
+    struct plan *plan = draft->plan = plan_new();
     const struct option_target targets[] = {
-        {&draft_options, &planning->draft},
+        {&draft_options, draft},
         {&guest_plan_options, &plan->guest},
         {&system_plan_options, &plan->system},
         {&run_options, planning},
         {0},
     };
     struct overrides overrides = {.targets = targets};
-    bool done = read_with(request, &planning->draft, &overrides, err);
 
+    for (const struct option_target *next = targets; next->table; next++)
+        if (!request_apply(request, next->table, next->target, err))
+            return false;
+    if (plan->rule.runs && draft->has_limit)
+        console_warn("--runs fixes the number of rounds, so --precision and --budget do nothing");
+    for (size_t i = 0; i < request->option_count; i++)
+        strlist_add(&overrides.keys, options_key(request->options[i].row));
+    if (draft->has_limit)
+        strlist_add(&overrides.keys, "runs");
+    keep_arguments(request, &plan->arguments);
+
+    bool done = choose_workload(request, draft, &overrides, err);
     strlist_clear(&overrides.keys);
     return done;
 }

@@ -115,19 +115,12 @@ static bool ready_to_resume(struct writer *writer, struct site *site, struct err
            consent_confirm(plan, site, err);
 }
 
-static bool apply_force(void *target, int key, const char *value, struct error *err)
-{
-    (void)key, (void)value, (void)err;
-    ((struct writer *)target)->accepts_changes = true;
-    return true;
-}
-
 static const struct option_row resume_rows[] = {
     {"--force", NULL, 0, "continue although the program under test or the machine has changed"},
     {0},
 };
 
-static const struct option_table resume_options = {resume_rows, apply_force};
+static const struct option_table resume_options = {.rows = resume_rows};
 
 static int command_resume(struct request *request)
 {
@@ -140,9 +133,10 @@ static int command_resume(struct request *request)
     OWNED(writer) *writer = path ? consent_reopen(path, &site, &err) : NULL;
 
     interrupt_install();
-    if (!writer || !request_apply(request, &resume_options, writer, &err) ||
+    if (!writer ||
         !request_apply(request, &system_plan_yes_option, &writer->result->plan->system, &err))
         return console_fail(&err);
+    writer->accepts_changes = request_value(request, "--force");
     if (writer->result->stop != STOP_NOT_YET) {
         console_note("this result is finished already");
         return show_run(writer->result, path, NULL);

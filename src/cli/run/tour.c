@@ -90,9 +90,7 @@ static bool add_price(struct tour *tour, const struct demo *demo, struct error *
     OWNED_MEMORY char *range = figures_value_range(time, "s");
     layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 4, "  %s takes %s (%s)", demo->title,
                      value, range);
-    json_object_set_new(tour->prices, demo->key,
-                        json_pack("{so so so}", "seconds", json_finite(time.value), "low",
-                                  json_finite(time.low), "high", json_finite(time.high)));
+    json_object_set_new(tour->prices, demo->key, figures_json("seconds", time));
     return true;
 }
 

@@ -120,7 +120,9 @@ static bool would_apply(const struct plan *plan, const struct site *there, char 
     return is_of_use;
 }
 
-static json_t *list_alternatives(const struct plan *plan, const struct site *site)
+/* Adds them to `text` too, but not as paragraphs: a command that is wrapped cannot be pasted. */
+static json_t *list_alternatives(const struct plan *plan, const struct site *site,
+                                 struct buffer *text)
 {
     json_t *ways = json_array();
 
@@ -146,25 +148,12 @@ static json_t *list_alternatives(const struct plan *plan, const struct site *sit
         json_array_append_new(ways,
                               json_pack("{ss so so}", "switch", way->name, "command",
                                         json_text(command), "lacks", json_text(obstacle ?: lacks)));
+
+        OWNED_MEMORY char *state = text_printable(obstacle ?: lacks ?: "ready to run");
+        text_make_printable(command, strlen(command), false);
+        buffer_format(text, "    %s\n      (%s)\n", command, state);
     }
     return ways;
-}
-
-/* Not as a paragraph: a command that is wrapped cannot be pasted. */
-static void print_ways(const json_t *ways)
-{
-    SCOPED(buffer) text = {0};
-
-    for (size_t i = 0; i < json_array_size(ways); i++) {
-        const json_t *way = json_array_get(ways, i);
-        OWNED_MEMORY char *command = text_printable(json_text_at(way, "command", ""));
-        OWNED_MEMORY char *lacks = text_printable(json_text_at(way, "lacks", "ready to run"));
-
-        buffer_format(&text, "%s    %s\n      (%s)\n",
-                      i ? "" : "  Other ways to run it, and whether they would work here:\n",
-                      command, lacks);
-    }
-    file_write_all(STDERR_FILENO, text.data, text.length);
 }
 
 int alternatives_fail(const struct plan *plan, const struct site *site, const struct error *err)
@@ -179,7 +168,10 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
     struct site asked = *site;
     plan_fill_site(plan, &asked);
 
-    OWNED_JSON json_t *ways = list_alternatives(plan, &asked);
+    SCOPED(buffer) text = {0};
+    buffer_add_text(&text, "  Other ways to run it, and whether they would work here:\n");
+
+    OWNED_JSON json_t *ways = list_alternatives(plan, &asked, &text);
     if (!json_array_size(ways))
         return console_fail(err);
     if (console_is_json()) {
@@ -190,6 +182,6 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
     }
 
     int status = console_explain(err);
-    print_ways(ways);
+    file_write_all(STDERR_FILENO, text.data, text.length);
     return status;
 }

@@ -14,16 +14,7 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static bool apply(void *target, int key, const char *value, struct error *err)
-{
-    (void)key;
-    (void)value;
-    (void)err;
-    *(bool *)target = true;
-    return true;
-}
-
-static const struct option_table campaign_options = {rows, apply};
+static const struct option_table campaign_options = {.rows = rows};
 
 static void show(void)
 {
@@ -52,14 +43,12 @@ static void show(void)
 static int command_campaign(struct request *request)
 {
     struct error err = {0};
-    bool steps = false;
 
     interrupt_install();
-    if (!request_apply(request, &campaign_options, &steps, &err))
-        return console_fail(&err);
-    if (!steps)
-        show();
-    return !steps || campaign_step(&console_progress, &err) ? EXIT_DONE : console_fail(&err);
+    if (request_value(request, "--step"))
+        return campaign_step(&console_progress, &err) ? EXIT_DONE : console_fail(&err);
+    show();
+    return EXIT_DONE;
 }
 
 const struct command campaign_command = {

@@ -85,8 +85,10 @@ static char *linux_line(const char *kept, const struct settings *settings, unsig
 }
 
 struct cell_exposure {
+    bool is_reachable;
     struct strlist opened; /* beyond the present boot */
     struct strlist open;   /* those, and what the cell's levels keep open that is open now */
+    struct strlist blamed; /* those of `open` that one of its levels is blamed for */
 };
 
 static void judge_cell(const struct plan *plan, size_t cell, const struct machine *machine,
@@ -118,10 +120,9 @@ static void add_line(struct strlist *lines, const char *subject, const struct st
         strlist_add_once(lines, line);
 }
 
-/* A level is blamed for what is open in all of its cells. `blamed` gets that for each cell. */
+/* A level is blamed for what is open in all of its cells. */
 static void blame_level(const struct plan *plan, size_t axis, size_t value,
-                        const struct cell_exposure *cells, struct strlist *blamed,
-                        struct strlist *lines)
+                        struct cell_exposure *cells, struct strlist *lines)
 {
     const struct axis *one = &plan->axes[axis];
     OWNED_MEMORY char *subject = xformat("%s=%s", one->name, one->values.items[value]);
@@ -129,7 +130,7 @@ static void blame_level(const struct plan *plan, size_t axis, size_t value,
     bool is_first = true;
 
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
-        if (!blamed[cell].count || plan_cell(plan, cell)[axis] != value)
+        if (!cells[cell].is_reachable || plan_cell(plan, cell)[axis] != value)
             continue;
 
         SCOPED(strlist) so_far = shared;
@@ -141,8 +142,8 @@ static void blame_level(const struct plan *plan, size_t axis, size_t value,
     }
     add_line(lines, subject, &shared);
     for (size_t cell = 0; cell < plan->cell_count; cell++)
-        if (blamed[cell].count && plan_cell(plan, cell)[axis] == value)
-            strlist_add_all(&blamed[cell], strlist_view(&shared));
+        if (cells[cell].is_reachable && plan_cell(plan, cell)[axis] == value)
+            strlist_add_all(&cells[cell].blamed, strlist_view(&shared));
 }
 
 void exposed_list(const struct plan *plan, const struct site *site, struct exposed *exposed)
@@ -152,35 +153,32 @@ void exposed_list(const struct plan *plan, const struct site *site, struct expos
 
     OWNED_MEMORY char *kept = trial_kept_parameters(plan, &site->machine);
     OWNED_MEMORY struct cell_exposure *cells = xcalloc(plan->cell_count, sizeof(*cells));
-    /* For each reachable cell: "", followed by the names that one of its levels is blamed for. */
-    OWNED_MEMORY struct strlist *blamed = xcalloc(plan->cell_count, sizeof(*blamed));
 
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
         SCOPED(refusal) refusal = {0};
 
-        if (levels_find_refused(plan, cell, site, &refusal) != NOT_FOUND)
-            continue;
-        strlist_add(&blamed[cell], "");
-        judge_cell(plan, cell, &site->machine, kept, &cells[cell]);
+        cells[cell].is_reachable = levels_find_refused(plan, cell, site, &refusal) == NOT_FOUND;
+        if (cells[cell].is_reachable)
+            judge_cell(plan, cell, &site->machine, kept, &cells[cell]);
     }
     for (size_t axis = 0; axis < plan->axis_count; axis++)
         for (size_t value = 0;
              plan->axes[axis].via->scope != SCOPE_TEXT && value < plan->axes[axis].values.count;
              value++)
-            blame_level(plan, axis, value, cells, blamed, &exposed->lines);
+            blame_level(plan, axis, value, cells, &exposed->lines);
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
         OWNED_MEMORY char *subject = plan_cell_name(plan, cell, AXES_ALL);
         SCOPED(strlist) by_combination = {0};
 
         for (const char *const *name = strlist_view(&cells[cell].open); *name; name++)
-            if (!strlist_has(&blamed[cell], *name))
+            if (!strlist_has(&cells[cell].blamed, *name))
                 strlist_add(&by_combination, *name);
         add_line(&exposed->lines, subject, &by_combination);
         for (const char *const *name = strlist_view(&cells[cell].opened); *name; name++)
             strlist_add_once(&exposed->names, *name);
         strlist_clear(&cells[cell].opened);
         strlist_clear(&cells[cell].open);
-        strlist_clear(&blamed[cell]);
+        strlist_clear(&cells[cell].blamed);
     }
     strlist_sort(&exposed->names);
 }

@@ -48,11 +48,8 @@ static void show_exposure(const struct plan *plan, const struct site *site)
     SCOPED(exposed) exposed = {0};
 
     exposed_list(plan, site, &exposed);
-    for (size_t i = 0; i < exposed.lines.count; i++) {
-        OWNED_MEMORY char *line = text_printable(exposed.lines.items[i]);
-
-        console_note("the whole machine is exposed while it runs with %s", line);
-    }
+    for (size_t i = 0; i < exposed.lines.count; i++)
+        console_note("the whole machine is exposed while it runs with %s", exposed.lines.items[i]);
     if (plan_find_axis(plan, "cmdline") != NOT_FOUND)
         console_note("spectax can tell what your own boot parameters expose only if it knows them");
     else if (!exposed.lines.count)

@@ -12,30 +12,16 @@
 /* A watchdog may be restoring the knobs right now. */
 #define LOCK_WAIT_S 5
 
-enum {
-    REBOOT = 1 << 0,
-    FORGET = 1 << 1,
-};
-
 static const struct option_row rows[] = {
-    {"--reboot", NULL, REBOOT,
+    {"--reboot", NULL, 0,
      "reboot into the normal boot, if this one has a campaign's boot parameters"},
-    {"--forget", NULL, FORGET,
-     "discard saved settings that cannot be restored, and change nothing"},
+    {"--forget", NULL, 0, "discard saved settings that cannot be restored, and change nothing"},
     {0},
 };
 
-static bool apply(void *target, int key, const char *value, struct error *err)
-{
-    (void)value;
-    (void)err;
-    *(int *)target |= key;
-    return true;
-}
+static const struct option_table restore_options = {.rows = rows};
 
-static const struct option_table restore_options = {rows, apply};
-
-static bool undo(int asked, struct strlist *done, struct error *err)
+static bool undo(bool forgets, struct strlist *done, struct error *err)
 {
     bool had_campaign = campaign_exists();
     bool had_journal = journal_is_pending();
@@ -50,10 +36,10 @@ static bool undo(int asked, struct strlist *done, struct error *err)
     if (!lock_take(LOCK_WAIT_S, err))
         return false;
 
-    bool restored = asked & FORGET ? root_remove(JOURNAL_PATH, err) : journal_restore(done, err);
+    bool restored = forgets ? root_remove(JOURNAL_PATH, err) : journal_restore(done, err);
     if (restored && had_journal)
-        strlist_add(done, asked & FORGET ? "the saved settings were discarded"
-                                         : "all kernel settings are restored");
+        strlist_add(done, forgets ? "the saved settings were discarded"
+                                  : "all kernel settings are restored");
     /* A campaign that was interrupted before it saved its state has left only files. */
     if (!campaign_exists())
         return restored && campaign_state_remove(err);
@@ -90,15 +76,14 @@ static int command_restore(struct request *request)
 {
     SCOPED(strlist) done = {0};
     struct error err = {0};
-    int asked = 0;
 
     /* Half a restore is worse than a late Ctrl-C. */
     interrupt_install();
-    if (!request_apply(request, &restore_options, &asked, &err) || !undo(asked, &done, &err))
+    if (!undo(request_value(request, "--forget"), &done, &err))
         return console_fail(&err);
 
     bool in_trial = trial_is_running();
-    bool reboots = in_trial && asked & REBOOT;
+    bool reboots = in_trial && request_value(request, "--reboot");
     if (reboots && !lock_take(LOCK_WAIT_S, &err))
         return console_fail(&err);
     show(&done, in_trial, reboots);

@@ -89,8 +89,7 @@ static void add_costs(const struct cost_sheet *sheet, struct document *document)
 
     struct table *table = document_table(document, "");
     table_add_column(table, "mitigation", COLUMN_KEY);
-    table_add_column(table, "share", COLUMN_RIGHT);
-    table_add_column(table, "range", COLUMN_RIGHT);
+    table_add_columns(table, LIST("share", "range"), COLUMN_RIGHT);
     table_add_column(table, "based on", COLUMN_LEFT);
     table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
     for (size_t i = 0; i < sheet->priced_count; i++) {
@@ -133,9 +132,7 @@ static void add_cells(const struct cost_estimate *estimate, struct document *doc
     struct table *table =
         document_table(document, "The figures above cover all of these runs together");
     table_add_column(table, "parameters", COLUMN_KEY);
-    for (const char *const *title = LIST("CPU time", "system calls", "share", "range"); *title;
-         title++)
-        table_add_column(table, *title, COLUMN_RIGHT);
+    table_add_columns(table, LIST("CPU time", "system calls", "share", "range"), COLUMN_RIGHT);
     for (size_t i = 0; i < estimate->cell_count; i++) {
         const struct cost_sheet *cell = &estimate->cells[i];
 
@@ -163,8 +160,7 @@ static void add_events(const struct cost_sheet *sheet, struct document *document
 
     struct table *table = document_table(document, "");
     table_add_column(table, "event", COLUMN_KEY);
-    table_add_column(table, "count", COLUMN_RIGHT);
-    table_add_column(table, "per CPU second", COLUMN_RIGHT);
+    table_add_columns(table, LIST("count", "per CPU second"), COLUMN_RIGHT);
     add_event(table, "system calls", sheet->calls.value, sheet->cpu_s);
     add_event(table, "context switches", sheet->switches, sheet->cpu_s);
     add_event(table, "page faults", sheet->faults, sheet->cpu_s);
@@ -192,8 +188,7 @@ static void add_top_calls(const struct cost_sheet *sheet, struct document *docum
 
     struct table *table = document_table(document, "");
     table_add_column(table, "call", COLUMN_KEY | COLUMN_CODE);
-    table_add_column(table, "count", COLUMN_RIGHT);
-    table_add_column(table, "share", COLUMN_RIGHT);
+    table_add_columns(table, LIST("count", "share"), COLUMN_RIGHT);
     table_add_column(table, "how to make fewer", COLUMN_LEFT);
     /* Below 1% of the calls, no remedy is worth trying. */
     for (size_t i = 0; i < sheet->top_call_count && !(sheet->top_calls[i].fraction < 0.01); i++) {
@@ -209,7 +204,7 @@ static void add_top_calls(const struct cost_sheet *sheet, struct document *docum
     }
 }
 
-void observed_estimate_document(const json_t *record, bool with_warnings, struct document *document)
+static void describe(const void *record, const struct printer *printer, struct document *document)
 {
     OWNED(cost_estimate) *estimate = cost_estimate_from_json(record);
     const struct cost_sheet *sheet = &estimate->whole;
@@ -227,21 +222,19 @@ void observed_estimate_document(const json_t *record, bool with_warnings, struct
     add_cells(estimate, document);
     add_events(sheet, document);
     add_top_calls(sheet, document);
-    if (sheet->unpriced_count)
-        document_section(document, SECTION_MAIN, "Not estimated");
+    document_section(document, SECTION_MAIN, "Not estimated");
     for (size_t i = 0; i < sheet->unpriced_count; i++) {
         document_paragraph(document, TONE_PLAIN,
                            "%s: %s. To measure it:", sheet->unpriced[i].mechanism,
                            sheet->unpriced[i].reason);
         document_code(document, sheet->unpriced[i].command);
     }
-    if (with_warnings && sheet->warnings.texts.count)
-        document_section(document, SECTION_NOTES, "Warnings");
-    for (size_t i = 0; with_warnings && i < sheet->warnings.texts.count; i++)
+    document_section(document, SECTION_NOTES, "Warnings");
+    for (size_t i = 0; !printer->omit_warnings && i < sheet->warnings.texts.count; i++)
         document_paragraph(document, TONE_NOTICE, "warning: %s", sheet->warnings.texts.items[i]);
 }
 
-json_t *observed_estimate_json(const json_t *record)
+static void write_json(const void *record, struct printer *printer)
 {
     json_t *document = json_deep_copy(record);
     SCOPED(warnings) warnings = {0};
@@ -249,29 +242,17 @@ json_t *observed_estimate_json(const json_t *record)
     json_object_del(document, "record");
     /* A file from release 0.1.0 has no codes. */
     warnings_from_json(&warnings, record);
-    return warnings_to_json(document, &warnings);
+    printer_add_json(printer, warnings_to_json(document, &warnings));
 }
 
-struct csv_row {
-    const char *mechanism;
-    const char *method;
-    struct interval share;
-    bool is_predicted;
-};
-
-static void add_csv_row(const char *basis, const struct cost_sheet *sheet, struct csv_row row,
+static void add_csv_row(const char *basis, const struct cost_sheet *sheet, const struct priced *row,
                         struct buffer *out)
 {
     OWNED_MEMORY char *params = params_of(sheet);
 
-    csv_add_text(out, basis);
-    csv_add_text(out, params);
-    csv_add_text(out, row.mechanism);
-    csv_add_number(out, row.share.value);
-    csv_add_number(out, row.share.low);
-    csv_add_number(out, row.share.high);
-    csv_add_text(out, row.method);
-    csv_add_text(out, row.is_predicted ? "true" : "false");
+    csv_add_texts(out, LIST(basis, params, row->mechanism));
+    csv_add_interval(out, row->share);
+    csv_add_texts(out, LIST(row->method, row->is_predicted ? "true" : "false"));
     csv_add_number(out, sheet->cpu_s);
     csv_add_number(out, sheet->calls.value);
     csv_add_number(out, sheet->switches);
@@ -281,37 +262,35 @@ static void add_csv_row(const char *basis, const struct cost_sheet *sheet, struc
 
 static void add_csv_rows(const char *basis, const struct cost_sheet *sheet, struct buffer *out)
 {
-    for (size_t i = 0; i < sheet->priced_count; i++) {
-        const struct priced *one = &sheet->priced[i];
+    struct priced unpriced = {.method = "not estimated", .share = RANGE_UNKNOWN};
+    struct priced total = {"total", "sum", .is_predicted = sheet->is_predicted, sheet->total};
 
-        add_csv_row(basis, sheet,
-                    (struct csv_row){one->mechanism, one->method, one->share, one->is_predicted},
-                    out);
-    }
+    for (size_t i = 0; i < sheet->priced_count; i++)
+        add_csv_row(basis, sheet, &sheet->priced[i], out);
     for (size_t i = 0; i < sheet->unpriced_count; i++) {
-        const struct unpriced *one = &sheet->unpriced[i];
-
-        add_csv_row(
-            basis, sheet,
-            (struct csv_row){one->mechanism, "not estimated", RANGE_UNKNOWN, one->is_predicted},
-            out);
+        unpriced.mechanism = sheet->unpriced[i].mechanism;
+        unpriced.is_predicted = sheet->unpriced[i].is_predicted;
+        add_csv_row(basis, sheet, &unpriced, out);
     }
-    add_csv_row(basis, sheet, (struct csv_row){"total", "sum", sheet->total, sheet->is_predicted},
-                out);
+    add_csv_row(basis, sheet, &total, out);
 }
 
-void observed_estimate_csv(const json_t *record, struct buffer *out)
+static void write_csv(const void *record, struct printer *printer)
 {
+    struct buffer *out = printer->text;
     OWNED(cost_estimate) *estimate = cost_estimate_from_json(record);
     const char *basis = estimate->is_emulated ? "estimated, emulated" : estimate->basis;
 
-    for (const char *const *title =
-             LIST("basis", "params", "mechanism", "share", "low", "high", "method", "predicted",
-                  "cpu_seconds", "syscalls", "context_switches", "page_faults");
-         *title; title++)
-        csv_add_text(out, *title);
+    csv_add_texts(out,
+                  LIST("basis", "params", "mechanism", "share", "low", "high", "method",
+                       "predicted", "cpu_seconds", "syscalls", "context_switches", "page_faults"));
     csv_end_row(out);
     add_csv_rows(basis, &estimate->whole, out);
     for (size_t i = 0; i < estimate->cell_count; i++)
         add_csv_rows(basis, &estimate->cells[i], out);
+}
+
+struct view observed_estimate_view(const json_t *record)
+{
+    return (struct view){"an estimate", record, describe, {write_json, write_csv}};
 }

@@ -14,15 +14,17 @@
 #define NOTABLE_SHARE 0.05
 #define OTHER_CODE "other code"
 
-/* A cell's baseline, or NOT_FOUND. False when the cell has no table of its own. */
-static bool is_shown(const struct report *report, size_t cell, size_t *baseline)
+/* NOT_FOUND where nothing is compared. */
+static size_t baseline_of(const struct report *report, size_t cell)
 {
-    size_t comparison = report->cell_comparisons[cell];
+    return report->cell_comparisons[cell] == NOT_FOUND ? NOT_FOUND : report->baselines[cell];
+}
 
-    *baseline =
-        comparison == NOT_FOUND ? NOT_FOUND : report->comparisons.items[comparison].terms[1].cell;
+/* A baseline has no table of its own. */
+static bool is_shown(const struct report *report, size_t cell)
+{
     return !report->result->cells[cell].skipped &&
-           (comparison != NOT_FOUND || !report->comparisons.count);
+           (baseline_of(report, cell) != NOT_FOUND || !report->comparisons.count);
 }
 
 static void list_notes(const struct sampling_facts *facts, struct strlist *notes)
@@ -48,12 +50,8 @@ static void list_notes(const struct sampling_facts *facts, struct strlist *notes
 static void add_group_row(struct table *table, const char *group)
 {
     table_add(table, TONE_STRONG, group ?: OTHER_CODE);
-    for (size_t column = 1; column < table->column_count; column++) {
-        if (table->columns[column].flags & COLUMN_BARS)
-            table_add_bar(table, TONE_PLAIN, RANGE_UNKNOWN);
-        else
-            table_add(table, TONE_PLAIN, "");
-    }
+    for (size_t column = 1; column < table->column_count; column++)
+        table_add(table, TONE_PLAIN, "");
 }
 
 /* `before` is NULL where there is no baseline. */
@@ -103,9 +101,9 @@ static void add_hot_spots(struct document *document, const struct movements *mov
         document_paragraph(document, TONE_PLAIN, "Hot instructions: %s.", spots.data);
 }
 
-static void add_profile(const struct report *report, size_t baseline, size_t cell,
-                        struct document *document)
+static void add_profile(const struct report *report, size_t cell, struct document *document)
 {
+    size_t baseline = baseline_of(report, cell);
     SCOPED(movements) movements = {0};
     OWNED_MEMORY char *params = plan_cell_name(report->plan, cell, AXES_PARAMS);
     OWNED_MEMORY char *after = plan_cell_name(report->plan, cell, AXES_FACTORS);
@@ -149,11 +147,8 @@ static bool add_counters(const struct report *report, struct document *document)
                                                  : "Mean per run");
             columns = json_incref(counters);
             table_add_column(table, "cell", COLUMN_KEY);
-            json_object_foreach (columns, name, count) {
-                OWNED_MEMORY char *title = text_printable(name);
-
-                table_add_column(table, title, COLUMN_RIGHT);
-            }
+            json_object_foreach (columns, name, count)
+                table_add_column(table, name, COLUMN_RIGHT);
         }
         table_adopt(table, TONE_PLAIN, plan_cell_name(report->plan, cell, AXES_ALL));
         json_object_foreach (columns, name, count)
@@ -169,13 +164,12 @@ void observed_profile_sections(const struct report *report, struct document *doc
 {
     struct sampling_facts facts = profile_facts(report->result);
     SCOPED(strlist) notes = {0};
-    size_t baseline;
 
     if (facts.exists) {
         document_section(document, SECTION_MAIN, "Profile");
         for (size_t cell = 0; cell < report->plan->cell_count; cell++)
-            if (is_shown(report, cell, &baseline))
-                add_profile(report, baseline, cell, document);
+            if (is_shown(report, cell))
+                add_profile(report, cell, document);
         list_notes(&facts, &notes);
 
         OWNED_MEMORY char *text = strlist_join(&notes, " ");
@@ -187,8 +181,9 @@ void observed_profile_sections(const struct report *report, struct document *doc
             "The events took turns on the CPU's counters, and are scaled up to the whole sample.");
 }
 
-static json_t *difference_to_json(const struct report *report, size_t baseline, size_t cell)
+static json_t *difference_to_json(const struct report *report, size_t cell)
 {
+    size_t baseline = baseline_of(report, cell);
     SCOPED(movements) movements = {0};
     json_t *symbols = json_array();
 
@@ -218,14 +213,13 @@ void observed_profile_json(const struct report *report, json_t *document)
     OWNED_JSON json_t *differences = json_array();
     OWNED_JSON json_t *counted = json_array();
     SCOPED(strlist) notes = {0};
-    size_t baseline;
 
     for (size_t cell = 0;
          json_array_size(report->result->observations) && cell < report->plan->cell_count; cell++) {
         json_t *counters = profile_counters(report->result, cell);
 
-        if (facts.exists && is_shown(report, cell, &baseline))
-            json_array_append_new(differences, difference_to_json(report, baseline, cell));
+        if (facts.exists && is_shown(report, cell))
+            json_array_append_new(differences, difference_to_json(report, cell));
         if (counters)
             json_array_append_new(
                 counted,
@@ -242,9 +236,9 @@ void observed_profile_json(const struct report *report, json_t *document)
         json_object_set(document, "counters", counted);
 }
 
-static void add_csv_rows(const struct report *report, size_t baseline, size_t cell,
-                         struct buffer *out)
+static void add_csv_rows(const struct report *report, size_t cell, struct buffer *out)
 {
+    size_t baseline = baseline_of(report, cell);
     SCOPED(movements) movements = {0};
     OWNED_MEMORY char *name = plan_cell_name(report->plan, cell, AXES_ALL);
     OWNED_MEMORY char *against =
@@ -254,45 +248,40 @@ static void add_csv_rows(const struct report *report, size_t baseline, size_t ce
     for (size_t i = 0; i < movements.count; i++) {
         const struct movement *one = &movements.items[i];
 
-        for (const char *const *text =
-                 LIST(report->result->basis, name, against ?: "", one->group ?: "", one->symbol);
-             *text; text++)
-            csv_add_text(out, *text);
+        csv_add_texts(
+            out, LIST(report->result->basis, name, against ?: "", one->group ?: "", one->symbol));
         csv_add_number(out, movements.samples[0] > 0 ? one->before : NAN);
         csv_add_number(out, movements.samples[1] > 0 ? one->after : NAN);
         csv_add_number(out, one->change.low);
         csv_add_number(out, one->change.high);
-        csv_add_text(out, one->hot_spot ?: "");
+        csv_add_text(out, one->hot_spot);
         csv_end_row(out);
     }
 }
 
 void observed_profile_csv(const struct report *report, struct buffer *out)
 {
-    size_t baseline;
 
     if (!profile_facts(report->result).exists)
         return;
-    if (out->length)
-        buffer_add_text(out, "\n");
-    for (const char *const *title =
-             LIST("basis", "cell", "baseline", "mechanism", "symbol", "baseline_share", "share",
-                  "change_low", "change_high", "hot_spot");
-         *title; title++)
-        csv_add_text(out, *title);
+    buffer_separate(out, "\n");
+    csv_add_texts(out, LIST("basis", "cell", "baseline", "mechanism", "symbol", "baseline_share",
+                            "share", "change_low", "change_high", "hot_spot"));
     csv_end_row(out);
     for (size_t cell = 0; cell < report->plan->cell_count; cell++)
-        if (is_shown(report, cell, &baseline))
-            add_csv_rows(report, baseline, cell, out);
+        if (is_shown(report, cell))
+            add_csv_rows(report, cell, out);
 }
 
-void observed_folded(const struct result *result, struct buffer *out)
+void observed_write_folded(const void *subject, struct printer *printer)
 {
+    const struct result *result = ((const struct report *)subject)->result;
+
     for (size_t cell = 0; cell < result->plan->cell_count; cell++) {
         OWNED_MEMORY char *root = plan_cell_name(result->plan, cell, AXES_ALL);
 
         for (char *next = root; (next = strchr(next, ';'));)
             *next = ':';
-        profile_fold(result, cell, *root ? root : NULL, out);
+        profile_fold(result, cell, *root ? root : NULL, printer->text);
     }
 }

@@ -7,34 +7,29 @@
 static void warn(struct warnings *warnings, const char *action, const struct strlist *moved)
 {
     OWNED_MEMORY char *names = strlist_join(moved, ", ");
-    OWNED_MEMORY char *text =
-        xformat("%s switches %s: the cost shown is their combined cost", action, names);
 
-    text_make_printable(text, strlen(text), false);
     if (moved->count)
-        warnings_add(warnings, "coupled-switch", "%s", text);
+        warnings_add(warnings, "coupled-switch",
+                     "%s switches %s: the cost shown is their combined cost", action, names);
 }
 
-/* A level that is defined by its mechanism, as ibrs=retpoline is, takes none along by running it.
- */
-static void drop_meant(const struct plan *plan, const struct comparison *effect,
-                       struct strlist *moved)
+/* A level such as ibrs=retpoline is defined by the mechanism that it runs. */
+static bool is_meant(const struct plan *plan, const struct comparison *effect, const char *name)
 {
-    SCOPED(strlist) all = *moved;
-    const struct level *one = plan_level(plan, effect->terms[0].cell, effect->axes[0]);
-    const struct level *other = plan_level(plan, effect->terms[1].cell, effect->axes[0]);
+    for (size_t i = 0; i < 2; i++) {
+        const struct level *level = plan_level(plan, effect->terms[i].cell, effect->axes[0]);
 
-    *moved = (struct strlist){0};
-    for (size_t i = 0; i < all.count; i++)
-        if (!(one && text_equal(one->runs ?: "", all.items[i])) &&
-            !(other && text_equal(other->runs ?: "", all.items[i])))
-            strlist_add(moved, all.items[i]);
+        if (level && text_equal(level->runs ?: "", name))
+            return true;
+    }
+    return false;
 }
 
 static void warn_of_effect(const struct report *report, const struct comparison *effect,
                            struct warnings *warnings)
 {
     const struct factor *factor = catalog_factor(report->plan->axes[effect->axes[0]].name);
+    SCOPED(strlist) differing = {0};
     SCOPED(strlist) moved = {0};
 
     if (!factor || factor->is_group)
@@ -43,10 +38,12 @@ static void warn_of_effect(const struct report *report, const struct comparison 
         size_t cell = effect->terms[i].cell;
         size_t base = effect->terms[i + 1].cell;
 
-        ranks_add_only_in(report->result, cell, base, factor->name, &moved);
-        ranks_add_only_in(report->result, base, cell, factor->name, &moved);
+        ranks_add_only_in(report->result, cell, base, factor->name, &differing);
+        ranks_add_only_in(report->result, base, cell, factor->name, &differing);
     }
-    drop_meant(report->plan, effect, &moved);
+    for (size_t i = 0; i < differing.count; i++)
+        if (!is_meant(report->plan, effect, differing.items[i]))
+            strlist_add(&moved, differing.items[i]);
 
     bool is_mechanism =
         catalog_mechanism(factor->name) || text_equal(factor->name, catalog_smt.name);
@@ -76,21 +73,19 @@ static void warn_of_replaced_thunk(const struct result *result, struct warnings 
 
 void ranking_warn_of_couplings(const struct report *report, struct warnings *warnings)
 {
-    SCOPED(rankings) rankings = {0};
-
     warn_of_replaced_thunk(report->result, warnings);
-
     for (size_t i = 0; i < report->comparisons.count && report->result->blocks; i++)
         if (report->comparisons.items[i].kind == COMPARE_EFFECT)
             warn_of_effect(report, &report->comparisons.items[i], warnings);
-    rankings_list(report, &rankings);
-    for (size_t i = 0; i < rankings.count; i++) {
-        for (size_t place = 0; place < rankings.items[i].count; place++) {
-            struct rank *rank = &rankings.items[i].ranks[place];
+    for (size_t i = 0; i < report->ranking_count; i++) {
+        for (size_t place = 0; place < report->rankings[i].count; place++) {
+            const struct rank *rank = &report->rankings[i].ranks[place];
             OWNED_MEMORY char *action = xformat("switching %s also", rank->mechanism);
+            SCOPED(strlist) moved = {0};
 
-            strlist_add_all(&rank->takes_along, strlist_view(&rank->brings_in));
-            warn(warnings, action, &rank->takes_along);
+            strlist_add_all(&moved, strlist_view(&rank->takes_along));
+            strlist_add_all(&moved, strlist_view(&rank->brings_in));
+            warn(warnings, action, &moved);
         }
     }
 }

@@ -17,8 +17,7 @@
 
 struct heat_column {
     char *title;
-    struct weighted_cell *terms;
-    size_t term_count;
+    struct judgement *entries; /* one for each row */
 };
 
 struct heat_map {
@@ -32,9 +31,9 @@ struct heat {
     const struct report *report;
     struct heat_map *maps;
     size_t map_count;
-    size_t *operations; /* the metrics of those that ran anywhere */
+    size_t rows[PLAN_MOST_METRICS]; /* the metrics of the operations that ran, then their mean's */
     size_t operation_count;
-    size_t mean; /* the metric that is their geometric mean */
+    struct strlist left_out; /* the operations that the geometric mean leaves out */
 };
 
 static void heat_clear(struct heat *heat)
@@ -42,13 +41,13 @@ static void heat_clear(struct heat *heat)
     for (size_t i = 0; i < heat->map_count; i++) {
         for (size_t column = 0; column < heat->maps[i].column_count; column++) {
             free(heat->maps[i].columns[column].title);
-            free(heat->maps[i].columns[column].terms);
+            free(heat->maps[i].columns[column].entries);
         }
         free(heat->maps[i].columns);
         free(heat->maps[i].conditions);
     }
     free(heat->maps);
-    free(heat->operations);
+    strlist_clear(&heat->left_out);
 }
 
 bool heat_applies(const struct report *report)
@@ -59,26 +58,41 @@ bool heat_applies(const struct report *report)
            plan_find_metric(report->plan, workload->metrics[0].name) != NOT_FOUND;
 }
 
-static void list_operations(struct heat *heat)
+static bool ran_in_every_cell(const struct result *result, size_t metric)
+{
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
+        if (!result->cells[cell].skipped && !result_has_metric(result, cell, metric))
+            return false;
+    return true;
+}
+
+static void list_rows(struct heat *heat)
 {
     const struct result *result = heat->report->result;
     const struct workload *suite = catalog_workload(result->plan->workload);
 
-    heat->mean = plan_find_metric(result->plan, suite->metrics[0].name);
     for (const struct workload_metric *row = suite->metrics + 1; row->name; row++) {
         size_t metric = plan_find_metric(result->plan, row->name);
 
         if (metric != NOT_FOUND && report_has_metric(heat->report, metric))
-            *APPEND(heat->operations, heat->operation_count) = metric;
+            heat->rows[heat->operation_count++] = metric;
+        if (text_index(OPTIONAL_OPERATIONS, row->name) >= 0 || metric == NOT_FOUND ||
+            !ran_in_every_cell(result, metric))
+            strlist_add(&heat->left_out, row->name);
     }
+    heat->rows[heat->operation_count] = plan_find_metric(result->plan, suite->metrics[0].name);
 }
 
-/* Takes over `title`. */
-static void add_column(struct heat_map *map, char *title, const struct weighted_cell *terms,
+/* Adds it to the last map. */
+static void add_column(struct heat *heat, const char *title, const struct weighted_cell *terms,
                        size_t count)
 {
-    *APPEND(map->columns, map->column_count) =
-        (struct heat_column){title, (void *)xmemdup(terms, count * sizeof(*terms)), count};
+    struct heat_map *map = &heat->maps[heat->map_count - 1];
+    struct judgement *entries = xcalloc(heat->operation_count + 1, sizeof(*entries));
+
+    for (size_t row = 0; row <= heat->operation_count; row++)
+        entries[row] = report_judge(heat->report, terms, count, heat->rows[row]);
+    *APPEND(map->columns, map->column_count) = (struct heat_column){text_printable(title), entries};
 }
 
 static void map_ranking(struct heat *heat, const struct ranking *ranking)
@@ -88,10 +102,10 @@ static void map_ranking(struct heat *heat, const struct ranking *ranking)
     map->conditions = ranking_conditions(heat->report, ranking);
     map->baseline = ranking->all_off == NOT_FOUND ? ranking->all_on : ranking->all_off;
     for (size_t i = 0; i < ranking->count; i++)
-        add_column(map, text_printable(ranking->ranks[i].mechanism),
+        add_column(heat, ranking->ranks[i].mechanism,
                    (struct weighted_cell[]){{ranking->all_on, 1}, {ranking->ranks[i].cell, -1}}, 2);
     if (ranking->all_off != NOT_FOUND)
-        add_column(map, xstrdup("all"),
+        add_column(heat, "all",
                    (struct weighted_cell[]){{ranking->all_on, 1}, {ranking->all_off, -1}}, 2);
 }
 
@@ -113,44 +127,32 @@ static void map_effects(struct heat *heat, size_t baseline)
         const char *level = plan_value(report->plan, one->terms[0].cell, one->axes[0]);
         OWNED_MEMORY char *title =
             text_equal(level, "on") ? xstrdup(name) : xformat("%s=%s", name, level);
-        add_column(map, text_printable(title), one->terms, one->term_count);
+        add_column(heat, title, one->terms, one->term_count);
     }
 }
 
-static void list_maps(const struct rankings *rankings, struct heat *heat)
+static void list_maps(struct heat *heat)
 {
     const struct report *report = heat->report;
 
-    list_operations(heat);
-    for (size_t i = 0; i < rankings->count; i++)
-        map_ranking(heat, &rankings->items[i]);
-    for (size_t cell = 0; !rankings->count && cell < report->plan->cell_count; cell++)
-        if (!report->result->cells[cell].skipped && report->cell_comparisons[cell] == NOT_FOUND)
+    list_rows(heat);
+    if (!heat->operation_count)
+        return;
+    for (size_t i = 0; i < report->ranking_count; i++)
+        map_ranking(heat, &report->rankings[i]);
+    for (size_t cell = 0; !report->ranking_count && cell < report->plan->cell_count; cell++)
+        if (report->baselines[cell] == cell)
             map_effects(heat, cell);
-}
-
-static struct judgement judge(const struct heat *heat, const struct heat_column *column,
-                              size_t metric)
-{
-    return report_judge(heat->report, column->terms, column->term_count, metric);
-}
-
-static size_t metric_of_row(const struct heat *heat, size_t row)
-{
-    return row < heat->operation_count ? heat->operations[row] : heat->mean;
 }
 
 static double largest_sure_change(const struct heat *heat, const struct heat_map *map)
 {
     double largest = log1p(10 * SAME_WITHIN);
 
-    for (size_t i = 0; i < heat->operation_count * map->column_count; i++) {
-        struct judgement one = judge(heat, &map->columns[i % map->column_count],
-                                     heat->operations[i / map->column_count]);
-
-        if (stats_is_sure(one.verdict))
-            largest = fmax(largest, fabs(log(one.ratio.value)));
-    }
+    for (size_t i = 0; i < map->column_count; i++)
+        for (size_t row = 0; row < heat->operation_count; row++)
+            if (stats_is_sure(map->columns[i].entries[row].verdict))
+                largest = fmax(largest, fabs(log(map->columns[i].entries[row].ratio.value)));
     return largest;
 }
 
@@ -182,66 +184,39 @@ static void add_table(const struct heat *heat, const struct heat_map *map,
     if (!map->column_count)
         table_add_column(table, "95% interval", COLUMN_RIGHT);
     for (size_t row = 0; row < heat->operation_count + (map->column_count > 0); row++) {
-        size_t metric = metric_of_row(heat, row);
-        bool is_mean = metric == heat->mean;
+        size_t metric = heat->rows[row];
+        bool is_mean = row == heat->operation_count;
 
         table_add(table, is_mean ? TONE_STRONG : TONE_PLAIN,
                   is_mean ? "geometric mean" : report->plan->metrics[metric].name);
         table_adopt(table, TONE_PLAIN,
                     units_value(report_value(report, map->baseline, metric), "s"));
         for (size_t i = 0; i < map->column_count; i++)
-            add_entry(table, judge(heat, &map->columns[i], metric), scale);
+            add_entry(table, map->columns[i].entries[row], scale);
         if (!map->column_count)
             table_adopt(table, TONE_PLAIN,
                         figures_value_range(report_center(report, map->baseline, metric), "s"));
     }
 }
 
-static bool ran_in_every_cell(const struct result *result, size_t metric)
-{
-    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
-        if (!result->cells[cell].skipped && !result_has_metric(result, cell, metric))
-            return false;
-    return true;
-}
-
-/* The operations that the geometric mean leaves out. */
-static void list_left_out(const struct heat *heat, struct strlist *names)
-{
-    const struct plan *plan = heat->report->plan;
-
-    for (const struct workload_metric *row = catalog_workload(plan->workload)->metrics + 1;
-         row->name; row++) {
-        size_t metric = plan_find_metric(plan, row->name);
-
-        if (text_index(OPTIONAL_OPERATIONS, row->name) >= 0 || metric == NOT_FOUND ||
-            !ran_in_every_cell(heat->report->result, metric))
-            strlist_add(names, row->name);
-    }
-}
-
-void heat_add_section(const struct report *report, const struct rankings *rankings,
-                      struct document *document)
+void heat_add_section(const struct report *report, struct document *document)
 {
     SCOPED(heat) heat = {.report = report};
-    SCOPED(strlist) left_out = {0};
 
-    list_maps(rankings, &heat);
-    list_left_out(&heat, &left_out);
+    list_maps(&heat);
     document_section(document, SECTION_MAIN, "Operations");
-    for (size_t i = 0; i < heat.map_count && heat.operation_count; i++)
+    for (size_t i = 0; i < heat.map_count; i++)
         add_table(&heat, &heat.maps[i], document);
 
-    OWNED_MEMORY char *names = strlist_join(&left_out, ", ");
+    OWNED_MEMORY char *names = strlist_join(&heat.left_out, ", ");
     if (report->comparisons.count)
         document_paragraph(
             document, TONE_FAINT,
             "Each entry is the time added to one operation, with its own 95%% interval, so about "
             "one entry in twenty will be off. A '?' means that the interval is too wide to be of "
-            "use. The geometric mean is the metric '%s'. It is taken within each sample, "
-            "so "
-            "it is close to that of the entries, not equal to it. It leaves out %s.",
-            report->plan->metrics[heat.mean].name, names);
+            "use. The geometric mean is the metric '%s'. It is taken within each sample, so it is "
+            "close to that of the entries, not equal to it. It leaves out %s.",
+            report->plan->metrics[heat.rows[heat.operation_count]].name, names);
 }
 
 static json_t *cost_to_json(struct judgement judgement)
@@ -260,21 +235,19 @@ static json_t *column_to_json(const struct heat *heat, const struct heat_column 
     json_t *operations = json_object();
 
     for (size_t i = 0; i < heat->operation_count; i++)
-        json_object_set_new(operations, heat->report->plan->metrics[heat->operations[i]].name,
-                            cost_to_json(judge(heat, column, heat->operations[i])));
+        json_object_set_new(operations, heat->report->plan->metrics[heat->rows[i]].name,
+                            cost_to_json(column->entries[i]));
     return json_pack("{so so so}", "name", json_text(column->title), "operations", operations,
-                     "geometric_mean", cost_to_json(judge(heat, column, heat->mean)));
+                     "geometric_mean", cost_to_json(column->entries[heat->operation_count]));
 }
 
-json_t *heat_to_json(const struct report *report, const struct rankings *rankings)
+json_t *heat_to_json(const struct report *report)
 {
     SCOPED(heat) heat = {.report = report};
-    SCOPED(strlist) left_out = {0};
     json_t *maps = json_array();
 
-    list_maps(rankings, &heat);
-    list_left_out(&heat, &left_out);
-    for (size_t i = 0; i < heat.map_count && heat.operation_count; i++) {
+    list_maps(&heat);
+    for (size_t i = 0; i < heat.map_count; i++) {
         const struct heat_map *map = &heat.maps[i];
         json_t *columns = json_array();
 
@@ -284,7 +257,7 @@ json_t *heat_to_json(const struct report *report, const struct rankings *ranking
             maps, json_pack("{so so so so}", "params",
                             plan_cell_json(report->plan, map->baseline, AXES_PARAMS), "baseline",
                             plan_cell_json(report->plan, map->baseline, AXES_FACTORS), "columns",
-                            columns, "left_out_of_mean", json_text_list(&left_out)));
+                            columns, "left_out_of_mean", json_text_list(&heat.left_out)));
     }
     return maps;
 }

@@ -15,10 +15,8 @@ static void add_row(const struct report *report, struct table *table, char *plac
     enum tone tone = columns_tone(judgement->verdict);
 
     table_adopt(table, TONE_PLAIN, place);
-    table_adopt(table, TONE_PLAIN, text_printable(name));
-    table_adopt(table, TONE_PLAIN,
-                units_value(report_value(report, cell, report->plan->headline),
-                            report_headline(report)->unit));
+    table_add(table, TONE_PLAIN, name);
+    table_adopt(table, TONE_PLAIN, report_value_text(report, cell, report->plan->headline));
     table_adopt(table, tone, figures_percent(cost.value, true));
     table_adopt(table, TONE_PLAIN, figures_percent_range(cost, true));
     table_add(table, tone, stats_verdict_names[judgement->verdict]);
@@ -31,8 +29,7 @@ static void add_table(const struct report *report, const struct ranking *ranking
     OWNED_MEMORY char *conditions = ranking_conditions(report, ranking);
     struct table *table = document_table(document, conditions);
 
-    table_add_column(table, "rank", COLUMN_KEY);
-    table_add_column(table, "mitigation", COLUMN_KEY);
+    table_add_columns(table, LIST("rank", "mitigation"), COLUMN_KEY);
     table_add_column(table, "without it", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_add_column(table, columns_cost_title(report_headline(report)), COLUMN_RIGHT);
     table_add_column(table, "95% interval", COLUMN_RIGHT);
@@ -52,8 +49,7 @@ static void add_remarks(const struct report *report, const struct ranking *ranki
                         struct document *document)
 {
     const struct metric *headline = report_headline(report);
-    OWNED_MEMORY char *all_on =
-        units_value(report_value(report, ranking->all_on, report->plan->headline), headline->unit);
+    OWNED_MEMORY char *all_on = report_value_text(report, ranking->all_on, report->plan->headline);
     OWNED_MEMORY char *share = figures_percent(ranking->unexplained.value, false);
     OWNED_MEMORY char *range = figures_percent_range(ranking->unexplained, false);
     SCOPED(strlist) noisy = {0};
@@ -61,7 +57,7 @@ static void add_remarks(const struct report *report, const struct ranking *ranki
 
     for (size_t i = 0; i < ranking->count; i++)
         if (rank_is_noise(&ranking->ranks[i]))
-            strlist_adopt(&noisy, text_printable(ranking->ranks[i].mechanism));
+            strlist_add(&noisy, ranking->ranks[i].mechanism);
 
     OWNED_MEMORY char *names = strlist_join(&noisy, ", ");
     OWNED_MEMORY char *failed = strlist_join(&ranking->failed_levels, ", ");
@@ -88,18 +84,15 @@ static void add_remarks(const struct report *report, const struct ranking *ranki
 
 bool ranking_add_sections(const struct report *report, struct document *document)
 {
-    SCOPED(rankings) rankings = {0};
-
-    rankings_list(report, &rankings);
-    if (rankings.count)
+    if (report->ranking_count)
         document_section(document, SECTION_MAIN, "Ranking");
-    for (size_t i = 0; i < rankings.count; i++) {
-        add_table(report, &rankings.items[i], document);
-        add_remarks(report, &rankings.items[i], document);
+    for (size_t i = 0; i < report->ranking_count; i++) {
+        add_table(report, &report->rankings[i], document);
+        add_remarks(report, &report->rankings[i], document);
     }
     if (heat_applies(report))
-        heat_add_section(report, &rankings, document);
-    return rankings.count || heat_applies(report);
+        heat_add_section(report, document);
+    return report->ranking_count || heat_applies(report);
 }
 
 /* Takes over `object`, and returns it. */
@@ -117,28 +110,22 @@ static json_t *with_conditions(const struct report *report, const struct ranking
 
 static json_t *rank_to_json(const struct rank *rank)
 {
-    json_t *object = json_pack("{so}", "mechanism", json_text(rank->mechanism));
-
-    json_object_update_new(object, figures_json("cost", rank->cost));
-    json_object_update_new(object, json_pack("{ss so so sb so so}", "verdict",
-                                             stats_verdict_names[rank->judgement.verdict],
-                                             "best_rank", json_count(rank->best_place),
-                                             "worst_rank", json_count(rank->worst_place),
-                                             "rank_is_noise", rank_is_noise(rank), "takes_along",
-                                             json_text_list(&rank->takes_along), "brings_in",
-                                             json_text_list(&rank->brings_in)));
-    return object;
+    return json_pack(
+        "{so so so so ss so so sb so so}", "mechanism", json_text(rank->mechanism), "cost",
+        json_finite(rank->cost.value), "low", json_finite(rank->cost.low), "high",
+        json_finite(rank->cost.high), "verdict", stats_verdict_names[rank->judgement.verdict],
+        "best_rank", json_count(rank->best_place), "worst_rank", json_count(rank->worst_place),
+        "rank_is_noise", rank_is_noise(rank), "takes_along", json_text_list(&rank->takes_along),
+        "brings_in", json_text_list(&rank->brings_in));
 }
 
 void ranking_add_json(const struct report *report, json_t *document)
 {
-    SCOPED(rankings) rankings = {0};
     OWNED_JSON json_t *totals = json_array();
     json_t *ranks = json_array();
 
-    rankings_list(report, &rankings);
-    for (size_t i = 0; i < rankings.count; i++) {
-        const struct ranking *one = &rankings.items[i];
+    for (size_t i = 0; i < report->ranking_count; i++) {
+        const struct ranking *one = &report->rankings[i];
         json_t *total =
             figures_json("cost", stats_cost(one->total.ratio, report_headline(report)->better));
 
@@ -149,21 +136,19 @@ void ranking_add_json(const struct report *report, json_t *document)
         json_array_append_new(totals, with_conditions(report, one, total));
     }
     json_object_set_new(document, "ranking", ranks);
-    if (rankings.count)
+    if (report->ranking_count)
         json_object_set(document, "ranking_totals", totals);
     if (heat_applies(report))
-        json_object_set_new(document, "heat_maps", heat_to_json(report, &rankings));
+        json_object_set_new(document, "heat_maps", heat_to_json(report));
 }
 
 char *ranking_sentence(const struct report *report, const char *measure)
 {
-    SCOPED(rankings) rankings = {0};
 
-    rankings_list(report, &rankings);
-    if (!rankings.count || !rankings.items[0].count)
+    if (!report->ranking_count || !report->rankings[0].count)
         return NULL;
 
-    const struct ranking *ranking = &rankings.items[0];
+    const struct ranking *ranking = &report->rankings[0];
     const struct rank *first = &ranking->ranks[0];
     OWNED_MEMORY char *conditions = ranking_conditions(report, ranking);
     OWNED_MEMORY char *name = text_printable(catalog_title(first->mechanism) ?: first->mechanism);

@@ -16,6 +16,5 @@ void ranking_warn_of_couplings(const struct report *report, struct warnings *war
 
 /* The heat map: the suite's operations against what was varied. */
 bool heat_applies(const struct report *report);
-void heat_add_section(const struct report *report, const struct rankings *rankings,
-                      struct document *document);
-json_t *heat_to_json(const struct report *report, const struct rankings *rankings);
+void heat_add_section(const struct report *report, struct document *document);
+json_t *heat_to_json(const struct report *report);

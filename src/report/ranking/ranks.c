@@ -9,11 +9,6 @@
 
 static const struct interval unknown = {NAN, NAN, NAN};
 
-static bool cell_failed(const struct report *report, size_t cell)
-{
-    return report->failing[cell] && !text_equal(report_headline(report)->name, METRIC_ERRORS);
-}
-
 bool ranks_are_paired(const struct report *report)
 {
     return report->result->blocks > 0 && report->result->pairing == PAIRING_RUN;
@@ -47,24 +42,8 @@ static struct judgement judge_pair(const struct report *report, size_t cell, siz
     return report_judge(report, pair, COUNT(pair), report->plan->headline);
 }
 
-/* Among `count` others at once. */
-static bool is_surely_better(const struct report *report, size_t cell, size_t other, size_t count)
-{
-    size_t metric = report->plan->headline;
-    const struct weighted_cell pair[] = {{cell, 1}, {other, -1}};
-
-    return report_judge_among(report, pair, COUNT(pair), metric, count).verdict == VERDICT_BETTER;
-}
-
-static size_t sibling_that_ran(const struct report *report, size_t cell, const char *level)
-{
-    size_t sibling = each_sibling(report->plan, cell, level);
-
-    return sibling == NOT_FOUND || report->result->cells[sibling].skipped ? NOT_FOUND : sibling;
-}
-
 /* A cost that is not known comes last. */
-static int dearest_first(const void *left, const void *right)
+static int most_expensive_first(const void *left, const void *right)
 {
     const struct rank *one = left;
     const struct rank *other = right;
@@ -77,14 +56,16 @@ static int dearest_first(const void *left, const void *right)
 /* One mechanism costs more than another when the cell without it is the better of their two. */
 static void find_places(const struct report *report, struct ranking *ranking)
 {
-    for (size_t i = 0; i < ranking->count; i++) {
-        ranking->ranks[i].best_place = 1;
+    for (size_t i = 0; i < ranking->count; i++)
         ranking->ranks[i].worst_place = ranking->count;
-    }
     for (struct rank *upper = ranking->ranks; upper && upper < ranking->ranks + ranking->count;
          upper++) {
         for (struct rank *lower = upper + 1; lower < ranking->ranks + ranking->count; lower++) {
-            if (!is_surely_better(report, upper->cell, lower->cell, ranking->count - 1))
+            const struct weighted_cell pair[] = {{upper->cell, 1}, {lower->cell, -1}};
+            struct judgement judgement = report_judge_among(
+                report, pair, COUNT(pair), report->plan->headline, ranking->count - 1);
+
+            if (judgement.verdict != VERDICT_BETTER)
                 continue;
             upper->worst_place--;
             lower->best_place++;
@@ -142,12 +123,13 @@ static struct interval find_unexplained(const struct report *report, const struc
 static void rank_all(const struct report *report, size_t axis, struct ranking *ranking)
 {
     const struct strlist *levels = &report->plan->axes[axis].values;
-    enum better better = report->plan->metrics[report->plan->headline].better;
+    const struct metric *headline = report_headline(report);
 
     for (size_t i = 0; i < levels->count; i++) {
-        size_t cell = sibling_that_ran(report, ranking->all_on, levels->items[i]);
+        size_t cell = result_sibling(report->result, ranking->all_on, axis, i);
 
-        if (cell != NOT_FOUND && cell_failed(report, cell))
+        if (cell != NOT_FOUND && report->failing[cell] &&
+            !text_equal(headline->name, METRIC_ERRORS))
             strlist_adopt(&ranking->failed_levels, text_printable(levels->items[i]));
         if (!each_mechanism(levels->items[i]) || cell == NOT_FOUND)
             continue;
@@ -155,17 +137,19 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
         struct rank *rank = APPEND(ranking->ranks, ranking->count);
         rank->mechanism = each_mechanism(levels->items[i]);
         rank->cell = cell;
+        rank->best_place = 1;
         rank->judgement = judge_pair(report, ranking->all_on, cell);
-        rank->cost = stats_cost(rank->judgement.ratio, better);
+        rank->cost = stats_cost(rank->judgement.ratio, headline->better);
         ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism,
                           &rank->takes_along);
         ranks_add_only_in(report->result, cell, ranking->all_on, "", &rank->brings_in);
     }
     if (ranking->count)
-        qsort(ranking->ranks, ranking->count, sizeof(*ranking->ranks), dearest_first);
+        qsort(ranking->ranks, ranking->count, sizeof(*ranking->ranks), most_expensive_first);
     find_places(report, ranking);
 
-    ranking->all_off = sibling_that_ran(report, ranking->all_on, EACH_ALL_OFF);
+    ranking->all_off =
+        result_sibling(report->result, ranking->all_on, axis, strlist_find(levels, EACH_ALL_OFF));
     ranking->total = ranking->all_off == NOT_FOUND
                          ? (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR}
                          : judge_pair(report, ranking->all_on, ranking->all_off);
@@ -174,26 +158,28 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
                                : unknown;
 }
 
-void rankings_list(const struct report *report, struct rankings *rankings)
+void rankings_find(struct report *report)
 {
     size_t axis = plan_find_axis(report->plan, "each");
 
     if (axis == NOT_FOUND || !ranks_are_paired(report))
         return;
     for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
-        if (sibling_that_ran(report, cell, EACH_ALL_ON) != cell)
+        if (report->result->cells[cell].skipped ||
+            !text_equal(plan_value(report->plan, cell, axis), EACH_ALL_ON))
             continue;
 
-        struct ranking *ranking = APPEND(rankings->items, rankings->count);
+        struct ranking *ranking = APPEND(report->rankings, report->ranking_count);
         ranking->all_on = cell;
         rank_all(report, axis, ranking);
     }
 }
 
-void rankings_clear(struct rankings *rankings)
+void rankings_free(struct report *report)
 {
-    for (struct ranking *one = rankings->items; one && one < rankings->items + rankings->count;
-         one++) {
+    while (report->ranking_count) {
+        struct ranking *one = &report->rankings[--report->ranking_count];
+
         for (size_t i = 0; i < one->count; i++) {
             strlist_clear(&one->ranks[i].takes_along);
             strlist_clear(&one->ranks[i].brings_in);
@@ -201,21 +187,14 @@ void rankings_clear(struct rankings *rankings)
         free(one->ranks);
         strlist_clear(&one->failed_levels);
     }
-    free(rankings->items);
-    *rankings = (struct rankings){0};
+    free(report->rankings);
 }
 
 char *ranking_conditions(const struct report *report, const struct ranking *ranking)
 {
-    const struct plan *plan = report->plan;
     SCOPED(buffer) text = {0};
 
-    for (size_t axis = 0; axis < plan->axis_count; axis++) {
-        if (text_equal(plan->axes[axis].name, "each") || plan->axes[axis].values.count == 1)
-            continue;
-        buffer_separate(&text, " ");
-        buffer_format(&text, "%s=%s", plan->axes[axis].name,
-                      plan_value(plan, ranking->all_on, axis));
-    }
+    report_add_varied(&text, report->plan, ranking->all_on, AXES_ALL,
+                      plan_find_axis(report->plan, "each"));
     return text_printable(buffer_text(&text));
 }

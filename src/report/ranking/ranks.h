@@ -22,18 +22,13 @@ struct ranking {
     size_t count;
     struct strlist failed_levels; /* those in which requests failed */
     struct judgement total;
-    /* The share of the total's time that the ranks do not add up to. NaN unless the total is sure.
-     */
+    /* The share of the total's time that the ranks leave over. NaN unless the total is sure. */
     struct interval unexplained;
 };
 
-struct rankings {
-    struct ranking *items;
-    size_t count;
-};
-
-void rankings_list(const struct report *report, struct rankings *rankings);
-void rankings_clear(struct rankings *rankings);
+/* Steps of report_new and report_free, for the report's `rankings`. */
+void rankings_find(struct report *report);
+void rankings_free(struct report *report);
 /* "clients=4 ssbd=on": what sets this ranking apart from the report's others. */
 char *ranking_conditions(const struct report *report, const struct ranking *ranking);
 bool rank_is_noise(const struct rank *rank);

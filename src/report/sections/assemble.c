@@ -41,7 +41,10 @@ static void add_findings(const struct report *report, struct document *document)
 {
     const struct plan *plan = report->plan;
 
-    if (ranking_add_sections(report, document) || section_toggle(report, document)) {
+    if (report->sides[SIDE_BEFORE]) {
+        section_change(report, document);
+        explain_figures(report, document);
+    } else if (ranking_add_sections(report, document) || section_toggle(report, document)) {
         explain_figures(report, document);
         section_cells(report, SECTION_DETAIL, document);
     } else if (plan_factor_count(plan) > 1) {
@@ -63,10 +66,13 @@ static void add_findings(const struct report *report, struct document *document)
     }
 }
 
-static void add_details(const struct report *report, const struct printer *printer,
-                        struct document *document)
+void report_describe(const void *subject, const struct printer *printer, struct document *document)
 {
+    const struct report *report = subject;
+
+    section_heading(report, document);
     if (report->result->blocks) {
+        add_findings(report, document);
         observed_profile_sections(report, document);
         section_decision(report, document);
         section_samples(report, document);
@@ -77,31 +83,7 @@ static void add_details(const struct report *report, const struct printer *print
     section_evidence(report, document);
     section_notes(report, !printer->omit_warnings, document);
     document_section(document, SECTION_DETAIL, "How to repeat it");
-}
-
-void report_describe_result(const void *subject, const struct printer *printer,
-                            struct document *document)
-{
-    const struct report *report = subject;
-
-    section_heading(report, document);
-    if (report->result->blocks)
-        add_findings(report, document);
-    add_details(report, printer, document);
-    section_repeat(report, document);
-}
-
-void report_describe_change(const void *subject, const struct printer *printer,
-                            struct document *document)
-{
-    const struct report *report = subject;
-
-    section_change_heading(report, document);
-    if (report->result->blocks) {
-        section_change(report, document);
-        explain_figures(report, document);
-    }
-    add_details(report, printer, document);
-    for (size_t side = 0; side < SIDES; side++)
-        section_repeat(report->sides[side], document);
+    section_repeat(report->sides[SIDE_BEFORE] ?: report, document);
+    if (report->sides[SIDE_AFTER])
+        section_repeat(report->sides[SIDE_AFTER], document);
 }

@@ -17,8 +17,7 @@ static void add_pairs(const struct report *report, struct document *document)
 
     struct table *table = document_table(document, caption);
     columns_add_axes(table, plan, plan_param_count(plan));
-    for (size_t side = 0; side < SIDES; side++)
-        table_add_column(table, join_side_names[side], COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_add_columns(table, join_side_names, COLUMN_RIGHT | COLUMN_OPTIONAL);
     columns_add_cost(table, report);
     for (size_t cell = 0; cell < plan->cell_count; cell += SIDES) {
         if (!report_shows_cell(report, cell))
@@ -42,8 +41,7 @@ static struct table *begin_shifts(const struct report *report, struct document *
 
     struct table *table = document_table(document, caption);
     columns_add_axes(table, report->plan, plan_param_count(report->plan));
-    for (size_t side = 0; side < SIDES; side++)
-        table_add_column(table, join_side_names[side], COLUMN_RIGHT);
+    table_add_columns(table, join_side_names, COLUMN_RIGHT);
     table_add_column(table, "now", COLUMN_LEFT);
     return table;
 }
@@ -62,9 +60,8 @@ static void add_shifts(const struct report *report, struct document *document)
             continue;
         table = table ?: begin_shifts(report, document);
         columns_fill_axes(table, report->plan, plan_param_count(report->plan), cell);
-        for (const struct interval *cost = shift.costs; cost < shift.costs + SIDES; cost++)
-            table_adopt_heat(table, TONE_PLAIN, figures_percent(cost->value, with_sign),
-                             isnan(cost->low) ? NULL : figures_percent_range(*cost, with_sign), 0);
+        for (size_t side = 0; side < SIDES; side++)
+            table_add_percent(table, TONE_PLAIN, shift.costs[side], with_sign);
         table_add(table, columns_tone(shift.verdict), words[shift.verdict]);
     }
 }
@@ -83,8 +80,7 @@ static void add_differences(const struct report *report, struct document *docume
 
     struct table *table = document_table(document, "");
     table_add_column(table, "", COLUMN_LEFT);
-    for (size_t side = 0; side < SIDES; side++)
-        table_add_column(table, join_side_names[side], COLUMN_CODE);
+    table_add_columns(table, join_side_names, COLUMN_CODE);
     json_array_foreach (differences, i, one) {
         table_add(table, TONE_STRONG, json_text_at(one, "name", ""));
         for (size_t side = 0; side < SIDES; side++)

@@ -76,8 +76,7 @@ void columns_fill_cost(struct table *table, const struct report *report, size_t 
     }
 
     const struct metric *metric = report_headline(report);
-    const struct judgement *judgement =
-        &report_finding(report, comparison, report->plan->headline)->judgement;
+    const struct judgement *judgement = report_judgement(report, comparison);
     struct interval cost = stats_cost(judgement->ratio, metric->better);
     enum tone tone = report->has_intervals ? columns_tone(judgement->verdict) : TONE_PLAIN;
     /* "+5%" of throughput lost would read as a gain. */

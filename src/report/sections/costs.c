@@ -12,6 +12,7 @@
 
 /* From here on, the two ways to state a cost differ enough to mislead. */
 #define LARGE_LOSS 0.1
+#define MOST_BESIDE 4
 
 /* Beside the headline: what else the user asked for, and CPU time, which noise disturbs less. */
 static bool is_shown_beside(const struct report *report, size_t metric)
@@ -28,21 +29,23 @@ static bool is_shown_beside(const struct report *report, size_t metric)
            plan_find_metric(plan, "server_cpu") == NOT_FOUND;
 }
 
-static void list_beside(const struct report *report, size_t *metrics, size_t *count)
+static size_t list_beside(const struct report *report, size_t metrics[MOST_BESIDE])
 {
+    size_t count = 0;
+
     /* Errors first, since the last are the first to go when room is short. */
     for (int errors = 1; errors >= 0; errors--)
         for (size_t metric = 0; metric < report->plan->metric_count; metric++)
             if (text_equal(report->plan->metrics[metric].name, METRIC_ERRORS) == errors &&
-                *count < 4 && is_shown_beside(report, metric))
-                metrics[(*count)++] = metric;
+                count < MOST_BESIDE && is_shown_beside(report, metric))
+                metrics[count++] = metric;
+    return count;
 }
 
 static void add_cell(struct table *table, const struct report *report, size_t cell)
 {
     const struct plan *plan = report->plan;
     const char *unit = report_headline(report)->unit;
-    size_t comparison = report->cell_comparisons[cell];
 
     columns_fill_axes(table, plan, plan->axis_count, cell);
     table_adopt(table, TONE_PLAIN, units_value(report_value(report, cell, plan->headline), unit));
@@ -54,7 +57,7 @@ static void add_cell(struct table *table, const struct report *report, size_t ce
     struct interval ratio = report_cell_ratio(report, cell);
     table_adopt(table, TONE_PLAIN,
                 isfinite(ratio.value) ? xformat("%.1f%%", 100 * ratio.value) : xstrdup("-"));
-    columns_fill_cost(table, report, comparison);
+    columns_fill_cost(table, report, report->cell_comparisons[cell]);
 }
 
 static void tell_loss_from_time(const struct report *report, enum comparison_kind kind,
@@ -64,9 +67,8 @@ static void tell_loss_from_time(const struct report *report, enum comparison_kin
 
     for (size_t i = 0; i < report->comparisons.count; i++)
         if (report->comparisons.items[i].kind == kind &&
-            report_finding(report, i, report->plan->headline)->judgement.verdict == VERDICT_WORSE)
-            lowest = fmin(lowest,
-                          report_finding(report, i, report->plan->headline)->judgement.ratio.value);
+            report_judgement(report, i)->verdict == VERDICT_WORSE)
+            lowest = fmin(lowest, report_judgement(report, i)->ratio.value);
     if (report_headline(report)->better != BETTER_HIGHER || lowest > 1 - LARGE_LOSS)
         return;
 
@@ -82,14 +84,13 @@ void section_cells(const struct report *report, enum section_kind kind, struct d
     const struct plan *plan = report->plan;
     size_t factors = plan_factor_count(plan);
     bool is_first = kind == SECTION_MAIN && factors < 2;
-    size_t beside[PLAN_MOST_METRICS];
-    size_t beside_count = 0;
+    size_t beside[MOST_BESIDE];
+    size_t beside_count = list_beside(report, beside);
 
     document_section(document, kind,
                      !is_first ? "All configurations"
                      : factors ? "Cost"
                                : "Measured");
-    list_beside(report, beside, &beside_count);
 
     struct table *table = document_table(document, "");
     columns_add_axes(table, plan, plan->axis_count);
@@ -108,9 +109,7 @@ void section_cells(const struct report *report, enum section_kind kind, struct d
             continue;
         add_cell(table, report, cell);
         for (size_t i = 0; i < beside_count; i++)
-            table_adopt(
-                table, TONE_FAINT,
-                units_value(report_value(report, cell, beside[i]), plan->metrics[beside[i]].unit));
+            table_adopt(table, TONE_FAINT, report_value_text(report, cell, beside[i]));
     }
     if (is_first)
         tell_loss_from_time(report, COMPARE_CELL, document);
@@ -168,8 +167,7 @@ static void fill_additivity(struct table *table, const struct report *report, si
 
     table_adopt(table, TONE_PLAIN, figures_percent(sum.apart, true));
     table_adopt(table, TONE_PLAIN, figures_percent(sum.together, true));
-    table_adopt_heat(table, TONE_PLAIN, figures_percent(sum.excess.value, true),
-                     isnan(sum.excess.low) ? NULL : figures_percent_range(sum.excess, true), 0);
+    table_add_percent(table, TONE_PLAIN, sum.excess, true);
     if (isnan(sum.excess.low) && !isnan(sum.excess.value))
         table_add(table, TONE_FAINT,
                   additivity_is_close(&sum) ? "about"
@@ -196,8 +194,7 @@ void section_additivity(const struct report *report, struct document *document)
     struct table *table = document_table(document, caption);
     columns_add_axes(table, plan, plan_param_count(plan));
     table_add_column(table, "pair", COLUMN_KEY);
-    for (const char *const *title = LIST("summed", "together", "excess"); *title; title++)
-        table_add_column(table, *title, COLUMN_RIGHT);
+    table_add_columns(table, LIST("summed", "together", "excess"), COLUMN_RIGHT);
     table_add_column(table, "adds up", COLUMN_LEFT);
     for (size_t i = 0; i < report->comparisons.count; i++) {
         if (report->comparisons.items[i].kind != COMPARE_INTERACTION)
@@ -242,10 +239,9 @@ void section_metrics(const struct report *report, struct document *document)
             bool sure = stats_is_sure(judgement.verdict) && !isnan(judgement.ratio.value);
             /* Bare, it would read as the interval of the mean above it. */
             OWNED_MEMORY char *range = figures_times_range(judgement.ratio);
-            table_adopt_heat(
-                table, sure ? columns_tone(judgement.verdict) : TONE_PLAIN,
-                units_value(report_value(report, cell, metric), plan->metrics[metric].unit),
-                sure ? xformat("%s times", range) : NULL, 0);
+            table_adopt_heat(table, sure ? columns_tone(judgement.verdict) : TONE_PLAIN,
+                             report_value_text(report, cell, metric),
+                             sure ? xformat("%s times", range) : NULL, 0);
         }
     }
 }

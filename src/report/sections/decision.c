@@ -54,22 +54,22 @@ static void fill_change(struct table *table, const struct report *report,
 static void fill_cheaper(struct table *table, const struct report *report,
                          const struct decision *one)
 {
-    if (one->cheaper == NOT_FOUND) {
+    if (one->cheaper.cell == NOT_FOUND) {
         table_add(table, TONE_PLAIN, "");
         table_add(table, TONE_PLAIN, "");
         return;
     }
 
-    OWNED_MEMORY char *gain = figures_percent(one->cheaper_gain.value, false);
+    OWNED_MEMORY char *gain = figures_percent(one->cheaper.gain.value, false);
     table_adopt_heat(
         table, TONE_PLAIN,
-        xformat("%s: %s", plan_value(report->plan, one->cheaper, one->axis), gain),
-        isnan(one->cheaper_gain.low) ? NULL : figures_percent_range(one->cheaper_gain, false), 0);
-    if (!one->cheaper_is_judged)
+        xformat("%s: %s", plan_value(report->plan, one->cheaper.cell, one->axis), gain),
+        isnan(one->cheaper.gain.low) ? NULL : figures_percent_range(one->cheaper.gain, false), 0);
+    if (!one->cheaper.is_judged)
         table_add(table, TONE_NOTICE, "not known: it may protect less");
-    else if (one->cheaper_exposure.opened.count)
+    else if (one->cheaper.exposure.opened.count)
         table_adopt(table, TONE_NOTICE,
-                    exposure_describe(&one->cheaper_exposure, &report->questions));
+                    exposure_describe(&one->cheaper.exposure, &report->questions));
     else
         table_add(table, TONE_PLAIN, "none");
 }

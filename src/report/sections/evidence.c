@@ -46,16 +46,6 @@ struct proof_of_level {
     size_t verified;
 };
 
-static void take_in(struct proof_of_level *proof, json_t *facts, bool verified)
-{
-    if (proof->facts)
-        facts_keep_shared(proof->facts, facts);
-    else
-        proof->facts = json_copy(facts);
-    proof->cells++;
-    proof->verified += verified;
-}
-
 static void add_level(struct table *table, const struct axis *axis, size_t value,
                       const struct proof_of_level *proof, const json_t *common)
 {
@@ -84,11 +74,17 @@ static void gather(const struct report *report, size_t axis, struct proof_of_lev
 {
     for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
         const struct cell_result *recorded = &report->result->cells[cell];
-        OWNED_JSON json_t *facts = facts_flatten(recorded->evidence);
+        struct proof_of_level *proof =
+            &proofs[axis == NOT_FOUND ? 0 : plan_cell(report->plan, cell)[axis]];
 
-        if (!recorded->skipped)
-            take_in(&proofs[axis == NOT_FOUND ? 0 : plan_cell(report->plan, cell)[axis]], facts,
-                    result_is_verified(report->result, cell));
+        if (recorded->skipped)
+            continue;
+
+        OWNED_JSON json_t *facts = facts_flatten(recorded->evidence);
+        proof->facts = proof->facts ?: json_copy(facts);
+        facts_keep_shared(proof->facts, facts);
+        proof->cells++;
+        proof->verified += result_is_verified(report->result, cell);
     }
 }
 
@@ -105,8 +101,7 @@ static void add_levels(const struct report *report, const json_t *common, struct
             continue;
         if (!table) {
             table = document_table(document, "What spectax read back to verify each setting");
-            table_add_column(table, "level", COLUMN_LEFT);
-            table_add_column(table, "verified", COLUMN_LEFT);
+            table_add_columns(table, LIST("level", "verified"), COLUMN_LEFT);
             table_add_column(table, "evidence", COLUMN_CODE);
         }
         gather(report, i, proofs);

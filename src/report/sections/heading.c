@@ -56,35 +56,27 @@ static char *say_length(const struct result *result)
                    ending);
 }
 
-static void begin(const struct report *report, struct document *document)
+void section_heading(const struct report *report, struct document *document)
 {
     OWNED_MEMORY char *title = plan_title(report->plan);
     OWNED_MEMORY char *closing = sentence_closing(report);
     OWNED_MEMORY char *sentence = xformat("%s%s", closing, sentence_advice(report));
 
     document_begin(document, title, report->result->basis, sentence);
-}
+    for (size_t side = 0; side < SIDES && report->sides[side]; side++) {
+        OWNED_MEMORY char *venue = say_venue(report->sides[side]);
+        OWNED_MEMORY char *length = say_length(report->sides[side]->result);
 
-void section_heading(const struct report *report, struct document *document)
-{
-    begin(report, document);
+        strlist_format(&document->byline, "%s: %s; %s", join_side_names[side], venue, length);
+    }
+    if (report->sides[SIDE_BEFORE])
+        return;
     strlist_adopt(&document->byline, say_venue(report));
     strlist_adopt(&document->byline, say_length(report->result));
     if (report->questions.baseline)
         strlist_format(&document->byline, "against the baseline %s", report->questions.baseline);
     if (report->result->failure)
         strlist_format(&document->byline, "ended early: %s", report->result->failure);
-}
-
-void section_change_heading(const struct report *report, struct document *document)
-{
-    begin(report, document);
-    for (size_t side = 0; side < SIDES; side++) {
-        OWNED_MEMORY char *venue = say_venue(report->sides[side]);
-        OWNED_MEMORY char *length = say_length(report->sides[side]->result);
-
-        strlist_format(&document->byline, "%s: %s; %s", join_side_names[side], venue, length);
-    }
 }
 
 void section_notes(const struct report *report, bool with_warnings, struct document *document)

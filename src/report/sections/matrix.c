@@ -29,22 +29,15 @@ static void add_entry(struct table *table, const struct matrix *matrix, size_t c
     struct interval ratio = report_cell_ratio(report, cell);
     size_t comparison = report->cell_comparisons[cell];
     bool has_range = comparison != NOT_FOUND && isfinite(ratio.high);
-    bool is_noise =
-        has_range &&
-        !stats_is_sure(
-            report_finding(report, comparison, report->plan->headline)->judgement.verdict);
+    bool is_noise = has_range && !stats_is_sure(report_judgement(report, comparison)->verdict);
     bool doubted = !result_is_imported(report->result) && !result_is_verified(report->result, cell);
     double cost = log(ratio.value) * (headline->better == BETTER_LOWER ? 1 : -1);
     OWNED_MEMORY char *digits = figures_ratio(ratio.value);
-    table_adopt_heat(
-        table,
-        comparison == NOT_FOUND ? TONE_STRONG
-        : is_noise              ? TONE_FAINT
-                                : TONE_PLAIN,
-        xformat("%s%s", doubted ? "not verified: " : "", digits),
-        has_range ? figures_ratio_range(ratio)
-                  : units_value(report_value(report, cell, report->plan->headline), headline->unit),
-        is_noise ? 0 : cost / matrix->strongest);
+    enum tone tone = comparison == NOT_FOUND ? TONE_STRONG : is_noise ? TONE_FAINT : TONE_PLAIN;
+    table_adopt_heat(table, tone, xformat("%s%s", doubted ? "not verified: " : "", digits),
+                     has_range ? figures_ratio_range(ratio)
+                               : report_value_text(report, cell, report->plan->headline),
+                     is_noise ? 0 : cost / matrix->strongest);
 }
 
 /* A row is added where its first cell comes up. */

@@ -5,7 +5,6 @@
 #include "report/report.h"
 
 void section_heading(const struct report *report, struct document *document);
-void section_change_heading(const struct report *report, struct document *document);
 /* pingpong's sweep. Returns whether it takes the place of the usual tables. */
 bool section_toggle(const struct report *report, struct document *document);
 void section_cells(const struct report *report, enum section_kind kind, struct document *document);

@@ -76,18 +76,15 @@ static void begin_drawing(struct drawing *drawing, const struct sweep *sweep, co
         strlist_add_all(&drawing->plot->x.names, strlist_view(&axis->values));
 }
 
-/* The line is named by `lead` and by the cell's other values on the first `axes` axes. */
+/* The line is named by `lead` and by the cell's other values on these axes. */
 static void add_point(struct drawing *drawing, const struct sweep *sweep, const char *lead,
-                      size_t axes, size_t cell, struct interval y)
+                      enum axes axes, size_t cell, struct interval y)
 {
     const struct plan *plan = sweep->report->plan;
     SCOPED(buffer) name = {0};
 
     buffer_add_text(&name, lead);
-    for (size_t axis = 0; axis < axes; axis++)
-        if (axis != sweep->axis && plan->axes[axis].values.count > 1)
-            buffer_format(&name, "%s%s=%s", name.length ? " " : "", plan->axes[axis].name,
-                          plan_value(plan, cell, axis));
+    report_add_varied(&name, plan, cell, axes, sweep->axis);
 
     size_t line = strlist_find(&drawing->names, buffer_text(&name));
     if (line == NOT_FOUND && drawing->names.count < MOST_LINES) {
@@ -156,9 +153,8 @@ static void draw_costs(const struct sweep *sweep, struct document *document)
             continue;
 
         OWNED_MEMORY char *name = columns_comparison_name(plan, one);
-        add_point(&drawing, sweep, name, plan_param_count(plan), one->terms[0].cell,
-                  stats_cost(report_finding(report, i, plan->headline)->judgement.ratio,
-                             headline->better));
+        add_point(&drawing, sweep, name, AXES_PARAMS, one->terms[0].cell,
+                  stats_cost(report_judgement(report, i)->ratio, headline->better));
     }
     finish_drawing(&drawing);
 }
@@ -175,7 +171,7 @@ static void draw_means(const struct sweep *sweep, struct document *document)
     drawing.plot->y.log = drawing.plot->x.log;
     for (size_t cell = 0; cell < plan->cell_count; cell++)
         if (report_shows_cell(report, cell))
-            add_point(&drawing, sweep, "", plan->axis_count, cell,
+            add_point(&drawing, sweep, "", AXES_ALL, cell,
                       report_center(report, cell, plan->headline));
     finish_drawing(&drawing);
 }

@@ -1,6 +1,0 @@
-cli_sources += files(
-  'calibrate.c',
-  'estimate.c',
-  'folded.c',
-  'workload.c',
-)

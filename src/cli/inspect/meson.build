@@ -1,5 +1,0 @@
-cli_sources += files(
-  'explain.c',
-  'read.c',
-  'status.c',
-)

@@ -1,4 +1,0 @@
-core_sources += files(
-  'estimate.c',
-  'profile.c',
-)

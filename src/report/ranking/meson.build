@@ -1,6 +1,0 @@
-core_sources += files(
-  'couplings.c',
-  'heat.c',
-  'ranking.c',
-  'ranks.c',
-)
