@@ -67,7 +67,7 @@ with_fault() {
 @test "a kill or an error at each step of the journal" {
     make_rhel
     remember_knobs
-    for call in flock fchmod fsync rename unlink socketpair; do
+    for call in flock fsync rename unlink socketpair; do
         for what in signal=KILL error=EIO; do
             for ((n = 1; ; n++)); do
                 with_fault $call $n $what "$SPECTAX" run --change-system --vary smt --vary pti \

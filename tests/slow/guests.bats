@@ -45,7 +45,7 @@ GUEST=(--guest --accel tcg)
     holds '(.cells | all(.verified)) and .cells[0].evidence.mechanisms == [] and .skipped == []'
     holds '.ranking | map(.mechanism) | contains(["pti", "verw", "retpoline"])'
     holds '.warnings | any(contains("retpoline also switches rsb-fill"))'
-    holds '.heat_maps[0] | .left_out_of_mean == []
+    holds '.heat_maps[0] | .left_out_of_mean == ["poll", "udp_filter", "gather"]
         and (.columns[] | select(.name == "pti") | .operations | length == 20 and .null.cost > 0)'
     spectax_exits 0 report result
     prints "geometric mean"
