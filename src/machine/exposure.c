@@ -206,6 +206,42 @@ void exposure_beyond(const struct machine *machine, const char *line, const char
     list_openings(machine, vectors, openings);
 }
 
+unsigned exposure_unlisted_for(const struct machine *machine, const struct mechanism *mechanism,
+                               const char *line, const char *base, struct strlist *names)
+{
+    SCOPED(strlist) unlisted = {0};
+    SCOPED(strlist) typical = {0};
+    unsigned vectors = 0;
+
+    for (const char *const *name = mechanism->serves; machine->vulnerability_count && *name; name++)
+        if (!machine_find(machine, *name))
+            strlist_add(&unlisted, *name);
+    if (unlisted.count)
+        typical_exposure(catalog_arch(machine->arch) ?: ARCH_X86, machine_is_amd(machine), line,
+                         base, &typical);
+    for (size_t i = 0; i < unlisted.count; i++) {
+        if (!strlist_has(&typical, unlisted.items[i]))
+            continue;
+        strlist_add_once(names, unlisted.items[i]);
+        vectors = mechanism->vectors;
+    }
+    strlist_sort(names);
+    return vectors;
+}
+
+unsigned exposure_unlisted(const struct machine *machine, const char *line, const char *base,
+                           struct strlist *names)
+{
+    SCOPED(machine) before = {0};
+    unsigned vectors = 0;
+
+    exposure_predict(machine, base, &before);
+    for (const char *const *name = strlist_view(&before.mechanisms); *name; name++)
+        vectors |= exposure_unlisted_for(machine, catalog_mechanism(*name), line,
+                                         base ?: machine->boot_words, names);
+    return vectors;
+}
+
 unsigned openings_vectors(const struct openings *openings, const char *name)
 {
     unsigned vectors = 0;

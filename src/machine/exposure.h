@@ -7,8 +7,8 @@
  * line holds settings such as "hw.ibrs_disable=1", and one that it does not name keeps its value.
  *
  * What is not known to be closed is open. Where the present state hides a fact, such as the
- * microcode under mitigations=off, every case is tried and the answers are joined. Only the
- * vulnerabilities that the machine lists are judged, so one that lists none gives empty answers.
+ * microcode under mitigations=off, every case is tried and the answers are joined. Except in
+ * exposure_unlisted, only the vulnerabilities that the machine lists are judged.
  */
 #pragma once
 
@@ -38,6 +38,17 @@ void exposure_beyond(const struct machine *machine, const char *line, const char
 /* The same, as names added to a list. Returns the vectors. */
 unsigned exposure_list(const struct machine *machine, const char *line, const char *base,
                        struct strlist *names);
+
+/*
+ * A mechanism also guards against what is newer than the kernel, as IBRS did against Retbleed. This
+ * adds each vulnerability that it serves, that the machine does not list, and that `line` opens
+ * beyond `base` on a common CPU of the same vendor. It sorts `names`, and returns the vectors.
+ */
+unsigned exposure_unlisted_for(const struct machine *machine, const struct mechanism *mechanism,
+                               const char *line, const char *base, struct strlist *names);
+/* The same for each mechanism that runs under `base` . */
+unsigned exposure_unlisted(const struct machine *machine, const char *line, const char *base,
+                           struct strlist *names);
 
 /* The vectors along which one vulnerability is open, or with NULL any. */
 unsigned openings_vectors(const struct openings *openings, const char *name);

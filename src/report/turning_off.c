@@ -123,24 +123,6 @@ static void add_opened(const struct report *report, const struct machine *machin
     strlist_sort(&exposure->opened);
 }
 
-/* A mechanism also guards against what is newer than the kernel, as IBRS did against Retbleed. */
-static void add_unlisted(const struct machine *host, const struct mechanism *mechanism,
-                         struct exposure *exposure)
-{
-    SCOPED(strlist) elsewhere = {0};
-
-    if (!host->vulnerability_count)
-        return;
-    typical_exposure(arch_of(host), machine_is_amd(host), exposure->boot, "", &elsewhere);
-    for (const char *const *name = mechanism->serves; name && *name; name++) {
-        if (machine_find(host, *name) || !strlist_has(&elsewhere, *name))
-            continue;
-        strlist_add_once(&exposure->opened, *name);
-        exposure->vectors |= mechanism->vectors;
-    }
-    strlist_sort(&exposure->opened);
-}
-
 /* Where no setting is known to open anything, whatever it guards counts as open. */
 static void add_guarded(const struct machine *machine, const char *const *served, unsigned vectors,
                         struct exposure *exposure)
@@ -187,7 +169,8 @@ void turning_off_assess(const struct report *report, size_t axis, size_t on, siz
     else if (!exposure->opened.count && known)
         add_guarded(&machine, LIST(known->name), known->vectors, exposure);
     if (exposure->boot && mechanism && !plan_venue(plan)->is_isolated)
-        add_unlisted(&report->machine, mechanism, exposure);
+        exposure->vectors |= exposure_unlisted_for(&report->machine, mechanism, exposure->boot, "",
+                                                   &exposure->opened);
 }
 
 bool turning_off_for_level(const struct report *report, size_t axis, size_t on, size_t other,
@@ -203,6 +186,8 @@ bool turning_off_for_level(const struct report *report, size_t axis, size_t on, 
     if (!from || !to || !machine_os(&machine)->has_command_line)
         return false;
     add_opened(report, &machine, from, to, exposure);
+    if (!plan_venue(report->plan)->is_isolated)
+        exposure->vectors |= exposure_unlisted(&report->machine, to, from, &exposure->opened);
     return true;
 }
 

@@ -56,9 +56,20 @@ exposes() {
     lacks "$stderr" 'no configuration exposes'
     exposes 'retbleed spectre_v2' --vary lfence=on,retpoline
     exposes spec_store_bypass --vary ssbd=none,all
-    exposes 'l1tf mds meltdown retbleed spec_store_bypass spectre_v2' --vary mitigations
+    exposes "l1tf mds meltdown mmio_stale_data reg_file_data_sampling retbleed spec_store_bypass \
+spectre_v2 tsx_async_abort" --vary mitigations
     exposes '' --vary pti=on,auto
     says 'no configuration exposes'
+}
+
+@test "what a mitigation guards against is exposed although the kernel does not list it" {
+    skylake
+    rm "$SPECTAX_ROOT$FILES/retbleed" "$SPECTAX_ROOT$FILES/tsa"
+    exposes retbleed --vary ibrs=on,retpoline
+    says 'ibrs=retpoline: retbleed'
+    # VERW serves AMD's TSA too, and no mechanism here guards against Downfall.
+    exposes 'mds mmio_stale_data reg_file_data_sampling tsx_async_abort' --vary verw
+    exposes meltdown --vary pti
 }
 
 @test "a boot parameter opens all that it takes along" {
@@ -312,6 +323,11 @@ REBOOTED='.plan.system = {reboot: true}'
     holds '.decisions | any(.levels.ibrs == "retpoline" and .in_force)'
     spectax_exits 0 report result --servers 10 --width 0
     grep 'retpoline: .*Retbleed' <<<"$output"
+    # Also on a kernel that is older than Retbleed.
+    jq -c 'if .plan then .machine = {arch: "x86_64", cpu: "Intel Xeon",
+        vulnerabilities: {spectre_v2: "Mitigation: IBRS, IBPB: conditional"}} else . end' result >older
+    spectax_exits 0 report older --json
+    holds '.decisions[0].cheaper.exposes | any(. == "retbleed")'
 }
 
 @test "an unclear comparison has no gain and no machines" {

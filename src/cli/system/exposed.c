@@ -25,6 +25,7 @@ static void add_beyond(const struct machine *machine, const char *line, const ch
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         kernel_reports |= machine->vulnerabilities[i].source == SOURCE_KERNEL;
     exposure_list(machine, line, base, names);
+    exposure_unlisted(machine, line, base, names);
     if (!kernel_reports)
         typical_exposure(machine_arch(machine), ANSWER_UNKNOWN, line, base ?: machine->boot_words,
                          names);
