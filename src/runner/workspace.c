@@ -135,7 +135,7 @@ static char *make_folder(const struct plan *plan, const struct progress *progres
         if (problem)
             continue;
 
-        OWNED_MEMORY char *folder = xformat("%s/spectax-XX", parent);
+        OWNED_MEMORY char *folder = xformat("%s/spectax-XXXXXX", parent);
         if (!mkdtemp(folder))
             continue;
         scratch_hold(folder);

@@ -20,7 +20,7 @@ static double by_level(const struct job *job, const char *boot_words, struct out
 
 static char *scratch_path(void)
 {
-    char *path = xformat("%s/spectax-test-XX", getenv("TMPDIR") ?: "/tmp");
+    char *path = xformat("%s/spectax-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 
     close(mkstemp(path));
     unlink(path);

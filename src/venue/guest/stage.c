@@ -62,7 +62,7 @@ static int open_nameless(uint64_t bytes, struct error *err)
     if (!directory)
         return -1;
 
-    OWNED_MEMORY char *path = xformat("%s/stage-XX", directory);
+    OWNED_MEMORY char *path = xformat("%s/stage-XXXXXX", directory);
     int fd = file_make_directories(directory, 0755) ? mkostemp(path, O_CLOEXEC) : -1;
     if (fd >= 0 && (unlink(path) < 0 || ftruncate(fd, (off_t)bytes) < 0))
         file_close(&fd);

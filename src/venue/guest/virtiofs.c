@@ -53,7 +53,7 @@ bool virtiofs_is_possible(void)
 /* The socket's name is in a private directory and gone at once, so nobody else can connect. */
 static bool connect_privately(int listener, int client)
 {
-    char directory[] = "/tmp/spectax-share-XX";
+    char directory[] = "/tmp/spectax-share-XXXXXX";
     struct sockaddr_un address = {.sun_family = AF_UNIX};
 
     if (listener < 0 || client < 0 || !mkdtemp(directory))
