@@ -17,6 +17,7 @@ struct candidates {
     const char *command;
     const char *workload; /* named elsewhere on the line, or NULL */
     const char *mode;     /* see completion_print */
+    const char *ending;   /* what follows the name of a factor, or NULL */
     struct buffer lines;
 };
 
@@ -41,10 +42,9 @@ static void add_all(struct candidates *candidates, const char *const *names, con
 
 static struct node *parse_recipe(const struct recipe *recipe)
 {
-    struct error ignored = {0};
-
-    return recipe ? document_parse(recipe->name, recipe->text, strlen(recipe->text), &ignored)
-                  : NULL;
+    if (!recipe)
+        return NULL;
+    return document_parse(recipe->name, recipe->text, strlen(recipe->text), &(struct error){0});
 }
 
 static void add_workloads(struct candidates *candidates)
@@ -116,18 +116,11 @@ static void add_name(struct candidates *candidates, const char *name, const char
     add_word(candidates, word, meaning);
 }
 
-static void add_factors(struct candidates *candidates, const char *ending)
+static void add_factors(struct candidates *candidates)
 {
     for (size_t i = 0; i < catalog_factor_count(); i++)
-        add_name(candidates, catalog_factor_at(i)->name, ending, catalog_factor_at(i)->summary);
-}
-
-static void add_levels(struct candidates *candidates, const char *name)
-{
-    const struct factor *factor = catalog_factor(name);
-
-    for (const struct level *level = factor ? factor->levels : NULL; level && level->name; level++)
-        add_word(candidates, level->name, NULL);
+        add_name(candidates, catalog_factor_at(i)->name, candidates->ending ?: "",
+                 catalog_factor_at(i)->summary);
 }
 
 /* The workload's settings; with `name`, that one's choices. */
@@ -155,39 +148,25 @@ static void add_settings(struct candidates *candidates, const char *name)
     }
 }
 
-static void add_axis(struct candidates *candidates, const char *ending)
+static void add_axis(struct candidates *candidates)
 {
     OWNED_MEMORY char *name = skip_name(candidates);
+    const struct factor *factor = name ? catalog_factor(name) : NULL;
 
-    if (name) {
+    if (name)
         skip_list_items(candidates);
-        add_levels(candidates, name);
-    } else {
-        add_factors(candidates, ending);
-    }
+    else
+        add_factors(candidates);
+    for (const struct level *level = factor ? factor->levels : NULL; level && level->name; level++)
+        add_word(candidates, level->name, NULL);
     if (candidates->workload)
         add_settings(candidates, name);
-}
-
-static void add_varied(struct candidates *candidates)
-{
-    add_axis(candidates, "");
-}
-
-static void add_condition(struct candidates *candidates)
-{
-    add_axis(candidates, "=");
 }
 
 static void add_baseline(struct candidates *candidates)
 {
     skip_list_items(candidates);
-    add_axis(candidates, "=");
-}
-
-static void add_factor_names(struct candidates *candidates)
-{
-    add_factors(candidates, "");
+    add_axis(candidates);
 }
 
 static void add_required(struct candidates *candidates)
@@ -210,6 +189,7 @@ static const struct value_kind {
     const char *placeholder;
     const char *mode;
     void (*add)(struct candidates *candidates);
+    const char *ending;
     const char *const *choices;
 } value_kinds[] = {
     {"FILE", .mode = "files"},
@@ -218,10 +198,10 @@ static const struct value_kind {
     {"CMD", .mode = "files"},
     {"DIR", .mode = "folders"},
     {"PID", .mode = "pids"},
-    {"F[=a,b,...]", .add = add_varied},
-    {"P=a,b,...", .add = add_condition},
-    {"F=a,G=b", .add = add_baseline},
-    {"FACTOR", .add = add_factor_names},
+    {"F[=a,b,...]", .add = add_axis},
+    {"P=a,b,...", .add = add_axis, .ending = "="},
+    {"F=a,G=b", .add = add_baseline, .ending = "="},
+    {"FACTOR", .add = add_factors},
     {"MECHANISM", .add = add_mechanisms},
     {"all|NAME,...", .add = add_required},
     {"TOOL", .add = add_readers},
@@ -240,6 +220,7 @@ static void add_values(struct candidates *candidates, const struct option_row *r
         if (!text_equal(kind->placeholder, row->argument))
             continue;
         candidates->mode = kind->mode ?: candidates->mode;
+        candidates->ending = kind->ending;
         if (kind->add)
             kind->add(candidates);
         strlist_split(&words, row->help, " ,;:()");
@@ -328,7 +309,6 @@ static struct position walk(const struct command *command, char **word,
 /* Returns where another program's line begins, or NULL. */
 static char **complete(char **words, struct candidates *candidates)
 {
-    struct error ignored = {0};
 
     words += words[1] && text_equal(*words, "--json");
     bool for_help = words[1] && text_equal(*words, "help");
@@ -339,7 +319,7 @@ static char **complete(char **words, struct candidates *candidates)
     }
 
     bool named = **words != '-';
-    const struct command *command = commands_find(named ? *words : "", &ignored);
+    const struct command *command = commands_find(named ? *words : "", &(struct error){0});
     if (!command || for_help)
         return NULL;
 

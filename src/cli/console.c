@@ -174,27 +174,24 @@ void console_print(const struct buffer *text)
 
 void console_print_json(json_t *document)
 {
+    OWNED_JSON json_t *whole = json_pack("{si}", "format", JSON_OUTPUT_FORMAT);
     SCOPED(buffer) text = {0};
 
-    json_add_line(&text, document, JSON_INDENT(2));
-    json_decref(document);
+    json_object_update_new(whole, document);
+    json_add_line(&text, whole, JSON_INDENT(2));
     console_print(&text);
 }
 
 static int status_of(const struct error *err)
 {
-    switch (err->kind) {
-    case ERROR_USAGE:
-        return EXIT_USAGE;
-    case ERROR_UNAVAILABLE:
-        return EXIT_UNAVAILABLE;
-    case ERROR_INTERRUPTED:
-        return EXIT_SIGNAL + interrupt_signal();
-    case ERROR_THRESHOLD:
-        return EXIT_THRESHOLD;
-    default:
-        return EXIT_FAILED;
-    }
+    static const enum exit_status statuses[] = {
+        [ERROR_NONE] = EXIT_FAILED,         [ERROR_FAILED] = EXIT_FAILED,
+        [ERROR_USAGE] = EXIT_USAGE,         [ERROR_UNAVAILABLE] = EXIT_UNAVAILABLE,
+        [ERROR_THRESHOLD] = EXIT_THRESHOLD,
+    };
+
+    return err->kind == ERROR_INTERRUPTED ? EXIT_SIGNAL + interrupt_signal()
+                                          : (int)statuses[err->kind];
 }
 
 int console_explain(const struct error *err)
@@ -227,8 +224,7 @@ json_t *console_error_json(const struct error *err)
 int console_fail(const struct error *err)
 {
     if (json_wanted)
-        console_print_json(
-            json_pack("{si so}", "format", JSON_OUTPUT_FORMAT, "error", console_error_json(err)));
+        console_print_json(json_pack("{so}", "error", console_error_json(err)));
     return console_explain(err);
 }
 

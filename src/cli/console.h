@@ -32,7 +32,7 @@ struct style console_style(void);
 bool console_streams_are_one(void);
 
 void console_print(const struct buffer *text);
-/* Takes over the document. */
+/* Takes over the document, and puts the key `format` first in it. */
 void console_print_json(json_t *document);
 void console_warn(const char *text);
 void console_note(const char *format, ...) PRINTF(1, 2);

@@ -1,12 +1,13 @@
-#include "estimate/cache.h"
+/* Keeps the results of `spectax calibrate` for later estimates. */
+#include "estimate/calibration.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "result/read.h"
 #include "system/user.h"
 
@@ -20,17 +21,6 @@ void calibrations_clear(struct calibrations *list)
     free(list->items);
 }
 
-/* Their names sort by age. */
-static char *list_entries(struct strlist *entries, struct error *err)
-{
-    OWNED_MEMORY char *cache = user_directory(USER_CACHE, err);
-    char *folder = cache ? xformat("%s/calibrations", cache) : NULL;
-
-    if (folder)
-        file_glob_in(folder, "*.jsonl", entries);
-    return folder;
-}
-
 static bool cannot_keep(const char *path, struct error *err)
 {
     return fail(err, ERROR_FAILED, "cannot keep the calibration in %s: %s", path, strerror(errno));
@@ -39,11 +29,14 @@ static bool cannot_keep(const char *path, struct error *err)
 char *cache_expect(const char *result_path, struct error *err)
 {
     SCOPED(strlist) entries = {0};
-    OWNED_MEMORY char *folder = list_entries(&entries, err);
+    OWNED_MEMORY char *cache = user_directory(USER_CACHE, err);
+    OWNED_MEMORY char *folder = cache ? xformat("%s/calibrations", cache) : NULL;
     OWNED_MEMORY char *here = *result_path == '/' ? NULL : getcwd(NULL, 0);
 
     if (!folder)
         return NULL;
+    /* Their names sort by age. */
+    file_glob_in(folder, "*.jsonl", &entries);
     for (size_t i = 0; i + MOST_KEPT <= entries.count; i++)
         unlink(entries.items[i]);
 

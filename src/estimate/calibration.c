@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "catalog/mechanisms.h"
 #include "catalog/workloads.h"
-#include "plan/cells.h"
 
 /* A single reading, or readings that agree to the digit, are not that exact. */
 #define UNREPEATED_ERROR 0.05
@@ -100,7 +99,7 @@ static int compare_doubles(const void *left, const void *right)
            (*(const double *)left < *(const double *)right);
 }
 
-static void add_sweep_point(struct refill *refill, unsigned pages, double gap_s, double refill_s)
+static void add_sweep_point(struct refill *refill, double gap_s, double refill_s)
 {
     size_t count = refill->sweep_count;
 
@@ -109,7 +108,6 @@ static void add_sweep_point(struct refill *refill, unsigned pages, double gap_s,
         return;
     refill->sweep[count].gap_s = gap_s;
     refill->sweep[count].refill_s = fmax(refill_s, count ? refill->sweep[count - 1].refill_s : 0);
-    refill->page_s = refill->sweep[count].refill_s / pages;
     refill->sweep_count++;
 }
 
@@ -129,7 +127,7 @@ static void calibrate_refill(const struct toggle_levels *toggle, const struct ti
         if (entries <= 0 || !(gap_s > 0))
             continue;
         if (operation->events.pages) {
-            add_sweep_point(refill, operation->events.pages, gap_s, refill_s);
+            add_sweep_point(refill, gap_s, refill_s);
             continue;
         }
         localities[count++] = refill_s / sqrt(gap_s);
@@ -152,7 +150,7 @@ static void add_price(struct calibration *calibration, const char *mechanism,
     if (!known || !(known->taxes & EVENT_COUNTED) || calibration_price(calibration, mechanism))
         return;
 
-    struct price price = {.method = "calibrated", .taxes = known->taxes};
+    struct price price = {known->name, "calibrated", .taxes = known->taxes};
     struct timing timing =
         time_metric(toggle, price.taxes == EVENT_CONTEXT_SWITCH ? "context_switch" : "null");
     if (isnan(timing.off_s) && price.taxes != EVENT_CONTEXT_SWITCH)
@@ -166,8 +164,7 @@ static void add_price(struct calibration *calibration, const char *mechanism,
         calibrate_refill(toggle, &timing, &price.refill);
     }
     snprintf(price.source, sizeof(price.source), "from the calibration %s", calibration->name);
-    *APPEND(calibration->prices, calibration->price_count) =
-        (struct calibrated){xstrdup(mechanism), price};
+    *APPEND(calibration->prices, calibration->price_count) = price;
 }
 
 static void add_axis(struct calibration *calibration, const struct result *result, size_t axis)
@@ -237,8 +234,6 @@ void calibration_free(struct calibration *calibration)
 {
     if (!calibration)
         return;
-    for (size_t i = 0; i < calibration->price_count; i++)
-        free(calibration->prices[i].mechanism);
     free(calibration->prices);
     free(calibration->name);
     machine_clear(&calibration->machine);
@@ -250,7 +245,7 @@ const struct price *calibration_price(const struct calibration *calibration, con
 {
     for (size_t i = 0; i < calibration->price_count; i++)
         if (text_equal(calibration->prices[i].mechanism, mechanism))
-            return &calibration->prices[i].price;
+            return &calibration->prices[i];
     return NULL;
 }
 

@@ -1,14 +1,9 @@
-/* Prices from a result in which mechanisms were switched under the built-in workloads. No I/O. */
+/* Prices from a result in which mechanisms were switched under the built-in workloads. */
 #pragma once
 
 #include "estimate/model.h"
 #include "machine/machine.h"
 #include "result/result.h"
-
-struct calibrated {
-    char *mechanism;
-    struct price price;
-};
 
 struct calibration {
     char *name; /* for messages */
@@ -16,7 +11,7 @@ struct calibration {
     bool is_stand_in;
     struct machine machine; /* where it ran, which may be a guest */
     struct machine host;
-    struct calibrated *prices;
+    struct price *prices;
     size_t price_count;
 };
 
@@ -33,3 +28,19 @@ bool calibration_check_basis(const struct calibration *calibration, const char *
 /* How it differs from the machine that is estimated, or NULL. */
 char *calibration_mismatch(const struct calibration *calibration, const char *basis,
                            const struct machine *machine, const struct machine *host);
+
+/* Calibrations kept under $XDG_CACHE_HOME/spectax/calibrations, as copies of their results. */
+
+struct calibrations {
+    struct calibration **items; /* the best first */
+    size_t count;
+};
+
+void calibrations_clear(struct calibrations *list);
+
+/* Notes a result that is still to be written. It counts once it is complete, after any reboot. */
+char *cache_expect(const char *result_path, struct error *err);
+/* Turns what cache_expect returned into a copy, so that the result itself may go. */
+bool cache_keep(const char *entry, struct error *err);
+/* Adds the complete ones, the newest first. What cannot be read is passed over. */
+void cache_load(struct calibrations *list);

@@ -109,7 +109,7 @@ static double cost_at(const struct price *price, const struct activity *activity
 
 struct cost model_cost(const struct price *price, const struct activity *activity, bool is_running)
 {
-    struct cost cost = {.events = count_events(price->taxes, activity, MIDDLE)};
+    struct cost cost = {0};
 
     cost.share.low = cost_at(price, activity, is_running, LOW, &cost.refill_s);
     cost.share.high = cost_at(price, activity, is_running, HIGH, &cost.refill_s);

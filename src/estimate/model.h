@@ -23,7 +23,6 @@ struct refill {
         double refill_s;
     } sweep[MOST_SWEEP_POINTS];
     size_t sweep_count;
-    double page_s;
     /* Refill over the square root of the gap, in the kernel's own operations. */
     struct interval locality;
     double longest_gap_s; /* of those operations */
@@ -32,6 +31,7 @@ struct refill {
 };
 
 struct price {
+    const char *mechanism;
     const char *method;
     unsigned taxes; /* of enum event */
     struct interval event_s;
@@ -41,8 +41,7 @@ struct price {
 
 struct cost {
     struct interval share; /* of the observed CPU time; for a mechanism that is off, what it adds */
-    double events;
-    double event_s; /* the refill included */
+    double event_s;        /* the refill included */
     double refill_s;
 };
 

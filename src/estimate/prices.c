@@ -108,7 +108,7 @@ static bool has_ibpb_on_entry(const struct price_sources *sources)
 bool prices_find(const struct price_sources *sources, const struct mechanism *mechanism,
                  struct price *price, struct warnings *warnings)
 {
-    *price = (struct price){.taxes = mechanism->taxes};
+    *price = (struct price){mechanism->name, .taxes = mechanism->taxes};
     price->refill.kind = mechanism->flushes ? REFILL_UNMEASURED : REFILL_NONE;
     if (!find_calibrated(sources, mechanism->name, price, warnings) &&
         !find_primitive(sources, mechanism, price))

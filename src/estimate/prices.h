@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "estimate/cache.h"
+#include "estimate/calibration.h"
 
 /* Where an estimate is made, and where its prices may come from. */
 struct price_sources {

@@ -50,7 +50,7 @@ static void add_cost(struct buffer *out, const struct fleet *fleet, const struct
     add_row(out, fleet, &row);
     row.kind = "host-cost";
     for (size_t i = 0; i < cost->host_count; i++) {
-        row.host = fleet->hosts[cost->hosts[i]].name;
+        row.host = fleet->hosts[cost->figures[i].host].name;
         row.figure = &cost->figures[i].cost;
         add_row(out, fleet, &row);
     }

@@ -236,7 +236,7 @@ static void add_hosts(struct document *document, const struct fleet *fleet)
         OWNED_MEMORY char *subject = fleet_subject_text(cost->subject);
 
         for (size_t member = 0; member < cost->host_count; member++) {
-            table_add(table, TONE_STRONG, fleet->hosts[cost->hosts[member]].name);
+            table_add(table, TONE_STRONG, fleet->hosts[cost->figures[member].host].name);
             table_adopt(table, TONE_PLAIN, xformat("%zu", cost->group + 1));
             table_adopt(table, TONE_PLAIN, xformat("%zu", cost->study + 1));
             table_add(table, TONE_PLAIN, subject);

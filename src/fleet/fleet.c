@@ -16,24 +16,28 @@ struct fleet *fleet_new(const char *title)
     return fleet;
 }
 
+static void source_clear(struct fleet_source *source)
+{
+    for (size_t i = 0; i < source->measure_count; i++)
+        json_decref(source->measures[i].subject);
+    if (source->machine) {
+        machine_clear(&source->machine->facts);
+        json_decref(source->machine->state);
+    }
+    free(source->machine);
+    free(source->measures);
+    free(source->path);
+    free(source->created);
+    free(source->prefixes);
+}
+
 static void host_clear(struct fleet_host *host)
 {
-    for (size_t i = 0; i < host->source_count; i++) {
-        free(host->sources[i].path);
-        free(host->sources[i].created);
-        free(host->sources[i].prefixes);
-        if (host->sources[i].machine) {
-            machine_clear(&host->sources[i].machine->facts);
-            json_decref(host->sources[i].machine->state);
-            free(host->sources[i].machine);
-        }
-    }
-    for (size_t i = 0; i < host->measure_count; i++)
-        json_decref(host->measures[i].subject);
+    for (size_t i = 0; i < host->source_count; i++)
+        source_clear(&host->sources[i]);
     free(host->name);
     free(host->no_result);
     free(host->sources);
-    free(host->measures);
     strlist_clear(&host->failures);
     json_decref(host->differences);
 }
@@ -54,10 +58,8 @@ void fleet_free(struct fleet *fleet)
         json_decref(fleet->groups[i].names);
         json_decref(fleet->groups[i].usual);
     }
-    for (size_t i = 0; i < fleet->cost_count; i++) {
-        free(fleet->costs[i].hosts);
+    for (size_t i = 0; i < fleet->cost_count; i++)
         free(fleet->costs[i].figures);
-    }
     for (size_t i = 0; i < fleet->unread_count; i++) {
         free(fleet->unread[i].path);
         free(fleet->unread[i].reason);

@@ -28,7 +28,6 @@ struct fleet_study {
 
 /* One cost that one file gives. */
 struct fleet_measure {
-    size_t source; /* among its host's */
     size_t study;
     json_t *subject; /* what was compared with what, and at which parameter values */
     struct host_figure figure;
@@ -48,14 +47,15 @@ struct fleet_source {
     uint64_t fingerprint; /* of its samples: two files with the same one are copies */
     uint64_t *prefixes;   /* the fingerprint after each sample, which a truncated copy ends with */
     size_t prefix_count;
+    struct fleet_measure *measures;
+    size_t measure_count;
 };
 
 struct fleet_host {
     char *name;
     struct fleet_source *sources;
     size_t source_count;
-    struct fleet_measure *measures;
-    size_t measure_count;
+    bool has_measures;       /* in any source, even one that is not counted */
     struct strlist failures; /* why something that was asked of it gave nothing */
 
     /* The merge fills these. */
@@ -82,8 +82,7 @@ struct fleet_cost {
     size_t group;
     size_t arrival;
     const json_t *subject;
-    size_t *hosts;
-    struct host_figure *figures; /* one for each of them */
+    struct host_figure *figures; /* one for each host */
     size_t host_count;
     struct pooled pooled;
 };

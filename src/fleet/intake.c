@@ -86,12 +86,10 @@ static void add_result(const struct arrival *file, FILE *stream)
 
 static void add_note(const struct arrival *file, const char *text)
 {
-    OWNED_MEMORY char *line = xformat("%.*s", LONGEST_NOTE, text);
-
-    for (char *end = line; (end = strchr(end, '\n')); end++)
-        *end = ' ';
-
+    OWNED_MEMORY char *start = xformat("%.*s", LONGEST_NOTE, text);
+    OWNED_MEMORY char *line = text_replace(start, "\n", " ");
     SCOPED(secrets) secrets = {.home = getenv("HOME")};
+
     secrets_mask(&secrets, &line);
 
     const char *note = text_trim(line);

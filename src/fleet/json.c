@@ -36,7 +36,8 @@ static json_t *cost_to_json(const struct fleet *fleet, const struct fleet_cost *
                                json_text(study->metric), "subject", json_text(subject));
 
     for (size_t i = 0; i < cost->host_count; i++) {
-        json_t *host = json_pack("{so}", "host", json_text(fleet->hosts[cost->hosts[i]].name));
+        json_t *host =
+            json_pack("{so}", "host", json_text(fleet->hosts[cost->figures[i].host].name));
 
         json_object_update_new(host, figures_json("cost", cost->figures[i].cost));
         json_array_append_new(hosts, host);

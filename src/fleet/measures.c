@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "report/ranking/ranks.h"
+#include "report/ranking/ranking.h"
 
 struct reading {
     struct fleet *fleet;
@@ -40,10 +40,9 @@ static void add_to_fingerprint(const struct reading *reading, double value)
 /* Takes over the subject. */
 static void add_measure(const struct reading *reading, json_t *subject, struct host_figure figure)
 {
-    struct fleet_host *host = reading->host;
-
-    *APPEND(host->measures, host->measure_count) =
-        (struct fleet_measure){host->source_count - 1, reading->study, subject, figure};
+    *APPEND(reading->source->measures, reading->source->measure_count) =
+        (struct fleet_measure){reading->study, subject, figure};
+    reading->host->has_measures = true;
 }
 
 /*
@@ -114,7 +113,7 @@ static void add_contrast(const struct reading *reading, const struct report *rep
     }
     add_measure(reading, subject_of(report->plan, terms, count),
                 (struct host_figure){stats_cost(judgement.ratio, report_headline(report)->better),
-                                     log_ratio.value, log_ratio.error, is_coarse});
+                                     log_ratio.value, log_ratio.error, .is_coarse = is_coarse});
 }
 
 static void add_pair(const struct reading *reading, const struct report *report, size_t cell,
@@ -173,7 +172,6 @@ void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struc
 {
     OWNED(report) *report = report_new(result);
     struct reading reading = begin(fleet, host, fleet_study_of_run(fleet, report));
-    size_t before = host->measure_count;
 
     for (size_t cell = 0; cell < result->plan->cell_count; cell++)
         look_at_cell(&reading, result, cell);
@@ -186,7 +184,7 @@ void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struc
     if (!plan_factor_count(result->plan))
         fleet_remark(fleet->uncounted, host, "%s: nothing was varied, so it has no cost",
                      reading.title);
-    else if (host->measure_count == before)
+    else if (!reading.source->measure_count)
         add_failure(&reading, "none of its comparisons can be counted");
     else if (result->stop == STOP_NOT_YET)
         fleet_warn(fleet, host, "unfinished",
@@ -202,7 +200,7 @@ static void add_share(const struct reading *reading, const struct cost_sheet *sh
     json_object_set_new(subject, "params", json_incref(sheet->params) ?: json_object());
     if (share.value >= 0) {
         add_to_fingerprint(reading, share.value);
-        add_measure(reading, subject, (struct host_figure){share, NAN, NAN, false});
+        add_measure(reading, subject, (struct host_figure){share, NAN, .error = NAN});
         return;
     }
     fleet_remark(reading->fleet->uncounted, reading->host, "%s: the share of '%s' is unknown",
@@ -246,13 +244,12 @@ void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const 
 {
     OWNED(cost_estimate) *estimate = cost_estimate_from_json(record);
     struct reading reading = begin(fleet, host, fleet_study_of_estimate(fleet, estimate, plan));
-    size_t before = host->measure_count;
 
     for (size_t i = 0; i < estimate->cell_count; i++)
         add_sheet(&reading, &estimate->cells[i]);
     if (!estimate->cell_count)
         add_sheet(&reading, &estimate->whole);
-    if (host->measure_count == before)
+    if (!reading.source->measure_count)
         add_failure(&reading, "no mechanism could be estimated");
     pass_on_warnings(fleet, host, &estimate->whole.warnings);
 }

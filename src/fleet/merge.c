@@ -133,27 +133,22 @@ static void add_to_cost(struct merging *merging, size_t place, const struct flee
             .study = measure->study, .group = group, .arrival = at, .subject = measure->subject};
 
     struct fleet_cost *cost = &fleet->costs[at];
-    size_t figure_count = cost->host_count;
-    *APPEND(cost->figures, figure_count) = measure->figure;
-    *APPEND(cost->hosts, cost->host_count) = place;
+    *APPEND(cost->figures, cost->host_count) = measure->figure;
+    cost->figures[cost->host_count - 1].host = place;
     fleet->hosts[place].has_cost = true;
 }
 
 static void count_host(struct merging *merging, size_t place)
 {
     struct fleet_host *host = &merging->fleet->hosts[place];
-    size_t end = 0;
 
     for (size_t i = 0; i < host->source_count; i++) {
-        size_t first = end;
+        const struct fleet_source *source = &host->sources[i];
 
-        while (end < host->measure_count && host->measures[end].source == i)
-            end++;
-        if (!is_from_this_machine(merging->fleet, host, &host->sources[i]) || first == end ||
-            !is_original(merging, place, &host->sources[i]))
-            continue;
-        for (size_t measure = first; measure < end; measure++)
-            add_to_cost(merging, place, &host->measures[measure]);
+        if (is_from_this_machine(merging->fleet, host, source) && source->measure_count &&
+            is_original(merging, place, source))
+            for (size_t measure = 0; measure < source->measure_count; measure++)
+                add_to_cost(merging, place, &source->measures[measure]);
     }
 }
 
@@ -164,10 +159,9 @@ static void settle_cost(const struct fleet *fleet, struct fleet_cost *cost)
     size_t hosts = 0;
 
     for (size_t first = 0, end = 0; first < cost->host_count; first = end) {
-        while (end < cost->host_count && cost->hosts[end] == cost->hosts[first])
+        while (end < cost->host_count && cost->figures[end].host == cost->figures[first].host)
             end++;
-        cost->figures[hosts] = pool_repeats(&cost->figures[first], end - first, study->better);
-        cost->hosts[hosts++] = cost->hosts[first];
+        cost->figures[hosts++] = pool_repeats(&cost->figures[first], end - first, study->better);
     }
     cost->host_count = hosts;
     cost->pooled = study->metric ? pool_ratios(cost->figures, hosts, study->better)
@@ -204,7 +198,7 @@ static void remark_on_host(struct fleet *fleet, struct fleet_host *host)
     if (host->has_cost && host->differences)
         fleet_warn(fleet, host, "state-differs",
                    "counted in the group's costs, although the mitigation state differs");
-    if (fleet->cost_count && host->source_count && !host->measure_count && !host->failures.count)
+    if (fleet->cost_count && host->source_count && !host->has_measures && !host->failures.count)
         fleet_remark(fleet->uncounted, host, "the state is known, but no cost");
 }
 

@@ -94,11 +94,12 @@ struct host_figure pool_repeats(const struct host_figure *figures, size_t count,
     if (count == 1)
         return figures[0];
     if (isnan(figures[0].log_ratio))
-        return (struct host_figure){mean_costs(figures, count), NAN, NAN, false};
+        return (struct host_figure){mean_costs(figures, count), NAN, NAN, .host = figures[0].host};
     return (struct host_figure){
         .cost = pool_ratios(figures, count, better).cost,
         .log_ratio = mean_of(figures, count).value,
         .error = own_error(figures, count),
         .is_coarse = any_is_coarse(figures, count),
+        .host = figures[0].host,
     };
 }

@@ -9,6 +9,7 @@ struct host_figure {
     double log_ratio;     /* these two are NaN in an estimate */
     double error;         /* of the logarithm; NaN with one block */
     bool is_coarse;
+    size_t host; /* its place in the fleet, once the figure is counted */
 };
 
 struct pooled {

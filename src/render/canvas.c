@@ -1,8 +1,8 @@
 #include "render/canvas.h"
 
 #include <ctype.h>
+#include <string.h>
 
-#include "base/text.h"
 #include "render/markup.h"
 
 #define HEADING_FONT 15.0

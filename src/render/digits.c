@@ -7,26 +7,20 @@
 
 #include "base/memory.h"
 
+#define PLACES 24
+
 /* Each is exact as a double. */
 static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
-static void write_four(char *to, uint32_t number)
-{
-    uint32_t upper = number / 100;
-    uint32_t lower = number % 100;
-
-    to[0] = (char)('0' + upper / 10);
-    to[1] = (char)('0' + upper % 10);
-    to[2] = (char)('0' + lower / 10);
-    to[3] = (char)('0' + lower % 10);
-}
+static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
+                            "34353637383940414243444546474849505152535455565758596061626364656667"
+                            "6869707172737475767778798081828384858687888990919293949596979899";
 
 static void write_eight(char *to, uint32_t number)
 {
-    write_four(to, number / 10000);
-    write_four(to + 4, number % 10000);
+    for (size_t end = 8; end; end -= 2, number /= 100)
+        memcpy(to + end - 2, pairs + 2 * (size_t)(number % 100), 2);
 }
 
 /* The most decimals that leave no more than the significant digits. */
@@ -45,9 +39,6 @@ static size_t decimals_for(double size)
 char *digits_write(char *to, double value)
 {
     /* The digits end at PLACES, after zeros. The rest lets them be copied in pieces of one size. */
-    enum {
-        PLACES = 24
-    };
     char digits[2 * PLACES] = "00000000";
     double size = fabs(value);
 

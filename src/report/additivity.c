@@ -21,15 +21,6 @@ const char *const additivity_names[] = {
     [SUM_LESS] = "less",
 };
 
-static enum sum judge_excess(struct interval excess, double apart)
-{
-    double margin = fmax(SAME_WITHIN, NEGLIGIBLE * fabs(apart));
-
-    if (excess.low >= -margin && excess.high <= margin)
-        return SUM_ADDS_UP;
-    return excess.low > 0 ? SUM_MORE : excess.high < 0 ? SUM_LESS : SUM_UNCLEAR;
-}
-
 struct additivity additivity_of(const struct report *report, size_t comparison)
 {
     const struct weighted_cell *corners = report->comparisons.items[comparison].terms;
@@ -52,17 +43,15 @@ struct additivity additivity_of(const struct report *report, size_t comparison)
     double half = report_half_width(report, slopes, CORNERS);
     struct additivity sum = {.apart = costs[FIRST] + costs[SECOND], .together = costs[BOTH]};
     double excess = sum.together - sum.apart;
+    double margin = fmax(SAME_WITHIN, NEGLIGIBLE * fabs(sum.apart));
     sum.excess = (struct interval){excess, excess - half, excess + half};
-    sum.verdict = judge_excess(sum.excess, sum.apart);
+    sum.seems_to_add_up = fabs(excess) <= margin;
+    if (sum.excess.low >= -margin && sum.excess.high <= margin)
+        sum.verdict = SUM_ADDS_UP;
+    else
+        sum.verdict = sum.excess.low > 0 ? SUM_MORE : sum.excess.high < 0 ? SUM_LESS : SUM_UNCLEAR;
     if (report_withheld(report, corners, CORNERS, metric) ||
         (report->none_is_sure && sum.verdict != SUM_ADDS_UP))
         sum.verdict = SUM_UNCLEAR;
     return sum;
-}
-
-bool additivity_is_close(const struct additivity *sum)
-{
-    double excess = sum->excess.value;
-
-    return judge_excess((struct interval){excess, excess, excess}, sum->apart) == SUM_ADDS_UP;
 }

@@ -19,9 +19,8 @@ struct additivity {
     double together;
     struct interval excess;
     enum sum verdict;
+    bool seems_to_add_up; /* by the figures alone, for when there is no interval to judge by */
 };
 
 /* For an interaction, with the other factors as near to their baseline as ran. */
 struct additivity additivity_of(const struct report *report, size_t comparison);
-/* By the figures alone, for when there is no interval to judge by. */
-bool additivity_is_close(const struct additivity *sum);

@@ -81,23 +81,20 @@ static void find_failing(struct report *report)
     const struct result *result = report->result;
     size_t errors = plan_find_metric(report->plan, METRIC_ERRORS);
 
+    /* In a comparison each side knows its own, also where the other has no metric `errors`. */
+    if (report->sides[SIDE_BEFORE]) {
+        for (size_t cell = 0; cell < report->plan->cell_count; cell++)
+            if (report_shows_cell(report, cell) &&
+                report->sides[cell % SIDES]->failing[result->cells[cell].origin])
+                report->failing[cell] = report->any_failing = true;
+        return;
+    }
     for (size_t i = 0; i < result->sample_count && errors != NOT_FOUND; i++) {
         const struct sample *sample = &result->samples[i];
 
         if (report_shows_cell(report, sample->cell) &&
             result_sample_value(result, sample, errors) > 0)
             report->failing[sample->cell] = report->any_failing = true;
-    }
-}
-
-/* In a comparison each side knows its own, also where the other has no metric `errors`. */
-static void inherit_failing(struct report *report)
-{
-    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
-        const struct report *side = report->sides[cell % SIDES];
-
-        if (report_shows_cell(report, cell) && side->failing[report->result->cells[cell].origin])
-            report->failing[cell] = report->any_failing = true;
     }
 }
 
@@ -135,10 +132,7 @@ struct report *report_of_change(const struct result *result, const struct report
     report->sides[SIDE_AFTER] = after;
     result_comparisons(result, &report->comparisons);
     report->failing = xcalloc(plan->cell_count, sizeof(bool));
-    if (before && after)
-        inherit_failing(report);
-    else
-        find_failing(report);
+    find_failing(report);
     report->findings =
         xcalloc(report->comparisons.count * plan->metric_count, sizeof(struct finding));
     report->trimmed = xcalloc(plan->cell_count * plan->metric_count, sizeof(bool));
@@ -168,7 +162,7 @@ void report_free(struct report *report)
     free(report->failing);
     free(report->baselines);
     free(report->trimmed);
-    free(report->stalled);
+    free(report->shapes);
     free(report->cell_comparisons);
     free(report);
 }

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "catalog/vulnerabilities.h"
-#include "plan/cells.h"
 #include "render/figures.h"
 #include "report/turning_off.h"
 
@@ -51,14 +50,13 @@ static size_t first_with(const struct axis *axis, enum stance stance)
 
 static struct judgement judge_move(const struct report *report, size_t from, size_t to)
 {
-    const struct weighted_cell cells[] = {{to, 1}, {from, -1}};
     struct interval unknown = {NAN, NAN, NAN};
 
     /* No choice can rest on the speed of requests that failed, or on numbers in two units. */
     if (report->failing[from] || report->failing[to] ||
         report->result->unit_changed[report->plan->headline])
         return (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR};
-    return report_judge(report, cells, COUNT(cells), report->plan->headline);
+    return report_judge_pair(report, to, from);
 }
 
 static struct interval gain_of(const struct report *report, struct interval ratio)
@@ -228,11 +226,9 @@ static void find_usual_levels(const struct report *report, size_t *usual)
     for (size_t i = 0; i < report->plan->axis_count; i++) {
         const struct axis *axis = &report->plan->axes[i];
         size_t protected = first_with(axis, STANCE_PROTECTED);
+        bool is_first = report->questions.baseline || !turning_off_knows(axis->name);
 
-        usual[i] =
-            report->questions.baseline || !turning_off_knows(axis->name) || protected == NOT_FOUND
-                ? 0
-                : protected;
+        usual[i] = is_first || protected == NOT_FOUND ? 0 : protected;
     }
 }
 

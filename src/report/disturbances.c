@@ -7,20 +7,20 @@
 #include "base/units.h"
 #include "stats/shape.h"
 
-static struct shape shape_of(const struct report *report, size_t cell)
+/* A stall makes a time long, and a rate low. */
+static size_t stalls_in(const struct report *report, size_t cell)
 {
-    const struct cell_result *recorded = &report->result->cells[cell];
+    const struct shape *shape = &report->shapes[cell];
 
-    /* A count, as of errors, may well be ten times its median. */
-    if (!report_shows_cell(report, cell) || text_equal(report_headline(report)->unit, "count"))
-        return (struct shape){0};
-    return stats_shape(recorded->series[report->plan->headline].values, recorded->units);
+    return report_headline(report)->better == BETTER_LOWER ? shape->high_stalls : shape->low_stalls;
 }
 
-/* A stall makes a time long, and a rate low. */
-static size_t stalls_in(const struct report *report, const struct shape *shape)
+bool report_has_stall(const struct report *report, const struct weighted_cell *cells, size_t count)
 {
-    return report_headline(report)->better == BETTER_LOWER ? shape->high_stalls : shape->low_stalls;
+    for (size_t i = 0; i < count; i++)
+        if (stalls_in(report, cells[i].cell))
+            return true;
+    return false;
 }
 
 static struct carry_over find_carry_over(const struct report *report)
@@ -58,11 +58,14 @@ static struct carry_over find_carry_over(const struct report *report)
 
 void disturbances_find(struct report *report)
 {
-    report->stalled = xcalloc(report->plan->cell_count, sizeof(bool));
+    report->shapes = xcalloc(report->plan->cell_count, sizeof(*report->shapes));
     for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
-        struct shape shape = shape_of(report, cell);
+        const struct cell_result *recorded = &report->result->cells[cell];
 
-        report->stalled[cell] = stalls_in(report, &shape) > 0;
+        /* A count, as of errors, may well be ten times its median. */
+        if (report_shows_cell(report, cell) && !text_equal(report_headline(report)->unit, "count"))
+            report->shapes[cell] =
+                stats_shape(recorded->series[report->plan->headline].values, recorded->units);
     }
     report->carry_over = find_carry_over(report);
     for (size_t side = 0; side < SIDES && report->sides[side]; side++)
@@ -82,39 +85,57 @@ static char *say_where(const struct report *report, size_t cell, size_t count)
     return xformat("%s%s", *name ? " at " : "", name);
 }
 
-/* The cells that have some fault, and the one to name. */
-struct affected {
-    size_t count;
-    size_t cell;
-    struct shape shape;
-};
-
-static void warn_of_stalls(const struct report *report, const struct affected *affected,
-                           size_t stalls, struct warnings *warnings)
+static void warn_of_stalls(const struct report *report, struct warnings *warnings)
 {
+    size_t first = 0;
+    size_t cells = 0;
+    size_t stalls = 0;
+
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
+        stalls += stalls_in(report, cell);
+        if (stalls_in(report, cell) && !cells++)
+            first = cell;
+    }
+    if (!cells)
+        return;
+
     const struct metric *headline = report_headline(report);
-    const struct shape *shape = &affected->shape;
-    OWNED_MEMORY char *where = say_where(report, affected->cell, affected->count);
+    const struct shape *shape = &report->shapes[first];
+    OWNED_MEMORY char *where = say_where(report, first, cells);
     OWNED_MEMORY char *usual = units_value(shape->median, headline->unit);
     OWNED_MEMORY char *stalled =
         units_value(headline->better == BETTER_LOWER ? shape->most : shape->least, headline->unit);
 
     warnings_add(warnings, "stall", "%zu sample%s stalled%s: %s was %s where it is usually %s. %s",
                  stalls, units_plural(stalls), where, headline->name, stalled, usual,
-                 report_is_trimmed(report, affected->cell, report->plan->headline)
+                 report_is_trimmed(report, first, report->plan->headline)
                      ? "Trimmed means leave stalls out, so a cost that comes only as stalls can be "
                        "missed"
                      : "A stall distorts the mean and widens the interval; find its cause, or take "
                        "more samples");
 }
 
-static void warn_of_clusters(const struct report *report, const struct affected *affected,
-                             struct warnings *warnings)
+static void warn_of_clusters(const struct report *report, struct warnings *warnings)
 {
+    size_t first = 0;
+    size_t cells = 0;
+
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
+        const struct shape *shape = &report->shapes[cell];
+        double step = report->result->cells[cell].series[report->plan->headline].coarsest_step;
+
+        /* Two neighbouring values of a last digit are no clusters. */
+        if (shape->has_two_clusters && shape->clusters[1] - shape->clusters[0] > 1.5 * step &&
+            !cells++)
+            first = cell;
+    }
+    if (!cells)
+        return;
+
     const struct metric *headline = report_headline(report);
-    OWNED_MEMORY char *where = say_where(report, affected->cell, affected->count);
-    OWNED_MEMORY char *lower = units_value(affected->shape.clusters[0], headline->unit);
-    OWNED_MEMORY char *upper = units_value(affected->shape.clusters[1], headline->unit);
+    OWNED_MEMORY char *where = say_where(report, first, cells);
+    OWNED_MEMORY char *lower = units_value(report->shapes[first].clusters[0], headline->unit);
+    OWNED_MEMORY char *upper = units_value(report->shapes[first].clusters[1], headline->unit);
 
     warnings_add(warnings, "two-clusters",
                  "the samples of %s%s fall into two clusters, near %s and %s. Something changes "
@@ -140,33 +161,10 @@ static void warn_of_carry_over(const struct report *report, const char *prefix,
         report->carry_over.size > 0 ? "higher" : "lower", name);
 }
 
-static void add_affected(struct affected *affected, size_t cell, const struct shape *shape)
-{
-    if (!affected->count++)
-        *affected = (struct affected){1, cell, *shape};
-}
-
 void disturbances_warn(const struct report *report, struct warnings *warnings)
 {
-    struct affected stalled = {0};
-    struct affected clustered = {0};
-    size_t stalls = 0;
-
-    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
-        struct shape shape = shape_of(report, cell);
-        double step = report->result->cells[cell].series[report->plan->headline].coarsest_step;
-
-        stalls += stalls_in(report, &shape);
-        if (report->stalled[cell])
-            add_affected(&stalled, cell, &shape);
-        /* Two neighbouring values of a last digit are no clusters. */
-        if (shape.has_two_clusters && shape.clusters[1] - shape.clusters[0] > 1.5 * step)
-            add_affected(&clustered, cell, &shape);
-    }
-    if (stalled.count)
-        warn_of_stalls(report, &stalled, stalls, warnings);
-    if (clustered.count)
-        warn_of_clusters(report, &clustered, warnings);
+    warn_of_stalls(report, warnings);
+    warn_of_clusters(report, warnings);
     if (report->carry_over.size != 0 && !isnan(report->plan->fail_above))
         warnings_add(
             warnings, "carry-over",

@@ -1,8 +1,6 @@
 /* Nested JSON as a flat object of texts, which can be listed and compared. */
 #include "report/change.h"
 
-#include "base/text.h"
-
 static void add_value(struct buffer *text, const json_t *value)
 {
     if (json_is_string(value)) {

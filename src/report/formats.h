@@ -11,7 +11,6 @@ struct view report_samples_view(const struct result *result);
 /* The JSON report as a tree, for a small report. */
 json_t *report_to_json(const struct report *report);
 
-/* The members of a result's or a comparison's view. Each subject is a struct report. */
-void report_describe(const void *subject, const struct printer *printer, struct document *document);
+/* The writers of a result's or a comparison's view. Each subject is a struct report. */
 void report_write_json(const void *subject, struct printer *printer);
 void report_write_csv(const void *subject, struct printer *printer);

@@ -5,6 +5,7 @@
 #include "catalog/vulnerabilities.h"
 #include "machine/exposure.h"
 #include "platform/speculation.h"
+#include "report/ranking/ranking.h"
 
 bool in_force_is_assumed(const struct report *report, size_t axis)
 {
@@ -116,23 +117,16 @@ static bool mitigates_as_usual(const struct machine *usual, const json_t *on, co
 }
 
 /* All that the protected cell runs beyond the other must run in the usual boot too. */
-static bool runs_as_usual(const struct machine *usual, const char *mechanism, const json_t *on,
-                          const json_t *off)
+static bool runs_as_usual(const struct result *result, const struct machine *usual,
+                          const char *mechanism, size_t on, size_t off)
 {
-    SCOPED(strlist) with = {0};
-    SCOPED(strlist) without = {0};
-    size_t differing = 0;
+    SCOPED(strlist) added = {0};
 
-    json_to_bytes_list(json_object_get(on, "mechanisms"), &with);
-    json_to_bytes_list(json_object_get(off, "mechanisms"), &without);
-    for (const char *const *name = strlist_view(&with); *name; name++) {
-        if (strlist_has(&without, *name))
-            continue;
-        if (!machine_runs(usual, *name))
+    ranks_add_only_in(result, on, off, "", &added);
+    for (size_t i = 0; i < added.count; i++)
+        if (!machine_runs(usual, added.items[i]))
             return false;
-        differing++;
-    }
-    return differing || machine_runs(usual, mechanism);
+    return added.count || machine_runs(usual, mechanism);
 }
 
 bool in_force(const struct report *report, size_t axis, size_t on, size_t off)
@@ -157,5 +151,6 @@ bool in_force(const struct report *report, size_t axis, size_t on, size_t off)
     if (level && level->conditional)
         return strlist_has(&usual.conditional_mechanisms, factor->name);
     return mitigates_as_usual(&usual, with, without) &&
-           runs_as_usual(&usual, level && level->runs ? level->runs : factor->name, with, without);
+           runs_as_usual(report->result, &usual, level && level->runs ? level->runs : factor->name,
+                         on, off);
 }

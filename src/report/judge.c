@@ -43,14 +43,6 @@ static struct judging judging_of(const struct report *report, const struct estim
     return judging;
 }
 
-bool report_has_stall(const struct report *report, const struct weighted_cell *cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (report->stalled[cells[i].cell])
-            return true;
-    return false;
-}
-
 static bool is_within_carry_over(const struct report *report, const struct weighted_cell *cells,
                                  size_t count, size_t metric)
 {
@@ -132,6 +124,12 @@ struct judgement report_judge(const struct report *report, const struct weighted
         stats_is_sure(judgement.verdict))
         judgement.verdict = VERDICT_UNCLEAR;
     return judgement;
+}
+
+struct judgement report_judge_pair(const struct report *report, size_t cell, size_t base)
+{
+    return report_judge(report, (struct weighted_cell[]){{cell, 1}, {base, -1}}, 2,
+                        report->plan->headline);
 }
 
 double report_half_width(const struct report *report, const struct weighted_cell *slopes,

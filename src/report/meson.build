@@ -6,7 +6,6 @@ core_sources += files(
   'decision.c',
   'disturbances.c',
   'facts.c',
-  'formats.c',
   'in_force.c',
   'json.c',
   'judge.c',

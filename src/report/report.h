@@ -6,6 +6,7 @@
 #include "machine/machine.h"
 #include "result/join.h"
 #include "stats/carry_over.h"
+#include "stats/shape.h"
 
 /* Why a verdict is `unclear` whatever its interval says. */
 enum withheld {
@@ -32,9 +33,9 @@ struct report {
     struct comparisons comparisons;
     struct finding *findings; /* for each comparison, one for each metric */
     size_t *cell_comparisons; /* for each cell; NOT_FOUND for a baseline or a skipped one */
-    size_t *baselines; /* for each cell, that of its parameter values; NOT_FOUND if skipped */
-    bool *trimmed;     /* for each baseline and metric: its ratios are Typical, not Total */
-    bool *stalled;     /* for each cell: a sample of the headline stalled */
+    size_t *baselines;    /* for each cell, that of its parameter values; NOT_FOUND if skipped */
+    bool *trimmed;        /* for each baseline and metric: its ratios are Typical, not Total */
+    struct shape *shapes; /* for each cell, of the headline's samples */
     struct carry_over carry_over;
     bool *failing; /* for each cell: its metric `errors` is above zero */
     bool any_failing;
@@ -81,6 +82,8 @@ struct interval report_sum(const struct report *report, const struct weighted_ce
  */
 struct judgement report_judge(const struct report *report, const struct weighted_cell *cells,
                               size_t count, size_t metric);
+/* The same for the headline of one cell over that of another. */
+struct judgement report_judge_pair(const struct report *report, size_t cell, size_t base);
 /* For a question that no table answers, such as a rank: its interval holds for `family` at once. */
 struct judgement report_judge_among(const struct report *report, const struct weighted_cell *cells,
                                     size_t count, size_t metric, size_t family);
@@ -125,7 +128,7 @@ const char *sentence_advice(const struct report *report);
 /* "SSBD slows make down by 8.1% (95% interval: 7.4 to 8.9%)", for a clear difference. */
 char *sentence_of_cost(const struct report *report, size_t comparison);
 
-/* Steps of report_new. This one sets `stalled` and `carry_over`. */
+/* Steps of report_new. This one sets `shapes` and `carry_over`. */
 void disturbances_find(struct report *report);
 void disturbances_warn(const struct report *report, struct warnings *warnings);
 /* Fills the findings, and chooses their estimators and the width of their intervals. */

@@ -1,7 +1,5 @@
 #include "result/join.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "plan/cells.h"
 

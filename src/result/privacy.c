@@ -2,9 +2,9 @@
 #include "result/result.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/secrets.h"
-#include "base/text.h"
 #include "plan/plan.h"
 
 static void mask_each(struct secrets *secrets, struct strlist *texts)

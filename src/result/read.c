@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/lines.h"
 #include "base/text.h"
 #include "system/user.h"
@@ -90,25 +89,18 @@ struct result *result_open(const char *path, struct error *err)
     return result;
 }
 
-static bool starts_with_plan(FILE *stream)
-{
-    OWNED(lines) *lines = lines_new(stream);
-    struct line line;
-
-    while (lines_next(lines, &line))
-        if (*text_unquoted(line.text))
-            return *text_unquoted(line.text) == '{' && strstr(line.text, "\"record\"");
-    return false;
-}
-
 bool result_is_in(const char *path)
 {
     FILE *stream = fopen(path, "re");
-    bool found = stream && starts_with_plan(stream);
+    if (!stream)
+        return false;
 
-    if (stream)
-        fclose(stream);
-    return found;
+    OWNED(lines) *lines = lines_new(stream);
+    const char *first = "";
+    for (struct line line; !*first && lines_next(lines, &line);)
+        first = text_unquoted(line.text);
+    fclose(stream);
+    return *first == '{' && strstr(first, "\"record\"");
 }
 
 /* Puts the time of the last write before each path, so that they sort by it. */

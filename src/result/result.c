@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "plan/plan.h"
+#include "stats/shape.h"
 
 static bool check_header(const json_t *header, struct error *err)
 {
@@ -134,17 +135,16 @@ bool result_is_coarse(const struct result *result, size_t cell, size_t metric)
 {
     const struct series *series = &result->cells[cell].series[metric];
     size_t units = result->cells[cell].units;
-    double sum = 0;
 
     if (series->coarsest_step <= 0 || !units || result->cells[cell].skipped)
         return false;
-    for (size_t block = 0; block < units; block++)
-        sum += series->values[block];
+
+    double mean = stats_mean(series->values, units);
     /* A count is exact, and a side metric such as `errors` may well be zero throughout. */
     if (text_equal(result->plan->metrics[metric].unit, "count") ||
-        (sum == 0 && metric != result->plan->headline))
+        (mean == 0 && metric != result->plan->headline))
         return false;
-    return series->coarsest_step > 1.000001 * SAME_WITHIN * fabs(sum) / (double)units;
+    return series->coarsest_step > 1.000001 * SAME_WITHIN * fabs(mean);
 }
 
 void result_comparisons(const struct result *result, struct comparisons *list)

@@ -195,12 +195,11 @@ static bool create_in_state_folder(struct writer *writer, struct error *err)
         return false;
     if (!file_make_directories(folder, 0700))
         return cannot_create(folder, err);
-    if (create_file(writer, xformat("%s/%s.jsonl", folder, now)))
-        return true;
-    for (int twin = 2; errno == EEXIST; twin++)
-        if (create_file(writer, xformat("%s/%s_%d.jsonl", folder, now, twin)))
-            return true;
-    return cannot_create(writer->path, err);
+
+    bool created = create_file(writer, xformat("%s/%s.jsonl", folder, now));
+    for (int twin = 2; !created && errno == EEXIST; twin++)
+        created = create_file(writer, xformat("%s/%s_%d.jsonl", folder, now, twin));
+    return created || cannot_create(writer->path, err);
 }
 
 /* Takes over the header. */

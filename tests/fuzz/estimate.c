@@ -14,7 +14,7 @@ static void price_all(const struct calibration *calibration)
         .cpu_s = {1, 1, 1}, .calls = {1e4, 1e4, 1e4}, .switches = 1e3};
 
     for (size_t i = 0; i < calibration->price_count; i++) {
-        struct interval share = model_cost(&calibration->prices[i].price, &activity, true).share;
+        struct interval share = model_cost(&calibration->prices[i], &activity, true).share;
 
         if (share.low < 0 || share.low > share.value || share.value > share.high || share.high > 1)
             abort();

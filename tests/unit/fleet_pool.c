@@ -12,7 +12,7 @@
 
 static struct host_figure figure_of(double ratio, double error)
 {
-    return (struct host_figure){{ratio - 1, NAN, NAN}, log(ratio), error, false};
+    return (struct host_figure){{ratio - 1, NAN, NAN}, log(ratio), error, .is_coarse = false};
 }
 
 TEST(the_interval_is_students_on_the_hosts_log_ratios)
@@ -33,7 +33,7 @@ TEST(the_interval_is_students_on_the_hosts_log_ratios)
 TEST(one_host_gives_no_interval_however_well_it_was_measured)
 {
     struct host_figure host = figure_of(2, 1e-6);
-    struct host_figure share = {{0.1, 0.05, 0.2}, NAN, NAN, false};
+    struct host_figure share = {{0.1, 0.05, 0.2}, NAN, .error = NAN};
     struct pooled pooled = pool_ratios(&host, 1, BETTER_LOWER);
 
     assert_near(pooled.cost.value, 1, 1e-12);
@@ -59,7 +59,7 @@ TEST(more_hosts_do_not_narrow_an_estimates_own_range)
     struct host_figure hosts[MOST_HOSTS];
 
     for (size_t i = 0; i < MOST_HOSTS; i++)
-        hosts[i] = (struct host_figure){{0.1, 0.05, 0.2}, NAN, NAN, false};
+        hosts[i] = (struct host_figure){{0.1, 0.05, 0.2}, NAN, .error = NAN};
 
     struct interval share = pool_shares(hosts, MOST_HOSTS).cost;
     assert_near(share.low, 0.05, 1e-12);

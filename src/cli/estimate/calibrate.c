@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/run/planning.h"
-#include "estimate/cache.h"
+#include "estimate/calibration.h"
 #include "machine/machine.h"
 #include "machine/system.h"
 #include "result/read.h"

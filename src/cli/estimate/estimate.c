@@ -1,17 +1,14 @@
 /* `spectax estimate`: what the mitigations cost a workload, with nothing switched. */
-#include <stdlib.h>
 
 #include "base/environment.h"
 #include "base/interrupt.h"
 #include "base/parse.h"
-#include "base/text.h"
 #include "catalog/mechanisms.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/estimate/workload.h"
 #include "cli/report/show.h"
 #include "cli/run/planning.h"
-#include "cli/run/study.h"
 #include "estimate/watch.h"
 #include "machine/system.h"
 #include "plan/build.h"
@@ -27,11 +24,11 @@ struct estimating {
     struct watch_target target;
     size_t targets;
     double duration_s; /* 0: not given */
-    const char *calibration_path;
-    const char *output_path;
     struct question question;
     struct calibration *calibration;
     struct calibrations cached;
+    struct planning planning;
+    struct cost_estimate *estimate;
 };
 
 static void estimating_clear(struct estimating *estimating)
@@ -42,6 +39,8 @@ static void estimating_clear(struct estimating *estimating)
     strlist_clear(&estimating->question.with);
     calibration_free(estimating->calibration);
     calibrations_clear(&estimating->cached);
+    planning_clear(&estimating->planning);
+    cost_estimate_free(estimating->estimate);
 }
 
 enum {
@@ -49,9 +48,8 @@ enum {
     CGROUP,
     MACHINE,
     DURATION,
-    CALIBRATION,
     WITH,
-    OUTPUT_PATH,
+    UNCHECKED, /* read by its name */
 };
 
 static const struct option_row own_rows[] = {
@@ -59,11 +57,11 @@ static const struct option_row own_rows[] = {
     {"--cgroup", "PATH", CGROUP, "watch a control group, and those below it"},
     {"-a", NULL, MACHINE, "watch the whole machine"},
     {"--duration", "T", DURATION, "watch this long (default 10s); end a command's runs after T"},
-    {"--calibration", "RESULT", CALIBRATION,
+    {"--calibration", "RESULT", UNCHECKED,
      "use the costs in this result of 'spectax calibrate', for example from an identical machine"},
     {"--with", "MECHANISM", WITH,
      "also predict the cost of a mitigation that is off now, such as pti"},
-    {"-o", "RESULT", OUTPUT_PATH, "the result file (default: under $XDG_STATE_HOME/spectax)"},
+    {"-o", "RESULT", UNCHECKED, "the result file (default: under $XDG_STATE_HOME/spectax)"},
     {0},
 };
 
@@ -126,7 +124,6 @@ static bool apply(void *target, int key, const char *value, struct error *err)
     case WITH:
         return add_mechanisms(&estimating->question.with, value, err);
     default:
-        *(key == CALIBRATION ? &estimating->calibration_path : &estimating->output_path) = value;
         return true;
     }
 }
@@ -139,15 +136,15 @@ static bool is_for_run(const struct given_option *given)
     return given->table == &options_for_run || given->table == &guest_plan_options;
 }
 
-static bool load_prices(struct estimating *estimating, struct error *err)
+static bool load_prices(struct estimating *estimating, const char *path, struct error *err)
 {
     cache_load(&estimating->cached);
     estimating->question.sources.cached = &estimating->cached;
-    if (!estimating->calibration_path)
+    if (!path)
         return true;
 
-    OWNED(result) *result = result_open(estimating->calibration_path, err);
-    OWNED_MEMORY char *name = home_abbreviate(estimating->calibration_path);
+    OWNED(result) *result = result_open(path, err);
+    OWNED_MEMORY char *name = home_abbreviate(path);
     estimating->calibration = result ? calibration_new(result, name, err) : NULL;
     estimating->question.sources.given = estimating->calibration;
     return estimating->calibration || fail_within(err, "--calibration");
@@ -158,30 +155,25 @@ static bool check_basis(const struct estimating *estimating, const char *basis, 
     return !estimating->calibration || calibration_check_basis(estimating->calibration, basis, err);
 }
 
-static struct cost_estimate *estimate_running(struct estimating *estimating,
-                                              const struct request *request,
-                                              struct planning *planning, struct error *err)
+static bool estimate_by_watching(struct estimating *estimating, const struct request *request,
+                                 struct error *err)
 {
     struct question *question = &estimating->question;
     SCOPED(activity) activity = {0};
 
-    if (request->has_command || request->operands.count) {
-        error_set(
+    if (request->has_command || request->operands.count)
+        return fail(
             err, ERROR_USAGE,
             "give either something to watch (-p, --cgroup, -a) or something to run, not both");
-        return NULL;
-    }
-    for (size_t i = 0; i < request->option_count; i++) {
-        if (!is_for_run(&request->options[i]))
-            continue;
-        error_set(err, ERROR_USAGE,
-                  "%s is for a command or a workload, and cannot be used with -p, --cgroup or -a",
-                  request->options[i].row->name);
-        return NULL;
-    }
+    for (size_t i = 0; i < request->option_count; i++)
+        if (is_for_run(&request->options[i]))
+            return fail(
+                err, ERROR_USAGE,
+                "%s is for a command or a workload, and cannot be used with -p, --cgroup or -a",
+                request->options[i].row->name);
 
     /* Every result file starts with a plan. This one is never run. */
-    struct plan *plan = planning->draft.plan = plan_new();
+    struct plan *plan = estimating->planning.draft.plan = plan_new();
     plan->observe = OBSERVE_ESTIMATE;
     strlist_add(&plan->command, estimating->target.title);
     if (!check_basis(estimating, "measured", err) ||
@@ -189,12 +181,13 @@ static struct cost_estimate *estimate_running(struct estimating *estimating,
         !watch(&estimating->target,
                estimating->duration_s > 0 ? estimating->duration_s : USUAL_DURATION_S,
                &console_progress, &activity, err))
-        return NULL;
+        return false;
     question->subject = estimating->target.title;
     question->workload = "--service 'SERVER' -- LOAD";
     question->sources.basis = "measured";
     question->sources.machine = question->sources.host = &estimating->site.machine;
-    return summary_new(question, estimating->host, &activity);
+    estimating->estimate = summary_new(question, estimating->host, &activity);
+    return true;
 }
 
 static bool read_as_run(const struct request *request, struct planning *planning, struct error *err)
@@ -222,35 +215,35 @@ static void apply_duration(struct plan *plan, double duration_s)
         plan->timeout_s = duration_s;
 }
 
-static struct cost_estimate *estimate_by_running(struct estimating *estimating,
-                                                 const struct request *request,
-                                                 struct planning *planning, struct error *err)
+static bool estimate_by_running(struct estimating *estimating, const struct request *request,
+                                struct error *err)
 {
+    struct planning *planning = &estimating->planning;
+
     if (!request->has_command && !request->operands.count) {
         error_hint(
             err,
             "give -p PID, --cgroup PATH, -a, one of 'spectax workloads', or a command after '--'");
-        error_set(err, ERROR_USAGE, "there is nothing to estimate");
-        return NULL;
+        return fail(err, ERROR_USAGE, "there is nothing to estimate");
     }
     if (!read_as_run(request, planning, err))
-        return NULL;
+        return false;
 
     struct plan *plan = planning->draft.plan;
     if (estimating->duration_s > 0)
         apply_duration(plan, estimating->duration_s);
-    return workload_prepare(plan, planning->draft.has_warmup, err) &&
-                   planning_settle(planning, &estimating->site, err) &&
-                   check_basis(estimating, plan_basis(plan), err)
-               ? workload_estimate(plan, &estimating->site, estimating->host, &estimating->question,
-                                   err)
-               : NULL;
+    if (workload_prepare(plan, planning->draft.has_warmup, err) &&
+        planning_settle(planning, &estimating->site, err) &&
+        check_basis(estimating, plan_basis(plan), err))
+        estimating->estimate = workload_estimate(plan, &estimating->site, estimating->host,
+                                                 &estimating->question, err);
+    return estimating->estimate != NULL;
 }
 
 static int command_estimate(struct request *request)
 {
     SCOPED(estimating) estimating = {0};
-    SCOPED(planning) planning = {0};
+    const char *path = request_value(request, "-o");
     struct show_options show = {0};
     struct error err = {0};
 
@@ -259,17 +252,16 @@ static int command_estimate(struct request *request)
     interrupt_install();
     if (!machine_require_linux("estimate", &err) || !show_read_options(request, &show, &err) ||
         !request_apply(request, &own_options, &estimating, &err) ||
-        (estimating.output_path && !writer_check_unused(estimating.output_path, &err)) ||
-        !load_prices(&estimating, &err))
+        (path && !writer_check_unused(path, &err)) ||
+        !load_prices(&estimating, request_value(request, "--calibration"), &err) ||
+        !(estimating.targets ? estimate_by_watching(&estimating, request, &err)
+                             : estimate_by_running(&estimating, request, &err)))
         return console_fail(&err);
 
-    OWNED(cost_estimate) *estimate =
-        estimating.targets ? estimate_running(&estimating, request, &planning, &err)
-                           : estimate_by_running(&estimating, request, &planning, &err);
     OWNED(writer) *writer =
-        estimate ? writer_create(estimating.output_path, planning.draft.plan, estimating.host, &err)
-                 : NULL;
-    if (!writer || !writer_add(writer, &err, "estimate", "o", cost_estimate_to_json(estimate)) ||
+        writer_create(path, estimating.planning.draft.plan, estimating.host, &err);
+    if (!writer ||
+        !writer_add(writer, &err, "estimate", "o", cost_estimate_to_json(estimating.estimate)) ||
         !writer_add_end(writer, STOP_RUNS, &err) || !writer_sync(writer, &err))
         return console_fail(&err);
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/run/study.h"
+#include "cli/run/planning.h"
 #include "plan/build.h"
 #include "runner/runner.h"
 

@@ -39,7 +39,7 @@ static int list_readers(void)
         table_add(&table, TONE_PLAIN, (*reader)->summary);
     }
     if (console_is_json())
-        console_print_json(json_pack("{si sO}", "format", JSON_OUTPUT_FORMAT, "readers", readers));
+        console_print_json(json_pack("{sO}", "readers", readers));
     else
         print_table(&table);
     return EXIT_DONE;
@@ -65,8 +65,7 @@ static json_t *reading_to_json(const struct tool_reader *reader, const struct re
                                           "unit", metric->unit, "better",
                                           stats_better_names[metric->better]));
     }
-    return warnings_to_json(json_pack("{si ss ss so}", "format", JSON_OUTPUT_FORMAT, "tool",
-                                      reader->name, "headline",
+    return warnings_to_json(json_pack("{ss ss so}", "tool", reader->name, "headline",
                                       reader->metrics[reading->headline].name, "metrics", metrics),
                             &reading->warnings);
 }

@@ -1,6 +1,5 @@
 /* `spectax status`: the state of this machine, of pasted text, or of processes. */
 #include "base/parse.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
@@ -11,15 +10,10 @@
 struct status_request {
     const char *path;         /* NULL: this machine */
     struct deployment threat; /* its name is NULL unless given */
-    struct strlist required;
+    struct audit *audit;
     uint64_t pid;
     bool processes;
 };
-
-static void status_request_clear(struct status_request *asked)
-{
-    strlist_clear(&asked->required);
-}
 
 enum {
     THREAT,
@@ -50,7 +44,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
             return fail(err, ERROR_USAGE, "give it once, with commas between its parts");
         return catalog_parse_deployment(value, &status->threat, err);
     case REQUIRE:
-        return audit_parse_required(value, &status->required, err);
+        return audit_parse_required(value, &status->audit->required, err);
     case PROCESS:
         return parse_whole(value, 1, INT32_MAX, &status->pid, err);
     default:
@@ -72,11 +66,21 @@ static bool read_paste(const char *path, struct audit *audit, struct error *err)
            fail_within(err, "%s", input_name(path));
 }
 
-static bool print_audit(const struct audit *audit, const struct show_options *show,
-                        struct error *err)
+static bool show_machine(const struct status_request *asked, const struct show_options *show,
+                         struct error *err)
 {
+    struct audit *audit = asked->audit;
     SCOPED(warnings) unshown = {0};
 
+    audit->has_threat = asked->threat.name != NULL;
+    if (!asked->path) {
+        machine_describe_this(&audit->machine);
+        audit->machine.hygiene = hygiene_survey(&audit->machine);
+    }
+    if ((asked->path && !read_paste(asked->path, audit, err)) || !audit_conclude(audit, err))
+        return false;
+    if (audit->has_threat)
+        threat_assess(&audit->machine, &asked->threat, &audit->threat);
     /* Text lists the differences among its notes. */
     for (size_t i = 0; i < audit->warnings.texts.count; i++)
         if (!show->format->is_brief ||
@@ -84,32 +88,6 @@ static bool print_audit(const struct audit *audit, const struct show_options *sh
             warnings_add(&unshown, audit->warnings.codes.items[i], "%s",
                          audit->warnings.texts.items[i]);
     return show_view(status_view(audit), &unshown, show, NULL, err);
-}
-
-static int show_machine(const struct status_request *asked, const struct show_options *show)
-{
-    SCOPED(audit) audit = {.has_threat = asked->threat.name != NULL};
-    struct error err = {0};
-
-    if (!asked->path) {
-        machine_describe_this(&audit.machine);
-        audit.machine.hygiene = hygiene_survey(&audit.machine);
-    } else if (!read_paste(asked->path, &audit, &err)) {
-        return console_fail(&err);
-    }
-    strlist_add_all(&audit.required, strlist_view(&asked->required));
-    if (!audit_conclude(&audit, &err))
-        return console_fail(&err);
-    if (audit.has_threat)
-        threat_assess(&audit.machine, &asked->threat, &audit.threat);
-    if (!print_audit(&audit, show, &err))
-        return console_fail(&err);
-    if (!audit.unmet.count)
-        return EXIT_DONE;
-
-    OWNED_MEMORY char *unmet = strlist_join(&audit.unmet, ", ");
-    error_set(&err, ERROR_THRESHOLD, "--require is not met: %s", unmet);
-    return console_explain(&err);
 }
 
 static bool show_process(const struct machine *machine, uint64_t pid,
@@ -149,32 +127,38 @@ static bool check_request(const struct status_request *asked, struct error *err)
     if (asked->pid && asked->processes)
         return fail(err, ERROR_USAGE, "-p and --processes exclude each other");
     if ((asked->pid || asked->processes) &&
-        (asked->path || asked->threat.name || asked->required.count))
+        (asked->path || asked->threat.name || asked->audit->required.count))
         return fail(err, ERROR_USAGE,
                     "-p and --processes look at this machine's processes, and take no FILE, "
                     "--threat or --require");
-    return true;
+    return (!asked->pid && !asked->processes) ||
+           machine_require_linux(asked->pid ? "-p" : "--processes", err);
 }
 
 static int command_status(struct request *request)
 {
-    SCOPED(status_request) asked = {.path = *strlist_view(&request->operands)};
-    SCOPED(machine) machine = {0};
+    SCOPED(audit) audit = {0};
+    struct status_request asked = {*strlist_view(&request->operands), .audit = &audit};
     struct show_options show = {.command = "status"};
     struct error err = {0};
 
     if (!request_apply(request, &status_options, &asked, &err) ||
         !show_read_options(request, &show, &err) || !check_request(&asked, &err))
         return console_fail(&err);
-    if (!asked.pid && !asked.processes)
-        return show_machine(&asked, &show);
-    if (!machine_require_linux(asked.pid ? "-p" : "--processes", &err))
-        return console_fail(&err);
+    if (asked.pid || asked.processes)
+        machine_describe_this(&audit.machine);
 
-    machine_describe_this(&machine);
-    bool shown = asked.pid ? show_process(&machine, asked.pid, &show, &err)
-                           : show_processes(&machine, &show, &err);
-    return shown ? EXIT_DONE : console_fail(&err);
+    bool shown = asked.pid         ? show_process(&audit.machine, asked.pid, &show, &err)
+                 : asked.processes ? show_processes(&audit.machine, &show, &err)
+                                   : show_machine(&asked, &show, &err);
+    if (!shown)
+        return console_fail(&err);
+    if (!audit.unmet.count)
+        return EXIT_DONE;
+
+    OWNED_MEMORY char *unmet = strlist_join(&audit.unmet, ", ");
+    error_set(&err, ERROR_THRESHOLD, "--require is not met: %s", unmet);
+    return console_explain(&err);
 }
 
 const struct command status_command = {

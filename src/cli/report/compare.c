@@ -7,7 +7,6 @@
 #include "cli/report/show.h"
 #include "result/read.h"
 #include "result/result.h"
-#include "result/writer.h"
 
 #define FAIL_ABOVE 1
 

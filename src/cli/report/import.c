@@ -155,52 +155,48 @@ static bool import_operand(struct import_job *job, struct dataset *dataset, cons
     return true;
 }
 
-static struct writer *import_all(struct import_job *job, const struct strlist *operands,
-                                 struct error *err)
+static bool read_operands(struct import_job *job, const struct strlist *operands,
+                          struct dataset *dataset, struct error *err)
 {
-    OWNED(dataset) *dataset = dataset_new();
-
     if (!operands->count) {
         error_hint(err, "see 'spectax import --help'");
-        error_set(err, ERROR_USAGE,
-                  "import needs a file: CSV, hyperfine's JSON or a tool's output");
-        return NULL;
+        return fail(err, ERROR_USAGE,
+                    "import needs a file: CSV, hyperfine's JSON or a tool's output");
     }
     if (job->path && !writer_check_unused(job->path, err))
-        return NULL;
+        return false;
     for (size_t i = 0; i < operands->count; i++)
         if (!import_operand(job, dataset, operands->items[i], err))
-            return NULL;
-
-    OWNED(plan) *plan = dataset_plan(dataset, &job->options, err);
-    if (!plan)
-        return NULL;
-    strlist_add_all(&plan->arguments, strlist_view(&job->arguments));
-    for (size_t i = 0; i < job->sources.count && i <= MOST_NAMED_FILES; i++)
-        strlist_add(&plan->command, i < MOST_NAMED_FILES ? job->sources.items[i] : "...");
-
-    OWNED(writer) *writer = writer_create_imported(job->path, plan, dataset->paired, err);
-    if (writer && !dataset_write(dataset, writer, err)) {
-        writer_discard(writer);
-        return NULL;
-    }
-    return TAKE(writer);
+            return false;
+    return true;
 }
 
 static int command_import(struct request *request)
 {
     SCOPED(import_job) job = {0};
+    OWNED(dataset) *dataset = dataset_new();
     struct show_options show = {0};
     struct error err = {0};
 
     if (!request_apply(request, &import_options, &job, &err) ||
-        !show_read_options(request, &show, &err))
+        !show_read_options(request, &show, &err) ||
+        !read_operands(&job, &request->operands, dataset, &err))
         return console_fail(&err);
 
-    OWNED(writer) *writer = import_all(&job, &request->operands, &err);
+    OWNED(plan) *plan = dataset_plan(dataset, &job.options, &err);
+    if (!plan)
+        return console_fail(&err);
+    strlist_add_all(&plan->arguments, strlist_view(&job.arguments));
+    for (size_t i = 0; i < job.sources.count && i <= MOST_NAMED_FILES; i++)
+        strlist_add(&plan->command, i < MOST_NAMED_FILES ? job.sources.items[i] : "...");
+
+    OWNED(writer) *writer = writer_create_imported(job.path, plan, dataset->paired, &err);
     if (!writer)
         return console_fail(&err);
-
+    if (!dataset_write(dataset, writer, &err)) {
+        writer_discard(writer);
+        return console_fail(&err);
+    }
     show.questions.wants_decision = false;
     return show_result(writer->result, &show, writer->path);
 }

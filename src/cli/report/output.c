@@ -1,15 +1,128 @@
-/* Writes a view to stdout, or to the file of -o. */
+/* The options that say how and where a view is printed, and the printing itself. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/parse.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
 #include "result/read.h"
 
 #define MAIL_WIDTH 72
+#define NARROWEST 20
+#define WIDEST 10000
+#define MOST_SERVERS 100000000
+
+enum {
+    UNCHECKED, /* read by its name, as it cannot be wrong */
+    FORMAT,
+    WIDTH,
+    OUTPUT_PATH,
+    BASELINE,
+    THREAT,
+    SERVERS,
+};
+
+static const struct option_row format_rows[] = {
+    {"--format", "FORMAT", FORMAT, "the output format"},
+    {"--width", "N", WIDTH,
+     "wrap text at N columns (default: the terminal's width, or 80); 0 does not wrap"},
+    {"--ascii", NULL, UNCHECKED, "use only ASCII and 72 columns, for a mail"},
+    {"--full", NULL, UNCHECKED, "show every detail in text, as the other formats do"},
+    {0},
+};
+
+static const struct option_row file_rows[] = {
+    {"-o", "FILE", OUTPUT_PATH, "write the report to a file; its extension can set the format"},
+    {0},
+};
+
+static const struct option_row question_rows[] = {
+    {"--samples", NULL, UNCHECKED, "print CSV with a row for each sample"},
+    {"--baseline", "F=a,G=b", BASELINE, "use these levels as the baseline"},
+    {"--columns", "FACTOR", UNCHECKED,
+     "the factor for the columns of the matrix (default: the last)"},
+    {"--threat", "KIND", THREAT,
+     "show only the risks for this deployment: single-tenant, multi-user, containers, hypervisor, "
+     "or a list of attack vectors"},
+    {"--servers", "N", SERVERS, "express each cost as a number of servers, out of N"},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct show_options *show = target;
+    struct questions *questions = &show->questions;
+    uint64_t number;
+
+    switch (key) {
+    case FORMAT:
+        show->format = format_parse(value, show->command ?: "report", err);
+        return show->format != NULL;
+    case WIDTH:
+        if (!parse_whole(value, 0, WIDEST, &number, err))
+            return false;
+        show->style.width = number && number < NARROWEST ? NARROWEST : number;
+        return true;
+    case OUTPUT_PATH:
+        show->path = text_equal(value, "-") ? NULL : value;
+        return true;
+    case BASELINE:
+        if (questions->baseline)
+            return fail(err, ERROR_USAGE, "give it once, with commas between the levels");
+        questions->baseline = value;
+        return true;
+    case THREAT:
+        questions->has_threat = true;
+        return catalog_parse_deployment(value, &questions->threat, err);
+    case SERVERS:
+        if (!parse_whole(value, 1, MOST_SERVERS, &number, err))
+            return false;
+        questions->servers = number;
+        return true;
+    default:
+        return true;
+    }
+}
+
+const struct option_table show_format_options = {format_rows, apply};
+const struct option_table show_file_options = {file_rows, apply};
+const struct option_table show_question_options = {question_rows, apply};
+
+static const struct format *default_format(const struct show_options *show)
+{
+    const char *dot = show->path ? strrchr(show->path, '.') : NULL;
+    const char *name = console_is_json() ? "json" : show->samples ? "csv" : dot ? dot + 1 : "";
+    const struct format *format = format_named(name);
+
+    return format && !format->only_for ? format : &text_format;
+}
+
+bool show_read_options(const struct request *request, struct show_options *show, struct error *err)
+{
+    if (!request_apply(request, &show_format_options, show, err) ||
+        !request_apply(request, &show_file_options, show, err) ||
+        !request_apply(request, &show_question_options, show, err))
+        return false;
+    show->has_width = request_value(request, "--width");
+    show->style.ascii = request_value(request, "--ascii");
+    show->style.in_full = request_value(request, "--full");
+    show->samples = request_value(request, "--samples");
+    show->questions.columns = request_value(request, "--columns");
+    show->format = show->format ?: default_format(show);
+    if (console_is_json() && !text_equal(show->format->name, "json"))
+        return fail(err, ERROR_USAGE, "--json and --format %s exclude each other",
+                    show->format->name);
+    if (show->samples && !text_equal(show->format->name, "csv")) {
+        error_hint(err, "the result file itself has them as JSON");
+        return fail(err, ERROR_USAGE, "--samples needs --format csv");
+    }
+    show->questions.wants_decision = true;
+    return true;
+}
 
 struct destination {
     const char *path; /* NULL: stdout */
@@ -39,19 +152,6 @@ static bool create(const char *path, int *fd, struct error *err)
     return *fd >= 0 || fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
 }
 
-static struct style style_for(const struct show_options *show)
-{
-    struct style style =
-        show->path ? (struct style){.width = CONSOLE_DEFAULT_WIDTH} : console_style();
-
-    if (show->ascii && style.width > MAIL_WIDTH)
-        style.width = MAIL_WIDTH;
-    style.width = show->has_width ? show->width : style.width;
-    style.ascii = show->ascii;
-    style.in_full = show->in_full;
-    return style;
-}
-
 bool show_view(struct view view, const struct warnings *warnings, const struct show_options *show,
                json_t *extra, struct error *err)
 {
@@ -64,12 +164,18 @@ bool show_view(struct view view, const struct warnings *warnings, const struct s
     struct destination destination = {show->path, fd, err};
     struct printer printer = {
         .text = &text,
-        .style = style_for(show),
+        .style = show->style,
         .omit_warnings = !show->path && console_streams_are_one(),
         .extra = extra,
         .flush = write_out,
         .context = &destination,
     };
+    struct style usual =
+        show->path ? (struct style){.width = CONSOLE_DEFAULT_WIDTH} : console_style();
+    printer.style.colour = usual.colour;
+    if (!show->has_width)
+        printer.style.width =
+            show->style.ascii && usual.width > MAIL_WIDTH ? MAIL_WIDTH : usual.width;
     for (size_t i = 0; warnings && i < warnings->texts.count; i++)
         console_warn(warnings->texts.items[i]);
     format_write(show->format, view, &printer);

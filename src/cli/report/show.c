@@ -9,27 +9,20 @@
 #include "report/report.h"
 #include "result/result.h"
 
-/* A server that refuses its requests is quick, and would pass any threshold. */
-static bool check_requests(const struct report *report, struct error *err)
-{
-    size_t cell = 0;
-
-    if (isnan(report->plan->fail_above) || !report->any_failing ||
-        text_equal(report_headline(report)->name, METRIC_ERRORS))
-        return true;
-    while (!report->failing[cell])
-        cell++;
-
-    OWNED_MEMORY char *name = plan_cell_name(report->plan, cell, AXES_ALL);
-    error_hint(err, "see the 'errors' metric, and measure again when no requests fail");
-    return fail(err, ERROR_FAILED, "requests failed at %s, so --fail-above cannot judge the cost",
-                name);
-}
-
 static bool check_threshold(const struct report *report, struct error *err)
 {
-    if (!check_requests(report, err))
-        return false;
+    if (isnan(report->plan->fail_above))
+        return true;
+    /* A server that refuses its requests is quick, and would pass any threshold. */
+    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
+        if (!report->failing[cell] || text_equal(report_headline(report)->name, METRIC_ERRORS))
+            continue;
+
+        OWNED_MEMORY char *name = plan_cell_name(report->plan, cell, AXES_ALL);
+        error_hint(err, "see the 'errors' metric, and measure again when no requests fail");
+        return fail(err, ERROR_FAILED,
+                    "requests failed at %s, so --fail-above cannot judge the cost", name);
+    }
 
     size_t breach = report_find_breach(report);
     if (breach == NOT_FOUND)
@@ -97,7 +90,7 @@ int show_run(struct result *result, const char *path, const struct error *failur
 
     OWNED(report) *report = report_new(result);
     struct error breach = {0};
-    struct show_options show = {.format = console_is_json() ? format_named("json") : &text_format};
+    struct show_options show = {.format = format_named(console_is_json() ? "json" : "text")};
     OWNED_JSON json_t *extra = json_pack("{so}", "result", json_text(path));
 
     if (!failure && !check_threshold(report, &breach))

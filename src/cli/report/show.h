@@ -9,10 +9,8 @@ struct show_options {
     const char *command;         /* whose formats --format accepts; NULL: report's */
     const struct format *format; /* show_read_options chooses one if none was given */
     const char *path;            /* NULL: stdout */
+    struct style style; /* its colour is the destination's, as is its width unless `has_width` */
     bool has_width;
-    size_t width;
-    bool ascii;
-    bool in_full;
     bool samples;
     struct questions questions;
 };

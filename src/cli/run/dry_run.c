@@ -1,4 +1,5 @@
-#include "cli/run/study.h"
+/* `spectax run --dry-run`. */
+#include "cli/run/planning.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -58,10 +59,10 @@ static json_t *to_json(const struct result *survey, const struct site *site,
                       json_text(reason ?: command)));
     }
     json_t *document =
-        json_pack("{si sb ss so so so so so so*}", "format", JSON_OUTPUT_FORMAT, "dry_run", true,
-                  "basis", survey->basis, "least_blocks", json_count(length.least_blocks),
-                  "boots_per_block", json_count(length.boots_per_block), "cells", cells, "skipped",
-                  skipped, "plan", plan_to_json(plan), "campaign", preview_to_json(plan, site));
+        json_pack("{sb ss so so so so so so*}", "dry_run", true, "basis", survey->basis,
+                  "least_blocks", json_count(length.least_blocks), "boots_per_block",
+                  json_count(length.boots_per_block), "cells", cells, "skipped", skipped, "plan",
+                  plan_to_json(plan), "campaign", preview_to_json(plan, site));
     SCOPED(exposed) exposed = {0};
 
     exposed_list(plan, site, &exposed);

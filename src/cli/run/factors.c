@@ -7,7 +7,7 @@
 #include "campaign/campaign.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/run/study.h"
+#include "cli/run/planning.h"
 #include "plan/build.h"
 #include "runner/explore.h"
 #include "switch/choice.h"
@@ -124,7 +124,7 @@ static json_t *survey_to_json(const struct survey *survey)
                       json_text_list(&switches), "levels", json_text_list(&levels), "reason",
                       json_text(survey->refusals[i].reason ?: ""), "summary", factor->summary));
     }
-    return json_pack("{si so}", "format", JSON_OUTPUT_FORMAT, "factors", factors);
+    return json_pack("{so}", "factors", factors);
 }
 
 static void add_available(const struct survey *survey, const struct style *style,

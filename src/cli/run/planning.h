@@ -1,8 +1,10 @@
-/* From a command line to a settled plan, for every command that takes the options of `run`. */
+/* From a command line to a settled plan, and to what is known of it before it runs. */
 #pragma once
 
 #include "cli/request.h"
 #include "plan/draft.h"
+#include "result/result.h"
+#include "result/writer.h"
 
 struct planning {
     struct draft draft;
@@ -18,3 +20,16 @@ bool planning_read(const struct request *request, struct planning *planning, str
 /* Lists the cells, checks everything, and settles the venue. */
 bool planning_settle(struct planning *planning, struct site *site, struct error *err);
 void planning_clear(struct planning *planning);
+
+/* Completes the plan, and settles its venue and the site's. */
+bool study_settle(struct plan *plan, struct site *site, const char *headline, bool dry_run,
+                  struct error *err);
+/* A result that has no file and no samples yet. */
+struct writer *study_in_memory(const struct plan *plan, const struct site *site, struct error *err);
+/* The same, with those cells skipped that are known to be out of reach without booting. */
+struct writer *study_survey(const struct plan *plan, const struct site *site, struct error *err);
+/* Whether a process on the host can have a factor at two levels. If not, `err` says why. */
+bool study_can_switch(const char *factor, const struct site *site, struct error *err);
+
+/* What a run would do, and for how long. Guests are not booted to find out what they reach. */
+void dry_run_show(const struct result *survey, const struct site *site);

@@ -1,19 +1,17 @@
 /* `run` creates a result file and then does what `resume` does. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
 #include "cli/run/planning.h"
-#include "cli/run/study.h"
 #include "cli/system/consent.h"
 #include "cli/system/preview.h"
 #include "plan/build.h"
-#include "plan/jobs.h"
 #include "result/read.h"
 #include "runner/fingerprint.h"
 #include "runner/runner.h"

@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/estimate/workload.h"
-#include "cli/run/study.h"
+#include "cli/run/planning.h"
 #include "machine/system.h"
 #include "plan/build.h"
 #include "render/figures.h"
@@ -211,12 +211,12 @@ static int command_tour(struct request *request)
         layout_command(&tour.text, &tour.style, next.items[i]);
     flush(&tour);
     if (console_is_json())
-        console_print_json(json_pack(
-            "{si so ss sO sO sO so so}", "format", JSON_OUTPUT_FORMAT, "machine",
-            machine_to_json(machine), "basis", machine->stand_in ? BASIS_STAND_IN : "measured",
-            "prices", tour.prices, "costs", tour.costs, "unavailable", tour.unavailable, "estimate",
-            tour.estimate ? cost_estimate_to_json(tour.estimate) : json_null(), "next",
-            json_text_list(&next)));
+        console_print_json(
+            json_pack("{so ss sO sO sO so so}", "machine", machine_to_json(machine), "basis",
+                      machine->stand_in ? BASIS_STAND_IN : "measured", "prices", tour.prices,
+                      "costs", tour.costs, "unavailable", tour.unavailable, "estimate",
+                      tour.estimate ? cost_estimate_to_json(tour.estimate) : json_null(), "next",
+                      json_text_list(&next)));
     return EXIT_DONE;
 }
 

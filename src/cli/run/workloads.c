@@ -108,8 +108,7 @@ static int command_workloads(struct request *request)
         buffer_add_text(&text, recipe_find(wanted)->text);
     }
     if (console_is_json())
-        console_print_json(
-            json_pack("{si sO}", "format", JSON_OUTPUT_FORMAT, "workloads", described));
+        console_print_json(json_pack("{sO}", "workloads", described));
     else
         console_print(&text);
     return EXIT_DONE;

@@ -1,5 +1,4 @@
 /* When a factor cannot be switched: the commands that could switch it, and what each one needs. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -178,7 +177,7 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
         json_t *error = console_error_json(err);
 
         json_object_set(error, "ways", ways);
-        console_print_json(json_pack("{si so}", "format", JSON_OUTPUT_FORMAT, "error", error));
+        console_print_json(json_pack("{so}", "error", error));
     }
 
     int status = console_explain(err);

@@ -29,8 +29,8 @@ static void show(void)
 
     consent_warn_of_leftovers();
     if (console_is_json()) {
-        console_print_json(json_pack("{si sb sb so}", "format", JSON_OUTPUT_FORMAT, "under_way",
-                                     exists, "trial_boot", in_trial, "result", json_text(path)));
+        console_print_json(json_pack("{sb sb so}", "under_way", exists, "trial_boot", in_trial,
+                                     "result", json_text(path)));
         return;
     }
     buffer_format(&text, "%s campaign is under way, and this is %s\n", exists ? "a" : "no",

@@ -1,7 +1,6 @@
 #include "cli/system/consent.h"
 
 #include <poll.h>
-#include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -116,8 +115,8 @@ int consent_launch(struct writer *writer, const struct site *site, bool is_new)
         "restore' aborts it",
         report);
     if (console_is_json())
-        console_print_json(json_pack("{si sb so so}", "format", JSON_OUTPUT_FORMAT, "complete",
-                                     false, "result", json_text(writer->path), "campaign",
+        console_print_json(json_pack("{sb so so}", "complete", false, "result",
+                                     json_text(writer->path), "campaign",
                                      preview_to_json(writer->result->plan, site)));
     return campaign_launch(&console_progress, &err) ? EXIT_DONE : console_explain(&err);
 }

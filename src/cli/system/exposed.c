@@ -1,5 +1,4 @@
 /* What a study exposes on the whole machine while it runs, for the user to agree to. */
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "campaign/trial.h"
@@ -57,17 +56,13 @@ static char *freebsd_line(const struct plan *plan, size_t cell)
 /* A knob brings the sibling threads online whichever parameter took them offline at boot. */
 static char *without_nosmt(const char *line)
 {
+    OWNED_MEMORY char *plain = text_replace(line, ",nosmt", "");
     SCOPED(strlist) words = {0};
 
-    strlist_split(&words, line, " ");
-    for (size_t i = 0; i < words.count; i++) {
-        char *suffix = strstr(words.items[i], ",nosmt");
-
-        if (suffix)
-            memmove(suffix, suffix + strlen(",nosmt"), strlen(suffix + strlen(",nosmt")) + 1);
+    strlist_split(&words, plain, " ");
+    for (size_t i = 0; i < words.count; i++)
         if (text_equal(words.items[i], "l1tf=full"))
             memory_replace(&words.items[i], xstrdup("l1tf=flush"));
-    }
     return strlist_join(&words, " ");
 }
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/text.h"
 #include "base/units.h"
 #include "campaign/init.h"
 #include "campaign/kernels.h"

@@ -59,8 +59,8 @@ static void show(const struct strlist *done, bool in_trial, bool reboots)
             "the machine still runs a trial boot, which may have mitigations off: "
             "any reboot returns to the normal one, as does 'sudo spectax restore --reboot'");
     if (console_is_json()) {
-        console_print_json(json_pack("{si so sb}", "format", JSON_OUTPUT_FORMAT, "restored",
-                                     json_text_list(done), "trial_boot", in_trial));
+        console_print_json(
+            json_pack("{so sb}", "restored", json_text_list(done), "trial_boot", in_trial));
         return;
     }
     for (size_t i = 0; i < done->count; i++)

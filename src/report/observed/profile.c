@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "estimate/range.h"
 #include "render/figures.h"
 #include "render/format.h"
 #include "report/observed/observed.h"
@@ -278,10 +277,9 @@ void observed_write_folded(const void *subject, struct printer *printer)
     const struct result *result = ((const struct report *)subject)->result;
 
     for (size_t cell = 0; cell < result->plan->cell_count; cell++) {
-        OWNED_MEMORY char *root = plan_cell_name(result->plan, cell, AXES_ALL);
+        OWNED_MEMORY char *name = plan_cell_name(result->plan, cell, AXES_ALL);
+        OWNED_MEMORY char *root = text_replace(name, ";", ":");
 
-        for (char *next = root; (next = strchr(next, ';'));)
-            *next = ':';
         profile_fold(result, cell, *root ? root : NULL, printer->text);
     }
 }

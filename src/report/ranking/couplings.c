@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "catalog/vulnerabilities.h"
 #include "report/ranking/ranking.h"
-#include "report/ranking/ranks.h"
 
 static void warn(struct warnings *warnings, const char *action, const struct strlist *moved)
 {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "base/units.h"
 #include "render/figures.h"
 #include "report/sections/sections.h"
 

@@ -1,10 +1,10 @@
-#include "report/ranking/ranks.h"
+/* Puts the mechanisms of `--vary each` in the order of their cost. */
+#include "report/ranking/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "plan/cells.h"
 #include "reader/metrics.h"
 
 static const struct interval unknown = {NAN, NAN, NAN};
@@ -33,13 +33,6 @@ void ranks_add_only_in(const struct result *result, size_t cell, size_t other, c
         if (!strlist_has(&there, here.items[i]) && !text_equal(name, except))
             strlist_add_once(names, name);
     }
-}
-
-static struct judgement judge_pair(const struct report *report, size_t cell, size_t base)
-{
-    const struct weighted_cell pair[] = {{cell, 1}, {base, -1}};
-
-    return report_judge(report, pair, COUNT(pair), report->plan->headline);
 }
 
 /* A cost that is not known comes last. */
@@ -138,7 +131,7 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
         rank->mechanism = each_mechanism(levels->items[i]);
         rank->cell = cell;
         rank->best_place = 1;
-        rank->judgement = judge_pair(report, ranking->all_on, cell);
+        rank->judgement = report_judge_pair(report, ranking->all_on, cell);
         rank->cost = stats_cost(rank->judgement.ratio, headline->better);
         ranks_add_only_in(report->result, ranking->all_on, cell, rank->mechanism,
                           &rank->takes_along);
@@ -152,7 +145,7 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
         result_sibling(report->result, ranking->all_on, axis, strlist_find(levels, EACH_ALL_OFF));
     ranking->total = ranking->all_off == NOT_FOUND
                          ? (struct judgement){.ratio = unknown, .verdict = VERDICT_UNCLEAR}
-                         : judge_pair(report, ranking->all_on, ranking->all_off);
+                         : report_judge_pair(report, ranking->all_on, ranking->all_off);
     ranking->unexplained = ranking->total.verdict == VERDICT_WORSE && !ranking->failed_levels.count
                                ? find_unexplained(report, ranking)
                                : unknown;

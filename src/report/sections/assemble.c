@@ -1,4 +1,4 @@
-/* Which sections a report has, and in what order. */
+/* The view of a report: which sections it has, in what order, and which writers. */
 #include "report/formats.h"
 #include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
@@ -66,7 +66,7 @@ static void add_findings(const struct report *report, struct document *document)
     }
 }
 
-void report_describe(const void *subject, const struct printer *printer, struct document *document)
+static void describe(const void *subject, const struct printer *printer, struct document *document)
 {
     const struct report *report = subject;
 
@@ -86,4 +86,26 @@ void report_describe(const void *subject, const struct printer *printer, struct 
     section_repeat(report->sides[SIDE_BEFORE] ?: report, document);
     if (report->sides[SIDE_AFTER])
         section_repeat(report->sides[SIDE_AFTER], document);
+}
+
+struct view report_view(const struct report *report)
+{
+    struct view view = {
+        "a run without --profile", report, describe, {report_write_json, report_write_csv}};
+
+    if (report->result->estimate)
+        return observed_estimate_view(report->result->estimate);
+    if (report->sides[SIDE_BEFORE])
+        view.name = "a comparison";
+    else if (report->plan->observe == OBSERVE_PROFILE)
+        view.write[DATA_FOLDED] = observed_write_folded;
+    return view;
+}
+
+json_t *report_to_json(const struct report *report)
+{
+    SCOPED(buffer) text = {0};
+
+    format_write(format_named("json"), report_view(report), &(struct printer){.text = &text});
+    return json_loadb(text.data, text.length, JSON_ALLOW_NUL, NULL);
 }

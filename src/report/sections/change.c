@@ -1,9 +1,7 @@
 /* Two results side by side. */
-#include <math.h>
 
-#include "base/units.h"
-#include "render/figures.h"
 #include "report/change.h"
+#include "base/units.h"
 #include "report/sections/sections.h"
 
 static void add_pairs(const struct report *report, struct document *document)
@@ -31,8 +29,11 @@ static void add_pairs(const struct report *report, struct document *document)
     }
 }
 
-static struct table *begin_shifts(const struct report *report, struct document *document)
+static void add_shifts(const struct report *report, struct document *document)
 {
+    static const char *const words[] = {
+        [VERDICT_WORSE] = "costlier", [VERDICT_BETTER] = "cheaper", [VERDICT_UNCLEAR] = "unclear"};
+    bool with_sign = report_headline(report)->better == BETTER_LOWER;
     OWNED_MEMORY char *caption = xformat(
         "The %s against each result's own baseline. Drift between the two runs hardly affects this",
         columns_cost_title(report_headline(report)));
@@ -43,27 +44,17 @@ static struct table *begin_shifts(const struct report *report, struct document *
     columns_add_axes(table, report->plan, plan_param_count(report->plan));
     table_add_columns(table, join_side_names, COLUMN_RIGHT);
     table_add_column(table, "now", COLUMN_LEFT);
-    return table;
-}
-
-static void add_shifts(const struct report *report, struct document *document)
-{
-    static const char *const words[] = {
-        [VERDICT_WORSE] = "costlier", [VERDICT_BETTER] = "cheaper", [VERDICT_UNCLEAR] = "unclear"};
-    bool with_sign = report_headline(report)->better == BETTER_LOWER;
-    struct table *table = NULL;
-
     for (size_t cell = 0; cell < report->plan->cell_count; cell += SIDES) {
         struct shift shift;
 
         if (!change_find_shift(report, cell, &shift))
             continue;
-        table = table ?: begin_shifts(report, document);
         columns_fill_axes(table, report->plan, plan_param_count(report->plan), cell);
         for (size_t side = 0; side < SIDES; side++)
             table_add_percent(table, TONE_PLAIN, shift.costs[side], with_sign);
         table_add(table, columns_tone(shift.verdict), words[shift.verdict]);
     }
+    document_drop_empty_table(document);
 }
 
 static void add_differences(const struct report *report, struct document *document)

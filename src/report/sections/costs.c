@@ -95,12 +95,10 @@ void section_cells(const struct report *report, enum section_kind kind, struct d
     struct table *table = document_table(document, "");
     columns_add_axes(table, plan, plan->axis_count);
     table_add_column(table, columns_metric_title(report_headline(report)), COLUMN_RIGHT);
-    if (factors)
-        table_add_column(table, "vs base", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_add_column(table, factors ? "vs base" : "95% interval",
+                     COLUMN_RIGHT | (factors ? COLUMN_OPTIONAL : 0));
     if (factors)
         columns_add_cost(table, report);
-    else
-        table_add_column(table, "95% interval", COLUMN_RIGHT);
     for (size_t i = 0; i < beside_count; i++)
         table_add_column(table, columns_metric_title(&plan->metrics[beside[i]]),
                          COLUMN_RIGHT | COLUMN_OPTIONAL);
@@ -115,14 +113,6 @@ void section_cells(const struct report *report, enum section_kind kind, struct d
         tell_loss_from_time(report, COMPARE_CELL, document);
 }
 
-static bool has_kind(const struct report *report, enum comparison_kind kind)
-{
-    for (size_t i = 0; i < report->comparisons.count; i++)
-        if (report->comparisons.items[i].kind == kind)
-            return true;
-    return false;
-}
-
 static void begin_row(struct table *table, const struct plan *plan, const struct comparison *one)
 {
     columns_fill_axes(table, plan, plan_param_count(plan), one->terms[0].cell);
@@ -134,8 +124,6 @@ void section_effects(const struct report *report, struct document *document)
     const struct plan *plan = report->plan;
     bool all_mechanisms = true;
 
-    if (!has_kind(report, COMPARE_EFFECT))
-        return;
     for (size_t axis = plan_param_count(plan); axis < plan->axis_count; axis++)
         all_mechanisms &= turning_off_knows(plan->axes[axis].name);
     document_section(document, SECTION_MAIN,
@@ -152,6 +140,7 @@ void section_effects(const struct report *report, struct document *document)
         begin_row(table, plan, &report->comparisons.items[i]);
         columns_fill_cost(table, report, i);
     }
+    document_drop_empty_table(document);
     tell_loss_from_time(report, COMPARE_EFFECT, document);
 }
 
@@ -170,9 +159,9 @@ static void fill_additivity(struct table *table, const struct report *report, si
     table_add_percent(table, TONE_PLAIN, sum.excess, true);
     if (isnan(sum.excess.low) && !isnan(sum.excess.value))
         table_add(table, TONE_FAINT,
-                  additivity_is_close(&sum) ? "about"
-                  : sum.excess.value > 0    ? "seems more"
-                                            : "seems less");
+                  sum.seems_to_add_up    ? "about"
+                  : sum.excess.value > 0 ? "seems more"
+                                         : "seems less");
     else
         table_add(table, tones[sum.verdict], answers[sum.verdict]);
 }
@@ -182,8 +171,6 @@ void section_additivity(const struct report *report, struct document *document)
     const struct plan *plan = report->plan;
     bool is_rate = report_headline(report)->better == BETTER_HIGHER;
 
-    if (!has_kind(report, COMPARE_INTERACTION))
-        return;
     document_section(document, SECTION_MAIN, "Do the costs add up?");
 
     OWNED_MEMORY char *caption = xformat(
@@ -202,6 +189,7 @@ void section_additivity(const struct report *report, struct document *document)
         begin_row(table, plan, &report->comparisons.items[i]);
         fill_additivity(table, report, i);
     }
+    document_drop_empty_table(document);
 }
 
 void section_metrics(const struct report *report, struct document *document)

@@ -16,15 +16,14 @@ static const char *gain_title(const struct metric *metric)
 
 static void fill_machines(struct table *table, struct interval machines)
 {
-    if (!isfinite(machines.value))
-        table_add(table, TONE_PLAIN, "");
-    else
-        table_adopt_heat(table, TONE_PLAIN, xformat("%.1f", machines.value),
-                         isfinite(machines.high)
-                             ? xformat("%.1f to %.1f", floor(10 * machines.low) / 10,
-                                       ceil(10 * machines.high) / 10)
-                             : NULL,
-                         0);
+    bool is_known = isfinite(machines.value);
+    char *range =
+        is_known && isfinite(machines.high)
+            ? xformat("%.1f to %.1f", floor(10 * machines.low) / 10, ceil(10 * machines.high) / 10)
+            : NULL;
+
+    table_adopt_heat(table, TONE_PLAIN, is_known ? xformat("%.1f", machines.value) : xstrdup(""),
+                     range, 0);
 }
 
 static void fill_subject(struct table *table, const struct report *report,

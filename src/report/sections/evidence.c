@@ -91,19 +91,16 @@ static void gather(const struct report *report, size_t axis, struct proof_of_lev
 static void add_levels(const struct report *report, const json_t *common, struct document *document)
 {
     const struct plan *plan = report->plan;
-    struct table *table = NULL;
+    struct table *table = document_table(document, "What spectax read back to verify each setting");
 
+    table_add_columns(table, LIST("level", "verified"), COLUMN_LEFT);
+    table_add_column(table, "evidence", COLUMN_CODE);
     for (size_t i = 0; i < plan->axis_count; i++) {
         const struct axis *axis = &plan->axes[i];
         OWNED_MEMORY struct proof_of_level *proofs = xcalloc(axis->values.count, sizeof(*proofs));
 
         if (!axis->is_factor && !catalog_factor(axis->name))
             continue;
-        if (!table) {
-            table = document_table(document, "What spectax read back to verify each setting");
-            table_add_columns(table, LIST("level", "verified"), COLUMN_LEFT);
-            table_add_column(table, "evidence", COLUMN_CODE);
-        }
         gather(report, i, proofs);
         for (size_t value = 0; value < axis->values.count; value++) {
             if (proofs[value].cells)
@@ -111,6 +108,7 @@ static void add_levels(const struct report *report, const json_t *common, struct
             json_decref(proofs[value].facts);
         }
     }
+    document_drop_empty_table(document);
 }
 
 void section_evidence(const struct report *report, struct document *document)

@@ -1,9 +1,7 @@
 /* The pivot that people draw by hand: some factors down, one across, a table for each parameter. */
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "base/text.h"
-#include "base/units.h"
 #include "render/figures.h"
 #include "report/sections/sections.h"
 

@@ -1,7 +1,6 @@
 /* The headline's raw samples in the order taken, so that drift shows. */
 #include <math.h>
 
-#include "base/text.h"
 #include "report/sections/sections.h"
 
 #define MOST_SERIES 8

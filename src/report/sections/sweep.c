@@ -18,13 +18,8 @@ struct sweep {
     size_t axis;
     bool is_numeric; /* else sizes with units, such as 128MB, which stay in their given order */
     double span;
-};
-
-/* A plot in the making, with the names of its lines. */
-struct drawing {
-    struct plot *plot;
-    struct strlist names;
-    bool is_cut;
+    struct plot *plot; /* that is being drawn */
+    bool lacks_lines;  /* it has more than can be drawn */
 };
 
 static double number_in(const char *text)
@@ -56,48 +51,51 @@ static bool find_sweep(const struct report *report, struct sweep *sweep)
         }
         if ((numeric || sizes) && values->count > most) {
             most = values->count;
-            *sweep = (struct sweep){report, axis, numeric, greatest / least};
+            *sweep = (struct sweep){report, axis, numeric, .span = greatest / least};
         }
     }
     return most > 1;
 }
 
-static void begin_drawing(struct drawing *drawing, const struct sweep *sweep, const char *caption,
-                          const char *y_title, struct document *document)
+static void begin_drawing(struct sweep *sweep, const char *caption, const char *y_title,
+                          struct document *document)
 {
     const struct axis *axis = &sweep->report->plan->axes[sweep->axis];
     bool log = sweep->is_numeric && isfinite(sweep->span) && sweep->span >= WIDE_SPAN;
     OWNED_MEMORY char *x_title = xformat("%s%s", axis->name, log ? " (log scale)" : "");
 
-    drawing->plot = document_plot(document, caption, x_title, y_title);
-    drawing->plot->x.log = log;
-    drawing->plot->x.at_points = sweep->is_numeric && axis->values.count <= MOST_TICKS;
+    sweep->plot = document_plot(document, caption, x_title, y_title);
+    sweep->plot->x.log = log;
+    sweep->plot->x.at_points = sweep->is_numeric && axis->values.count <= MOST_TICKS;
     if (!sweep->is_numeric)
-        strlist_add_all(&drawing->plot->x.names, strlist_view(&axis->values));
+        strlist_add_all(&sweep->plot->x.names, strlist_view(&axis->values));
 }
 
 /* The line is named by `lead` and by the cell's other values on these axes. */
-static void add_point(struct drawing *drawing, const struct sweep *sweep, const char *lead,
-                      enum axes axes, size_t cell, struct interval y)
+static void add_point(struct sweep *sweep, const char *lead, enum axes axes, size_t cell,
+                      struct interval y)
 {
     const struct plan *plan = sweep->report->plan;
     SCOPED(buffer) name = {0};
 
     buffer_add_text(&name, lead);
     report_add_varied(&name, plan, cell, axes, sweep->axis);
+    text_make_printable(name.data, name.length, false);
 
-    size_t line = strlist_find(&drawing->names, buffer_text(&name));
-    if (line == NOT_FOUND && drawing->names.count < MOST_LINES) {
-        line = drawing->names.count;
-        strlist_add(&drawing->names, buffer_text(&name));
-        plot_add_series(drawing->plot, buffer_text(&name))->dashed = line >= SOLID_LINES;
+    size_t line = 0;
+    while (line < sweep->plot->series_count &&
+           !text_equal(sweep->plot->series[line].name, buffer_text(&name)))
+        line++;
+    if (line == MOST_LINES) {
+        sweep->lacks_lines = true;
+        return;
     }
-    drawing->is_cut |= line == NOT_FOUND;
-    if (line != NOT_FOUND)
-        plot_add_point(&drawing->plot->series[line],
-                       sweep->is_numeric ? number_in(plan_value(plan, cell, sweep->axis))
-                                         : (double)plan_cell(plan, cell)[sweep->axis],
-                       y);
+    if (line == sweep->plot->series_count)
+        plot_add_series(sweep->plot, buffer_text(&name))->dashed = line >= SOLID_LINES;
+    plot_add_point(&sweep->plot->series[line],
+                   sweep->is_numeric ? number_in(plan_value(plan, cell, sweep->axis))
+                                     : (double)plan_cell(plan, cell)[sweep->axis],
+                   y);
 }
 
 static int by_x(const void *left, const void *right)
@@ -108,12 +106,12 @@ static int by_x(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void finish_drawing(struct drawing *drawing)
+static void finish_drawing(struct sweep *sweep)
 {
     bool is_thinned = false;
 
-    for (size_t i = 0; i < drawing->plot->series_count; i++) {
-        struct plot_series *series = &drawing->plot->series[i];
+    for (size_t i = 0; i < sweep->plot->series_count; i++) {
+        struct plot_series *series = &sweep->plot->series[i];
         size_t count = series->point_count;
 
         if (count)
@@ -125,14 +123,14 @@ static void finish_drawing(struct drawing *drawing)
         series->point_count = MOST_POINTS;
         is_thinned = true;
     }
-    if (drawing->is_cut || is_thinned)
-        memory_replace(&drawing->plot->y_title,
-                       xformat("%s (at most %d lines of %d points are drawn)",
-                               drawing->plot->y_title, MOST_LINES, MOST_POINTS));
-    strlist_clear(&drawing->names);
+    if (sweep->lacks_lines || is_thinned)
+        memory_replace(&sweep->plot->y_title,
+                       xformat("%s (at most %d lines of %d points are drawn)", sweep->plot->y_title,
+                               MOST_LINES, MOST_POINTS));
+    sweep->lacks_lines = false;
 }
 
-static void draw_costs(const struct sweep *sweep, struct document *document)
+static void draw_costs(struct sweep *sweep, struct document *document)
 {
     const struct report *report = sweep->report;
     const struct plan *plan = report->plan;
@@ -141,11 +139,10 @@ static void draw_costs(const struct sweep *sweep, struct document *document)
         xformat("The cost of each %s%s",
                 plan_factor_count(plan) > 1 ? "factor, averaged over the others" : "level",
                 report->has_intervals ? ", with 95% intervals" : "");
-    struct drawing drawing = {0};
 
-    begin_drawing(&drawing, sweep, caption, columns_cost_title(headline), document);
-    drawing.plot->y.unit = "%";
-    drawing.plot->reference = 0;
+    begin_drawing(sweep, caption, columns_cost_title(headline), document);
+    sweep->plot->y.unit = "%";
+    sweep->plot->reference = 0;
     for (size_t i = 0; i < report->comparisons.count; i++) {
         const struct comparison *one = &report->comparisons.items[i];
 
@@ -153,27 +150,24 @@ static void draw_costs(const struct sweep *sweep, struct document *document)
             continue;
 
         OWNED_MEMORY char *name = columns_comparison_name(plan, one);
-        add_point(&drawing, sweep, name, AXES_PARAMS, one->terms[0].cell,
+        add_point(sweep, name, AXES_PARAMS, one->terms[0].cell,
                   stats_cost(report_judgement(report, i)->ratio, headline->better));
     }
-    finish_drawing(&drawing);
+    finish_drawing(sweep);
 }
 
-static void draw_means(const struct sweep *sweep, struct document *document)
+static void draw_means(struct sweep *sweep, struct document *document)
 {
     const struct report *report = sweep->report;
     const struct plan *plan = report->plan;
-    struct drawing drawing = {0};
 
-    begin_drawing(&drawing, sweep, "The mean of each configuration", report_headline(report)->name,
-                  document);
-    drawing.plot->y.unit = report_headline(report)->unit;
-    drawing.plot->y.log = drawing.plot->x.log;
+    begin_drawing(sweep, "The mean of each configuration", report_headline(report)->name, document);
+    sweep->plot->y.unit = report_headline(report)->unit;
+    sweep->plot->y.log = sweep->plot->x.log;
     for (size_t cell = 0; cell < plan->cell_count; cell++)
         if (report_shows_cell(report, cell))
-            add_point(&drawing, sweep, "", AXES_ALL, cell,
-                      report_center(report, cell, plan->headline));
-    finish_drawing(&drawing);
+            add_point(sweep, "", AXES_ALL, cell, report_center(report, cell, plan->headline));
+    finish_drawing(sweep);
 }
 
 void section_sweep(const struct report *report, struct document *document)
