@@ -7,11 +7,7 @@
 #include "base/error.h"
 #include "base/strlist.h"
 
-/*
- * Where the agent's own file cannot be unpacked, spectax itself acts as the agent. This tells
- * whether it was started as /proc/self/exe, which only spectax and its agent do.
- */
-bool agent_is_called(void);
+/* Where the agent's own file cannot be unpacked, spectax itself acts as the agent. */
 int agent_main(int argc, char **argv);
 
 /* Answers spectax's requests until it closes the link, then ends every process below the agent. */

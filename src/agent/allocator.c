@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <stdlib.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -136,12 +135,10 @@ static void note(const char *directory, struct strlist *found)
         return;
 
     OWNED_MEMORY char *provider = find_provider(directory, program, maps.data);
-    OWNED_MEMORY char *name_path = xformat("%s/comm", directory);
-    SCOPED(buffer) entry = {0};
-    if (!provider || !file_read(name_path, 256, &entry))
-        return;
-    buffer_add_text(&entry, provider);
-    strlist_add_once(found, entry.data);
+    OWNED_MEMORY char *name = proc_read("%s/comm", directory);
+    OWNED_MEMORY char *entry = provider && *name ? xformat("%s%s", name, provider) : NULL;
+    if (entry)
+        strlist_add_once(found, entry);
 }
 
 void allocator_note(pid_t pid, struct strlist *found)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/klog.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -20,6 +21,8 @@
 
 #define DEVICE_WAIT_NS (10 * NS_PER_S)
 #define MODULE_LIMIT ((size_t)256 << 20)
+/* The kernel's default ceiling on open files, which a host may have raised. */
+#define MOST_FILES ((rlim_t)1 << 20)
 #define SIGNATURE_END "~Module signature appended~\n"
 
 struct mount {
@@ -132,15 +135,12 @@ static int64_t time_share_request(void)
     return fastest_ns > half_mean_ns ? fastest_ns : half_mean_ns;
 }
 
-static bool enter_host_tree(const char *options, struct hello *hello, struct error *err)
+static bool enter_host_tree(enum share share, struct hello *hello, struct error *err)
 {
-    const struct mount *share = text_has_word(options, "9p")         ? &share_9p
-                                : text_has_word(options, "virtiofs") ? &share_virtiofs
-                                                                     : NULL;
-
-    if (!share)
+    if (share != SHARE_9P && share != SHARE_VIRTIOFS)
         return true;
-    if (!mount_all(share, 1, err) || !mount_all(&layer, 1, err))
+    if (!mount_all(share == SHARE_9P ? &share_9p : &share_virtiofs, 1, err) ||
+        !mount_all(&layer, 1, err))
         return false;
     hello->share_request_ns = time_share_request();
     if (mkdir("/layer/upper", 0755) < 0 || mkdir("/layer/work", 0755) < 0)
@@ -251,22 +251,18 @@ static bool keep_rights_to_observe(struct error *err)
 /* Root stays the agent's saved user, for --drop-caches. exec clears that. */
 static bool become_user(const struct guest_setup *setup, struct error *err)
 {
-    uid_t uid = (uid_t)setup->user.uid;
-    const int64_t *files = setup->user.open_files;
-    const int64_t *stack = setup->user.stack_bytes;
-    /* The kernel's default ceiling, which a host may have raised. */
-    rlim_t most_files = 1 << 20;
-    struct rlimit file_limit = {(rlim_t)files[0] < most_files ? (rlim_t)files[0] : most_files,
-                                (rlim_t)files[1] < most_files ? (rlim_t)files[1] : most_files};
+    uid_t uid = (uid_t)setup->how.uid;
+    struct rlimit files = {MIN(setup->how.open_files.rlim_cur, MOST_FILES),
+                           MIN(setup->how.open_files.rlim_max, MOST_FILES)};
 
-    umask((mode_t)setup->user.umask);
+    umask((mode_t)setup->how.umask);
     if (setup->host_name && sethostname(setup->host_name, strlen(setup->host_name)) < 0)
         return cannot(err, "set", "the host name");
-    if (setrlimit(RLIMIT_NOFILE, &file_limit) < 0 ||
-        setrlimit(RLIMIT_STACK, &(struct rlimit){(rlim_t)stack[0], (rlim_t)stack[1]}) < 0)
+    if (setrlimit(RLIMIT_NOFILE, &files) < 0 ||
+        setrlimit(RLIMIT_STACK, &setup->how.stack_bytes) < 0)
         return cannot(err, "set", "the user's limits");
     if (setgroups(setup->groups.length / sizeof(gid_t), (const void *)setup->groups.data) < 0 ||
-        setgid((gid_t)setup->user.gid) < 0 || setresuid(uid, uid, 0) < 0)
+        setgid((gid_t)setup->how.gid) < 0 || setresuid(uid, uid, 0) < 0)
         return cannot(err, "become", "the user");
     return keep_rights_to_observe(err);
 }
@@ -286,14 +282,11 @@ static bool read_setup(struct guest_setup *setup, struct error *err)
 int guest_init(struct hello *hello, struct error *err)
 {
     SCOPED(guest_setup) setup = {0};
-    SCOPED(buffer) options = {0};
 
-    if (!read_setup(&setup, err))
-        return -1;
-    file_read(GUEST_OPTIONS_PATH, WIRE_LARGEST, &options);
-    if (!load_modules(err) || !enter_host_tree(buffer_text(&options), hello, err) ||
-        !mount_kernel_trees(err) || !keep_boot_log(err) || !mount_stages(&setup, err) ||
-        !guest_network_raise(text_has_word(buffer_text(&options), "network"), err))
+    if (!read_setup(&setup, err) || !load_modules(err) ||
+        !enter_host_tree((enum share)setup.how.share, hello, err) || !mount_kernel_trees(err) ||
+        !keep_boot_log(err) || !mount_stages(&setup, err) ||
+        !guest_network_raise(setup.how.network, err))
         return -1;
 
     OWNED_MEMORY char *port = await_device("/dev/vport*p1", err);

@@ -4,8 +4,6 @@
 #include "agent/protocol.h"
 #include "base/error.h"
 
-/* Words: "9p" or "virtiofs" for the share, if there is one, and "network". */
-#define GUEST_OPTIONS_PATH "/options"
 /* Where it leaves those lines of the kernel's log that prove a level. */
 #define GUEST_LOG_PATH "/dev/.boot-log"
 /* For klogctl. */

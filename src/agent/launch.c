@@ -79,7 +79,8 @@ static __attribute__((noinline)) _Noreturn void become(struct start *start)
     }
     if (start->job->how.kind == JOB_PROBE)
         _exit(0);
-    if (launch_is_traced(start->job))
+    /* It then stops as it exits and its children as they start, so that none is too short. */
+    if (start->job->how.find_allocators && start->job->how.watch_tree)
         platform_trace_me();
     execve(start->path, (char *const *)start->argv, (char *const *)start->environment);
     give_up(start, ENDED_NO_PROGRAM);
@@ -178,11 +179,6 @@ bool launch(const struct context *context, const struct job *job, const int outp
         outcome->facts.pti = pti;
     launched->pid = pid;
     return true;
-}
-
-bool launch_is_traced(const struct job *job)
-{
-    return job->how.find_allocators && job->how.watch_tree;
 }
 
 void launch_continue(pid_t pid, bool is_first, struct outcome *outcome)

@@ -14,7 +14,5 @@ struct launched {
 bool launch(const struct context *context, const struct job *job, const int outputs[STREAMS],
             struct launched *launched, struct outcome *outcome);
 
-/* Such a process stops as it exits and its children as they start, so that none is too short. */
-bool launch_is_traced(const struct job *job);
-/* Lets a traced process that has stopped go on. */
+/* Lets a traced process that has stopped go on, and notes its allocator. */
 void launch_continue(pid_t pid, bool is_first, struct outcome *outcome);

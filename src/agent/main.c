@@ -14,12 +14,6 @@
 #include "agent/guest_init.h"
 #include "base/text.h"
 #include "builtin/builtin.h"
-#include "platform/process.h"
-
-bool agent_is_called(void)
-{
-    return platform_is_agent_call();
-}
 
 int agent_main(int argc, char **argv)
 {

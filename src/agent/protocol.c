@@ -1,8 +1,6 @@
 /* One table for each message drives its encoding, its decoding and its release. */
 #include "agent/protocol.h"
 
-#include <stdlib.h>
-
 enum shape {
     PLAIN,
     TEXT,
@@ -49,7 +47,7 @@ static const struct member outcome_members[] = {
 };
 
 static const struct member guest_setup_members[] = {
-    MEMBER(PLAIN, guest_setup, user),     MEMBER(BYTES, guest_setup, groups),
+    MEMBER(PLAIN, guest_setup, how),      MEMBER(BYTES, guest_setup, groups),
     MEMBER(TEXTS, guest_setup, stages),   MEMBER(BYTES, guest_setup, stage_modes),
     MEMBER(TEXT, guest_setup, host_name),
 };
@@ -66,7 +64,8 @@ static void encode(const struct member *members, size_t count, const void *value
         else if (members[tag].shape == TEXT)
             wire_add_text(message, tag, *(char *const *)member);
         else if (members[tag].shape == TEXTS)
-            wire_add_list(message, tag, member);
+            for (const char *const *text = strlist_view(member); *text; text++)
+                wire_add_text(message, tag, *text);
         else if (bytes->length)
             wire_add(message, tag, bytes->data, bytes->length);
     }

@@ -4,7 +4,10 @@
  */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "agent/wire.h"
+#include "base/strlist.h"
 
 #define HEARTBEAT_S 5
 /* Of each output stream, this much of the start and this much of the end come back. */
@@ -132,15 +135,25 @@ struct outcome {
     struct buffer observed;
 };
 
+/* How a guest gets the host's files. */
+enum share {
+    SHARE_NONE, /* a built-in workload needs no file */
+    SHARE_9P,
+    SHARE_VIRTIOFS,
+    SHARE_COPIES, /* only the command, its libraries and the staged directories */
+};
+
 /* What a guest's first process sets up before it takes jobs. */
 struct guest_setup {
     struct {
+        int64_t share;
+        int64_t network;
         int64_t uid;
         int64_t gid;
         int64_t umask;
-        int64_t open_files[2]; /* soft and hard limit */
-        int64_t stack_bytes[2];
-    } user;
+        struct rlimit open_files;
+        struct rlimit stack_bytes;
+    } how;
     struct buffer groups;      /* gid_t */
     struct strlist stages;     /* mount points of /dev/vda, /dev/vdb, ... */
     struct buffer stage_modes; /* mode_t, one for each */
@@ -156,6 +169,8 @@ struct hello {
 #define GUEST_SHARE_TAG "host"
 /* Starts the console line on which a guest reports why it failed. */
 #define GUEST_FAILURE_MARK "spectax guest: "
+
+_Static_assert(sizeof(rlim_t) == sizeof(int64_t), "a 32-bit guest reads the host's limits");
 
 void context_encode(const struct context *value, struct buffer *message);
 void context_decode(const struct buffer *message, struct context *value);

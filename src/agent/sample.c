@@ -20,7 +20,7 @@
 #include "base/interrupt.h"
 
 #define TERM_TO_KILL_NS NS_PER_S
-#define FIRST_LOOK_NS (2 * NS_PER_MS)
+#define FIRST_INSPECTION_NS (2 * NS_PER_MS)
 #define DEATH_NOTICE_MS 200
 #define COUNTERS_LIMIT ((size_t)1 << 20)
 
@@ -35,7 +35,7 @@ struct sample {
     struct capture captures[STREAMS];
     int64_t deadline_ns;
     int64_t heartbeat_ns;
-    int64_t look_ns;
+    int64_t inspect_ns;
     int64_t service_cpu_ns;
     int64_t service_coarse_ns;
 };
@@ -177,7 +177,7 @@ static bool has_ended(struct sample *sample)
 }
 
 /* Does the periodic work that is due, and returns the time until the next is. */
-static int64_t keep_time(struct sample *sample)
+static int64_t run_timers(struct sample *sample)
 {
     int64_t now_ns = clock_now_ns();
 
@@ -191,18 +191,18 @@ static int64_t keep_time(struct sample *sample)
         send_notice(sample->link, MESSAGE_ALIVE, 0, 0);
         sample->heartbeat_ns = now_ns + HEARTBEAT_S * NS_PER_S;
     }
-    if (now_ns >= sample->look_ns) {
+    if (now_ns >= sample->inspect_ns) {
         if (service_is_started())
             service_note_levels(sample->outcome);
         else
             tree_note_levels(getpid(), sample->job, sample->outcome);
         now_ns = clock_now_ns();
-        sample->look_ns = now_ns + (now_ns - sample->child.start_ns) / 2;
+        sample->inspect_ns = now_ns + (now_ns - sample->child.start_ns) / 2;
     }
 
     int64_t next_ns = sample->heartbeat_ns;
     next_ns = sample->deadline_ns < next_ns ? sample->deadline_ns : next_ns;
-    next_ns = sample->look_ns < next_ns ? sample->look_ns : next_ns;
+    next_ns = sample->inspect_ns < next_ns ? sample->inspect_ns : next_ns;
     return next_ns > now_ns ? next_ns - now_ns : 0;
 }
 
@@ -214,7 +214,7 @@ static bool await_end(struct sample *sample, struct error *err)
 
     sample->deadline_ns = timeout_ns ? start_ns + timeout_ns : INT64_MAX;
     sample->heartbeat_ns = start_ns + HEARTBEAT_S * NS_PER_S;
-    sample->look_ns = sample->job->how.watch_tree ? start_ns + FIRST_LOOK_NS : INT64_MAX;
+    sample->inspect_ns = sample->job->how.watch_tree ? start_ns + FIRST_INSPECTION_NS : INT64_MAX;
     sigemptyset(&none);
     while (!has_ended(sample)) {
         struct pollfd watched[] = {
@@ -224,9 +224,9 @@ static bool await_end(struct sample *sample, struct error *err)
             {interrupt_fd(), POLLIN, 0},
             {sample->outcome->facts.ending ? -1 : service_end_fd(), POLLIN, 0},
         };
-        struct timespec patience = clock_timespec(keep_time(sample));
+        struct timespec timeout = clock_timespec(run_timers(sample));
 
-        if (ppoll(watched, COUNT(watched), &patience, &none) <= 0)
+        if (ppoll(watched, COUNT(watched), &timeout, &none) <= 0)
             continue;
         /* spectax says nothing during a job, so this is its end of the link closing. */
         if (watched[STREAMS].revents || watched[STREAMS + 1].revents)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -19,7 +18,7 @@
 static struct {
     pid_t supervisor;
     int control;
-    struct supervisor_board *board;
+    struct supervisor_state *shared;
     struct job job; /* only its `how` */
 } service = {.control = -1};
 
@@ -36,29 +35,29 @@ int service_end_fd(void)
 static bool start(int link, const struct context *context, const struct job *job,
                   struct outcome *outcome, struct error *err)
 {
-    struct supervisor_board *board =
-        mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct supervisor_state *shared =
+        mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2];
     char started;
 
-    if (board == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+    if (shared == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return fail(err, ERROR_FAILED, "cannot start the server: %s", strerror(errno));
 
     pid_t supervisor = fork();
     if (supervisor == 0) {
         close(link);
         close(ends[0]);
-        supervisor_run(context, job, ends[1], board);
+        supervisor_run(context, job, ends[1], shared);
     }
     close(ends[1]);
     if (supervisor < 0 || read(ends[0], &started, 1) != 1)
         return fail(err, ERROR_FAILED, "cannot start the server: %s", strerror(errno));
     service.supervisor = supervisor;
     service.control = ends[0];
-    service.board = board;
+    service.shared = shared;
     service.job.how = job->how;
     tree_spare(supervisor);
-    outcome->facts = board->launch.facts;
+    outcome->facts = shared->launch.facts;
     return true;
 }
 
@@ -72,7 +71,7 @@ static void release(void)
         continue;
     tree_reap(service.supervisor);
     file_close(&service.control);
-    munmap(service.board, sizeof(*service.board));
+    munmap(service.shared, sizeof(*service.shared));
     service.supervisor = 0;
 }
 
@@ -134,24 +133,25 @@ int64_t service_cpu_ns(int64_t *coarse_ns)
 
 void service_note_levels(struct outcome *outcome)
 {
-    memcpy(outcome->facts.speculation, service.board->launch.facts.speculation,
+    memcpy(outcome->facts.speculation, service.shared->launch.facts.speculation,
            sizeof(outcome->facts.speculation));
-    outcome->facts.pti = service.board->launch.facts.pti;
+    outcome->facts.pti = service.shared->launch.facts.pti;
     tree_note_levels(service.supervisor, &service.job, outcome);
 }
 
 void service_note_state(struct outcome *outcome, int wait_ms)
 {
-    const struct supervisor_board *board = service.board;
-    size_t size = sizeof(board->log);
+    const struct supervisor_state *shared = service.shared;
+    size_t size = sizeof(shared->log);
     bool ended = poll(&(struct pollfd){service.control, POLLIN, 0}, 1, wait_ms) > 0;
 
     /* A supervisor that was killed has had no time to say so. */
-    outcome->service.state = ended && board->state == SERVICE_RUNNING ? SERVICE_DIED : board->state;
-    outcome->service.status = board->status;
+    outcome->service.state =
+        ended && shared->state == SERVICE_RUNNING ? SERVICE_DIED : shared->state;
+    outcome->service.status = shared->status;
 
-    size_t logged = board->logged;
+    size_t logged = shared->logged;
     if (logged > size)
-        buffer_add(&outcome->service_log, board->log + logged % size, size - logged % size);
-    buffer_add(&outcome->service_log, board->log, logged > size ? logged % size : logged);
+        buffer_add(&outcome->service_log, shared->log + logged % size, size - logged % size);
+    buffer_add(&outcome->service_log, shared->log, logged > size ? logged % size : logged);
 }

@@ -1,8 +1,6 @@
 /* The one server that an agent may have running beside its jobs. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "agent/protocol.h"
 #include "base/error.h"
 

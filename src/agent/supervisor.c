@@ -15,7 +15,7 @@
 #include "platform/process.h"
 
 struct supervisor {
-    struct supervisor_board *board;
+    struct supervisor_state *shared;
     int control;
     int log;
     pid_t server; /* its first process, and its group */
@@ -23,13 +23,13 @@ struct supervisor {
 
 static void read_log(struct supervisor *supervisor)
 {
-    struct supervisor_board *board = supervisor->board;
+    struct supervisor_state *shared = supervisor->shared;
     char chunk[65536];
     ssize_t got = read(supervisor->log, chunk, sizeof(chunk));
 
-    for (ssize_t i = got > (ssize_t)sizeof(board->log) ? got - (ssize_t)sizeof(board->log) : 0;
+    for (ssize_t i = got > (ssize_t)sizeof(shared->log) ? got - (ssize_t)sizeof(shared->log) : 0;
          i < got; i++)
-        board->log[board->logged++ % sizeof(board->log)] = chunk[i];
+        shared->log[shared->logged++ % sizeof(shared->log)] = chunk[i];
 }
 
 /* Processes outside the server's group got no signal, and have no parent left to send one. */
@@ -55,37 +55,37 @@ static bool reap(struct supervisor *supervisor)
         reaped = true;
         if (pid != supervisor->server)
             continue;
-        supervisor->board->status = status;
+        supervisor->shared->status = status;
         ended = true;
     }
-    if (supervisor->board->state == SERVICE_STOPPING) {
+    if (supervisor->shared->state == SERVICE_STOPPING) {
         if (reaped)
             signal_orphans(supervisor->server);
     } else if (ended) {
         read_log(supervisor);
-        supervisor->board->state =
-            pid == 0 && !supervisor->board->status ? SERVICE_DETACHED : SERVICE_DIED;
+        supervisor->shared->state =
+            pid == 0 && !supervisor->shared->status ? SERVICE_DETACHED : SERVICE_DIED;
         file_write_all(supervisor->control, "", 1);
     }
     return pid == 0;
 }
 
 /* Returns false when the agent has closed the socket. */
-static bool obey(struct supervisor *supervisor)
+static bool read_request(struct supervisor *supervisor)
 {
     char request;
 
     if (read(supervisor->control, &request, 1) != 1)
         return false;
-    if (supervisor->board->state != SERVICE_RUNNING)
+    if (supervisor->shared->state != SERVICE_RUNNING)
         return true;
-    supervisor->board->state = SERVICE_STOPPING;
+    supervisor->shared->state = SERVICE_STOPPING;
     if (kill(-supervisor->server, SIGTERM) < 0 || getpgid(supervisor->server) != supervisor->server)
         kill(supervisor->server, SIGTERM);
     return true;
 }
 
-static void keep(struct supervisor *supervisor)
+static void supervise(struct supervisor *supervisor)
 {
     sigset_t none;
 
@@ -97,18 +97,18 @@ static void keep(struct supervisor *supervisor)
             continue;
         if (watched[0].revents)
             read_log(supervisor);
-        if (watched[1].revents && !obey(supervisor))
+        if (watched[1].revents && !read_request(supervisor))
             return;
     }
     read_log(supervisor);
-    if (supervisor->board->state == SERVICE_STOPPING)
-        supervisor->board->state = SERVICE_NONE;
+    if (supervisor->shared->state == SERVICE_STOPPING)
+        supervisor->shared->state = SERVICE_NONE;
 }
 
 _Noreturn void supervisor_run(const struct context *context, const struct job *job, int control,
-                              struct supervisor_board *board)
+                              struct supervisor_state *shared)
 {
-    struct supervisor supervisor = {.board = board, .control = control};
+    struct supervisor supervisor = {.shared = shared, .control = control};
     struct launched server = {0};
     struct error err;
     int log[2];
@@ -116,23 +116,22 @@ _Noreturn void supervisor_run(const struct context *context, const struct job *j
     /* Not spectax's name: whoever kills all of spectax by name leaves this one to clean up. */
     platform_name_process("server-monitor");
     tree_begin();
-    tree_forget_spared();
     if (context->scratch)
         scratch_hold(context->scratch);
     if (job->cpus && !cpus_pin(job->cpus, &err)) {
-        board->launch.facts.ending = ENDED_NO_CPUS;
+        shared->launch.facts.ending = ENDED_NO_CPUS;
     } else if (pipe2(log, O_CLOEXEC) < 0 || fcntl(log[0], F_SETFL, O_NONBLOCK) < 0 ||
-               !launch(context, job, (int[]){log[1], log[1]}, &server, &board->launch)) {
-        board->launch.facts.ending = ENDED_NO_PROGRAM;
-        board->launch.facts.status = errno;
+               !launch(context, job, (int[]){log[1], log[1]}, &server, &shared->launch)) {
+        shared->launch.facts.ending = ENDED_NO_PROGRAM;
+        shared->launch.facts.status = errno;
     } else if (server.pid) {
-        board->state = SERVICE_RUNNING;
+        shared->state = SERVICE_RUNNING;
         supervisor.log = log[0];
         supervisor.server = server.pid;
     }
     file_write_all(control, "", 1);
     if (server.pid)
-        keep(&supervisor);
+        supervise(&supervisor);
     tree_end_all();
     scratch_release();
     _exit(0);

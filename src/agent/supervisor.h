@@ -7,7 +7,7 @@
 #include "agent/protocol.h"
 
 /* In memory that the supervisor shares with the agent. */
-struct supervisor_board {
+struct supervisor_state {
     struct outcome launch; /* only its facts */
     int64_t state;         /* enum service_state */
     int64_t status;        /* of the first process, as wait gives it */
@@ -21,4 +21,4 @@ struct supervisor_board {
  * closed socket by any means. The supervisor exits once the server has no process left.
  */
 _Noreturn void supervisor_run(const struct context *context, const struct job *job, int control,
-                              struct supervisor_board *board);
+                              struct supervisor_state *shared);

@@ -1,6 +1,5 @@
 #include "agent/tree.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/shm.h>
@@ -10,6 +9,7 @@
 #include "agent/allocator.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 #include "base/text.h"
 #include "platform/process.h"
 
@@ -84,11 +84,6 @@ void tree_spare(pid_t pid)
     APPEND(spared.items, spared.count)->pid = pid;
 }
 
-void tree_forget_spared(void)
-{
-    tree_clear(&spared);
-}
-
 void tree_spare_children(void)
 {
     SCOPED(tree) found = {0};
@@ -130,6 +125,7 @@ size_t tree_end_leftovers(void)
 
 void tree_begin(void)
 {
+    tree_clear(&spared);
     began = time(NULL);
     platform_become_reaper();
 }
@@ -155,7 +151,7 @@ void tree_end_all(void)
 {
     SCOPED(tree) ended = {0};
 
-    tree_forget_spared();
+    tree_clear(&spared);
     signal_and_wait(SIGTERM, GRACE_NS, &ended);
     signal_and_wait(SIGKILL, GIVE_UP_NS, &ended);
     if (ended.count)
@@ -164,12 +160,11 @@ void tree_end_all(void)
 
 static void note_file(const char *path, struct strlist *lines)
 {
-    SCOPED(buffer) status = {0};
+    OWNED_MEMORY char *status = proc_read("%s", path);
 
-    file_read(path, 1 << 20, &status);
-    for (const char *at = buffer_text(&status); (at = strstr(at, "\nSpeculation"));) {
-        at++;
-        OWNED_MEMORY char *line = xmemdup(at, strcspn(at, "\n"));
+    for (const char *at = status; (at = strstr(at, "\nSpeculation")); at++) {
+        OWNED_MEMORY char *line = xmemdup(at + 1, strcspn(at + 1, "\n"));
+
         strlist_add_once(lines, line);
     }
 }

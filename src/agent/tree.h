@@ -12,13 +12,12 @@ struct tree {
 };
 
 void tree_clear(struct tree *list);
-/* Makes this process the reaper of all that it starts from now on. */
+/* Makes this process the reaper of all that it starts from now on. None of them is spared yet. */
 void tree_begin(void);
 /* Adds all descendants of a process, except the spared ones and their descendants. */
 void tree_list(pid_t parent, struct tree *found);
 
 void tree_spare(pid_t pid);
-void tree_forget_spared(void);
 /* Exempts the agent's current descendants from being killed until tree_end_all. */
 void tree_spare_children(void);
 /* Collects a child that has ended or stopped. */

@@ -43,12 +43,6 @@ void wire_add_text(struct buffer *message, uint32_t tag, const char *text)
         wire_add(message, tag, text, strlen(text));
 }
 
-void wire_add_list(struct buffer *message, uint32_t tag, const struct strlist *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        wire_add_text(message, tag, list->items[i]);
-}
-
 enum wire_state wire_measure(const struct buffer *bytes, size_t *length)
 {
     if (bytes->length < sizeof(struct header))

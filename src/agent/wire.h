@@ -4,10 +4,10 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/buffer.h"
-#include "base/strlist.h"
 
 #define WIRE_LARGEST ((size_t)32 << 20)
 
@@ -30,7 +30,6 @@ void wire_begin(struct buffer *message, enum message type);
 void wire_add(struct buffer *message, uint32_t tag, const void *bytes, size_t length);
 /* Adds nothing for NULL. */
 void wire_add_text(struct buffer *message, uint32_t tag, const char *text);
-void wire_add_list(struct buffer *message, uint32_t tag, const struct strlist *list);
 
 enum wire_state {
     WIRE_PARTIAL,

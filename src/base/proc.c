@@ -5,6 +5,20 @@
 
 #include "base/file.h"
 
+#define LARGEST_FILE ((size_t)64 << 20)
+
+char *proc_read(const char *path_format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+
+    va_start(arguments, path_format);
+    OWNED_MEMORY char *path = xvformat(path_format, arguments);
+    va_end(arguments);
+    file_read(path, LARGEST_FILE, &text);
+    return buffer_take(&text);
+}
+
 bool proc_parse_stat(const char *text, struct proc_stat *stat)
 {
     /* As proc(5) numbers the fields. */
@@ -43,10 +57,9 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
 
 bool proc_read_stat(pid_t pid, struct proc_stat *stat)
 {
-    OWNED_MEMORY char *path = xformat("/proc/%d/stat", pid);
-    SCOPED(buffer) text = {0};
+    OWNED_MEMORY char *text = proc_read("/proc/%d/stat", pid);
 
-    return file_read(path, 4096, &text) && proc_parse_stat(buffer_text(&text), stat);
+    return proc_parse_stat(text, stat);
 }
 
 struct cpu_ticks proc_parse_cpu_ticks(const char *text)

@@ -5,6 +5,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/memory.h"
+
+/* The text of the kernel's file at this path, or "" where it cannot be read. */
+char *proc_read(const char *path_format, ...) PRINTF(1, 2);
+
 /* From /proc/PID/stat. Times are in clock ticks. */
 struct proc_stat {
     char state;

@@ -1,18 +1,15 @@
-/* Operations that enter the kernel. catalog/workloads.c states the calls, faults and switches of
- * each. */
+/* Operations that enter the kernel. catalog/workloads.c has each one's calls, faults and switches.
+ */
 #include <errno.h>
 #include <netinet/in.h>
 #include <poll.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "builtin/builtin.h"
 #include "builtin/operations.h"
 #include "platform/operations.h"
@@ -279,7 +276,7 @@ static bool poll_all(uint64_t passes)
 /* A loopback socket that is connected to itself, and keeps datagrams whose first byte is 0. */
 static bool open_filtered_socket(size_t size)
 {
-    struct timeval patience = {.tv_sec = 5};
+    struct timeval timeout = {.tv_sec = 5};
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t length = sizeof(address);
     int fd = socket(AF_INET, SOCK_DGRAM, 0);
@@ -287,7 +284,7 @@ static bool open_filtered_socket(size_t size)
     (void)size;
     state.in = state.out = fd;
     return fd >= 0 && platform_filter_datagrams(fd) &&
-           setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) == 0 &&
+           setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)) == 0 &&
            bind(fd, (struct sockaddr *)&address, length) == 0 &&
            getsockname(fd, (struct sockaddr *)&address, &length) == 0 &&
            connect(fd, (struct sockaddr *)&address, length) == 0;

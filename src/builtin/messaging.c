@@ -31,12 +31,12 @@ struct worker {
 };
 
 struct group {
-    const struct room *room;
+    const struct run *run;
     int outboxes[PEERS];
     struct worker workers[2 * PEERS];
 };
 
-struct room {
+struct run {
     uint64_t loops;
     bool threads;
     int ready[2];
@@ -47,7 +47,7 @@ static bool send_messages(const struct group *group)
 {
     static const char message[MESSAGE_BYTES];
 
-    for (uint64_t loop = 0; loop < group->room->loops; loop++)
+    for (uint64_t loop = 0; loop < group->run->loops; loop++)
         for (int peer = 0; peer < PEERS; peer++)
             if (!file_write_all(group->outboxes[peer], message, sizeof(message)))
                 return false;
@@ -72,20 +72,20 @@ static bool receive_messages(int inbox, uint64_t count)
 static void *work(void *argument)
 {
     const struct worker *worker = argument;
-    const struct room *room = worker->group->room;
-    struct pollfd start = {room->start[0], POLLIN, 0};
+    const struct run *run = worker->group->run;
+    struct pollfd start = {run->start[0], POLLIN, 0};
 
     /* Its peers would wait for ever, so a worker that fails ends its process. */
-    if (!file_write_all(room->ready[1], "", 1) || poll(&start, 1, -1) != 1 ||
+    if (!file_write_all(run->ready[1], "", 1) || poll(&start, 1, -1) != 1 ||
         !(worker->inbox < 0 ? send_messages(worker->group)
-                            : receive_messages(worker->inbox, PEERS * room->loops)))
+                            : receive_messages(worker->inbox, PEERS * run->loops)))
         _exit(1);
     return NULL;
 }
 
 static bool start_worker(struct worker *worker)
 {
-    if (worker->group->room->threads) {
+    if (worker->group->run->threads) {
         pthread_attr_t attributes;
 
         pthread_attr_init(&attributes);
@@ -104,7 +104,7 @@ static bool start_worker(struct worker *worker)
 
 static bool start_group(struct group *group)
 {
-    bool forks = !group->room->threads;
+    bool forks = !group->run->threads;
 
     for (int i = 0; i < 2 * PEERS; i++) {
         int ends[2] = {-1, -1};
@@ -130,8 +130,8 @@ static bool collect_group(const struct group *group)
     for (int i = 0; i < 2 * PEERS; i++) {
         int status = 0;
 
-        if (group->room->threads ? pthread_join(group->workers[i].thread, NULL) != 0
-                                 : wait(&status) < 0 || status != 0)
+        if (group->run->threads ? pthread_join(group->workers[i].thread, NULL) != 0
+                                : wait(&status) < 0 || status != 0)
             return false;
     }
     return true;
@@ -149,31 +149,31 @@ static void allow_all_files(void)
 bool builtin_messaging(const char *const *settings, struct buffer *report, struct error *err)
 {
     /* Static, because threads that were started may outlive a failed call. */
-    static struct room room;
+    static struct run run;
     static struct group *groups;
     uint64_t count;
     char byte;
 
-    room.threads = text_equal(builtin_setting(settings, "mode"), "thread");
+    run.threads = text_equal(builtin_setting(settings, "mode"), "thread");
     if (!builtin_number(settings, "groups", &count, err) ||
-        !builtin_number(settings, "loops", &room.loops, err))
+        !builtin_number(settings, "loops", &run.loops, err))
         return false;
     allow_all_files();
-    if (pipe(room.ready) < 0 || pipe(room.start) < 0)
+    if (pipe(run.ready) < 0 || pipe(run.start) < 0)
         return fail(err, ERROR_FAILED, "cannot make a pipe: %s", strerror(errno));
 
     groups = xcalloc((size_t)count, sizeof(*groups));
     for (size_t i = 0; i < count; i++) {
-        groups[i].room = &room;
+        groups[i].run = &run;
         if (!start_group(&groups[i]))
             return fail(err, ERROR_FAILED, "cannot start group %zu: %s", i + 1, strerror(errno));
     }
     for (uint64_t waiting = count * 2 * PEERS; waiting; waiting--)
-        if (read(room.ready[0], &byte, 1) != 1)
+        if (read(run.ready[0], &byte, 1) != 1)
             return fail(err, ERROR_FAILED, "a worker failed to start");
 
     int64_t start_ns = clock_now_ns();
-    if (!file_write_all(room.start[1], "", 1))
+    if (!file_write_all(run.start[1], "", 1))
         return fail(err, ERROR_FAILED, "cannot start the workers: %s", strerror(errno));
     for (size_t i = 0; i < count; i++)
         if (!collect_group(&groups[i]))

@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -298,12 +298,10 @@ bool campaign_launch(const struct progress *progress, struct error *err)
     return give_up(&campaign, err);
 }
 
-static bool skip_boot(struct campaign *campaign, char *reason, struct error *err)
+static bool skip_boot(struct campaign *campaign, const char *reason, struct error *err)
 {
-    OWNED_MEMORY char *owned = reason;
-
     return proof_skip_group(campaign->writer, NULL, &current_boot(campaign)->group, NOT_FOUND,
-                            owned, err);
+                            reason, err);
 }
 
 static bool sample(struct campaign *campaign, struct error *err)
@@ -312,11 +310,11 @@ static bool sample(struct campaign *campaign, struct error *err)
     OWNED_MEMORY char *wanted = trial_release(campaign);
     OWNED_MEMORY char *running = kernels_release(NULL);
     double settle_s = campaign->plan->system.settle_s;
+    OWNED_MEMORY char *mismatch = xformat("the kernel %s came up in place of %s", running, wanted);
     bool is_idle;
 
     if (!text_equal(wanted, running))
-        return skip_boot(campaign, xformat("the kernel %s came up in place of %s", running, wanted),
-                         err);
+        return skip_boot(campaign, mismatch, err);
     if (!commit(campaign, PHASE_SAMPLING, err) ||
         !init_wait_until_idle(settle_s > 0 ? settle_s : DEFAULT_SETTLE_S, &is_idle, err))
         return false;
@@ -334,6 +332,7 @@ static bool note_failed_try(struct campaign *campaign, struct error *err)
     OWNED_MEMORY char *name = name_trial(campaign);
     const char *fate = state->phase == PHASE_ARMED ? "did not come up" : "was cut short";
     OWNED_MEMORY char *text = xformat("a boot with %s %s", name, fate);
+    OWNED_MEMORY char *last_text = xformat("%s, %d times", text, MAX_TRIES);
 
     warn(campaign, text);
     if (!writer_add(campaign->writer, err, "failed_boot", "{so so so so}", "block",
@@ -341,8 +340,7 @@ static bool note_failed_try(struct campaign *campaign, struct error *err)
                     json_count(state->tries), "reason", json_text(fate)))
         return false;
     return state->tries < MAX_TRIES ||
-           (skip_boot(campaign, xformat("%s, %d times", text, MAX_TRIES), err) &&
-            choose_next(campaign, err));
+           (skip_boot(campaign, last_text, err) && choose_next(campaign, err));
 }
 
 /* Samples the current trial or records its failure, and then chooses the next one. */

@@ -103,31 +103,30 @@ static bool check_storage(const struct grub *grub, struct error *err)
 
 static bool check_script(const struct grub *grub, struct error *err)
 {
-    const char *lack = !grub_script_has(grub->script, "load_env", "") ||
-                               !grub_script_has(grub->script, "default=", "next_entry")
-                           ? "never reads next_entry, so a one-shot entry would be ignored"
-                       : !grub_script_has(grub->script, "save_env", "next_entry")
-                           ? "never clears next_entry, so a one-shot entry would stay the default"
-                       : !grub_script_has(grub->script, "source", "custom.cfg")
-                           ? "never reads custom.cfg, so a one-shot entry would be ignored"
-                           : NULL;
+    const char *problem =
+        !grub_script_has(grub->script, "load_env", "") ||
+                !grub_script_has(grub->script, "default=", "next_entry")
+            ? "never reads next_entry, so a one-shot entry would be ignored"
+        : !grub_script_has(grub->script, "save_env", "next_entry")
+            ? "never clears next_entry, so a one-shot entry would stay the default"
+        : !grub_script_has(grub->script, "source", "custom.cfg")
+            ? "never reads custom.cfg, so a one-shot entry would be ignored"
+            : NULL;
 
-    return !lack || fail(err, ERROR_UNAVAILABLE, "%s %s", grub->script_path, lack);
-}
-
-static bool check_env(const struct grub *grub, struct error *err)
-{
-    return grub_env_is_valid(&grub->env) ||
-           fail(err, ERROR_UNAVAILABLE,
-                "%s is missing or damaged, so a one-shot entry would be ignored", grub->env_path);
+    return !problem || fail(err, ERROR_UNAVAILABLE, "%s %s", grub->script_path, problem);
 }
 
 static bool grub_check(struct error *err)
 {
     SCOPED(grub) grub = {0};
 
-    if (!grub_open(&grub, err) || !check_script(&grub, err) || !check_env(&grub, err) ||
-        !check_storage(&grub, err))
+    if (!grub_open(&grub, err) || !check_script(&grub, err))
+        return false;
+    if (!grub_env_is_valid(&grub.env))
+        return fail(err, ERROR_UNAVAILABLE,
+                    "%s is missing or damaged, so a one-shot entry would be ignored",
+                    grub.env_path);
+    if (!check_storage(&grub, err))
         return false;
 
     OWNED_MEMORY char *next = grub_env_next(&grub.env);
@@ -138,25 +137,12 @@ static bool grub_check(struct error *err)
     return fail(err, ERROR_UNAVAILABLE, "GRUB is already set to boot '%s' once", next);
 }
 
-static char *commands_from_bls(const char *release, const struct strlist *parameters)
-{
-    OWNED_MEMORY char *entry = bls_find("/boot/loader/entries", release, "");
-    SCOPED(strlist) images = {0};
-    SCOPED(strlist) initrds = {0};
-    SCOPED(strlist) device_trees = {0};
-
-    if (!entry)
-        return NULL;
-    bls_values(entry, "linux", &images);
-    bls_values(entry, "initrd", &initrds);
-    bls_values(entry, "devicetree", &device_trees);
-    return grub_commands_from_bls(&images, &initrds, &device_trees, parameters);
-}
-
 static char *make_commands(const struct grub *grub, const char *release,
                            const struct strlist *parameters, struct error *err)
 {
-    char *commands = uses_bls(grub->script) ? commands_from_bls(release, parameters) : NULL;
+    OWNED_MEMORY char *entry =
+        uses_bls(grub->script) ? bls_find("/boot/loader/entries", release, "") : NULL;
+    char *commands = entry ? grub_commands_from_bls(entry, parameters) : NULL;
 
     if (!commands)
         commands = grub_commands_from_script(grub->script, release, kernels_is_image, parameters);

@@ -1,6 +1,7 @@
 #include "campaign/grub_text.h"
 
 #include "base/text.h"
+#include "campaign/kernels.h"
 
 #define SECTION_START "\n### BEGIN spectax"
 #define SECTION_END "### END spectax ###\n"
@@ -89,20 +90,22 @@ char *grub_commands_from_script(const char *script, const char *release,
     return NULL;
 }
 
-char *grub_commands_from_bls(const struct strlist *images, const struct strlist *initrds,
-                             const struct strlist *device_trees, const struct strlist *parameters)
+char *grub_commands_from_bls(const char *entry, const struct strlist *parameters)
 {
-    SCOPED(buffer) commands = {0};
-    OWNED_MEMORY char *initrd = strlist_join(initrds, " ");
+    SCOPED(strlist) images = bls_values(entry, "linux");
+    SCOPED(strlist) initrds = bls_values(entry, "initrd");
+    SCOPED(strlist) device_trees = bls_values(entry, "devicetree");
+    OWNED_MEMORY char *initrd = strlist_join(&initrds, " ");
+    struct buffer commands = {0};
 
-    if (!images->count)
+    if (!images.count)
         return NULL;
     buffer_add_text(&commands, "\tload_video\n\tset gfxpayload=keep\n\tinsmod gzio\n");
-    add_load(&commands, "linux", images->items[0], parameters);
-    if (initrds->count)
+    add_load(&commands, "linux", images.items[0], parameters);
+    if (initrds.count)
         buffer_format(&commands, "\tinitrd %s\n", initrd);
-    if (device_trees->count)
-        buffer_format(&commands, "\tdevicetree %s\n", device_trees->items[0]);
+    if (device_trees.count)
+        buffer_format(&commands, "\tdevicetree %s\n", device_trees.items[0]);
     return buffer_take(&commands);
 }
 

@@ -16,8 +16,7 @@ bool grub_script_has(const char *script, const char *text, const char *also);
 char *grub_commands_from_script(const char *script, const char *release,
                                 bool (*is_image)(const char *release, const char *path),
                                 const struct strlist *parameters);
-char *grub_commands_from_bls(const struct strlist *images, const struct strlist *initrds,
-                             const struct strlist *device_trees, const struct strlist *parameters);
+char *grub_commands_from_bls(const char *entry, const struct strlist *parameters);
 
 /* What must be undone besides cutting our section out of custom.cfg. */
 struct grub_additions {

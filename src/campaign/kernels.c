@@ -84,17 +84,19 @@ bool kernels_refuse(const char *release, const char *where, struct error *err)
     return fail(err, ERROR_UNAVAILABLE, "the kernel %s is not installed %s", release, where);
 }
 
-void bls_values(const char *entry, const char *key, struct strlist *values)
+struct strlist bls_values(const char *entry, const char *key)
 {
     SCOPED(strlist) lines = {0};
+    struct strlist values = {0};
 
     strlist_split(&lines, entry, "\r\n");
     for (size_t i = 0; i < lines.count; i++) {
         char *line = text_trim(lines.items[i]);
 
         if (text_after(line, key) && strspn(line + strlen(key), " \t"))
-            strlist_add(values, text_trim(line + strlen(key)));
+            strlist_add(&values, text_trim(line + strlen(key)));
     }
+    return values;
 }
 
 char *bls_find(const char *directory, const char *release, const char *ignored)
@@ -104,14 +106,10 @@ char *bls_find(const char *directory, const char *release, const char *ignored)
     root_glob(directory, "*.conf", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         OWNED_MEMORY char *entry = root_read(paths.items[i]);
-        SCOPED(strlist) images = {0};
-        SCOPED(strlist) versions = {0};
+        SCOPED(strlist) images = bls_values(entry ?: "", "linux");
+        SCOPED(strlist) versions = bls_values(entry ?: "", "version");
 
-        if (!entry || text_equal(file_base_name(paths.items[i]), ignored))
-            continue;
-        bls_values(entry, "linux", &images);
-        bls_values(entry, "version", &versions);
-        if (images.count &&
+        if (images.count && !text_equal(file_base_name(paths.items[i]), ignored) &&
             (kernels_is_image(release, images.items[0]) || strlist_has(&versions, release)))
             return TAKE(entry);
     }

@@ -20,5 +20,5 @@ bool kernels_refuse(const char *release, const char *where, struct error *err);
 
 /* The text of the entry that boots this release, or NULL. Skips the file `ignored`. */
 char *bls_find(const char *directory, const char *release, const char *ignored);
-/* Adds the value of each line with this key. */
-void bls_values(const char *entry, const char *key, struct strlist *values);
+/* The value of each line with this key. */
+struct strlist bls_values(const char *entry, const char *key);

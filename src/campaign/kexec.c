@@ -1,8 +1,8 @@
 /* kexec: the running kernel starts the next one, and no file changes. */
+#include "base/cmdline.h"
 #include "base/text.h"
 #include "campaign/kernels.h"
 #include "campaign/loader.h"
-#include "campaign/trial.h"
 #include "machine/snapshot.h"
 #include "system/root.h"
 
@@ -41,14 +41,13 @@ static bool kexec_check_kernel(const char *release, struct error *err)
 }
 
 /* Lockdown allows only the newer system call, and older kernels have only the older. */
-static bool run_either_way(struct strlist *argv, struct error *err)
+static bool run_either_way(const char *const *argv, struct error *err)
 {
     SCOPED(strlist) newer = {0};
 
-    strlist_add_all(&newer, strlist_view(argv));
+    strlist_add_all(&newer, argv);
     strlist_add(&newer, "-s");
-    return root_run(strlist_view(&newer), NULL, &(struct error){0}) ||
-           root_run(strlist_view(argv), NULL, err);
+    return root_run(strlist_view(&newer), NULL, &(struct error){0}) || root_run(argv, NULL, err);
 }
 
 static bool kexec_arm(const char *release, const struct strlist *parameters, struct error *err)
@@ -64,17 +63,14 @@ static bool kexec_arm(const char *release, const struct strlist *parameters, str
     if (initrd)
         strlist_format(&argv, "--initrd=%s", initrd);
     strlist_format(&argv, "--append=%s", line);
-    return run_either_way(&argv, err) &&
+    return run_either_way(strlist_view(&argv), err) &&
            (kexec_is_armed() ||
             fail(err, ERROR_FAILED, "kexec succeeded, but no kernel is loaded"));
 }
 
 static bool kexec_cancel(struct error *err)
 {
-    SCOPED(strlist) argv = {0};
-
-    strlist_add_all(&argv, LIST("kexec", "-u"));
-    return !kexec_is_armed() || run_either_way(&argv, err);
+    return !kexec_is_armed() || run_either_way(LIST("kexec", "-u"), err);
 }
 
 const struct loader kexec_loader = {

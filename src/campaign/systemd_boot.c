@@ -1,10 +1,9 @@
 /* systemd-boot: a copy of the kernel's own entry, named in a variable that the loader deletes. */
-#include <stdlib.h>
 
+#include "base/cmdline.h"
 #include "base/text.h"
 #include "campaign/kernels.h"
 #include "campaign/loader.h"
-#include "campaign/trial.h"
 #include "system/root.h"
 
 /* With no fixed default the first entry wins. This name, and having no sort-key, put ours last. */
@@ -19,12 +18,12 @@ static char *read_variable(const char *name)
     OWNED_MEMORY char *path =
         xformat("/sys/firmware/efi/efivars/%s-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f", name);
     SCOPED(buffer) bytes = {0};
-    SCOPED(buffer) text = {0};
+    struct buffer text = {0};
 
     root_read_bytes(path, &bytes);
     for (size_t at = ATTRIBUTE_BYTES; at < bytes.length; at += 2)
         buffer_add(&text, bytes.data + at, 1);
-    return xstrdup(buffer_text(&text));
+    return buffer_take(&text);
 }
 
 static bool boot_is_in_use(void)
@@ -105,9 +104,8 @@ static bool write_entry(const char *release, const struct strlist *parameters, s
     buffer_format(&entry, "title spectax trial\noptions %s\n", line);
     for (const char *const *key = LIST("linux", "initrd", "devicetree", "devicetree-overlay"); *key;
          key++) {
-        SCOPED(strlist) values = {0};
+        SCOPED(strlist) values = bls_values(model, *key);
 
-        bls_values(model, *key, &values);
         for (size_t i = 0; i < values.count; i++)
             buffer_format(&entry, "%s %s\n", *key, values.items[i]);
     }

@@ -6,8 +6,7 @@
 #include "catalog/factors.h"
 #include "machine/system.h"
 
-/* The kernel silently truncates its command line at 2047 bytes, and the loader adds its own
- * parameters. */
+/* The kernel silently truncates its command line at 2047 bytes, and the loader adds to it. */
 #define LONGEST_LINE 1800
 
 void trial_strip_loader_parameters(const char *line, struct strlist *parameters)

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/system/consent.h"
+#include "platform/process.h"
 
 static void describe_commands(const struct style *style, struct buffer *text)
 {
@@ -102,7 +103,7 @@ static int dispatch(char **words)
 
 int main(int argc, char **argv)
 {
-    if (agent_is_called())
+    if (platform_is_agent_call())
         return agent_main(argc, argv);
     /* Were one of them closed, the result file would take its place. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++)

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
 #include "knob/backend.h"
 #include "machine/snapshot.h"
 #include "system/root.h"

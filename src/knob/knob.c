@@ -61,8 +61,8 @@ static bool journal_more(struct knob_hold *hold, const struct knob *leader, stru
     return hold->originals.count == known || journal_write(&hold->originals, err);
 }
 
-static bool prepare_move(struct knob_hold *hold, const struct value *wanted, struct values *dragged,
-                         struct error *err)
+static bool prepare_move(struct knob_hold *hold, const struct value *wanted,
+                         struct values *followers, struct error *err)
 {
     const struct knob *knob = wanted->knob;
     const struct value *original = values_find(&hold->originals, knob->name);
@@ -77,7 +77,7 @@ static bool prepare_move(struct knob_hold *hold, const struct value *wanted, str
         const struct value *one = &hold->originals.items[i];
 
         if (follows(one->knob, knob))
-            values_add(dragged, one->knob, one->place, one->text);
+            values_add(followers, one->knob, one->place, one->text);
     }
     return true;
 }
@@ -110,16 +110,17 @@ bool knob_set(struct knob_hold *hold, const struct knob_request *request, struct
               struct error *err)
 {
     SCOPED(values) wanted = {0};
-    SCOPED(values) dragged = {0};
+    SCOPED(values) followers = {0};
 
     if (!watchdog_ensure(&hold->watchdog, err) ||
         !knob_request_resolve(request, &hold->originals, &wanted, err))
         return false;
     for (size_t i = 0; i < wanted.count; i++)
-        if (!value_holds(&wanted.items[i]) && !prepare_move(hold, &wanted.items[i], &dragged, err))
+        if (!value_holds(&wanted.items[i]) &&
+            !prepare_move(hold, &wanted.items[i], &followers, err))
             return false;
     values_establish(&wanted);
-    if (!values_establish(&dragged))
+    if (!values_establish(&followers))
         return fail(err, ERROR_FAILED,
                     "cannot restore the CPUs and cpusets that changed along with SMT");
     if (hold->tune && !tune(hold, notes, err))

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -30,7 +29,7 @@ static void close_inherited(int kept, int also_kept)
 }
 
 /* The watchdog must survive whatever ends spectax: a hang-up, killall or the OOM killer. */
-static void stand_apart(void)
+static void detach(void)
 {
     setsid();
     platform_name_process("knob-watchdog");
@@ -45,7 +44,7 @@ static void watch(int liveness_fd)
     SCOPED(strlist) changes = {0};
     char byte = 0;
 
-    stand_apart();
+    detach();
     close_inherited(liveness_fd, lock_fd());
     file_write_all(liveness_fd, &byte, 1);
     while (read(liveness_fd, &byte, 1) < 0 && errno == EINTR)

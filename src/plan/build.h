@@ -20,8 +20,7 @@ void plan_settle_workload(struct plan *plan);
 /* Whether a plan makes sense, and whether its switches are allowed. Nothing is tried here. */
 
 bool plan_check_name(const char *name, struct error *err);
-/* Also chooses the switches. Bad usage comes first; a factor that none reaches is
- * ERROR_UNAVAILABLE. */
+/* Also chooses the switches. Bad usage comes first; a factor with none is ERROR_UNAVAILABLE. */
 bool plan_check(struct plan *plan, const struct site *site, struct error *err);
 /* For a file that is written into {dir}. */
 bool plan_check_file_name(const char *name, struct error *err);

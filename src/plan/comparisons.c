@@ -37,8 +37,8 @@ static void compare_cells(const struct group *group, struct comparisons *list)
     }
 }
 
-/* The cells that differ from `cell` by having some of `axes` at their base level. All must have
- * run. */
+/* The cells that differ from `cell` by having some `axes` at their base level. All must have run.
+ */
 static bool find_corners(const struct group *group, size_t cell, const size_t *axes, size_t order,
                          size_t *corners)
 {

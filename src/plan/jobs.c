@@ -1,10 +1,7 @@
 #include "plan/jobs.h"
 
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "base/environment.h"
-#include "base/text.h"
 #include "plan/expand.h"
 #include "plan/levels.h"
 #include "plan/order.h"

@@ -1,6 +1,7 @@
 #include "plan/system.h"
 
 #include "base/parse.h"
+#include "system/site.h"
 
 enum {
     CHANGE_SYSTEM,
@@ -10,8 +11,6 @@ enum {
     SETTLE,
     YES,
 };
-
-#define YES_ROW "--yes", NULL, YES, "do not ask before the first reboot"
 
 static const struct option_row rows[] = {
     {"--change-system", NULL, CHANGE_SYSTEM,
@@ -24,12 +23,8 @@ static const struct option_row rows[] = {
     {"--kexec", NULL, KEXEC, "with --reboot, use kexec and leave the boot loader alone"},
     {"--settle", "T", SETTLE,
      "wait at most this long for the machine to become idle after each boot (default 2m)"},
-    {YES_ROW},
-    {0},
-};
-
-static const struct option_row yes_rows[] = {
-    {YES_ROW},
+    /* The last row, because it is also a table of its own. */
+    [YES] = {"--yes", NULL, YES, "do not ask before the first reboot"},
     {0},
 };
 
@@ -47,7 +42,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 }
 
 const struct option_table system_plan_options = {rows, apply};
-const struct option_table system_plan_yes_option = {yes_rows, apply};
+const struct option_table system_plan_yes_option = {&rows[YES], apply};
 
 bool system_plan_check(const struct system_plan *system, const struct guest_plan *guest,
                        struct error *err)

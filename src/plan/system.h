@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "base/option.h"
 #include "plan/guest.h"
-#include "system/site.h"
 
 /* Under --reboot the number of reboots must be known beforehand. */
 #define REBOOT_USUAL_BLOCKS 3

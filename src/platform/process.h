@@ -35,8 +35,7 @@ void platform_list_processes(struct platform_process **items, size_t *count);
 /* The CPU time of the children that a process has collected. */
 int64_t platform_children_cpu_ns(pid_t pid);
 bool platform_is_listened_on(int64_t port);
-/* Fills an empty list with the ids of the System V shared memory segments, where the system lists
- * them. */
+/* Fills an empty array with the ids of the System V shared memory segments, on Linux. */
 void platform_list_shared_memory(int **ids, size_t *count);
 
 /* A child that asks for it stops at its exit, while its memory map can still be read. */

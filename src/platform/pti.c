@@ -7,13 +7,6 @@
 #include "base/file.h"
 #include "platform/speculation.h"
 
-static const char *stand_in_root(void)
-{
-    const char *root = environment_setting("SPECTAX_ROOT");
-
-    return *root ? root : NULL;
-}
-
 /* As in the kernel: only root may ask, and a boot without PTI ignores a request for it. */
 static int ask_stand_in(const char *root, enum pti wanted)
 {
@@ -32,12 +25,12 @@ static int ask_stand_in(const char *root, enum pti wanted)
 
 int pti_ask(enum pti wanted)
 {
-    const char *root = stand_in_root();
+    const char *root = environment_setting("SPECTAX_ROOT");
 
-    return root ? ask_stand_in(root, wanted) : platform_ask_pti(wanted);
+    return *root ? ask_stand_in(root, wanted) : platform_ask_pti(wanted);
 }
 
 int pti_read(pid_t pid)
 {
-    return stand_in_root() ? -ESRCH : platform_read_pti(pid);
+    return *environment_setting("SPECTAX_ROOT") ? -ESRCH : platform_read_pti(pid);
 }

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "plan/build.h"
-#include "plan/jobs.h"
 #include "runner/proof.h"
 #include "switch/boot.h"
 #include "system/kernel_log.h"
@@ -68,8 +67,8 @@ static bool ask_prctls(struct explorer *explorer, const char *level, struct outc
     return explorer->ops->run(explorer->venue, &job, 1, outcome, err);
 }
 
-static const struct trial_boot *look(struct explorer *explorer, const struct boot *boot,
-                                     struct error *err)
+static const struct trial_boot *boot_and_inspect(struct explorer *explorer, const struct boot *boot,
+                                                 struct error *err)
 {
     const struct venue_ops *ops = explorer->ops;
     SCOPED(snapshot) snapshot = {0};
@@ -123,7 +122,7 @@ static char *try_levels(struct explorer *explorer, const struct plan *plan, stru
     const struct factor *factor = catalog_factor(plan->axes[0].name);
     char no_words[] = "";
     struct boot plain = {.words = no_words, .arm64_words = no_words};
-    const struct trial_boot *usual = look(explorer, &plain, err);
+    const struct trial_boot *usual = boot_and_inspect(explorer, &plain, err);
     SCOPED(boots) boots = {0};
 
     if (!usual)
@@ -147,7 +146,7 @@ static char *try_levels(struct explorer *explorer, const struct plan *plan, stru
             if (!boot->siblings && !by_default)
                 continue;
 
-            const struct trial_boot *own = look(explorer, &without_cells, err);
+            const struct trial_boot *own = boot_and_inspect(explorer, &without_cells, err);
             if (!own)
                 return NULL;
 

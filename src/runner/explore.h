@@ -1,7 +1,6 @@
 /* Finds which factors a guest's kernel and CPU can switch, with a run's checks and few boots. */
 #pragma once
 
-#include "machine/machine.h"
 #include "venue/venue.h"
 
 struct explorer;

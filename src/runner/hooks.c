@@ -72,6 +72,7 @@ static bool run_once(struct hooks *hooks, size_t cell, const char *script, struc
            fail_within(err, "'%.*s%s'", shown, expanded, expanded[shown] ? " ..." : "");
 }
 
+/* Runs each script once for each combination of the values that it uses. */
 static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool keep_going,
                     struct error *err)
 {

@@ -1,15 +1,12 @@
 #include "runner/knobs.h"
 
 #include <sched.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/cpus.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "knob/knob.h"
 #include "plan/levels.h"
-#include "system/root.h"
 
 #define MOST_RETAKES 2
 
@@ -60,7 +57,7 @@ static bool check_cpus(const struct plan *plan, struct strlist *notes, struct er
     return true;
 }
 
-static bool set(struct visit *visit, struct error *err)
+static bool set_knobs(struct visit *visit, struct error *err)
 {
     SCOPED(strlist) notes = {0};
 
@@ -82,7 +79,7 @@ bool knobs_enter(struct visit *visit, const struct cell_group *group, struct err
 
     levels_settings(visit->plan, group->cells[0], &settings);
     visit->knob_request = settings.knobs;
-    if (set(visit, &cause))
+    if (set_knobs(visit, &cause))
         return true;
     if (cause.kind == ERROR_UNAVAILABLE)
         return proof_skip_group(visit->writer, NULL, group, NOT_FOUND, cause.message, err);
@@ -110,7 +107,7 @@ bool knobs_keep(struct visit *visit, struct error *err)
         return true;
     if (writer_warn(visit->writer, err, "setting-changed",
                     "something else changed the machine: %s, and spectax set it again", moves) &&
-        set(visit, err))
+        set_knobs(visit, err))
         return true;
     err->kind = ERROR_FAILED;
     return false;
@@ -139,7 +136,7 @@ bool knobs_allow_retake(struct visit *visit, size_t voided_before, struct error 
                       json_count(visit->writer->result->blocks), "reason", json_text(moves)) &&
            writer_warn(visit->writer, err, "sample-retaken",
                        "a sample was discarded and taken again, because %s while it ran", moves) &&
-           set(visit, err);
+           set_knobs(visit, err);
 }
 
 void knobs_add_evidence(const struct visit *visit, json_t *evidence)

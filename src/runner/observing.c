@@ -1,7 +1,5 @@
 #include "runner/steps.h"
 
-#include <stdlib.h>
-
 #include "agent/observe/request.h"
 #include "base/environment.h"
 #include "base/text.h"

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/interrupt.h"
 #include "plan/order.h"
 #include "runner/fingerprint.h"

@@ -127,13 +127,13 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
         !knobs_have_held(visit, err))
         return false;
 
-    size_t axis =
-        warmup && !visit->plan->service.script
-            ? proof_find_unreached(visit->plan, cell, visit_readback(visit, STAGE_START, &outcome),
-                                   &at_start)
-            : NOT_FOUND;
-    if (axis != NOT_FOUND)
-        return proof_skip(visit->writer, visit->site, cell, axis, at_start.refusal, err);
+    if (warmup && !visit->plan->service.script) {
+        struct readback seen = visit_readback(visit, STAGE_START, &outcome);
+        size_t axis = proof_find_unreached(visit->plan, cell, seen, &at_start);
+
+        if (axis != NOT_FOUND)
+            return proof_skip(visit->writer, visit->site, cell, axis, at_start.refusal, err);
+    }
     if (!record_evidence(visit, cell, &outcome, err) ||
         !values_read(visit, cell, &outcome, values, steps, err))
         return false;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/child.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "reader/metrics.h"
@@ -26,8 +25,8 @@ static double timeout_s(const struct plan *plan, double usual_s)
     return plan->timeout_s > 0 ? fmin(plan->timeout_s, usual_s) : usual_s;
 }
 
-static bool look(struct visit *visit, double pause_s, int64_t port, struct outcome *outcome,
-                 struct error *err)
+static bool poll_server(struct visit *visit, double pause_s, int64_t port, struct outcome *outcome,
+                        struct error *err)
 {
     struct job job = {
         .how = {.kind = JOB_SERVICE_LOOK,
@@ -60,7 +59,7 @@ static bool await_ready(struct visit *visit, size_t cell, struct error *err)
     bool ready = false;
 
     if (!plan->service.ready && !port)
-        return look(visit, UNCHECKED_WAIT_S, 0, &outcome, err) &&
+        return poll_server(visit, UNCHECKED_WAIT_S, 0, &outcome, err) &&
                writer_warn(visit->writer, err, "no-ready-check",
                            "spectax cannot tell when the server is ready, so it waited %g s. Give "
                            "--ready, or make the server listen on {port}",
@@ -68,7 +67,8 @@ static bool await_ready(struct visit *visit, size_t cell, struct error *err)
     while (!ready && interrupt_awake_seconds_since(start_ns) < limit_s) {
         double waited_s = interrupt_awake_seconds_since(start_ns);
 
-        if (!look(visit, fmin(FIRST_PAUSE_S + waited_s / 4, LONGEST_PAUSE_S), port, &outcome, err))
+        if (!poll_server(visit, fmin(FIRST_PAUSE_S + waited_s / 4, LONGEST_PAUSE_S), port, &outcome,
+                         err))
             return false;
         ready = outcome.service.listens;
         if (plan->service.ready &&

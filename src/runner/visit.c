@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "plan/cells.h"
 #include "runner/failure.h"
 #include "system/kernel_log.h"

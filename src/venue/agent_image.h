@@ -1,8 +1,6 @@
 /* The agent's program, carried inside spectax so that there is nothing to install beside it. */
 #pragma once
 
-#include <stddef.h>
-
 extern const char agent_image[];
 extern const char agent_image_end[];
 /* For guests. Each is empty where the build had no cross compiler. */
@@ -10,8 +8,3 @@ extern const char agent_image_i386[];
 extern const char agent_image_i386_end[];
 extern const char agent_image_arm64[];
 extern const char agent_image_arm64_end[];
-
-static inline size_t agent_image_size(void)
-{
-    return (size_t)(agent_image_end - agent_image);
-}

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "agent/guest_init.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "platform/process.h"
@@ -135,16 +136,14 @@ bool link_await_hello(struct link *link, struct hello *hello, struct error *err)
 
 bool link_set_context(struct link *link, const char *directory, const char *cpus, struct error *err)
 {
-    SCOPED(context)
-    context = {
-        .directory = directory ? xstrdup(directory) : NULL,
-        .cpus = cpus ? xstrdup(cpus) : NULL,
-        .scratch = link->scratch ? xstrdup(link->scratch) : NULL,
-    };
+    /* It is only encoded, so it can borrow the strings. */
+    struct context context = {
+        .directory = (char *)directory, .cpus = (char *)cpus, .scratch = (char *)link->scratch};
     SCOPED(buffer) message = {0};
 
     strlist_add_all(&context.environment, (const char *const *)environ);
     context_encode(&context, &message);
+    strlist_clear(&context.environment);
     return ask(link, &message, MESSAGE_READY, err);
 }
 
@@ -155,6 +154,7 @@ bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct err
     wire_begin(&message, MESSAGE_READ);
     for (const char *const *pattern = snapshot_patterns; *pattern; pattern++)
         wire_add_text(&message, 0, *pattern);
+    wire_add_text(&message, 0, GUEST_LOG_PATH);
     if (!ask(link, &message, MESSAGE_FILES, err))
         return false;
     for (struct field field = {0}; wire_next(&message, &field);) {

@@ -25,9 +25,9 @@ bool link_await_hello(struct link *link, struct hello *hello, struct error *err)
 /* Gives the agent this process's environment, a directory, and CPUs unless NULL. */
 bool link_set_context(struct link *link, const char *directory, const char *cpus,
                       struct error *err);
+/* Of a guest, with what it kept of its kernel's log. */
 bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct error *err);
-/* Runs the first job, and those after it for as long as they are short and succeed. Returns how
- * many, or 0.
+/* Runs the first job, and more for as long as they are short and succeed. Returns how many, or 0.
  */
 size_t link_run(struct link *link, const struct job *jobs, size_t count, struct outcome *outcomes,
                 struct error *err);

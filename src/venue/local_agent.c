@@ -34,7 +34,8 @@ bool local_agent_start(struct local_agent *agent, const struct plan *plan, const
     if (far_end < 0)
         return false;
 
-    OWNED_FD int image = file_in_memory("spectax-agent", agent_image, agent_image_size());
+    OWNED_FD int image =
+        file_in_memory("spectax-agent", agent_image, (size_t)(agent_image_end - agent_image));
     OWNED_MEMORY char *path = image < 0 ? NULL : platform_path_to_run(image);
     uid_t user = geteuid();
     /* procctl needs root. Under sudo that is only the saved user id, which an exec drops. */

@@ -11,12 +11,13 @@
 #include "agent/observe/bpf.h"
 #include "agent/observe/request.h"
 #include "base/file.h"
+#include "base/proc.h"
 
 #define MOST_TASKS 32768
 #define SLOT(member) ((int32_t)(offsetof(struct counts, member) / sizeof(uint64_t)))
 
 enum role {
-    STRANGER,
+    IGNORED,
     COUNTED,
     OWN, /* the counting process, and its children until they exec */
 };
@@ -89,7 +90,7 @@ static void call_on_current_task(const struct counter *counter, struct program *
 static void find_role(const struct counter *counter, struct program *program)
 {
     program_copy(program, ARGUMENTS, BPF_REG_1);
-    program_set(program, ROLE, counter->scope == COUNT_EVERYONE ? COUNTED : STRANGER);
+    program_set(program, ROLE, counter->scope == COUNT_EVERYONE ? COUNTED : IGNORED);
     put_process_id(counter, program);
     program_call_on_map(program, BPF_FUNC_map_lookup_elem, counter->processes, KEY);
     size_t chosen = program_jump(program, BPF_JNE, BPF_REG_0, 0);
@@ -99,7 +100,7 @@ static void find_role(const struct counter *counter, struct program *program)
     program_load(program, BPF_W, ROLE, BPF_REG_0, 0);
     program_land(program, unknown);
 
-    size_t known = program_jump(program, BPF_JNE, ROLE, STRANGER);
+    size_t known = program_jump(program, BPF_JNE, ROLE, IGNORED);
     program_return(program, 0);
     program_land(program, known);
 }
@@ -166,10 +167,10 @@ static void on_fork(const struct counter *counter, struct program *program)
 static void on_exec(const struct counter *counter, struct program *program)
 {
     call_on_current_task(counter, program, BPF_FUNC_map_lookup_elem);
-    size_t stranger = program_jump(program, BPF_JEQ, BPF_REG_0, 0);
+    size_t ignored = program_jump(program, BPF_JEQ, BPF_REG_0, 0);
     program_set(program, BPF_REG_1, COUNTED);
     program_store(program, BPF_W, BPF_REG_0, 0, BPF_REG_1);
-    program_land(program, stranger);
+    program_land(program, ignored);
     program_return(program, 0);
 }
 
@@ -205,15 +206,12 @@ static int submit_filter(const struct counter *counter)
 /* At least as many as a per-CPU map has values for; 0 when unknown. */
 static size_t count_possible_cpus(void)
 {
-    SCOPED(buffer) list = {0};
+    OWNED_MEMORY char *list = proc_read("/sys/devices/system/cpu/possible");
+    const char *last = list + strlen(list);
 
-    if (!file_read("/sys/devices/system/cpu/possible", 4096, &list))
-        return 0;
-
-    const char *last = buffer_text(&list) + list.length;
-    while (last > buffer_text(&list) && !strchr("-,", last[-1]))
+    while (last > list && !strchr("-,", last[-1]))
         last--;
-    return strtoul(last, NULL, 10) + 1;
+    return *list ? strtoul(last, NULL, 10) + 1 : 0;
 }
 
 static bool load(struct counter *counter)

@@ -133,17 +133,16 @@ static bool choose_event(struct sampler *sampler)
 bool sampler_open_following(struct sampler *sampler, const struct tracker *tracker,
                             struct error *err)
 {
-    OWNED_MEMORY pid_t *threads = NULL;
-    size_t count = 0;
+    SCOPED(pids) threads = {0};
 
     if (!choose_event(sampler))
         return refused(sampler, err);
     if (tracker->scope == TRACK_BELOW)
-        *APPEND(threads, count) = getpid();
+        *APPEND(threads.items, threads.count) = getpid();
     for (size_t i = 0; i < tracker->member_count; i++)
-        tracker_list_threads(tracker->members[i].pid, &threads, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!add_thread(sampler, threads[i]))
+        pids_add_threads(tracker->members[i].pid, &threads);
+    for (size_t i = 0; i < threads.count; i++)
+        if (!add_thread(sampler, threads.items[i]))
             return refused(sampler, err);
     return true;
 }

@@ -12,7 +12,6 @@
 #include "base/proc.h"
 #include "base/text.h"
 
-#define MAPS_LIMIT ((size_t)64 << 20)
 /* An answer must fit one message and one line of a result. Past this, stacks lose their callers. */
 #define MOST_STACK_BYTES ((size_t)6 << 20)
 #define KERNEL_IMAGE 0
@@ -117,16 +116,13 @@ static struct process *process_for(struct stacks *stacks, uint32_t pid)
 static void read_running(struct stacks *stacks, pid_t pid)
 {
     struct process *process = new_process(stacks, (uint32_t)pid);
-    OWNED_MEMORY char *name_path = xformat("/proc/%d/comm", pid);
-    OWNED_MEMORY char *maps_path = xformat("/proc/%d/maps", pid);
-    SCOPED(buffer) name = {0};
-    SCOPED(buffer) maps = {0};
+    OWNED_MEMORY char *name = proc_read("/proc/%d/comm", pid);
+    OWNED_MEMORY char *maps = proc_read("/proc/%d/maps", pid);
     SCOPED(strlist) lines = {0};
 
-    if (file_read(name_path, 256, &name) && name.length)
-        memory_replace(&process->name, xstrdup(text_trim(name.data)));
-    file_read(maps_path, MAPS_LIMIT, &maps);
-    strlist_split(&lines, buffer_text(&maps), "\n");
+    if (*name)
+        memory_replace(&process->name, xstrdup(text_trim(name)));
+    strlist_split(&lines, maps, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         struct proc_mapping one = proc_parse_mapping(lines.items[i]);
 

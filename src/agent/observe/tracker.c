@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -12,15 +11,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/proc.h"
+#include "platform/process.h"
 
-#define PROC_FILE_LIMIT ((size_t)16 << 20)
-
-struct pids {
-    pid_t *items;
-    size_t count;
-};
-
-static void pids_clear(struct pids *pids)
+void pids_clear(struct pids *pids)
 {
     free(pids->items);
 }
@@ -30,29 +23,18 @@ static double seconds_of_ticks(double ticks)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-static PRINTF(2, 3) bool read_path(struct buffer *text, const char *format, ...)
+static double number_after(const char *text, const char *label)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    OWNED_MEMORY char *path = xvformat(format, arguments);
-    va_end(arguments);
-    buffer_truncate(text, 0);
-    return file_read(path, PROC_FILE_LIMIT, text);
-}
-
-static double number_after(const struct buffer *text, const char *label)
-{
-    const char *found = strstr(buffer_text(text), label);
+    const char *found = strstr(text, label);
 
     return found ? strtod(found + strlen(label), NULL) : NAN;
 }
 
-static void add_listed(const struct buffer *text, struct pids *pids)
+static void add_listed(const char *text, struct pids *pids)
 {
     char *end;
 
-    for (const char *next = buffer_text(text);; next = end) {
+    for (const char *next = text;; next = end) {
         long pid = strtol(next, &end, 10);
 
         if (end == next)
@@ -62,25 +44,16 @@ static void add_listed(const struct buffer *text, struct pids *pids)
     }
 }
 
-static void add_numbered_entries(const char *path, pid_t **pids, size_t *count)
-{
-    DIR *directory = opendir(path);
-
-    for (struct dirent *entry; directory && (entry = readdir(directory));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-        if (pid > 0)
-            *APPEND(*pids, *count) = pid;
-    }
-    if (directory)
-        closedir(directory);
-}
-
-void tracker_list_threads(pid_t pid, pid_t **threads, size_t *count)
+void pids_add_threads(pid_t pid, struct pids *threads)
 {
     OWNED_MEMORY char *path = xformat("/proc/%d/task", pid);
+    DIR *directory = opendir(path);
 
-    add_numbered_entries(path, threads, count);
+    for (struct dirent *entry; directory && (entry = readdir(directory));)
+        if (*entry->d_name != '.')
+            *APPEND(threads->items, threads->count) = (pid_t)strtol(entry->d_name, NULL, 10);
+    if (directory)
+        closedir(directory);
 }
 
 static bool read_stat(pid_t pid, struct member *member)
@@ -105,23 +78,24 @@ static bool read_stat(pid_t pid, struct member *member)
 static double read_switches(pid_t pid)
 {
     SCOPED(pids) threads = {0};
-    SCOPED(buffer) text = {0};
     double sum = 0;
 
-    tracker_list_threads(pid, &threads.items, &threads.count);
-    for (size_t i = 0; i < threads.count; i++)
-        if (read_path(&text, "/proc/%d/task/%d/status", pid, threads.items[i]))
-            sum += number_after(&text, "\nvoluntary_ctxt_switches:") +
-                   number_after(&text, "\nnonvoluntary_ctxt_switches:");
+    pids_add_threads(pid, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        OWNED_MEMORY char *status = proc_read("/proc/%d/task/%d/status", pid, threads.items[i]);
+
+        if (*status)
+            sum += number_after(status, "\nvoluntary_ctxt_switches:") +
+                   number_after(status, "\nnonvoluntary_ctxt_switches:");
+    }
     return sum;
 }
 
 static double read_writes_in(const char *task)
 {
-    SCOPED(buffer) text = {0};
+    OWNED_MEMORY char *text = proc_read("/proc/%s/io", task);
 
-    read_path(&text, "/proc/%s/io", task);
-    return number_after(&text, "syscr:") + number_after(&text, "syscw:");
+    return number_after(text, "syscr:") + number_after(text, "syscw:");
 }
 
 struct usage usage_of_reaped(void)
@@ -169,49 +143,33 @@ static struct member *find(const struct member *members, size_t count, pid_t pid
 static void add_children(pid_t pid, struct pids *found)
 {
     SCOPED(pids) threads = {0};
-    SCOPED(buffer) text = {0};
 
-    tracker_list_threads(pid, &threads.items, &threads.count);
-    for (size_t i = 0; i < threads.count; i++)
-        if (read_path(&text, "/proc/%d/task/%d/children", pid, threads.items[i]))
-            add_listed(&text, found);
-}
+    pids_add_threads(pid, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        OWNED_MEMORY char *text = proc_read("/proc/%d/task/%d/children", pid, threads.items[i]);
 
-/* For kernels with no `children` files: one look at every process's parent. */
-static void list_everyone(struct member **all, size_t *count)
-{
-    SCOPED(pids) pids = {0};
-    struct member member;
-
-    add_numbered_entries("/proc", &pids.items, &pids.count);
-    for (size_t i = 0; i < pids.count; i++)
-        if (read_stat(pids.items[i], &member))
-            *APPEND(*all, *count) = member;
-}
-
-static bool is_same_process(const struct member *then)
-{
-    struct member now;
-
-    return read_stat(then->pid, &now) && now.start_ticks == then->start_ticks;
+        add_listed(text, found);
+    }
 }
 
 static void list_tree(const struct tracker *tracker, struct pids *found)
 {
-    OWNED_MEMORY struct member *all = NULL;
+    OWNED_MEMORY struct platform_process *all = NULL;
     size_t all_count = 0;
     bool has_lists = access("/proc/thread-self/children", R_OK) == 0;
 
+    /* A kernel with no `children` files needs a look at every process's parent. */
     if (!has_lists)
-        list_everyone(&all, &all_count);
+        platform_list_processes(&all, &all_count);
     if (tracker->scope == TRACK_BELOW || !tracker->scans)
         *APPEND(found->items, found->count) =
             tracker->scope == TRACK_BELOW ? getpid() : tracker->root;
     /* A process stays a member when its parent exits. */
     for (size_t i = 0; i < tracker->member_count; i++) {
         const struct member *old = &tracker->members[i];
+        struct member now;
 
-        if (is_same_process(old))
+        if (read_stat(old->pid, &now) && now.start_ticks == old->start_ticks)
             *APPEND(found->items, found->count) = old->pid;
     }
 
@@ -231,11 +189,10 @@ static void list_tree(const struct tracker *tracker, struct pids *found)
 
 static void list_cgroup(const char *directory, struct pids *found)
 {
-    SCOPED(buffer) text = {0};
+    OWNED_MEMORY char *text = proc_read("%s/cgroup.procs", directory);
     SCOPED(strlist) below = {0};
 
-    if (read_path(&text, "%s/cgroup.procs", directory))
-        add_listed(&text, found);
+    add_listed(text, found);
     file_glob_in(directory, "*/", &below);
     for (size_t i = 0; i < below.count; i++)
         if (file_is_directory(below.items[i]))
@@ -329,17 +286,16 @@ static void scan_processes(struct tracker *tracker)
 
 struct machine_usage usage_of_machine(void)
 {
-    struct machine_usage machine = {{NAN, NAN, NAN, NAN}, NAN};
-    SCOPED(buffer) text = {0};
+    OWNED_MEMORY char *stat = proc_read("/proc/stat");
+    OWNED_MEMORY char *memory = proc_read("/proc/vmstat");
 
-    if (read_path(&text, "/proc/stat") && text.length > strlen("cpu")) {
-        machine.usage.cpu_s = seconds_of_ticks(proc_parse_cpu_ticks(text.data).busy);
-        machine.usage.switches = number_after(&text, "\nctxt ");
-        machine.interrupts = number_after(&text, "\nintr ");
-    }
-    if (read_path(&text, "/proc/vmstat"))
-        machine.usage.faults = number_after(&text, "\npgfault ");
-    return machine;
+    return (struct machine_usage){
+        .usage.cpu_s = *stat ? seconds_of_ticks(proc_parse_cpu_ticks(stat).busy) : NAN,
+        .usage.faults = number_after(memory, "\npgfault "),
+        .usage.read_writes = NAN,
+        .usage.switches = number_after(stat, "\nctxt "),
+        .interrupts = number_after(stat, "\nintr "),
+    };
 }
 
 void tracker_scan(struct tracker *tracker)

@@ -58,9 +58,16 @@ struct tracker {
 /* Updates the members and `used`. */
 void tracker_scan(struct tracker *tracker);
 bool tracker_has_living(const struct tracker *tracker);
-/* Adds the ids of a process's threads to `threads`, which the caller frees. */
-void tracker_list_threads(pid_t pid, pid_t **threads, size_t *count);
 void tracker_clear(struct tracker *tracker);
+
+struct pids {
+    pid_t *items;
+    size_t count;
+};
+
+/* Adds the ids of a process's threads. */
+void pids_add_threads(pid_t pid, struct pids *threads);
+void pids_clear(struct pids *pids);
 
 /* Of the children that the caller has waited for. */
 struct usage usage_of_reaped(void);

@@ -15,78 +15,63 @@
 #define USUAL_WAIT_S 60
 #define LEAST_WAIT_S 10
 
-/* What a kernel boots from. It is made for its first boot, and kept for the others. */
-struct boot_files {
-    int kernel;
-    int initramfs;
-};
-
 struct guest {
     const struct plan *plan;
     const struct progress *progress;
     struct kernels kernels;
-    struct boot_files *files; /* for each kernel */
     enum share share;
     struct stages stages;
     const struct kernel *running;
     struct qemu qemu;
 };
 
-static void guest_free(struct guest *guest)
+static void guest_close(struct venue *venue)
 {
-    if (!guest)
-        return;
+    struct guest *guest = (struct guest *)venue;
+
     qemu_kill(&guest->qemu);
     stages_clear(&guest->stages);
-    for (size_t i = 0; guest->files && i < guest->kernels.count; i++) {
-        file_close(&guest->files[i].kernel);
-        file_close(&guest->files[i].initramfs);
-    }
-    free(guest->files);
     kernels_clear(&guest->kernels);
     free(guest);
 }
-DEFINE_OWNED(guest)
 
 static struct venue *guest_open(const struct plan *plan, const struct progress *progress,
                                 struct error *err)
 {
-    OWNED(guest) *guest = xcalloc(1, sizeof(*guest));
+    struct guest *guest = xcalloc(1, sizeof(*guest));
 
     guest->plan = plan;
     guest->progress = progress;
     if (!kernels_find(plan, false, progress, &guest->kernels, err) ||
-        !stages_build(&plan->guest.stages, &guest->stages, err))
+        !stages_build(&plan->guest.stages, &guest->stages, err)) {
+        guest_close((struct venue *)guest);
         return NULL;
-    guest->files = xcalloc(guest->kernels.count, sizeof(*guest->files));
-    for (size_t i = 0; i < guest->kernels.count; i++)
-        guest->files[i] = (struct boot_files){-1, -1};
+    }
     guest->share = share_choose(plan, &guest->kernels);
     if (guest->share == SHARE_COPIES)
         progress_note(
             progress,
             "a kernel has no 9p driver, and virtiofs needs its driver, virtiofsd and root: "
             "the guest has only the command, its libraries and what --stage names");
-    return (struct venue *)TAKE(guest);
+    return (struct venue *)guest;
 }
 
-static bool make_files(const struct guest *guest, struct kernel *kernel, struct boot_files *files,
-                       struct error *err)
+static bool make_files(const struct guest *guest, struct kernel *kernel, struct error *err)
 {
     unsigned drivers = DRIVERS_LINK | (guest->share == SHARE_9P ? DRIVERS_9P : 0) |
                        (guest->share == SHARE_VIRTIOFS ? DRIVERS_VIRTIOFS : 0) |
                        (guest->stages.count ? DRIVERS_DISK : 0) |
                        (guest->plan->guest.network ? DRIVERS_NETWORK : 0);
 
-    if (files->kernel >= 0)
+    if (kernel->image_fd >= 0)
         return true;
     if (!modules_load(&kernel->modules, drivers, err))
         return false;
-    file_close(&files->initramfs);
-    files->initramfs = initramfs_open(guest->plan, kernel, guest->share, &guest->stages, err);
-    if (files->initramfs >= 0)
-        files->kernel = kernel_open_for_boot(kernel, err);
-    return files->kernel >= 0;
+    file_close(&kernel->initramfs_fd);
+    kernel->initramfs_fd = initramfs_open(guest->plan, kernel, guest->share, &guest->stages, err);
+    if (kernel->initramfs_fd >= 0)
+        kernel->image_fd = kernel_open_for_boot(kernel, err);
+    return kernel->image_fd >= 0;
 }
 
 static bool check_programs(const struct plan *plan, const struct boot *boot,
@@ -136,8 +121,7 @@ static bool boot_with_second_try(struct guest *guest, struct qemu_setup *setup, 
     return qemu_boot(&guest->qemu, setup, guest->progress, err);
 }
 
-static bool explain_boot(const struct kernel *kernel, const struct qemu_setup *setup,
-                         struct error *err)
+static bool explain_boot(const struct qemu_setup *setup, struct error *err)
 {
     if (err->kind != ERROR_FAILED)
         return false;
@@ -145,7 +129,7 @@ static bool explain_boot(const struct kernel *kernel, const struct qemu_setup *s
         error_hint(err, "give a larger --guest-memory");
         return fail_within(err, "with only %zu MiB of memory", setup->memory_mib);
     }
-    if (!kernel->modules.directory && !*err->hint) {
+    if (!setup->kernel->modules.directory && !*err->hint) {
         error_hint(err,
                    "without modules it needs virtio-pci and virtio-console built in, and for a "
                    "command 9p and overlayfs");
@@ -170,40 +154,22 @@ static bool guest_boot(struct venue *venue, const struct boot *boot, struct erro
         *err = kernel->fault;
         return false;
     }
-    if (!check_programs(plan, boot, kernel->target, err) ||
-        !make_files(guest, kernel, &guest->files[at], err))
+    if (!check_programs(plan, boot, kernel->target, err) || !make_files(guest, kernel, err))
         return false;
 
     struct qemu_setup setup = {
-        .target = kernel->target,
-        .accel = plan->guest.accel,
+        .plan = plan,
+        .boot = boot,
+        .kernel = kernel,
         .cpu = cpu_for(guest, kernel->target),
         .vcpus = plan->guest.vcpus ?: 1U + boot->siblings,
-        .siblings = boot->siblings,
         .memory_mib = plan->guest.memory_mib ?: USUAL_MEMORY_MIB,
-        .host_cpus = plan->cpus,
-        .kernel = guest->files[at].kernel,
-        .initramfs = guest->files[at].initramfs,
         .share = guest->share,
-        .network = plan->guest.network,
         .stages = &guest->stages,
-        .boot_words = boot_words_on(boot, kernel->target->arch),
         .boot_wait_s = boot_wait_s(plan),
     };
     guest->running = kernel;
-    return boot_with_second_try(guest, &setup, err) || explain_boot(kernel, &setup, err);
-}
-
-static bool add_kernel_log(struct link *link, struct snapshot *snapshot, struct error *err)
-{
-    char path[] = GUEST_LOG_PATH;
-    struct job job = {.how.kind = JOB_PROBE, .counters = path};
-    SCOPED(outcome) outcome = {0};
-
-    if (!link_run(link, &job, 1, &outcome, err))
-        return false;
-    snapshot_add(snapshot, KERNEL_LOG_PATH, buffer_text(&outcome.counters_before));
-    return true;
+    return boot_with_second_try(guest, &setup, err) || explain_boot(&setup, err);
 }
 
 static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
@@ -213,8 +179,9 @@ static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct e
 
     if (!link_set_context(link, guest->share == SHARE_NONE ? NULL : guest->plan->folder, NULL,
                           err) ||
-        !link_take_snapshot(link, snapshot, err) || !add_kernel_log(link, snapshot, err))
+        !link_take_snapshot(link, snapshot, err))
         return qemu_explain(&guest->qemu, err);
+    snapshot_add(snapshot, KERNEL_LOG_PATH, snapshot_get(snapshot, GUEST_LOG_PATH));
     /* Kernels before 6.1 have no file for it. */
     if (!*snapshot_get(snapshot, "/proc/sys/kernel/arch"))
         snapshot_add(snapshot, "/proc/sys/kernel/arch", guest->running->target->uname);
@@ -273,11 +240,6 @@ static bool guest_is_down(const struct venue *venue)
 static void guest_leave(struct venue *venue)
 {
     qemu_kill(&((struct guest *)venue)->qemu);
-}
-
-static void guest_close(struct venue *venue)
-{
-    guest_free((struct guest *)venue);
 }
 
 const struct venue_ops guest_venue = {

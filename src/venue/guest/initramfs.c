@@ -1,5 +1,4 @@
-/* The archive is cpio's "newc", as in the kernel's early-userspace/buffer-format.rst. */
-/* A guest's first files: the agent, its set-up, the modules, and host files that are not shared. */
+/* A guest's first files, in cpio's "newc" format: see early-userspace/buffer-format.rst. */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -7,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/guest_init.h"
 #include "base/file.h"
 #include "venue/guest/guest.h"
 
@@ -53,15 +51,6 @@ static void add_entry(struct buffer *archive, const char *path, mode_t mode, con
     align(archive);
 }
 
-static void copy_limit(unsigned resource, int64_t into[2])
-{
-    struct rlimit limit = {0};
-
-    getrlimit(resource, &limit);
-    into[0] = (int64_t)limit.rlim_cur;
-    into[1] = (int64_t)limit.rlim_max;
-}
-
 static void describe_user(struct guest_setup *setup)
 {
     OWNED_MEMORY gid_t *groups = xcalloc(NGROUPS_MAX, sizeof(gid_t));
@@ -70,20 +59,21 @@ static void describe_user(struct guest_setup *setup)
     mode_t mask = umask(0);
 
     umask(mask);
-    setup->user.umask = mask;
-    setup->user.uid = geteuid();
-    setup->user.gid = getegid();
-    copy_limit(RLIMIT_NOFILE, setup->user.open_files);
-    copy_limit(RLIMIT_STACK, setup->user.stack_bytes);
+    setup->how.umask = mask;
+    setup->how.uid = geteuid();
+    setup->how.gid = getegid();
+    getrlimit(RLIMIT_NOFILE, &setup->how.open_files);
+    getrlimit(RLIMIT_STACK, &setup->how.stack_bytes);
     if (group_count > 0)
         buffer_add(&setup->groups, groups, (size_t)group_count * sizeof(gid_t));
     if (gethostname(host_name, HOST_NAME_MAX) == 0)
         setup->host_name = xstrdup(host_name);
 }
 
-static void add_setup(struct buffer *archive, const struct stages *stages)
+static void add_setup(struct buffer *archive, const struct stages *stages, enum share share,
+                      bool network)
 {
-    SCOPED(guest_setup) setup = {0};
+    SCOPED(guest_setup) setup = {.how = {.share = share, .network = network}};
     SCOPED(buffer) message = {0};
 
     describe_user(&setup);
@@ -128,17 +118,6 @@ static bool add_copies(struct buffer *archive, const struct plan *plan, struct e
     return true;
 }
 
-static void add_options(struct buffer *archive, const struct plan *plan, enum share share)
-{
-    OWNED_MEMORY char *words = xformat("%s %s",
-                                       share == SHARE_9P         ? "9p"
-                                       : share == SHARE_VIRTIOFS ? "virtiofs"
-                                                                 : "",
-                                       plan->guest.network ? "network" : "");
-
-    add_entry(archive, GUEST_OPTIONS_PATH, S_IFREG | 0600, words, strlen(words));
-}
-
 int initramfs_open(const struct plan *plan, const struct kernel *kernel, enum share share,
                    const struct stages *stages, struct error *err)
 {
@@ -153,8 +132,7 @@ int initramfs_open(const struct plan *plan, const struct kernel *kernel, enum sh
     add_entry(&archive, "/dev/console", S_IFCHR | 0600, NULL, 0);
     add_entry(&archive, "/init", S_IFREG | 0755, target->agent,
               (size_t)(target->agent_end - target->agent));
-    add_options(&archive, plan, share);
-    add_setup(&archive, stages);
+    add_setup(&archive, stages, share, plan->guest.network);
     add_entry(&archive, GUEST_MODULES_PATH, S_IFDIR | 0755, NULL, 0);
     for (size_t i = 0; i < modules->loaded_count; i++) {
         const struct module *module = &modules->loaded[i];

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -25,6 +24,8 @@ static void kernel_clear(struct kernel *kernel)
     free(kernel->path);
     free(kernel->release);
     modules_clear(&kernel->modules);
+    file_close(&kernel->image_fd);
+    file_close(&kernel->initramfs_fd);
 }
 
 static void inspect(struct kernel *kernel)
@@ -51,7 +52,8 @@ static char *best_of(const struct strlist *images)
 
     uname(&running);
     for (size_t i = 0; i < images->count; i++) {
-        SCOPED(kernel) kernel = {.path = xstrdup(images->items[i])};
+        SCOPED(kernel)
+        kernel = {.path = xstrdup(images->items[i]), .image_fd = -1, .initramfs_fd = -1};
 
         inspect(&kernel);
         if (!kernel_is_ready(&kernel) || kernel.target != &target_amd64 ||
@@ -149,7 +151,7 @@ bool kernels_find(const struct plan *plan, bool dry_run, const struct progress *
     for (; *names; names++) {
         struct kernel *kernel = APPEND(kernels->items, kernels->count);
 
-        kernel->name = xstrdup(*names);
+        *kernel = (struct kernel){.name = xstrdup(*names), .image_fd = -1, .initramfs_fd = -1};
         if (!locate(kernel, dry_run, progress, err))
             return false;
         if (kernel->path)

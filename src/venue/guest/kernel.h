@@ -13,6 +13,8 @@ struct kernel {
     const struct target *target; /* NULL where that is not known */
     struct modules modules;
     struct error fault; /* why it cannot boot; the plan's other kernels still may */
+    int image_fd;       /* these two are made for its first boot and kept; -1 until then */
+    int initramfs_fd;
 };
 
 struct kernels {

@@ -7,7 +7,6 @@
 #include "plan/cells.h"
 #include "system/kernel_log.h"
 #include "venue/guest/guest.h"
-#include "venue/guest/share.h"
 #include "venue/guest/stage.h"
 
 #define KVM_WAIT_S 15
@@ -43,8 +42,7 @@ static bool any_is(const struct kernels *kernels, unsigned arch)
     return false;
 }
 
-/* /dev/kvm can exist, and even open, where no guest ever runs. Only booting a guest proves that it
- * works. */
+/* /dev/kvm can exist, and even open, where no guest ever runs. Only a boot proves that it works. */
 static bool try_kvm(const struct plan *plan, const struct kernels *kernels,
                     const struct machine *host, bool dry_run, const struct progress *progress,
                     struct error *err)

@@ -8,16 +8,14 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "venue/guest/share.h"
 
 /* The agent sends a heartbeat during a sample. */
 #define RUNNING_WAIT_S (12 * HEARTBEAT_S)
 
 /* panic=-1 with -no-reboot turns a panic into QEMU's exit. The rest speeds up the boot. */
 #define BOOT_LINE \
-    "panic=-1 cryptomgr.notests " \
-    "initcall_blacklist=init_blk_tracer,crypto_kdf108_init,slab_sysfs_init,i8042_init,powercap_" \
-    "init"
+    "panic=-1 cryptomgr.notests initcall_blacklist=" \
+    "init_blk_tracer,crypto_kdf108_init,slab_sysfs_init,i8042_init,powercap_init"
 
 static void add_option(struct strlist *argv, const char *name, char *value)
 {
@@ -27,18 +25,21 @@ static void add_option(struct strlist *argv, const char *name, char *value)
 
 static void add_machine(const struct qemu_setup *setup, struct strlist *argv)
 {
-    strlist_add_all(argv, LIST(setup->target->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
+    const struct target *target = setup->kernel->target;
+
+    strlist_add_all(argv, LIST(target->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
                                "-display", "none", "-serial", "stdio", "-name",
-                               "spectax,debug-threads=on", "-machine", setup->target->machine,
-                               "-accel", plan_accel_names[setup->accel], "-cpu", setup->cpu));
+                               "spectax,debug-threads=on", "-machine", target->machine, "-accel",
+                               plan_accel_names[setup->plan->guest.accel], "-cpu", setup->cpu));
     add_option(argv, "-m", xformat("%zuM", setup->memory_mib));
     add_option(argv, "-smp",
-               xformat("%zu,sockets=1,threads=%d", setup->vcpus, 1 + setup->siblings));
-    add_option(argv, "-kernel", xformat("/proc/self/fd/%d", setup->kernel));
-    add_option(argv, "-initrd", xformat("/proc/self/fd/%d", setup->initramfs));
+               xformat("%zu,sockets=1,threads=%d", setup->vcpus, 1 + setup->boot->siblings));
+    add_option(argv, "-kernel", xformat("/proc/self/fd/%d", setup->kernel->image_fd));
+    add_option(argv, "-initrd", xformat("/proc/self/fd/%d", setup->kernel->initramfs_fd));
     add_option(argv, "-append",
-               xformat("%s %s " BOOT_LINE " %s -- guest", setup->target->boot_line,
-                       setup->verbose ? setup->target->early_console : "quiet", setup->boot_words));
+               xformat("%s %s " BOOT_LINE " %s -- guest", target->boot_line,
+                       setup->verbose ? target->early_console : "quiet",
+                       boot_words_on(setup->boot, target->arch)));
 }
 
 static void add_devices(const struct qemu_setup *setup, int link, int share, struct strlist *argv)
@@ -62,19 +63,19 @@ static void add_devices(const struct qemu_setup *setup, int link, int share, str
         add_option(argv, "-drive",
                    xformat("file=/proc/self/fd/%d,format=raw,if=virtio,snapshot=on",
                            setup->stages->items[i].disk));
-    if (setup->network)
+    if (setup->plan->guest.network)
         strlist_add_all(argv, LIST("-netdev", "user,id=network", "-device",
                                    "virtio-net-pci,netdev=network,romfile="));
 }
 
 static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, struct error *err)
 {
-    OWNED_MEMORY char *path =
-        child_find_tool(setup->target->qemu, setup->target->qemu_package, err);
+    const struct target *target = setup->kernel->target;
+    OWNED_MEMORY char *path = child_find_tool(target->qemu, target->qemu_package, err);
     bool needs_daemon = path && setup->share == SHARE_VIRTIOFS;
     OWNED_FD int share = needs_daemon ? virtiofs_start(qemu->console, &qemu->virtiofsd, err) : -1;
     SCOPED(strlist) argv = {0};
-    int kept[4 + MOST_DISKS] = {link, setup->kernel, setup->initramfs};
+    int kept[4 + MOST_DISKS] = {link, setup->kernel->image_fd, setup->kernel->initramfs_fd};
     size_t kept_count = 3;
 
     if (!path || (needs_daemon && share < 0))
@@ -89,7 +90,7 @@ static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, 
         &(struct child){
             .argv = strlist_view(&argv),
             .path = path,
-            .cpus = setup->host_cpus,
+            .cpus = setup->plan->cpus,
             .stdio = {-1, qemu->console, qemu->console},
             .kept_fds = kept,
             .kept_count = kept_count,
@@ -98,7 +99,7 @@ static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, 
 }
 
 /* Time in which a busy host kept QEMU waiting does not count towards the timeout. */
-static bool await_first_word(struct qemu *qemu, int wait_s, struct error *err)
+static bool await_agent(struct qemu *qemu, int wait_s, struct error *err)
 {
     for (int polls = 0; fmax(polls - vcpus_waited_s(qemu->pid), polls / 20.0) < wait_s; polls++) {
         struct pollfd watched[] = {{qemu->link.fd, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
@@ -143,11 +144,11 @@ bool qemu_boot(struct qemu *qemu, const struct qemu_setup *setup, const struct p
         return false;
     }
     qemu->pid = pid;
-    if (!await_first_word(qemu, setup->boot_wait_s, err) ||
+    if (!await_agent(qemu, setup->boot_wait_s, err) ||
         !link_await_hello(&qemu->link, &qemu->hello, err))
         return qemu_explain(qemu, err);
     /* Under KVM, the guest's siblings are real only on the host's. */
-    if (setup->host_cpus || (setup->siblings && setup->accel == ACCEL_KVM))
+    if (setup->plan->cpus || (setup->boot->siblings && setup->plan->guest.accel == ACCEL_KVM))
         vcpus_pin(pid, setup->vcpus);
     return true;
 }

@@ -3,25 +3,20 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "plan/boots.h"
 #include "venue/guest/share.h"
 #include "venue/guest/stage.h"
 #include "venue/link.h"
 
 struct qemu_setup {
-    const struct target *target;
-    enum accel accel;
+    const struct plan *plan;
+    const struct boot *boot;
+    const struct kernel *kernel;
     const char *cpu;
     size_t vcpus;
-    bool siblings; /* two threads per core */
     size_t memory_mib;
-    const char *host_cpus; /* NULL: any */
-    int kernel;
-    int initramfs;
     enum share share;
-    bool network;
     const struct stages *stages;
-    const char *boot_words;
     bool verbose; /* slower, but the console then shows where a boot stops */
     int boot_wait_s;
 };

@@ -5,7 +5,6 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/workloads.h"
 #include "plan/expand.h"
 
 #define FIRST_LINE_BYTES 256

@@ -3,15 +3,8 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "agent/protocol.h"
 #include "venue/guest/kernel.h"
-
-enum share {
-    SHARE_NONE, /* a built-in workload needs no file */
-    SHARE_9P,
-    SHARE_VIRTIOFS,
-    SHARE_COPIES, /* only the command, its libraries and the staged directories */
-};
 
 /* The best method that all of the kernels support, so that it never differs between them. */
 enum share share_choose(const struct plan *plan, const struct kernels *kernels);

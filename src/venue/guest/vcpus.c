@@ -2,30 +2,13 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "agent/observe/tracker.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/parse.h"
+#include "base/proc.h"
 #include "base/text.h"
 #include "machine/snapshot.h"
 #include "venue/guest/qemu.h"
-
-#define SMALL_FILE_BYTES 4096
-
-static void list_threads(pid_t qemu, struct strlist *directories)
-{
-    OWNED_MEMORY char *pattern = xformat("/proc/%d/task/*", (int)qemu);
-
-    file_glob(pattern, directories);
-}
-
-static char *read_in(const char *directory, const char *name)
-{
-    OWNED_MEMORY char *path = xformat("%s/%s", directory, name);
-    struct buffer text = {0};
-
-    file_read(path, SMALL_FILE_BYTES, &text);
-    return buffer_take(&text);
-}
 
 /* Empties the set. */
 static size_t order_by_core(cpu_set_t *allowed, size_t order[CPU_SETSIZE])
@@ -55,16 +38,16 @@ static size_t order_by_core(cpu_set_t *allowed, size_t order[CPU_SETSIZE])
 
 void vcpus_pin(pid_t qemu, size_t count)
 {
-    SCOPED(strlist) threads = {0};
+    SCOPED(pids) threads = {0};
     size_t order[CPU_SETSIZE];
     cpu_set_t set;
 
     if (sched_getaffinity(qemu, sizeof(set), &set) < 0 || order_by_core(&set, order) < count)
         return;
-    list_threads(qemu, &threads);
+    pids_add_threads(qemu, &threads);
     for (size_t i = 0; i < threads.count; i++) {
         /* "CPU 0/KVM" */
-        OWNED_MEMORY char *name = read_in(threads.items[i], "comm");
+        OWNED_MEMORY char *name = proc_read("/proc/%d/task/%d/comm", qemu, threads.items[i]);
         const char *number = text_after(name, "CPU ");
         size_t vcpu = number ? strtoul(number, NULL, 10) : count;
 
@@ -72,20 +55,19 @@ void vcpus_pin(pid_t qemu, size_t count)
             continue;
         CPU_ZERO(&set);
         CPU_SET(order[vcpu], &set);
-        sched_setaffinity((pid_t)strtol(file_base_name(threads.items[i]), NULL, 10), sizeof(set),
-                          &set);
+        sched_setaffinity(threads.items[i], sizeof(set), &set);
     }
 }
 
 double vcpus_waited_s(pid_t qemu)
 {
-    SCOPED(strlist) threads = {0};
+    SCOPED(pids) threads = {0};
     int64_t longest_ns = 0;
 
-    list_threads(qemu, &threads);
+    pids_add_threads(qemu, &threads);
     for (size_t i = 0; i < threads.count; i++) {
         /* Time on a CPU, then time waiting for one. */
-        OWNED_MEMORY char *times = read_in(threads.items[i], "schedstat");
+        OWNED_MEMORY char *times = proc_read("/proc/%d/task/%d/schedstat", qemu, threads.items[i]);
         int64_t waited_ns = strtoll(times + strcspn(times, " "), NULL, 10);
 
         longest_ns = waited_ns > longest_ns ? waited_ns : longest_ns;
