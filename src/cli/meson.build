@@ -4,7 +4,6 @@ cli_sources += files(
   'console.c',
   'estimate/calibrate.c',
   'estimate/estimate.c',
-  'estimate/folded.c',
   'estimate/workload.c',
   'input.c',
   'inspect/explain.c',

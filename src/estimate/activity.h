@@ -48,5 +48,3 @@ struct interval activity_less_counting(double cpu_s, double counting_s, double n
 
 /* For the architecture that spectax was built for. NULL for a number that has no name. */
 const char *syscall_name(long number);
-/* A way to make fewer such calls, or NULL. */
-const char *syscall_remedy(const char *syscall);

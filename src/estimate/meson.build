@@ -7,7 +7,6 @@ core_sources += files(
   'prices.c',
   'profile.c',
   'published.c',
-  'remedies.c',
   'summary.c',
   'symbol_classes.c',
   'watch_target.c',

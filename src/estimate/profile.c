@@ -4,7 +4,6 @@
 
 #include "agent/observe/stacks.h"
 #include "base/text.h"
-#include "estimate/profile.h"
 #include "estimate/range.h"
 
 /* A spot is worth naming from this many samples, and this part of its symbol's. */

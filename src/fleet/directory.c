@@ -29,21 +29,17 @@ static char *host_of_file(const char *name)
     return host;
 }
 
-static int is_entry(const struct dirent *entry)
-{
-    return !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
-}
-
 /* With db2 before db10. */
 static bool list_names(const char *directory, struct strlist *names)
 {
     struct dirent **entries;
-    int count = scandir(directory, &entries, is_entry, versionsort);
+    int count = scandir(directory, &entries, NULL, versionsort);
 
     if (count < 0)
         return false;
     for (int i = 0; i < count; i++) {
-        strlist_add(names, entries[i]->d_name);
+        if (text_index(LIST(".", ".."), entries[i]->d_name) < 0)
+            strlist_add(names, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);

@@ -171,10 +171,10 @@ void disturbances_warn(const struct report *report, struct warnings *warnings)
             "carry-over may bias a ratio by up to %.0f%%. --fail-above allows for that, so "
             "it can pass although a cost in the table is above its limit",
             100 * expm1(CARRY_OVER_MOST_BIAS * fabs(report->carry_over.size)));
-    if (!report->sides[0]) {
+    if (report->sides[SIDE_BEFORE]) {
+        warn_of_carry_over(report->sides[SIDE_BEFORE], "before: ", warnings);
+        warn_of_carry_over(report->sides[SIDE_AFTER], "after: ", warnings);
+    } else {
         warn_of_carry_over(report, "", warnings);
-        return;
     }
-    warn_of_carry_over(report->sides[SIDE_BEFORE], "before: ", warnings);
-    warn_of_carry_over(report->sides[SIDE_AFTER], "after: ", warnings);
 }

@@ -94,16 +94,11 @@ static struct judgement judge(const struct report *report, const struct estimate
     return stats_judge(estimate, &judging);
 }
 
-static struct estimate estimate_of(const struct report *report, const struct weighted_cell *cells,
-                                   size_t count, size_t metric)
-{
-    return result_estimate(report->result, cells, count, metric, report->baselines[cells[0].cell]);
-}
-
 struct judgement report_judge_among(const struct report *report, const struct weighted_cell *cells,
                                     size_t count, size_t metric, size_t family)
 {
-    struct estimate estimate = estimate_of(report, cells, count, metric);
+    struct estimate estimate =
+        result_estimate(report->result, cells, count, metric, report->baselines[cells[0].cell]);
 
     return judge(report, &estimate, cells, count, metric, family);
 }
@@ -198,7 +193,8 @@ static void estimate_findings(struct report *report, size_t comparison)
     for (size_t metric = 0; metric < report->plan->metric_count; metric++)
         finding_at(report, comparison, metric)->estimate =
             is_repeat ? finding_at(report, report->cell_comparisons[cell], metric)->estimate
-                      : estimate_of(report, one->terms, one->term_count, metric);
+                      : result_estimate(report->result, one->terms, one->term_count, metric,
+                                        report->baselines[cell]);
 }
 
 /* Ratios from two estimators would not add up, so one cell that needs Total gives it to all. */

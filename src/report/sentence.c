@@ -330,17 +330,15 @@ static void say_without_interval(const struct report *report, struct buffer *sen
     }
     if (report->result->pairing == PAIRING_RUN) {
         buffer_add_text(sentence, "One round gives no interval, so these figures may be noise.");
-    } else if (largest == NOT_FOUND) {
-        buffer_add_text(
-            sentence,
-            "One sample of each configuration gives no interval, so these figures may be noise.");
-    } else {
-        OWNED_MEMORY char *cost = sentence_of_cost(report, largest);
-
-        buffer_format(
-            sentence,
-            "%s. One sample of each configuration gives no interval, so this may be noise.", cost);
+        return;
     }
+
+    OWNED_MEMORY char *cost = largest == NOT_FOUND ? NULL : sentence_of_cost(report, largest);
+    if (cost)
+        buffer_format(sentence, "%s. ", cost);
+    buffer_format(sentence,
+                  "One sample of each configuration gives no interval, so %s may be noise.",
+                  cost ? "this" : "these figures");
 }
 
 char *sentence_closing(const struct report *report)

@@ -38,12 +38,6 @@ static void drop_open_block(struct result *result)
     }
 }
 
-static void apply_start(struct result *result)
-{
-    drop_open_block(result);
-    failures_begin_attempt(result);
-}
-
 static bool apply_skip(struct result *result, const json_t *record, struct error *err)
 {
     struct cell_result *cell = cell_of(result, record, err);
@@ -286,17 +280,19 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
     for (size_t i = 0; i < COUNT(kinds); i++)
         if (text_equal(kinds[i].name, name))
             return kinds[i].apply(result, record, err);
-    if (text_equal(name, "start"))
-        apply_start(result);
-    else if (text_equal(name, "warning"))
-        apply_warning(result, record);
-    else if (text_equal(name, "failure"))
-        failures_apply(result, record);
-    else if (text_equal(name, "estimate"))
-        keep_record(&result->estimate, record);
-    else if (text_equal(name, "fingerprint"))
-        keep_record(&result->fingerprint, record);
-    else if (text_equal(name, "plan"))
+    if (text_equal(name, "plan"))
         return fail(err, ERROR_USAGE, "a second result starts here: keep one in each file");
+    if (text_equal(name, "start")) {
+        drop_open_block(result);
+        failures_begin_attempt(result);
+    } else if (text_equal(name, "warning")) {
+        apply_warning(result, record);
+    } else if (text_equal(name, "failure")) {
+        failures_apply(result, record);
+    } else if (text_equal(name, "estimate")) {
+        keep_record(&result->estimate, record);
+    } else if (text_equal(name, "fingerprint")) {
+        keep_record(&result->fingerprint, record);
+    }
     return true;
 }

@@ -1,4 +1,4 @@
-/* Estimating a workload by running it, and the stack files of `run --profile`. */
+/* Estimating a workload by running it. */
 #pragma once
 
 #include "estimate/summary.h"
@@ -13,6 +13,3 @@ struct cost_estimate *workload_estimate(const struct plan *plan, const struct si
 /* For the tour: a built-in workload on this machine, with the cached calibrations. */
 struct cost_estimate *workload_estimate_builtin(struct site *site, const char *name,
                                                 const char *param, struct error *err);
-
-/* Writes a file for each cell beside the result, for flame graph tools. A failure is a warning. */
-void folded_write(const struct result *result, const char *result_path);

@@ -101,9 +101,8 @@ static const struct tool_reader *find_fitting_reader(const char *text)
 
     for (const struct tool_reader *const *reader = tool_readers; *reader; reader++) {
         SCOPED(reading) reading = {0};
-        struct error ignored = {0};
 
-        if (tool_read(*reader, text, &reading, &ignored)) {
+        if (tool_read(*reader, text, &reading, &(struct error){0})) {
             fitting = *reader;
             count++;
         }

@@ -26,7 +26,6 @@ enum {
 
 struct import_job {
     struct import_options options;
-    const char *path;
     struct strlist arguments; /* for the result, with no directory in any name */
     struct strlist sources;
     struct strlist identities; /* of the files read */
@@ -63,20 +62,13 @@ static bool apply(void *target, int key, const char *value, struct error *err)
     case IGNORE:
         strlist_add(key == PARAM ? &options->params : &options->ignored, value);
         return true;
-    case BLOCK:
-        options->block = value;
-        return true;
     case DECIMAL:
         options->decimal = text_equal(value, "comma") ? MARK_COMMA : MARK_POINT;
         return parse_choice(LIST("point", "comma"), value, err);
     case READ:
         options->reader = tool_reader_find(value, err);
         return options->reader != NULL;
-    case HEADLINE:
-        options->headline = value;
-        return true;
     default:
-        job->path = value;
         return true;
     }
 }
@@ -155,33 +147,30 @@ static bool import_operand(struct import_job *job, struct dataset *dataset, cons
     return true;
 }
 
-static bool read_operands(struct import_job *job, const struct strlist *operands,
-                          struct dataset *dataset, struct error *err)
-{
-    if (!operands->count) {
-        error_hint(err, "see 'spectax import --help'");
-        return fail(err, ERROR_USAGE,
-                    "import needs a file: CSV, hyperfine's JSON or a tool's output");
-    }
-    if (job->path && !writer_check_unused(job->path, err))
-        return false;
-    for (size_t i = 0; i < operands->count; i++)
-        if (!import_operand(job, dataset, operands->items[i], err))
-            return false;
-    return true;
-}
-
 static int command_import(struct request *request)
 {
     SCOPED(import_job) job = {0};
     OWNED(dataset) *dataset = dataset_new();
+    const char *path = request_value(request, "-o");
     struct show_options show = {0};
     struct error err = {0};
 
+    job.options.block = request_value(request, "--block");
+    job.options.headline = request_value(request, "--headline");
     if (!request_apply(request, &import_options, &job, &err) ||
-        !show_read_options(request, &show, &err) ||
-        !read_operands(&job, &request->operands, dataset, &err))
+        !show_read_options(request, &show, &err))
         return console_fail(&err);
+    if (!request->operands.count) {
+        error_hint(&err, "see 'spectax import --help'");
+        error_set(&err, ERROR_USAGE,
+                  "import needs a file: CSV, hyperfine's JSON or a tool's output");
+        return console_fail(&err);
+    }
+    if (path && !writer_check_unused(path, &err))
+        return console_fail(&err);
+    for (size_t i = 0; i < request->operands.count; i++)
+        if (!import_operand(&job, dataset, request->operands.items[i], &err))
+            return console_fail(&err);
 
     OWNED(plan) *plan = dataset_plan(dataset, &job.options, &err);
     if (!plan)
@@ -190,7 +179,7 @@ static int command_import(struct request *request)
     for (size_t i = 0; i < job.sources.count && i <= MOST_NAMED_FILES; i++)
         strlist_add(&plan->command, i < MOST_NAMED_FILES ? job.sources.items[i] : "...");
 
-    OWNED(writer) *writer = writer_create_imported(job.path, plan, dataset->paired, &err);
+    OWNED(writer) *writer = writer_create_imported(path, plan, dataset->paired, &err);
     if (!writer)
         return console_fail(&err);
     if (!dataset_write(dataset, writer, &err)) {

@@ -91,13 +91,10 @@ static int command_workloads(struct request *request)
 
     if (wanted && !recipe_check_workload(wanted, &err))
         return console_fail(&err);
-    for (size_t i = 0; i < catalog_workload_count; i++) {
-        const struct workload *workload = &catalog_workloads[i];
-
-        if (wanted && !text_equal(wanted, workload->name))
-            continue;
-        json_object_set_new(described, workload->name, describe_builtin(workload, &style, &text));
-    }
+    for (const struct workload *one = catalog_workloads;
+         one < catalog_workloads + catalog_workload_count; one++)
+        if (!wanted || text_equal(wanted, one->name))
+            json_object_set_new(described, one->name, describe_builtin(one, &style, &text));
     for (const struct recipe *recipe = recipes; recipe->name; recipe++)
         if ((!wanted || text_equal(wanted, recipe->name)) &&
             json_object_set_new(described, recipe->name,

@@ -49,10 +49,8 @@ static int most_expensive_first(const void *left, const void *right)
 /* One mechanism costs more than another when the cell without it is the better of their two. */
 static void find_places(const struct report *report, struct ranking *ranking)
 {
-    for (size_t i = 0; i < ranking->count; i++)
-        ranking->ranks[i].worst_place = ranking->count;
-    for (struct rank *upper = ranking->ranks; upper && upper < ranking->ranks + ranking->count;
-         upper++) {
+    for (struct rank *upper = ranking->ranks; upper < ranking->ranks + ranking->count; upper++) {
+        upper->worst_place = ranking->count;
         for (struct rank *lower = upper + 1; lower < ranking->ranks + ranking->count; lower++) {
             const struct weighted_cell pair[] = {{upper->cell, 1}, {lower->cell, -1}};
             struct judgement judgement = report_judge_among(
@@ -137,9 +135,10 @@ static void rank_all(const struct report *report, size_t axis, struct ranking *r
                           &rank->takes_along);
         ranks_add_only_in(report->result, cell, ranking->all_on, "", &rank->brings_in);
     }
-    if (ranking->count)
+    if (ranking->count) {
         qsort(ranking->ranks, ranking->count, sizeof(*ranking->ranks), most_expensive_first);
-    find_places(report, ranking);
+        find_places(report, ranking);
+    }
 
     ranking->all_off =
         result_sibling(report->result, ranking->all_on, axis, strlist_find(levels, EACH_ALL_OFF));
