@@ -15,7 +15,6 @@ common_sources += files(
 )
 
 core_sources += files(
-  'cmdline.c',
   'json.c',
   'lines.c',
   'progress.c',

@@ -45,6 +45,15 @@ char *text_trim(char *text)
     return text;
 }
 
+char *text_lower(const char *text)
+{
+    char *lower = xstrdup(text);
+
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
 char *text_replace(const char *text, const char *old, const char *new)
 {
     struct buffer result = {0};

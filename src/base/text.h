@@ -24,6 +24,8 @@ bool text_ends_with(const char *text, const char *suffix);
 bool text_has_word(const char *text, const char *word);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
+/* A copy with ASCII letters in lower case. */
+char *text_lower(const char *text);
 /* A copy with `new` in place of each `old`, which is not empty. */
 char *text_replace(const char *text, const char *old, const char *new);
 /* A copy of the value on the first line that reads `name : value`, or NULL. */

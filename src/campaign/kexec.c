@@ -1,8 +1,8 @@
 /* kexec: the running kernel starts the next one, and no file changes. */
-#include "base/cmdline.h"
 #include "base/text.h"
 #include "campaign/kernels.h"
 #include "campaign/loader.h"
+#include "catalog/boot_parameters.h"
 #include "machine/snapshot.h"
 #include "system/root.h"
 

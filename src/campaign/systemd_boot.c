@@ -1,9 +1,9 @@
 /* systemd-boot: a copy of the kernel's own entry, named in a variable that the loader deletes. */
 
-#include "base/cmdline.h"
 #include "base/text.h"
 #include "campaign/kernels.h"
 #include "campaign/loader.h"
+#include "catalog/boot_parameters.h"
 #include "system/root.h"
 
 /* With no fixed default the first entry wins. This name, and having no sort-key, put ours last. */

@@ -1,7 +1,7 @@
 /* A trial boot starts once, with the boot parameters of some configurations, to measure them. */
 #pragma once
 
-#include "base/cmdline.h"
+#include "catalog/boot_parameters.h"
 #include "plan/boots.h"
 
 /* Marks a trial boot. The dot keeps the kernel from passing it to init. */

@@ -1,8 +1,16 @@
-/* Combines the boot parameters of several levels into one kernel command line. */
+/* Kernel command lines: splitting them, and combining the parameters of several levels. */
 #pragma once
 
 #include "base/error.h"
 #include "base/strlist.h"
+
+/* Splits as the kernel does: at white space outside double quotes, which are dropped. */
+void cmdline_split(const char *line, struct strlist *parameters);
+/* Adds the parameters before "--", which are the kernel's, with '_' for '-' in their names. */
+void cmdline_split_normalized(const char *line, struct strlist *parameters);
+char *cmdline_join(const struct strlist *parameters);
+/* Whether `parameter` sets the same thing as one of `others`, as "nopti" and "pti=on" do. */
+bool cmdline_conflicts(const char *parameter, const struct strlist *others);
 
 /* A kernel command line that is being built. Zero-initialise it. */
 struct boot_line {

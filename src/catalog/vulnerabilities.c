@@ -1,7 +1,7 @@
 #include "catalog/vulnerabilities.h"
 
-#include "base/cmdline.h"
 #include "base/text.h"
+#include "catalog/boot_parameters.h"
 #include "catalog/factors.h"
 
 static const struct named_subissue subissues[] = {

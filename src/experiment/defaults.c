@@ -89,8 +89,8 @@ static bool check_entry(const struct node *setting, struct error *err)
            node_blame(setting, err);
 }
 
-static bool take_over(struct axis *axis, const char *type, const struct strlist *choices,
-                      struct error *err)
+static bool check_axis(struct axis *axis, const char *type, const struct strlist *choices,
+                       struct error *err)
 {
     if (!axis->values.count)
         strlist_add_all(&axis->values, strlist_view(choices));
@@ -113,7 +113,7 @@ static bool apply_one(const struct node *setting, struct plan *plan, struct erro
     if (!check_entry(setting, err) || !node_texts(node_at(setting, "choices"), &choices, err))
         return false;
     if (axis != NOT_FOUND)
-        return take_over(&plan->axes[axis], type, &choices, err);
+        return check_axis(&plan->axes[axis], type, &choices, err);
     /* The file that builds on this recipe has set it. */
     if (plan_constant(plan, setting->key))
         return check_value(type, &choices, plan_constant(plan, setting->key), err) ||

@@ -40,18 +40,15 @@ static void sheet_clear(struct sheet *sheet)
 
 static const char *unit_of(const char *name, enum better better)
 {
-    OWNED_MEMORY char *lower = xstrdup(name);
+    OWNED_MEMORY char *lower = text_lower(name);
     const char *const *endings =
         better == BETTER_LOWER
             ? LIST("_s", "(s)", "[s]", "_seconds", " seconds", "_sec", "(seconds)")
             : LIST("/s", "per_second", "per second", "per_sec", "/sec");
-
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-
     bool known = text_index(better == BETTER_LOWER ? LIST("s", "seconds", "secs", "sec", "wall")
                                                    : LIST("tps", "qps", "rps", "iops"),
                             lower) >= 0;
+
     for (; *endings; endings++)
         known |= text_ends_with(lower, *endings);
     /* Megabytes a second are a rate, but not of single things. */
@@ -172,7 +169,7 @@ static bool check_shape(const struct sheet *sheet, const struct records *row, st
 {
     size_t count = sheet->header.fields.count;
 
-    if (row->is_torn)
+    if (row->has_open_quote)
         return fail(err, ERROR_USAGE, "a quotation mark is not closed");
     for (size_t i = 0; i < row->fields.count; i++) {
         if (!*row->fields.items[i] || (i < count && sheet->columns[i].role != ROLE_NAMELESS))
@@ -196,7 +193,7 @@ static bool is_missing(const char *text)
     return text_index(LIST("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null"), text) >= 0;
 }
 
-static bool survey_row(struct sheet *sheet, const struct records *row, struct error *err)
+static bool check_row(struct sheet *sheet, const struct records *row, struct error *err)
 {
     if (!check_shape(sheet, row, err))
         return false;
@@ -301,7 +298,7 @@ bool import_csv(struct dataset *dataset, const struct import_options *options, c
     };
 
     if (!header_find(text, options, &sheet.header, err) || !assign_roles(&sheet, options, err) ||
-        !for_each_row(&sheet, survey_row, err) ||
+        !for_each_row(&sheet, check_row, err) ||
         !decimal_settle(&sheet.decimal, sheet.header.separator, &dataset->warnings, err) ||
         !for_each_row(&sheet, take_row, err))
         return false;

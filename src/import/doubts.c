@@ -1,8 +1,6 @@
 /* Signs that a file was read as written, but not as it was meant. */
 #include "import/steps.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
 
 /* A factor with more levels than this, all of them numbers, is likely something else. */
@@ -10,9 +8,9 @@
 
 static bool is_named(const char *const *names, const char *text)
 {
-    while (*names && strcasecmp(*names, text) != 0)
-        names++;
-    return *names != NULL;
+    OWNED_MEMORY char *lower = text_lower(text);
+
+    return text_index(names, lower) >= 0;
 }
 
 static void doubt_numbers(const struct axis *axis, struct warnings *warnings)
@@ -38,12 +36,9 @@ static void doubt_spellings(const struct axis *axis, struct warnings *warnings)
 
     for (size_t i = 0; i < axis->values.count; i++) {
         const char *value = axis->values.items[i];
-        OWNED_MEMORY char *lower = xstrdup(value);
-
-        for (char *at = lower; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
-
+        OWNED_MEMORY char *lower = text_lower(value);
         const char *twin = json_text_at(seen, lower, NULL);
+
         if (twin) {
             warnings_add(warnings, "similar-values",
                          "'%s' and '%s' are taken as different values of %s", twin, value,

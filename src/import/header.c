@@ -15,7 +15,7 @@ struct candidate {
     size_t filled; /* its fields that are text */
 };
 
-static struct candidate weigh(const struct records *records, const struct strlist *metrics)
+static struct candidate score_row(const struct records *records, const struct strlist *metrics)
 {
     struct candidate candidate = {.separator = records->separator, .line = records->line};
 
@@ -35,9 +35,9 @@ static struct candidate find_best(const char *text, const struct strlist *metric
         SCOPED(records) records = {.at = text, .separator = *separator, .next_line = 1};
 
         for (size_t row = 0; row < ROWS_SEARCHED && records_next(&records); row++) {
-            struct candidate candidate = weigh(&records, metrics);
+            struct candidate candidate = score_row(&records, metrics);
 
-            if (!records.is_torn &&
+            if (!records.has_open_quote &&
                 (candidate.named > best.named ||
                  (candidate.named == best.named && candidate.filled > best.filled)))
                 best = candidate;

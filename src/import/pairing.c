@@ -20,35 +20,29 @@ struct tally {
     size_t group;
     size_t size;    /* of the group that it leads */
     size_t present; /* cells of that group in the block at hand */
-    bool seen;      /* in the block at hand */
+    size_t seen_in; /* the last block that had this cell, known by its end */
     bool kept;
 };
 
 /* Keeps the rows from `first` up to `end` whose group is whole, after the `kept` before them. */
-static size_t sift_block(struct dataset_row *rows, size_t first, size_t end, size_t kept,
-                         struct tally *tallies)
+static size_t keep_whole_groups(struct dataset_row *rows, size_t first, size_t end, size_t kept,
+                                struct tally *tallies)
 {
-    OWNED_MEMORY bool *whole = xcalloc(end - first, sizeof(bool));
-
+    for (size_t i = first; i < end; i++)
+        tallies[tallies[rows[i].cell].group].present = 0;
     for (size_t i = first; i < end; i++) {
         struct tally *cell = &tallies[rows[i].cell];
 
-        tallies[cell->group].present += !cell->seen;
-        cell->seen = true;
-    }
-    for (size_t i = first; i < end; i++) {
-        const struct tally *group = &tallies[tallies[rows[i].cell].group];
-
-        whole[i - first] = group->present == group->size;
+        tallies[cell->group].present += cell->seen_in != end;
+        cell->seen_in = end;
     }
     for (size_t i = first; i < end; i++) {
         struct tally *cell = &tallies[rows[i].cell];
 
-        cell->seen = false;
-        cell->kept |= whole[i - first];
-        tallies[cell->group].present = 0;
-        if (whole[i - first])
+        if (tallies[cell->group].present == tallies[cell->group].size) {
+            cell->kept = true;
             rows[kept++] = rows[i];
+        }
     }
     return kept;
 }
@@ -68,7 +62,7 @@ bool pairing_keep_whole_blocks(struct dataset *dataset, const struct plan *plan,
     for (size_t first = 0, end = 0; first < dataset->row_count; first = end) {
         while (end < dataset->row_count && rows[end].block == rows[first].block)
             end++;
-        kept = sift_block(rows, first, end, kept, tallies);
+        kept = keep_whole_groups(rows, first, end, kept, tallies);
     }
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
         if (tallies[cell].kept)

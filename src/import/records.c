@@ -44,7 +44,7 @@ static void read_quoted(struct records *records, struct buffer *field)
         records->next_line += *at == '\n';
         buffer_add(field, at, 1);
     }
-    records->is_torn |= !*at;
+    records->has_open_quote |= !*at;
     records->at = at + (*at != '\0');
 }
 
@@ -61,7 +61,7 @@ static void read_field(struct records *records, struct buffer *field)
         read_quoted(records, field);
 
     size_t length = strcspn(records->at, ends);
-    records->is_torn |= quoted && strspn(records->at, " \t") < length;
+    records->has_open_quote |= quoted && strspn(records->at, " \t") < length;
     buffer_add(field, records->at, length);
     records->at += length;
 }
@@ -72,7 +72,7 @@ static void read_record(struct records *records)
 
     strlist_clear(&records->fields);
     records->line = records->next_line++;
-    records->is_torn = false;
+    records->has_open_quote = false;
     for (records->width = 1;; records->width++) {
         buffer_truncate(&field, 0);
         read_field(records, &field);
@@ -92,7 +92,7 @@ bool records_next(struct records *records)
 {
     while (*records->at) {
         read_record(records);
-        if (records->is_torn ||
+        if (records->has_open_quote ||
             (records->fields.count && !text_after(records->fields.items[0], "```")))
             return true;
     }

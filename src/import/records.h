@@ -12,7 +12,7 @@ struct records {
     size_t line;           /* where the present record starts */
     struct strlist fields; /* unquoted and trimmed, without the empty ones at the end */
     size_t width;          /* with those */
-    bool is_torn;          /* its quotes do not pair up */
+    bool has_open_quote;   /* its quotes do not pair up */
 };
 
 /* A copy in UTF-8 with plain newlines. Text that is not UTF-8 is taken as Windows-1252. */

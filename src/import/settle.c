@@ -1,5 +1,6 @@
 /* From the rows to a plan, and into a result. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "import/dataset.h"
@@ -13,7 +14,7 @@ static double value_of(const struct dataset *dataset, const struct dataset_row *
 }
 
 /* Files with no labels and nothing inside to tell them apart are what is compared. */
-static void tell_files_apart(struct dataset *dataset)
+static void add_file_axis(struct dataset *dataset)
 {
     struct dataset_axis *axis = APPEND(dataset->axes, dataset->axis_count);
 
@@ -22,11 +23,10 @@ static void tell_files_apart(struct dataset *dataset)
         if (!strlist_add_once(&axis->values, dataset->sources.items[i]))
             strlist_format(&axis->values, "%s #%zu", dataset->sources.items[i], i + 1);
     dataset->cell_count = dataset->sources.count;
-    dataset->cells = xrealloc(dataset->cells, dataset->cell_count, PLAN_MOST_AXES * sizeof(size_t));
-    for (size_t cell = 0; cell < dataset->cell_count; cell++) {
-        memset(dataset->cells + cell * PLAN_MOST_AXES, 0, PLAN_MOST_AXES * sizeof(size_t));
+    free(dataset->cells);
+    dataset->cells = xcalloc(dataset->cell_count, PLAN_MOST_AXES * sizeof(size_t));
+    for (size_t cell = 0; cell < dataset->cell_count; cell++)
         dataset->cells[cell * PLAN_MOST_AXES + dataset->axis_count - 1] = cell;
-    }
     for (size_t i = 0; i < dataset->row_count; i++)
         dataset->rows[i].cell = dataset->rows[i].source;
 }
@@ -111,7 +111,7 @@ struct plan *dataset_plan(struct dataset *dataset, const struct import_options *
         return NULL;
     if (dataset->cell_count == 1 && dataset->sources.count > 1 && !dataset->is_labelled &&
         dataset->sources.count <= PLAN_MOST_CELLS)
-        tell_files_apart(dataset);
+        add_file_axis(dataset);
     add_cells(plan, dataset, &options->params);
     if (dataset->paired && !pairing_keep_whole_blocks(dataset, plan, err))
         return NULL;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/cmdline.h"
 #include "base/text.h"
+#include "catalog/boot_parameters.h"
 #include "catalog/vectors.h"
 
 unsigned boot_options_version(const char *release)

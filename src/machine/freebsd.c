@@ -70,7 +70,7 @@ static const char *get(const struct snapshot *snapshot, const char *name)
 }
 
 /* The kernel says VERW whenever it was told to, also where that clears nothing. */
-static const char *doubt_verw(const struct snapshot *snapshot)
+static const char *why_verw_is_ineffective(const struct snapshot *snapshot)
 {
     if (text_equal(get(snapshot, MDS_STATE), "inactive"))
         return "hw.mds_disable has since turned VERW off";
@@ -83,7 +83,7 @@ static const char *doubt_verw(const struct snapshot *snapshot)
 static void add_state(const struct snapshot *snapshot, const char *name, struct machine *machine)
 {
     OWNED_MEMORY char *value = text_printable(get(snapshot, name));
-    const char *doubt = text_equal(value, "VERW") ? doubt_verw(snapshot) : NULL;
+    const char *doubt = text_equal(value, "VERW") ? why_verw_is_ineffective(snapshot) : NULL;
 
     if (doubt) {
         OWNED_MEMORY char *raw = xformat("%s=%s", name, value);

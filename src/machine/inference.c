@@ -166,7 +166,7 @@ static enum answer infer_srso_immunity(const struct machine *machine)
             machine_is_affected(machine, "tsa"));
 }
 
-static bool has_word_against_smt(const struct machine *machine)
+static bool has_nosmt_parameter(const struct machine *machine)
 {
     return strstr(machine->boot_words, "nosmt") ||
            (strstr(machine->boot_words, "l1tf=full") && machine_is_affected(machine, "l1tf"));
@@ -178,7 +178,7 @@ static enum answer infer_siblings(const struct machine *machine)
     enum answer smt = machine_smt(machine);
 
     return smt != ANSWER_NO ? smt
-                            : answer(false, machine->boot_known && !has_word_against_smt(machine));
+                            : answer(false, machine->boot_known && !has_nosmt_parameter(machine));
 }
 
 /* The kernel turns STIBP on together with IBPB, unless the CPU lacks it or has no use for it. */
@@ -187,7 +187,7 @@ static bool lacks_stibp(const struct machine *machine)
     SCOPED(boot_options) options = {0};
     bool smt_possible =
         machine_smt(machine) == ANSWER_YES ||
-        (has_word_against_smt(machine) && !strstr(machine->boot_words, "nosmt=force") &&
+        (has_nosmt_parameter(machine) && !strstr(machine->boot_words, "nosmt=force") &&
          !strstr(machine->boot_words, "full,force"));
 
     boot_options_read(machine->boot_words,

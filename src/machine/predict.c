@@ -120,7 +120,7 @@ static void predict_freebsd(struct selection *selection)
     }
 }
 
-static bool word_stops(const char *word, const struct vulnerability *one)
+static bool parameter_turns_off(const char *word, const struct vulnerability *one)
 {
     const struct known_vulnerability *known = catalog_vulnerability(one->name);
 
@@ -151,7 +151,7 @@ static void predict_the_rest(struct selection *selection)
         if (selection->texts[i] || one->state == STATE_NOT_AFFECTED)
             continue;
         for (size_t at = 0; at < selection->options.words.count; at++)
-            stopped |= word_stops(selection->options.words.items[at], one);
+            stopped |= parameter_turns_off(selection->options.words.items[at], one);
         if (stopped)
             selection->texts[i] = xstrdup("Vulnerable");
     }

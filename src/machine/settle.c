@@ -138,14 +138,14 @@ void machine_settle(struct machine *machine)
     for (size_t i = 0; i < machine->vulnerability_count; i++) {
         struct vulnerability *one = &machine->vulnerabilities[i];
 
-        if (one->source == SOURCE_KERNEL) {
-            catalog_interpret(one->name, one->raw, machine->virtual_known && !machine->virtual,
-                              &one->meaning);
-            one->state = one->meaning.state;
-            /* On 32-bit Arm these words stand for any of several mechanisms. */
-            if (text_after(machine->arch, "armv") && strstr(one->raw, "Unprivileged eBPF"))
-                strlist_clear(&one->meaning.always);
-        }
+        if (one->source != SOURCE_KERNEL)
+            continue;
+        catalog_interpret(one->name, one->raw, machine->virtual_known && !machine->virtual,
+                          &one->meaning);
+        one->state = one->meaning.state;
+        /* On 32-bit Arm these words stand for any of several mechanisms. */
+        if (text_after(machine->arch, "armv") && strstr(one->raw, "Unprivileged eBPF"))
+            strlist_clear(&one->meaning.always);
     }
     cross_check(machine);
     for (size_t i = 0; i < machine->vulnerability_count; i++) {

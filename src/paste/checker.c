@@ -4,7 +4,7 @@
 
 struct section {
     char cve[24];
-    bool has_words;
+    bool has_kernel_text;
     /* Early versions give the kernel's answer and not its words. */
     const char *kernel_confirms;
 };
@@ -17,7 +17,7 @@ static size_t cve_length(const char *text)
     return length >= 9 && length <= 16 ? length + 4 : 0;
 }
 
-static bool starts_anew(const char *text)
+static bool starts_new_finding(const char *text)
 {
     return *text == '*' || *text == '`' || cve_length(text) || strstr(text, "STATUS:") ||
            strstr(text, "SUMMARY:");
@@ -38,7 +38,7 @@ static char *whole_answer(const struct rows *rows, size_t at, const char *rest)
     char *answer = text_trim(xmemdup(rest, strnlen(rest, LONGEST_VALUE)));
 
     while (++at < rows->count && strlen(answer) < LONGEST_VALUE &&
-           !starts_anew(rows->items[at].text) &&
+           !starts_new_finding(rows->items[at].text) &&
            (open_brackets(answer) > 0 || !*answer ||
             (!strchr(answer, '(') && (*rows->items[at].text == '(' || text_equal(answer, "NOT")))))
         memory_replace(&answer, catalog_unwrap(answer, rows->items[at].text));
@@ -55,14 +55,14 @@ static char *in_brackets(const char *answer)
                    : xstrdup(open + 1);
 }
 
-static void add_words(struct gathering *gathering, struct section *section, const char *words)
+static void add_kernel_text(struct gathering *gathering, struct section *section, const char *words)
 {
     const struct known_vulnerability *known = catalog_find_vulnerability(section->cve);
 
     if (!known || !catalog_has_lead(words))
         return;
-    gathering_add_words(gathering, known->name, words, true);
-    section->has_words = true;
+    gathering_add_kernel_text(gathering, known->name, words, true);
+    section->has_kernel_text = true;
 }
 
 static void read_kernel_answer(struct gathering *gathering, struct section *section,
@@ -74,13 +74,13 @@ static void read_kernel_answer(struct gathering *gathering, struct section *sect
     /* Version 0.40 gives l1tf's text in two halves. */
     if (text_after(answer, "VMX:") && l1tf && !strstr(l1tf->raw, "VMX")) {
         memory_replace(&words, xformat("%s; %s", l1tf->raw, answer));
-        add_words(gathering, section, words);
+        add_kernel_text(gathering, section, words);
     } else if (text_after(words, "kernel confirms")) {
         section->kernel_confirms = strstr(words, "unaffected") ? "Not affected"
                                    : text_after(answer, "NO")  ? "Vulnerable"
                                                                : NULL;
     } else {
-        add_words(gathering, section, catalog_has_lead(answer) ? answer : words);
+        add_kernel_text(gathering, section, catalog_has_lead(answer) ? answer : words);
     }
 }
 
@@ -94,10 +94,10 @@ static void read_verdict(struct gathering *gathering, struct section *section, c
     else if (text_after(answer, "VULN"))
         state = STATE_VULNERABLE;
     /* The checker often passes the kernel's words on as its reason. */
-    if (!section->has_words)
-        add_words(gathering, section, info);
-    if (!section->has_words && section->kernel_confirms)
-        add_words(gathering, section, section->kernel_confirms);
+    if (!section->has_kernel_text)
+        add_kernel_text(gathering, section, info);
+    if (!section->has_kernel_text && section->kernel_confirms)
+        add_kernel_text(gathering, section, section->kernel_confirms);
     gathering_add_verdict(gathering, section->cve, state, *info ? info : answer, false);
     *section = (struct section){0};
 }
@@ -201,7 +201,7 @@ void checker_read(struct gathering *gathering, const struct rows *rows)
             read_verdict(gathering, &section, answer);
         else if (kernel)
             read_kernel_answer(gathering, &section, answer);
-        else if (text_after(answer, "YES") && !section.has_words)
+        else if (text_after(answer, "YES") && !section.has_kernel_text)
             strlist_add_once(&gathering->machine->mechanisms, "pti");
     }
 }

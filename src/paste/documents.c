@@ -37,7 +37,7 @@ static void read_checker_entry(struct gathering *gathering, const json_t *entry,
                     : verdicts_state_of_ok(info);
     /* The older shape passes the kernel's words on as the reason. */
     if (known && (*words || (json_object_get(entry, "INFOS") && catalog_has_lead(info))))
-        gathering_add_words(gathering, known->name, *words ? words : info, true);
+        gathering_add_kernel_text(gathering, known->name, *words ? words : info, true);
     gathering_add_verdict(gathering, cve, state, info, false);
 }
 
@@ -93,10 +93,10 @@ static void read_own_entry(struct gathering *gathering, const char *key, const j
     struct vulnerability *one = machine_find(gathering->machine, name);
 
     if (source <= SOURCE_KERNEL) {
-        gathering_add_words(gathering, name, raw, false);
+        gathering_add_kernel_text(gathering, name, raw, false);
         one = machine_find(gathering->machine, name);
     } else if (one && !text_equal(one->raw, raw)) {
-        gathering_refuse_two(gathering, name, one->raw, raw);
+        gathering_conflict(gathering, name, one->raw, raw);
     } else if (!one && catalog_vulnerability(name)) {
         one = machine_add_json_verdict(gathering->machine, name, entry, (enum state_source)source);
     }

@@ -65,7 +65,7 @@ static void read_fact(struct reading *reading, enum fact fact, const char *value
         OWNED_MEMORY char *earlier = xformat("%zu", machine->cpu_count);
 
         if (machine->cpu_count && machine->cpu_count != number)
-            gathering_refuse_two(gathering, "the number of CPUs", earlier, value);
+            gathering_conflict(gathering, "the number of CPUs", earlier, value);
         machine->cpu_count = number;
         reading->cpus_counted = true;
     } else if (fact == THREADS && number) {
@@ -188,8 +188,8 @@ static void read_boot_line(struct gathering *gathering, const struct rows *rows,
 
     OWNED_MEMORY char *words = catalog_filter_boot_line(line);
     if (gathering->machine->boot_known && !text_equal(words, gathering->machine->boot_words))
-        gathering_refuse_two(gathering, "the boot line's mitigation part",
-                             gathering->machine->boot_words, words);
+        gathering_conflict(gathering, "the boot line's mitigation part",
+                           gathering->machine->boot_words, words);
     gathering_add_fact(gathering, "the boot line", &gathering->machine->boot_words, words);
     gathering->machine->boot_known = true;
 }
@@ -200,7 +200,7 @@ static void read_host(struct reading *reading, const char *start)
     OWNED_MEMORY char *host = xmemdup(start, strcspn(start, " :]$#"));
 
     if (reading->host && !text_equal(reading->host, host))
-        gathering_refuse_two(reading->gathering, "the host", reading->host, host);
+        gathering_conflict(reading->gathering, "the host", reading->host, host);
     memory_replace(&reading->host, TAKE(host));
 }
 

@@ -6,8 +6,8 @@
 #include "catalog/knobs.h"
 #include "machine/machine.h"
 
-void gathering_refuse_two(struct gathering *gathering, const char *what, const char *first,
-                          const char *second)
+void gathering_conflict(struct gathering *gathering, const char *what, const char *first,
+                        const char *second)
 {
     if (gathering->failed)
         return;
@@ -30,7 +30,7 @@ static bool has_room(struct gathering *gathering, size_t count)
     return !gathering->failed;
 }
 
-static char *fit_to_keep(const char *text)
+static char *sanitize(const char *text)
 {
     char *kept = xmemdup(text, strnlen(text, LONGEST_VALUE));
 
@@ -38,11 +38,11 @@ static char *fit_to_keep(const char *text)
     return text_trim(kept);
 }
 
-void gathering_add_words(struct gathering *gathering, const char *name, const char *raw,
-                         bool quoted)
+void gathering_add_kernel_text(struct gathering *gathering, const char *name, const char *raw,
+                               bool quoted)
 {
-    OWNED_MEMORY char *key = fit_to_keep(name);
-    OWNED_MEMORY char *words = fit_to_keep(raw);
+    OWNED_MEMORY char *key = sanitize(name);
+    OWNED_MEMORY char *words = sanitize(raw);
     struct vulnerability *earlier = machine_find(gathering->machine, key);
 
     gathering->linux_seen = true;
@@ -61,13 +61,13 @@ void gathering_add_words(struct gathering *gathering, const char *name, const ch
         if (catalog_has_lead(words))
             memory_replace(&earlier->raw, TAKE(words));
     } else if (!text_equal(old, new) && !(cut && text_after(old, new))) {
-        gathering_refuse_two(gathering, key, earlier->raw, words);
+        gathering_conflict(gathering, key, earlier->raw, words);
     }
 }
 
 void gathering_add_knob(struct gathering *gathering, const char *name, const char *value)
 {
-    OWNED_MEMORY char *kept = fit_to_keep(value);
+    OWNED_MEMORY char *kept = sanitize(value);
     size_t at = strlist_find(&gathering->knobs, name);
 
     if (catalog_knob_is_freebsd(name))
@@ -77,15 +77,15 @@ void gathering_add_knob(struct gathering *gathering, const char *name, const cha
         strlist_add(&gathering->knobs, name);
         strlist_add(&gathering->knob_values, kept);
     } else if (!text_equal(gathering->knob_values.items[at], kept)) {
-        gathering_refuse_two(gathering, name, gathering->knob_values.items[at], kept);
+        gathering_conflict(gathering, name, gathering->knob_values.items[at], kept);
     }
 }
 
 void gathering_add_verdict(struct gathering *gathering, const char *cve, enum state state,
                            const char *info, bool brief)
 {
-    OWNED_MEMORY char *name = fit_to_keep(cve);
-    OWNED_MEMORY char *reason = fit_to_keep(info);
+    OWNED_MEMORY char *name = sanitize(cve);
+    OWNED_MEMORY char *reason = sanitize(info);
 
     for (size_t i = 0; i < gathering->verdict_count; i++) {
         const struct verdict_on_cve *earlier = &gathering->verdicts[i];
@@ -94,10 +94,10 @@ void gathering_add_verdict(struct gathering *gathering, const char *cve, enum st
         if (!text_equal(earlier->cve, name))
             continue;
         if (earlier->state != state && !(both_ok && (brief || earlier->brief)))
-            gathering_refuse_two(gathering, name, catalog_state_names[earlier->state],
-                                 catalog_state_names[state]);
+            gathering_conflict(gathering, name, catalog_state_names[earlier->state],
+                               catalog_state_names[state]);
         else if (!brief && !earlier->brief && !text_equal(earlier->info, reason))
-            gathering_refuse_two(gathering, name, earlier->info, reason);
+            gathering_conflict(gathering, name, earlier->info, reason);
         return;
     }
     if (has_room(gathering, gathering->verdict_count))
@@ -108,7 +108,7 @@ void gathering_add_verdict(struct gathering *gathering, const char *cve, enum st
 void gathering_add_fact(struct gathering *gathering, const char *what, char **slot,
                         const char *value)
 {
-    OWNED_MEMORY char *kept = fit_to_keep(value);
+    OWNED_MEMORY char *kept = sanitize(value);
     OWNED_MEMORY char *old = catalog_squeeze(*slot);
     OWNED_MEMORY char *new = catalog_squeeze(kept);
 
@@ -118,7 +118,7 @@ void gathering_add_fact(struct gathering *gathering, const char *what, char **sl
     if (text_after(new, old))
         memory_replace(slot, TAKE(kept));
     else
-        gathering_refuse_two(gathering, what, *slot, kept);
+        gathering_conflict(gathering, what, *slot, kept);
 }
 
 void gathering_clear(struct gathering *gathering)

@@ -32,16 +32,16 @@ struct gathering {
 };
 
 /* The kernel's words. The checker quotes some in part, so a `quoted` text may be cut short. */
-void gathering_add_words(struct gathering *gathering, const char *name, const char *raw,
-                         bool quoted);
+void gathering_add_kernel_text(struct gathering *gathering, const char *name, const char *raw,
+                               bool quoted);
 void gathering_add_knob(struct gathering *gathering, const char *name, const char *value);
 void gathering_add_verdict(struct gathering *gathering, const char *cve, enum state state,
                            const char *info, bool brief);
 /* Sets one of the machine's texts, unless `value` is empty. One machine has one value. */
 void gathering_add_fact(struct gathering *gathering, const char *what, char **slot,
                         const char *value);
-void gathering_refuse_two(struct gathering *gathering, const char *what, const char *first,
-                          const char *second);
+void gathering_conflict(struct gathering *gathering, const char *what, const char *first,
+                        const char *second);
 
 void gathering_clear(struct gathering *gathering);
 

@@ -26,7 +26,7 @@ struct listing {
     const char *lead;      /* what stood before that entry's name, such as a translated word */
     size_t lead_length;
     /* The names read so far, and the host that stood before each, as pdsh and clush print it. */
-    struct strlist hosted_names;
+    struct strlist prefixed_names;
     struct strlist hosts;
 };
 
@@ -38,7 +38,7 @@ struct entry {
 static void add(struct listing *listing, const char *name, const char *value)
 {
     if (!catalog_knob(name))
-        gathering_add_words(listing->gathering, name, value, false);
+        gathering_add_kernel_text(listing->gathering, name, value, false);
     else
         gathering_add_knob(listing->gathering, name, value);
 }
@@ -115,7 +115,7 @@ static bool find_entry(const char *line, size_t from, struct entry *entry)
 }
 
 /* In a list, a label with a name or a wording that is new is an entry too. */
-static bool find_newcomer(const struct listing *listing, const char *line, struct entry *entry)
+static bool find_unknown_entry(const struct listing *listing, const char *line, struct entry *entry)
 {
     size_t start = listing->lead_length;
     struct entry next;
@@ -251,7 +251,7 @@ static void refuse_second_column(struct listing *listing, const struct entry *en
 
     OWNED_MEMORY char *second = bare_value(gap, strlen(gap), false);
     if (!text_equal(value, second))
-        gathering_refuse_two(listing->gathering, entry->name.text, value, second);
+        gathering_conflict(listing->gathering, entry->name.text, value, second);
 }
 
 static void refuse_second_host(struct listing *listing, const char *line, const struct entry *entry)
@@ -263,12 +263,12 @@ static void refuse_second_host(struct listing *listing, const char *line, const 
         return;
 
     OWNED_MEMORY char *host = xmemdup(line, length);
-    size_t earlier = strlist_find(&listing->hosted_names, entry->name.text);
+    size_t earlier = strlist_find(&listing->prefixed_names, entry->name.text);
     if (earlier >= listing->hosts.count) {
-        strlist_add(&listing->hosted_names, entry->name.text);
+        strlist_add(&listing->prefixed_names, entry->name.text);
         strlist_add(&listing->hosts, host);
     } else if (!text_equal(listing->hosts.items[earlier], host)) {
-        gathering_refuse_two(listing->gathering, "the host", listing->hosts.items[earlier], host);
+        gathering_conflict(listing->gathering, "the host", listing->hosts.items[earlier], host);
     }
 }
 
@@ -427,7 +427,7 @@ void listing_read(struct gathering *gathering, const struct rows *rows)
         const struct row *row = &rows->items[listing.at];
         struct entry entry;
 
-        if (find_entry(row->text, 0, &entry) || find_newcomer(&listing, row->text, &entry)) {
+        if (find_entry(row->text, 0, &entry) || find_unknown_entry(&listing, row->text, &entry)) {
             read_entries(&listing, row->text, entry);
             near_list = listing.at + NEAR_ROWS;
             continue;
@@ -444,6 +444,6 @@ void listing_read(struct gathering *gathering, const struct rows *rows)
             gathering->nameless++;
     }
     pair_up(&listing);
-    strlist_clear(&listing.hosted_names);
+    strlist_clear(&listing.prefixed_names);
     strlist_clear(&listing.hosts);
 }

@@ -10,7 +10,7 @@
     "FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
 
 /* What grep, cat or tail printed in place of the file. */
-static void take_complaint(struct vulnerability *one)
+static void detect_read_error(struct vulnerability *one)
 {
     for (const char *const *cause = LIST("Permission denied", "Operation not permitted",
                                          "No such file or directory", "Input/output error");
@@ -38,10 +38,10 @@ static void check_knob(struct gathering *gathering, const char *knob, const char
     OWNED_MEMORY char *setting = xformat("%s=%s", knob, value);
     if (row->mechanism ? !row->conditional && !strlist_has(&one->meaning.always, row->mechanism)
                        : strlist_has(&one->meaning.always, on->mechanism))
-        gathering_refuse_two(gathering, one->name, one->raw, setting);
+        gathering_conflict(gathering, one->name, one->raw, setting);
 }
 
-static bool refuse_nothing(const struct gathering *gathering)
+static bool refuse_empty(const struct gathering *gathering)
 {
     error_hint(gathering->err, WHAT_TO_PASTE);
     if (gathering->nameless)
@@ -57,11 +57,11 @@ static bool finish(struct gathering *gathering)
     struct machine *machine = gathering->machine;
 
     if (machine->os == OS_FREEBSD && gathering->linux_seen)
-        gathering_refuse_two(gathering, "the system", "Linux", "FreeBSD");
+        gathering_conflict(gathering, "the system", "Linux", "FreeBSD");
     for (size_t i = 0; i < gathering->knobs.count; i++)
         machine_add_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
     for (size_t i = 0; i < machine->vulnerability_count; i++)
-        take_complaint(&machine->vulnerabilities[i]);
+        detect_read_error(&machine->vulnerabilities[i]);
     verdicts_fill_gaps(gathering);
     machine_settle(machine);
     verdicts_list_differences(gathering);
@@ -70,7 +70,7 @@ static bool finish(struct gathering *gathering)
     if (gathering->failed)
         return false;
     if (!machine->vulnerability_count && !machine->other_cve_count)
-        return refuse_nothing(gathering);
+        return refuse_empty(gathering);
     machine->incomplete = gathering->nameless || gathering->broken_json;
     if (gathering->nameless)
         warnings_add(gathering->warnings, "nameless-states",

@@ -125,7 +125,7 @@ struct estimator stats_log_ratio(const struct judgement *judgement)
 }
 
 /* The estimator that stalls disturb least. */
-static struct estimator sturdiest(const struct finding *finding)
+static struct estimator most_robust(const struct finding *finding)
 {
     if (finding->estimate.is_uneven && !isnan(finding->estimate.typical.value))
         return finding->estimate.typical;
@@ -142,9 +142,9 @@ struct interval stats_shift(const struct finding *from, const struct finding *to
         stats_family_quantile(QUANTILE_SEQUENTIAL, is_clustered ? 2 : 1), comparisons);
     struct estimator reported =
         stats_change(stats_log_ratio(&from->judgement), stats_log_ratio(&to->judgement));
-    struct estimator sturdy = stats_change(sturdiest(from), sturdiest(to));
+    struct estimator robust = stats_change(most_robust(from), most_robust(to));
     struct interval ratio = stats_ratio(&reported, quantile);
-    struct interval other = stats_ratio(&sturdy, quantile);
+    struct interval other = stats_ratio(&robust, quantile);
 
     return (struct interval){ratio.value, fmin(ratio.low, other.low), fmax(ratio.high, other.high)};
 }

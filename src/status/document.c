@@ -26,13 +26,13 @@ static void add_list(struct document *document, enum tone tone, const char *lead
         document_item(document, tone, "%s: %s", lead, joined);
 }
 
-static void add_items(struct document *document, const struct strlist *texts)
+void status_add_items(struct document *document, const struct strlist *texts)
 {
     for (size_t i = 0; i < texts->count; i++)
         document_item(document, TONE_PLAIN, "%s", texts->items[i]);
 }
 
-static struct table *add_table(struct document *document, const char *const *titles)
+struct table *status_add_table(struct document *document, const char *const *titles)
 {
     struct table *table = document_table(document, "");
 
@@ -82,7 +82,7 @@ static void add_mitigations(const struct machine *machine, struct document *docu
 {
     document_section(document, SECTION_MAIN, "Active mitigations");
 
-    struct table *table = add_table(document, LIST("name", "what it does"));
+    struct table *table = status_add_table(document, LIST("name", "what it does"));
     for (size_t i = 0; i < machine->mechanisms.count; i++) {
         table_add(table, TONE_PLAIN, machine->mechanisms.items[i]);
         table_add(table, TONE_PLAIN, catalog_mechanism(machine->mechanisms.items[i])->summary);
@@ -114,7 +114,8 @@ static void add_vulnerabilities(const struct machine *machine, enum state_source
     static const char *const titles[] = {[SOURCE_KERNEL] = "the kernel says",
                                          [SOURCE_KNOB] = "the run-time settings say",
                                          [SOURCE_CHECKER] = "the checker says"};
-    struct table *table = add_table(document, LIST("vulnerability", "state", titles[source]));
+    struct table *table =
+        status_add_table(document, LIST("vulnerability", "state", titles[source]));
     SCOPED(strlist) unaffected = {0};
 
     for (size_t i = 0; i < machine->vulnerability_count; i++) {
@@ -183,7 +184,7 @@ static void add_protections(const struct machine *machine, const struct threat *
     static const char *const boundaries[] = {
         "the kernel from processes", "processes from each other", "the host from virtual machines",
         "virtual machines from each other", "SMT threads from each other"};
-    struct table *table = add_table(document, LIST("mitigation", "protects"));
+    struct table *table = status_add_table(document, LIST("mitigation", "protects"));
 
     for (const char *const *name = strlist_view(&threat->guarding); *name; name++) {
         unsigned vectors = threat_guarded_by(machine, *name) & threat->deployment.vectors;
@@ -228,7 +229,7 @@ static void add_threat(const struct machine *machine, const struct threat *threa
     else if (threat->boot_line)
         document_paragraph(document, TONE_PLAIN,
                            "Use no mitigation parameters: the kernel's defaults fit.");
-    add_items(document, &threat->notes);
+    status_add_items(document, &threat->notes);
 }
 
 static char *summarise(const struct machine *machine)
@@ -280,9 +281,9 @@ void status_describe(const void *subject, const struct printer *printer, struct 
 
     document_section(document, SECTION_MAIN, "Notes");
     audit_list_remarks(machine, &remarks);
-    add_items(document, &remarks);
+    status_add_items(document, &remarks);
     /* A full document travels without stderr, where the other warnings go. */
-    add_items(document, in_full ? &audit->warnings.texts : &audit->differences);
+    status_add_items(document, in_full ? &audit->warnings.texts : &audit->differences);
     add_benchmark_checks(machine->hygiene, in_full, document);
     if (audit->has_threat)
         add_threat(machine, &audit->threat, document);

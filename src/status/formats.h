@@ -11,6 +11,10 @@ void status_describe(const void *subject, const struct printer *printer, struct 
 /* The machine and its active mitigations alone, for the tour. */
 void status_describe_briefly(const struct machine *machine, struct document *document);
 
+/* A table whose columns have these titles, and a bulleted list. */
+struct table *status_add_table(struct document *document, const char *const *titles);
+void status_add_items(struct document *document, const struct strlist *texts);
+
 struct view status_process_view(const struct process *process);
 struct view status_processes_view(const struct processes *processes);
 

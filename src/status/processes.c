@@ -69,14 +69,12 @@ static void describe_process(const void *subject, const struct printer *printer,
     const struct process *process = subject;
     OWNED_MEMORY char *heading = xformat("Process %ld (%s), %s seccomp filter", process->pid,
                                          process->name, process->filtered ? "with a" : "with no");
-    struct table *table = document_table(document, "");
+    struct table *table =
+        status_add_table(document, LIST("mitigation", "state", "cause", "the kernel says"));
     SCOPED(strlist) remedies = {0};
 
     (void)printer;
     document_begin(document, heading, "status", "");
-    for (const char *const *title = LIST("mitigation", "state", "cause", "the kernel says"); *title;
-         title++)
-        table_add_column(table, *title, COLUMN_LEFT);
     for (enum control i = 0; i < CONTROL_COUNT; i++) {
         table_add(table, TONE_PLAIN, title_of(process, i));
         table_add(table, TONE_PLAIN, state_of(process, i));
@@ -84,8 +82,7 @@ static void describe_process(const void *subject, const struct printer *printer,
         table_add(table, TONE_PLAIN, process->controls[i].raw ?: "(nothing)");
     }
     document_drop_empty_table(document);
-    for (size_t i = 0; i < remedies.count; i++)
-        document_item(document, TONE_PLAIN, "%s", remedies.items[i]);
+    status_add_items(document, &remedies);
 }
 
 static void describe_processes(const void *subject, const struct printer *printer,
@@ -95,13 +92,11 @@ static void describe_processes(const void *subject, const struct printer *printe
     OWNED_MEMORY char *heading =
         xformat("%zu of the %zu visible processes run with SSBD, STIBP or IBPB on",
                 processes->count, processes->examined);
-    struct table *table = document_table(document, "");
+    struct table *table = status_add_table(document, LIST("pid", "name", "on", "cause"));
     SCOPED(strlist) remedies = {0};
 
     (void)printer;
     document_begin(document, heading, "status", "");
-    for (const char *const *title = LIST("pid", "name", "on", "cause"); *title; title++)
-        table_add_column(table, *title, COLUMN_LEFT);
     for (size_t at = 0; at < processes->count; at++) {
         const struct process *process = &processes->items[at];
 
@@ -115,8 +110,7 @@ static void describe_processes(const void *subject, const struct printer *printe
         }
     }
     document_drop_empty_table(document);
-    for (size_t i = 0; i < remedies.count; i++)
-        document_item(document, TONE_PLAIN, "%s", remedies.items[i]);
+    status_add_items(document, &remedies);
 }
 
 static void write_process(const void *subject, struct printer *printer)
