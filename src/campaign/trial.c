@@ -90,7 +90,7 @@ char *trial_kept_parameters(const struct plan *plan, const struct machine *machi
     boots_list(plan, &boots);
 
     OWNED_MEMORY char *varied = varied_parameters(&boots, catalog_arch(machine->arch));
-    trial_build_cmdline(machine->boot_words, varied, "", "", &parameters, &(struct error){0});
+    trial_build_cmdline(machine->boot_params, varied, "", "", &parameters, &(struct error){0});
 
     OWNED_MEMORY char *line = cmdline_join(&parameters);
     return catalog_filter_boot_line(line);

@@ -162,7 +162,7 @@ bool catalog_parse_mitigations(const char *level, struct mitigations_options *op
     return fail(err, ERROR_USAGE, "'%s' is not one of its levels", level);
 }
 
-char *catalog_mitigations_word(const struct mitigations_options *options)
+char *catalog_mitigations_parameter(const struct mitigations_options *options)
 {
     SCOPED(strlist) vectors = {0};
     struct buffer word = {0};

@@ -33,7 +33,7 @@ struct mitigations_options {
 
 bool catalog_parse_mitigations(const char *level, struct mitigations_options *options,
                                struct error *err);
-char *catalog_mitigations_word(const struct mitigations_options *options);
+char *catalog_mitigations_parameter(const struct mitigations_options *options);
 
 /* Refuses a level of `cmdline` that would not reach the kernel as it stands. */
 bool catalog_check_cmdline(const char *words, struct error *err);

@@ -27,7 +27,7 @@ static const struct named_subissue subissues[] = {
 static const struct {
     const char *word;
     const char *turns_off;
-} other_off_words[] = {
+} other_off_parameters[] = {
     {"mitigations=off", "every optional mitigation"},
     {"nopti", "meltdown"},
     {"kpti=off", "meltdown"},
@@ -147,8 +147,8 @@ static bool sets_parameter(const char *word, const char *parameter)
 /* Whether some row of the catalog names this parameter, which is given without its value. */
 static bool bears_on_mitigations(const char *parameter)
 {
-    for (size_t i = 0; i < COUNT(other_off_words); i++)
-        if (sets_parameter(other_off_words[i].word, parameter))
+    for (size_t i = 0; i < COUNT(other_off_parameters); i++)
+        if (sets_parameter(other_off_parameters[i].word, parameter))
             return true;
     for (size_t i = 0; row_at(i); i++) {
         const struct known_vulnerability *row = row_at(i);
@@ -196,11 +196,11 @@ static bool is_off_parameter(const char *word, const struct known_vulnerability 
     return alike(one->switches.x86_off ?: "", word) || alike(one->switches.arm64_off ?: "", word);
 }
 
-bool catalog_word_turns_off(const char *word, const struct known_vulnerability *one)
+bool catalog_parameter_turns_off(const char *word, const struct known_vulnerability *one)
 {
-    for (size_t i = 0; i < COUNT(other_off_words); i++)
-        if (alike(other_off_words[i].word, word))
-            return text_equal(other_off_words[i].turns_off, one->name) ||
+    for (size_t i = 0; i < COUNT(other_off_parameters); i++)
+        if (alike(other_off_parameters[i].word, word))
+            return text_equal(other_off_parameters[i].turns_off, one->name) ||
                    text_equal(word, "mitigations=off");
     return is_off_parameter(word, one);
 }
@@ -212,9 +212,9 @@ static void add_turned_off(const char *word, struct strlist *phrases)
     for (size_t i = 0; i < catalog_vulnerability_count; i++)
         if (is_off_parameter(word, &catalog_vulnerabilities[i]))
             strlist_format(phrases, "%s (%s)", catalog_vulnerabilities[i].name, word);
-    for (size_t i = 0; i < COUNT(other_off_words); i++)
-        if (alike(other_off_words[i].word, word))
-            strlist_format(phrases, "%s (%s)", other_off_words[i].turns_off, word);
+    for (size_t i = 0; i < COUNT(other_off_parameters); i++)
+        if (alike(other_off_parameters[i].word, word))
+            strlist_format(phrases, "%s (%s)", other_off_parameters[i].turns_off, word);
     if (text_after(word, "mitigations="))
         catalog_vector_names(ANY_VECTOR, &vectors);
     for (size_t i = 0; i < vectors.count; i++) {
@@ -238,11 +238,11 @@ static bool overrides(const char *later, const char *earlier, bool cumulative)
     return !cumulative && text_index(LIST("auto", "auto,nosmt"), global) >= 0;
 }
 
-void catalog_boot_words_in_force(const char *boot_words, bool cumulative, struct strlist *in_force)
+void catalog_parameters_in_force(const char *boot_params, bool cumulative, struct strlist *in_force)
 {
     SCOPED(strlist) words = {0};
 
-    cmdline_split(boot_words, &words);
+    cmdline_split(boot_params, &words);
     for (size_t i = 0; i < words.count; i++) {
         bool repeated = false;
 
@@ -253,11 +253,11 @@ void catalog_boot_words_in_force(const char *boot_words, bool cumulative, struct
     }
 }
 
-void catalog_boot_turns_off(const char *boot_words, bool cumulative, struct strlist *phrases)
+void catalog_boot_turns_off(const char *boot_params, bool cumulative, struct strlist *phrases)
 {
     SCOPED(strlist) words = {0};
 
-    catalog_boot_words_in_force(boot_words, cumulative, &words);
+    catalog_parameters_in_force(boot_params, cumulative, &words);
     for (size_t i = 0; i < words.count; i++)
         add_turned_off(words.items[i], phrases);
 }

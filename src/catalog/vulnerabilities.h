@@ -83,11 +83,12 @@ const struct named_subissue *catalog_find_subissue(const char *text);
 char *catalog_describe_risk(const char *const *names, unsigned vectors);
 const struct mechanism *catalog_find_mechanism(const char *text);
 /* Adds the parameters that no later one overrides. From Linux 6.17, mitigations= accumulates. */
-void catalog_boot_words_in_force(const char *boot_words, bool cumulative, struct strlist *in_force);
+void catalog_parameters_in_force(const char *boot_params, bool cumulative,
+                                 struct strlist *in_force);
 /* The vectors that a boot parameter such as "tsa=on" asks to protect, or 0. */
 unsigned catalog_protected_vectors(const char *word);
 /* The parameters of a kernel command line that affect mitigations. */
 char *catalog_filter_boot_line(const char *line);
-bool catalog_word_turns_off(const char *word, const struct known_vulnerability *one);
+bool catalog_parameter_turns_off(const char *word, const struct known_vulnerability *one);
 /* Adds a phrase for each thing that these parameters ask the kernel to turn off. */
-void catalog_boot_turns_off(const char *boot_words, bool cumulative, struct strlist *phrases);
+void catalog_boot_turns_off(const char *boot_params, bool cumulative, struct strlist *phrases);

@@ -138,7 +138,7 @@ static void add_differences(struct document *document, const struct fleet_host *
                             const json_t *like_hosts)
 {
     OWNED_MEMORY char *names = list_names(like_hosts, NOT_FOUND);
-    const char *words = host->machine->facts.boot_words;
+    const char *words = host->machine->facts.boot_params;
     OWNED_MEMORY char *caption = xformat("%s (group %zu%s%s)", names, host->group + 1,
                                          *words ? ", booted with " : "", words);
     struct table *table = document_table(document, caption);
@@ -167,7 +167,7 @@ static void add_differing(struct document *document, const struct fleet *fleet)
             continue;
 
         OWNED_JSON json_t *kind = json_pack("[osO]", json_count(host->group),
-                                            host->machine->facts.boot_words, host->differences);
+                                            host->machine->facts.boot_params, host->differences);
         size_t first = fleet_place_of(firsts, kind, i);
         alike[first] = alike[first] ?: json_array();
         json_array_append_new(alike[first], json_text(host->name));

@@ -64,8 +64,8 @@ static void add_host(json_t *document, const struct fleet_host *host)
         json_array_append_new(json_object_get(document, "differing"),
                               json_pack("{sO so ss? sO}", "host", name, "group",
                                         number_of(host->group), "boot_words",
-                                        fleet_known(host->machine->facts.boot_words), "differences",
-                                        host->differences));
+                                        fleet_known(host->machine->facts.boot_params),
+                                        "differences", host->differences));
     if (host->no_result)
         json_array_append_new(
             json_object_get(document, "no_result"),

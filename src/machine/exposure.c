@@ -42,7 +42,7 @@ static void read_store_bypass(const struct machine *machine, const struct vulner
                               unsigned *open)
 {
     bool forced =
-        machine_arch(machine) == ARCH_ARM64 && text_has_word(machine->boot_words, "ssbd=force-on");
+        machine_arch(machine) == ARCH_ARM64 && text_has_word(machine->boot_params, "ssbd=force-on");
 
     if (one->state == STATE_MITIGATED && (one->meaning.always.count || forced))
         return;
@@ -238,7 +238,7 @@ unsigned exposure_unlisted(const struct machine *machine, const char *line, cons
     exposure_predict(machine, base, &before);
     for (const char *const *name = strlist_view(&before.mechanisms); *name; name++)
         vectors |= exposure_unlisted_for(machine, catalog_mechanism(*name), line,
-                                         base ?: machine->boot_words, names);
+                                         base ?: machine->boot_params, names);
     return vectors;
 }
 

@@ -109,7 +109,7 @@ static void describe(const struct snapshot *snapshot, struct machine *machine)
         .microcode = xstrdup(""),
         .kernel = text_printable(get(snapshot, "kern.osrelease")),
         .arch = text_printable(text_equal(arch, "amd64") ? "x86_64" : arch),
-        .boot_words = catalog_filter_boot_line(snapshot_get(snapshot, "/proc/cmdline")),
+        .boot_params = catalog_filter_boot_line(snapshot_get(snapshot, "/proc/cmdline")),
         .hypervisor = text_printable(virtual && !text_equal(guest, "generic") ? guest : ""),
         .cpu_count = strtoul(get(snapshot, "hw.ncpu"), NULL, 10),
         .smt = strtol(threads, NULL, 10) > 1,

@@ -89,7 +89,7 @@ bool machine_is_guest(const struct machine *machine)
            machine_says(machine, "gather_data_sampling", "Dependent on hypervisor status");
 }
 
-bool machine_accumulates_words(const struct machine *machine)
+bool machine_accumulates_params(const struct machine *machine)
 {
     unsigned version = boot_options_version(machine->kernel);
 
@@ -136,9 +136,9 @@ static bool chose_by_default(const struct machine *machine, const char *const *p
 {
     SCOPED(boot_options) options = {0};
 
-    boot_options_read(machine->boot_words, ATTACK_VECTORS_SINCE, &options);
+    boot_options_read(machine->boot_params, ATTACK_VECTORS_SINCE, &options);
     for (; *parameters; parameters++)
-        if (strstr(machine->boot_words, *parameters))
+        if (strstr(machine->boot_params, *parameters))
             return false;
     return machine->boot_known && options.vectors & USER_KERNEL;
 }
@@ -168,8 +168,8 @@ static enum answer infer_srso_immunity(const struct machine *machine)
 
 static bool has_nosmt_parameter(const struct machine *machine)
 {
-    return strstr(machine->boot_words, "nosmt") ||
-           (strstr(machine->boot_words, "l1tf=full") && machine_is_affected(machine, "l1tf"));
+    return strstr(machine->boot_params, "nosmt") ||
+           (strstr(machine->boot_params, "l1tf=full") && machine_is_affected(machine, "l1tf"));
 }
 
 /* SMT that is off with no parameter to explain it is taken to be off in the firmware. */
@@ -187,10 +187,10 @@ static bool lacks_stibp(const struct machine *machine)
     SCOPED(boot_options) options = {0};
     bool smt_possible =
         machine_smt(machine) == ANSWER_YES ||
-        (has_nosmt_parameter(machine) && !strstr(machine->boot_words, "nosmt=force") &&
-         !strstr(machine->boot_words, "full,force"));
+        (has_nosmt_parameter(machine) && !strstr(machine->boot_params, "nosmt=force") &&
+         !strstr(machine->boot_params, "full,force"));
 
-    boot_options_read(machine->boot_words,
+    boot_options_read(machine->boot_params,
                       boot_options_version(machine->kernel) ?: ATTACK_VECTORS_SINCE, &options);
     return machine->boot_known && smt_possible && options.vectors & CROSS_THREAD &&
            names_mechanism(machine, V2, "ibpb") && machine_says(machine, V2, "STIBP: disabled");

@@ -20,7 +20,7 @@ unsigned machine_vectors_of(const struct machine *machine, const char *name);
 /* Whether it is known to be a virtual machine. */
 bool machine_is_guest(const struct machine *machine);
 /* Whether what a mitigations= word turns off may stay off in spite of a later one. */
-bool machine_accumulates_words(const struct machine *machine);
+bool machine_accumulates_params(const struct machine *machine);
 /* Whether sibling threads are running. */
 enum answer machine_smt(const struct machine *machine);
 /* Whether the CPU is from AMD or Hygon. */

@@ -65,7 +65,7 @@ json_t *machine_to_json(const struct machine *machine)
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         json_object_set_new(vulnerabilities, machine->vulnerabilities[i].name,
                             vulnerability_to_json(&machine->vulnerabilities[i]));
-    catalog_boot_turns_off(machine->boot_words, machine_accumulates_words(machine), &turned_off);
+    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine), &turned_off);
 
     json_object_set_new(object, "cpu", known(machine->cpu));
     json_object_set_new(object, "microcode", known(machine->microcode));
@@ -82,7 +82,7 @@ json_t *machine_to_json(const struct machine *machine)
     json_object_set_new(object, "os", json_string(machine_os(machine)->name));
     json_object_set_new(object, "kernel", known(machine->kernel));
     json_object_set_new(object, "boot_words",
-                        json_text(machine->boot_known ? machine->boot_words : NULL));
+                        json_text(machine->boot_known ? machine->boot_params : NULL));
     json_object_set_new(object, "boot_turns_off", json_text_list(&turned_off));
     json_object_set_new(object, "vulnerabilities", vulnerabilities);
     json_object_set_new(object, "mechanisms", json_text_list(&machine->mechanisms));
@@ -182,7 +182,7 @@ void machine_from_json(const json_t *object, struct machine *machine)
         .kernel = text_printable(json_text_at(object, "kernel", "")),
         .arch = text_printable(json_text_at(object, "arch", "")),
         .hypervisor = text_printable(json_text_at(object, "hypervisor", "")),
-        .boot_words = catalog_filter_boot_line(line ?: ""),
+        .boot_params = catalog_filter_boot_line(line ?: ""),
         .boot_known = line != NULL,
     };
     machine_add_json_facts(machine, object);

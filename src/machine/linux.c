@@ -125,7 +125,7 @@ static void describe(const struct snapshot *snapshot, struct machine *machine)
         .microcode = cpu_field(cpuinfo, "microcode"),
         .kernel = text_printable(snapshot_get(snapshot, "/proc/sys/kernel/osrelease")),
         .arch = text_printable(snapshot_get(snapshot, "/proc/sys/kernel/arch")),
-        .boot_words = catalog_filter_boot_line(snapshot_get(snapshot, "/proc/cmdline")),
+        .boot_params = catalog_filter_boot_line(snapshot_get(snapshot, "/proc/cmdline")),
         .hypervisor = xstrdup(""),
         .cpu_count = count_cpus(cpuinfo),
         .smt = has_smt(snapshot, cpuinfo),

@@ -165,7 +165,7 @@ void machine_clear(struct machine *machine)
     free(machine->microcode);
     free(machine->kernel);
     free(machine->arch);
-    free(machine->boot_words);
+    free(machine->boot_params);
     free(machine->hypervisor);
     strlist_clear(&machine->mechanisms);
     strlist_clear(&machine->conditional_mechanisms);

@@ -57,7 +57,7 @@ struct machine {
     char *microcode;
     char *kernel;
     char *arch;
-    char *boot_words;
+    char *boot_params;
     char *hypervisor;
     size_t cpu_count;
     bool smt;

@@ -136,7 +136,8 @@ static bool parameter_turns_off(const char *word, const struct vulnerability *on
         if (text_after(word, "spectre_v2=") || text_after(word, "nospectre_v2") ||
             text_after(word, "noibrs"))
             return true;
-    return catalog_word_turns_off(word, known) || text_has_word(known->switches.other ?: "", word);
+    return catalog_parameter_turns_off(word, known) ||
+           text_has_word(known->switches.other ?: "", word);
 }
 
 /* For whatever has no model of its own: a parameter that turns its mitigation off opens it. */
@@ -210,7 +211,7 @@ static bool has_siblings(const struct machine *machine, struct guesses *guesses)
     guesses->needed |= GUESS_NO_SIBLINGS;
     if (machine->boot_known && machine_smt(machine) == ANSWER_NO &&
         machine_arch(machine) == ARCH_X86) {
-        run_selection(&present, machine->boot_words);
+        run_selection(&present, machine->boot_params);
         /* The line would have left them on, so it is the firmware that has them off. */
         if (present.smt)
             return false;
@@ -261,12 +262,12 @@ void predict_boot(const struct machine *machine, const char *line, struct guesse
     next = {.machine = machine, .guesses = guesses, .smt = line ? siblings : smt_now};
     SCOPED(selection) present = {.machine = machine, .guesses = guesses, .smt = smt_now};
 
-    run_selection(&next, line ?: machine->boot_words);
-    run_selection(&present, machine->boot_words);
+    run_selection(&next, line ?: machine->boot_params);
+    run_selection(&present, machine->boot_params);
 
     OWNED_MEMORY char *words = strlist_join(&next.options.words, " ");
     copy_facts(machine, booted);
-    booted->boot_words = catalog_filter_boot_line(words);
+    booted->boot_params = catalog_filter_boot_line(words);
     booted->boot_known = line || machine->boot_known;
     booted->smt = next.smt;
     booted->smt_known = true;

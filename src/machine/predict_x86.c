@@ -418,7 +418,7 @@ static bool tsx_is_on(const struct x86 *x86)
     /* Only newer microcode can turn TSX off, and only on some models. */
     if (*value)
         return on_now && !guess(x86, GUESS_RARE_MODEL);
-    if (strstr(x86->machine->boot_words, "tsx="))
+    if (strstr(x86->machine->boot_params, "tsx="))
         return !guess(x86, GUESS_RARE_MODEL);
     return on_now || (!x86->machine->boot_known && guess(x86, GUESS_RARE_MODEL));
 }
@@ -587,7 +587,7 @@ static const char *select_srso(const struct x86 *x86)
     /* Zen 1 and 2 need nothing where SMT cannot be turned on at all. */
     if (says(x86, SRSO, "SMT disabled") && !x86->selection->smt &&
         (boot_options_has(x86->options, "nosmt=force") ||
-         !strstr(x86->machine->boot_words, "nosmt=force")))
+         !strstr(x86->machine->boot_params, "nosmt=force")))
         return "Mitigation: SMT disabled";
     if (is(value, "safe-ret") && !(microcode && x86->returns == RETURNS_IBPB) &&
         (says(x86, SRSO, "Safe RET") || says(x86, SRSO, "safe RET") ||

@@ -41,9 +41,9 @@ static const struct cause *find_cause(const struct machine *machine, enum contro
     bool seccomp_mode = says(machine, "spec_store_bypass", "seccomp");
 
     /* spectre_v2 does not show its own mode, which by default is the same. */
-    if (control == CONTROL_IB && strstr(machine->boot_words, "spectre_v2_user="))
-        seccomp_mode = strstr(machine->boot_words, "spectre_v2_user=seccomp") != NULL ||
-                       (seccomp_mode && strstr(machine->boot_words, "spectre_v2_user=auto"));
+    if (control == CONTROL_IB && strstr(machine->boot_params, "spectre_v2_user="))
+        seccomp_mode = strstr(machine->boot_params, "spectre_v2_user=seccomp") != NULL ||
+                       (seccomp_mode && strstr(machine->boot_params, "spectre_v2_user=auto"));
     if (!raw || text_index(catalog_factor(process_control_names[control])->status_on, raw) < 0)
         return NULL;
     if (strstr(raw, "force"))

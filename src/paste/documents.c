@@ -57,7 +57,7 @@ static void read_facts(struct gathering *gathering, const json_t *facts)
                        json_text_at(facts, "arch", ""));
     gathering_add_fact(gathering, "the hypervisor", &machine->hypervisor,
                        json_text_at(facts, "hypervisor", ""));
-    gathering_add_fact(gathering, "the boot line", &machine->boot_words, words);
+    gathering_add_fact(gathering, "the boot line", &machine->boot_params, words);
     machine->boot_known |= line != NULL;
     machine_add_json_facts(machine, facts);
 }

@@ -187,10 +187,10 @@ static void read_boot_line(struct gathering *gathering, const struct rows *rows,
         return;
 
     OWNED_MEMORY char *words = catalog_filter_boot_line(line);
-    if (gathering->machine->boot_known && !text_equal(words, gathering->machine->boot_words))
+    if (gathering->machine->boot_known && !text_equal(words, gathering->machine->boot_params))
         gathering_conflict(gathering, "the boot line's mitigation part",
-                           gathering->machine->boot_words, words);
-    gathering_add_fact(gathering, "the boot line", &gathering->machine->boot_words, words);
+                           gathering->machine->boot_params, words);
+    gathering_add_fact(gathering, "the boot line", &gathering->machine->boot_params, words);
     gathering->machine->boot_known = true;
 }
 

@@ -92,7 +92,7 @@ static bool has_smt(const struct plan *plan, size_t cell, const struct site *sit
     if (!site->venue->boots_kernels)
         return site->machine.smt;
 
-    OWNED_MEMORY char *line = exposure_apply_words(site->machine.boot_words, words);
+    OWNED_MEMORY char *line = exposure_apply_words(site->machine.boot_params, words);
     SCOPED(machine) booted = {0};
     exposure_predict(&site->machine, line, &booted);
     return booted.smt;

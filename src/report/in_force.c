@@ -87,7 +87,7 @@ static void describe_usual(const struct result *result, const json_t *evidence,
         return;
     }
     machine_from_json(evidence, &guest);
-    if (!*guest.boot_words || text_equal(guest.boot_words, "mitigations=auto"))
+    if (!*guest.boot_params || text_equal(guest.boot_params, "mitigations=auto"))
         machine_from_json(evidence, usual);
     else
         exposure_predict(&guest, "", usual);

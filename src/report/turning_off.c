@@ -58,7 +58,7 @@ static char *parameters_of_any_level(const struct plan *plan, size_t cell, size_
 static const char *stibp_off_parameters(const struct machine *machine)
 {
     static const char on_request[] = "spectre_v2_user=prctl";
-    OWNED_MEMORY char *line = exposure_apply_words(machine->boot_words, on_request);
+    OWNED_MEMORY char *line = exposure_apply_words(machine->boot_params, on_request);
     SCOPED(machine) booted = {0};
 
     exposure_predict(machine, line, &booted);
@@ -102,9 +102,9 @@ static bool is_unaffected(const struct machine *machine, const char *name)
 static void add_opened(const struct report *report, const struct machine *machine, const char *from,
                        const char *to, struct exposure *exposure)
 {
-    OWNED_MEMORY char *base = exposure_apply_words(*to ? machine->boot_words : "", from);
+    OWNED_MEMORY char *base = exposure_apply_words(*to ? machine->boot_params : "", from);
     OWNED_MEMORY char *line = *to ? exposure_apply_words(base, to) : xstrdup("");
-    OWNED_MEMORY char *usual_line = exposure_apply_words(report->machine.boot_words, to);
+    OWNED_MEMORY char *usual_line = exposure_apply_words(report->machine.boot_params, to);
     SCOPED(strlist) elsewhere = {0};
     unsigned vectors = typical_exposure(arch_of(machine), ANSWER_UNKNOWN, line, base, &elsewhere);
 

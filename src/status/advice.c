@@ -56,7 +56,7 @@ static unsigned vectors_to_keep(unsigned threat)
 /* The draft's line, with `extra` in place of what it says about the same parameter. */
 static char *command_line(const struct draft *draft, const char *extra)
 {
-    OWNED_MEMORY char *global = catalog_mitigations_word(&draft->global);
+    OWNED_MEMORY char *global = catalog_mitigations_parameter(&draft->global);
     OWNED_MEMORY char *on = strlist_join(&draft->on_parameters, " ");
     OWNED_MEMORY char *line = xformat("%s%s %s", draft->has_global ? global : "",
                                       buffer_text(&draft->off_parameters), on);
@@ -91,7 +91,7 @@ static void keep_protecting_parameters(struct draft *draft)
 {
     SCOPED(boot_options) present = {0};
 
-    boot_options_read(draft->machine->boot_words, ATTACK_VECTORS_SINCE, &present);
+    boot_options_read(draft->machine->boot_params, ATTACK_VECTORS_SINCE, &present);
     for (size_t at = 0; at < present.words.count; at++) {
         const char *word = present.words.items[at];
 

@@ -130,14 +130,14 @@ static void compare_with_boot_line(const struct machine *machine, struct strlist
 {
     SCOPED(strlist) words = {0};
 
-    catalog_boot_words_in_force(machine->boot_words, machine_accumulates_words(machine), &words);
+    catalog_parameters_in_force(machine->boot_params, machine_accumulates_params(machine), &words);
     for (size_t i = 0; i < machine->vulnerability_count; i++) {
         const struct vulnerability *one = &machine->vulnerabilities[i];
         const struct known_vulnerability *known = catalog_vulnerability(one->name);
         const char *running = find_own_mechanism(one);
 
         for (size_t at = 0; known && running && at < words.count; at++) {
-            if (!catalog_word_turns_off(words.items[at], known))
+            if (!catalog_parameter_turns_off(words.items[at], known))
                 continue;
             strlist_format(differences,
                            "%s: the kernel command line says %s, but %s runs anyway (%s): another "
@@ -189,7 +189,7 @@ void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
     if (machine_runs(machine, "pti") && machine->pcid_known && !machine->pcid)
         strlist_add(remarks,
                     "pti runs without PCID, so every kernel entry and exit also flushes the TLB");
-    if (text_has_word(machine->boot_words, "ssbd=force-on") && !machine_runs(machine, "ssbd"))
+    if (text_has_word(machine->boot_params, "ssbd=force-on") && !machine_runs(machine, "ssbd"))
         strlist_add(remarks, "under ssbd=force-on every process pays for ssbd, though arm64's "
                              "wording stays \"via prctl\"");
     if (catalog_arch(machine->arch) == ARCH_ARM64 && meltdown &&

@@ -56,8 +56,8 @@ static void add_heading(const struct machine *machine, const char *summary,
     document_begin(document, line.length ? line.data : "Unknown CPU and kernel", "status", summary);
     if (machine->stand_in)
         strlist_add(&document->byline, STAND_IN_NOTICE);
-    if (*machine->boot_words)
-        strlist_format(&document->byline, "Booted with %s", machine->boot_words);
+    if (*machine->boot_params)
+        strlist_format(&document->byline, "Booted with %s", machine->boot_params);
 }
 
 static void add_facts(const struct machine *machine, struct document *document)
@@ -65,7 +65,7 @@ static void add_facts(const struct machine *machine, struct document *document)
     SCOPED(buffer) line = {0};
     SCOPED(strlist) turned_off = {0};
 
-    catalog_boot_turns_off(machine->boot_words, machine_accumulates_words(machine), &turned_off);
+    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine), &turned_off);
 
     OWNED_MEMORY char *names = strlist_join(&turned_off, ", ");
     if (turned_off.count)

@@ -103,7 +103,7 @@ static void write_prometheus(const void *subject, struct printer *printer)
     add_family(out, "machine_info", "The CPU and the kernel.");
     add_sample(out, "machine_info",
                LIST("cpu", machine->cpu, "microcode", machine->microcode, "kernel", machine->kernel,
-                    "boot_words", machine->boot_words),
+                    "boot_words", machine->boot_params),
                true);
     add_states(machine, out);
     add_family(out, "mechanism_active", "1 for each mechanism that is known to run.");

@@ -53,9 +53,9 @@ static void add_notes(const struct machine *machine, struct threat *threat)
     if (machine_is_guest(machine))
         strlist_add(&threat->notes, "this is a virtual machine: its protection from other guests "
                                     "depends on the host, and cannot be seen from here");
-    if (threat->boot_line && *machine->boot_words &&
-        !text_equal(threat->boot_line, machine->boot_words))
-        strlist_format(&threat->notes, "these parameters replace '%s'", machine->boot_words);
+    if (threat->boot_line && *machine->boot_params &&
+        !text_equal(threat->boot_line, machine->boot_params))
+        strlist_format(&threat->notes, "these parameters replace '%s'", machine->boot_params);
     if (threat->boot_line && !machine->boot_known)
         strlist_add(&threat->notes, "this text does not show the present kernel command line: keep "
                                     "any parameters on it that force a mitigation on");

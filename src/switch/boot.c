@@ -85,7 +85,7 @@ static void boot_ask(const struct factor *factor, const char *name, struct setti
         boot_line_add(&settings->arm64, each_off_words(each_mechanism(name), ARCH_ARM64) ?: "",
                       false);
     } else if (catalog_parse_mitigations(name, &options, &(struct error){0})) {
-        OWNED_MEMORY char *word = catalog_mitigations_word(&options);
+        OWNED_MEMORY char *word = catalog_mitigations_parameter(&options);
 
         ask_on_both(settings, word);
         /* Some kernels let no_guest_host turn BHI off for processes too, unasked. */

@@ -117,9 +117,9 @@ static char *check_state(const struct factor *factor, const char *name,
     OWNED_MEMORY char *why = check_by_proof(factor, name, readback);
     if (!why)
         return NULL;
-    if (!*machine->boot_words)
+    if (!*machine->boot_params)
         return xformat("%s. It needs %s", why, factor->needs);
-    return xformat("booted with '%s', %s. It needs %s", machine->boot_words, why, factor->needs);
+    return xformat("booted with '%s', %s. It needs %s", machine->boot_params, why, factor->needs);
 }
 
 /* A kernel before 6.17 rejects the value and stays on auto, and sysfs does not show that. */
@@ -213,6 +213,6 @@ json_t *boot_evidence(const struct machine *machine)
                      json_text(*machine->arch ? machine->arch : NULL), "kernel",
                      json_text(machine->kernel), "cpu", json_text(machine->cpu), "cpus",
                      json_count(machine->cpu_count), "smt", machine->smt, "boot_words",
-                     json_text(machine->boot_words), "mechanisms",
+                     json_text(machine->boot_params), "mechanisms",
                      json_text_list(&machine->mechanisms), "vulnerabilities", states);
 }

@@ -84,7 +84,7 @@ static bool is_forced_on_arm64(const struct level *level, const struct machine *
 
     return level->protects && level->boot_arm64 && state == PR_SPEC_NOT_AFFECTED &&
            catalog_arch(machine->arch) == ARCH_ARM64 &&
-           text_has_word(machine->boot_words, level->boot_arm64) && bypass &&
+           text_has_word(machine->boot_params, level->boot_arm64) && bypass &&
            bypass->state == STATE_MITIGATED;
 }
 

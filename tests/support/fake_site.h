@@ -15,7 +15,7 @@ static inline const struct site *fake_site(const struct plan *plan)
                     .microcode = empty,
                     .kernel = empty,
                     .arch = empty,
-                    .boot_words = empty,
+                    .boot_params = empty,
                     .hypervisor = empty},
     };
     for (size_t control = 0; control < SPECULATION_CONTROLS; control++)

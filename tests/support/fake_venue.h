@@ -7,7 +7,7 @@
 struct fake {
     const char *booted_with; /* the words of the boot that runs */
     /* The workload: gives the wall time of a sample, and may spoil its outcome. */
-    double (*sample)(const struct job *job, const char *boot_words, struct outcome *outcome);
+    double (*sample)(const struct job *job, const char *boot_params, struct outcome *outcome);
     /* The prctl's answer for each control; 0 lets a task choose. */
     int64_t stuck_state[SPECULATION_CONTROLS];
     const char *ignored_boot_word;

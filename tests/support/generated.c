@@ -51,13 +51,13 @@ static double time_of(bool first, bool second, double size)
     return time * exp(world.noise * noise_normal(random));
 }
 
-static double sample(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double sample(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
     bool first = fake_has_argument(job, "ssbd=on");
     double time = time_of(first, fake_has_argument(job, "ib=on") || fake_has_argument(job, "x=c"),
                           fake_has_argument(job, "p=2") ? 3 : 1);
 
-    (void)boot_words;
+    (void)boot_params;
     buffer_format(&outcome->streams[STREAM_OUT].head, "tps=%.4f errors=%d\n", 100 / time,
                   world.fails && first);
     return time;

@@ -233,10 +233,10 @@ static bool is_down(const struct venue *venue)
     return has_died;
 }
 
-static double one_second(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double one_second(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
     (void)job;
-    outcome->facts.status = text_equal(boot_words, "fails") ? 1 << 8 : 0;
+    outcome->facts.status = text_equal(boot_params, "fails") ? 1 << 8 : 0;
     return 1;
 }
 

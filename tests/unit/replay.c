@@ -142,9 +142,9 @@ TEST(noise_between_boots_adds_no_false_alarms)
 
 static struct replay live;
 
-static double replay_sample(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double replay_sample(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
-    (void)boot_words;
+    (void)boot_params;
     (void)outcome;
     return replay_draw(&live, fake_has_argument(job, "x=on"));
 }

@@ -12,12 +12,13 @@ static struct random random_state;
 static double spread;
 
 /* a=on costs 10% and b=on 20%, and together 5% more. Other levels of other names cost nothing. */
-static double planted(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double planted(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
     bool a = fake_has_argument(job, "a=on");
     bool b = fake_has_argument(job, "b=on");
     double time = (a ? 1.1 : 1) * (b ? 1.2 : 1) * (a && b ? 1.05 : 1) *
-                  (fake_has_argument(job, "n=2") ? 7 : 1) * (strstr(boot_words, "pti=on") ? 4 : 1) *
+                  (fake_has_argument(job, "n=2") ? 7 : 1) *
+                  (strstr(boot_params, "pti=on") ? 4 : 1) *
                   exp(spread * noise_normal(&random_state));
 
     buffer_format(&outcome->streams[STREAM_OUT].head, "rate=%f ms=%.0f\n", 1000 / time, 8 * time);
@@ -200,14 +201,14 @@ TEST(many_comparisons_do_not_trip_the_gate_by_chance)
 }
 
 /* A pass takes 1 ns, or 1.5 protected; a switch 1 us; a toggle 250 ns: even at 1000 passes. */
-static double pingpong(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double pingpong(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
     int threads = fake_has_argument(job, "ssbd=one") + 2 * fake_has_argument(job, "ssbd=on");
     double work_ns = strtod(text_after(job->argv.items[1], "work="), NULL) * (1 + 0.25 * threads);
     double total_ns =
         (work_ns + 1000 + 250 * (threads == 1)) * exp(spread * noise_normal(&random_state));
 
-    (void)boot_words;
+    (void)boot_params;
     buffer_format(&outcome->streams[STREAM_OUT].head,
                   "total_time=%e\nwork_time=%e\nprotected_threads=%d\n", total_ns / 1e9,
                   work_ns / 1e9, threads);

@@ -11,9 +11,9 @@
 
 static struct error err;
 
-static double by_level(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double by_level(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
-    (void)boot_words;
+    (void)boot_params;
     (void)outcome;
     return fake_has_argument(job, "x=on") ? 0.25 : 0.125;
 }

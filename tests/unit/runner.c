@@ -6,10 +6,10 @@
 static struct error err;
 static size_t failing_sample;
 
-static double steady(const struct job *job, const char *boot_words, struct outcome *outcome)
+static double steady(const struct job *job, const char *boot_params, struct outcome *outcome)
 {
     (void)job;
-    (void)boot_words;
+    (void)boot_params;
     if (failing_sample && fake.samples + 1 == failing_sample) {
         outcome->facts.status = 3 << 8;
         return 1e-6;

@@ -26,7 +26,7 @@ static void add_beyond(const struct machine *machine, const char *line, const ch
     exposure_list(machine, line, base, names);
     exposure_unlisted(machine, line, base, names);
     if (!kernel_reports)
-        typical_exposure(machine_arch(machine), ANSWER_UNKNOWN, line, base ?: machine->boot_words,
+        typical_exposure(machine_arch(machine), ANSWER_UNKNOWN, line, base ?: machine->boot_params,
                          names);
 }
 
