@@ -26,3 +26,15 @@ bool sample_take(int link, const struct context *context, const struct job *job,
 void caches_drop_files(const struct strlist *paths);
 /* The same for the whole system. Needs root, at least as the saved user. */
 bool caches_drop_all(const char *control_path, struct error *err);
+
+/* Keeps the two ends of an output stream of any length. */
+
+struct capture {
+    struct stream_ends *ends;
+    int64_t *dropped_bytes;
+    size_t oldest; /* once the tail is full it is a ring, which starts here */
+};
+
+void capture_add(struct capture *capture, const char *bytes, size_t length);
+/* Puts the tail in order. */
+void capture_finish(struct capture *capture);

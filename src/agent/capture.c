@@ -1,4 +1,5 @@
-#include "agent/capture.h"
+/* Keeps the two ends of an output stream of any length. */
+#include "agent/agent.h"
 
 #include <string.h>
 

@@ -10,9 +10,8 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
-#include "agent/capture.h"
 #include "agent/launch.h"
-#include "agent/observe/observation.h"
+#include "agent/observe/request.h"
 #include "agent/service.h"
 #include "agent/tree.h"
 #include "base/clock.h"

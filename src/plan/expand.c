@@ -12,17 +12,12 @@
 /* More than the kernel passes to a command. */
 #define LARGEST_EXPANSION ((size_t)8 << 20)
 
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
 char *expand_variable_name(const char *name)
 {
     char *variable = xformat("SPECTAX_%s", name);
 
     for (char *at = variable; *at; at++)
-        *at = (char)(is_word_byte(*at) ? toupper((unsigned char)*at) : '_');
+        *at = (char)(text_is_word_byte(*at) ? toupper((unsigned char)*at) : '_');
     return variable;
 }
 
@@ -53,7 +48,7 @@ bool expand_names_variable(const char *text, const char *name)
 
     OWNED_MEMORY char *variable = expand_variable_name(name);
     for (const char *at = text; (at = strstr(at, variable)); at++)
-        if (!is_word_byte(at[strlen(variable)]))
+        if (!text_is_word_byte(at[strlen(variable)]))
             return true;
     return false;
 }

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "plan/build.h"
 #include "runner/proof.h"
-#include "switch/boot.h"
+#include "switch/switch.h"
 #include "system/kernel_log.h"
 
 /* The state of one trial boot. */

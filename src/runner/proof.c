@@ -2,8 +2,8 @@
 
 #include "catalog/workloads.h"
 #include "plan/levels.h"
-#include "switch/boot.h"
 #include "switch/choice.h"
+#include "switch/switch.h"
 
 size_t proof_find_unreached(const struct plan *plan, size_t cell, struct readback seen,
                             struct evidence *evidence)

@@ -1,5 +1,5 @@
 /* The kernel and its command line, in a guest or across a reboot. boot_proof.c reads them back. */
-#include "switch/boot.h"
+#include "switch/switch.h"
 
 #include "base/text.h"
 #include "catalog/factors.h"

@@ -1,7 +1,7 @@
 /* Whether a kernel that has booted shows a level: in sysfs, its log or its command line. */
 #include "base/text.h"
 #include "catalog/factors.h"
-#include "switch/boot.h"
+#include "switch/switch.h"
 #include "system/kernel_log.h"
 
 #define VECTORS_LINE "Enabled attack vectors: "

@@ -114,3 +114,15 @@ unsigned switch_kinds_of(const struct factor *factor, const struct site *site);
 /* Refuses unless the venue has a kernel command line on which the factor works. */
 bool switch_offer_boot_line(const struct factor *factor, const struct site *site,
                             struct refusal *refusal);
+
+/* The parts of the boot switch that other switches and the runner use too. */
+
+/* Adds a catalog level's boot parameters, for both architectures. */
+void boot_ask_words(const struct level *level, struct settings *settings);
+/* Why no boot line could give this machine the level, or NULL if one may. */
+char *boot_refusal_by_machine(const struct factor *factor, const struct level *level,
+                              const struct machine *machine);
+/* The machine's state, as a result file's evidence holds it. */
+json_t *boot_evidence(const struct machine *machine);
+char *boot_prove(const struct factor *factor, const char *level, const struct readback *readback,
+                 struct evidence *evidence);

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "platform/speculation.h"
-#include "switch/boot.h"
+#include "switch/switch.h"
 
 static bool task_offer(const struct factor *factor, const char *name, const struct site *site,
                        struct refusal *refusal)

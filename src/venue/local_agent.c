@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/scratch.h"
 #include "platform/process.h"
-#include "venue/agent_image.h"
+#include "venue/venue.h"
 
 static pid_t start_from(const char *path, int far_end, struct error *err)
 {

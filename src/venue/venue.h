@@ -44,3 +44,13 @@ extern const struct venue_ops reboot_venue;
 extern const struct venue_ops guest_venue;
 
 const struct venue_ops *venue_for(const struct plan *plan);
+
+/* The agent's program, carried inside spectax so that there is nothing to install beside it. */
+
+extern const char agent_image[];
+extern const char agent_image_end[];
+/* For guests. Each is empty where the build had no cross compiler. */
+extern const char agent_image_i386[];
+extern const char agent_image_i386_end[];
+extern const char agent_image_arm64[];
+extern const char agent_image_arm64_end[];

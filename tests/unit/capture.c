@@ -1,4 +1,4 @@
-#include "agent/capture.h"
+#include "agent/agent.h"
 #include "base/random.h"
 #include "support/check.h"
 

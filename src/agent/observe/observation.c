@@ -1,5 +1,4 @@
-#include "agent/observe/observation.h"
-
+/* Observes a job, and every other process below the agent, as its request asks. */
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <malloc.h>

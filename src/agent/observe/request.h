@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/buffer.h"
+#include "agent/protocol.h"
 
 enum observe_task {
     TASK_HARDWARE = 1 << 0, /* the CPU's own counters, where there are any */
@@ -29,3 +29,14 @@ void answer_close(struct buffer *answer, const char *bracket);
 void answer_number(struct buffer *answer, const char *key, double value);
 /* Bytes outside printable ASCII become '?'. */
 void answer_text(struct buffer *answer, const char *key, const char *text);
+
+/* Observes a job, and every other process below the agent, as the job's request asks. */
+
+struct observation;
+
+/* Just before the job starts. NULL when there is nothing to observe. */
+struct observation *observation_begin(const struct job *job);
+/* Once the job's process is reaped. Takes NULL. What the kernel refused is part of the answer. */
+void observation_end(struct observation *observation, struct outcome *outcome);
+void observation_free(struct observation *observation);
+DEFINE_OWNED(observation)

@@ -1,7 +1,7 @@
 /* In place of the agent's Linux-only parts. A plan that needs one is refused before it runs. */
 #include "agent/allocator.h"
 #include "agent/guest_init.h"
-#include "agent/observe/observation.h"
+#include "agent/observe/request.h"
 
 void allocator_note(pid_t pid, struct strlist *found)
 {

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "catalog/mechanisms.h"
-#include "venue/agent_image.h"
+#include "venue/venue.h"
 
 /*
  * ACPI's routing of interrupt lines, which virtio never uses, only takes time. The two timer checks
