@@ -306,8 +306,8 @@ TEST(nosmt_is_void_under_emulation_whoever_asks_for_it)
         SCOPED(evidence) nosmt = {0};
         SCOPED(evidence) other = {0};
 
-        boot_switch.prove(catalog_factor(*name), "nosmt", &seen, &nosmt);
-        boot_switch.prove(catalog_factor(*name), "auto", &seen, &other);
+        nosmt.refusal = boot_switch.prove(catalog_factor(*name), "nosmt", &seen, &nosmt);
+        other.refusal = boot_switch.prove(catalog_factor(*name), "auto", &seen, &other);
         assert_non_null(nosmt.note);
         assert_contains(nosmt.note, "smt was set, but emulation");
         assert_null(other.note);
