@@ -34,7 +34,8 @@ int agent_main(int argc, char **argv)
         if (link >= 0)
             serve(link, &hello);
         /* The kernel panics when its first process returns, and QEMU then exits. */
-        fprintf(stderr, GUEST_FAILURE_MARK "%s\n", link < 0 ? err.message : "the link closed");
+        fprintf(stderr, GUEST_FAILURE_MARK "%s\n",
+                link < 0 ? err.message : "the connection to the host closed");
         return EXIT_FAILURE;
     }
 

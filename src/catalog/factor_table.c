@@ -74,7 +74,8 @@ const struct factor catalog_other_factors[] = {
                    {PROTECTED("ibpb"), .boot = "retbleed=ibpb", .runs = "ibpb"},
                    {PROTECTED("stuff"), .boot = "retbleed=stuff " RETPOLINE, .runs = "call-depth"}),
         .only_if_affected = true,
-        .needs = "a 64-bit kernel on an affected CPU; IBRS covers it even under retbleed=off",
+        .needs =
+            "a 64-bit kernel on an affected CPU. IBRS mitigates Retbleed even with retbleed=off",
     },
     {
         .name = "smt",

@@ -88,7 +88,8 @@ char *catalog_prctl_refusal(const struct factor *factor, const struct level *lev
     uint64_t bits = (uint64_t)state;
     bool protects = bits & (PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE);
     if (level->enable_protects && bits & PR_SPEC_FORCE_DISABLE)
-        return xformat("a process may ask for it only on a CPU with the control, booted with %s",
+        return xformat("a process may ask for it only if the CPU supports it and the kernel was "
+                       "booted with %s",
                        factor->prctl_word);
     if (level->boot && bits & PR_SPEC_PRCTL)
         return xstrdup("the kernel ignored the boot parameter, and still lets each process choose");

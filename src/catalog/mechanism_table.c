@@ -9,8 +9,8 @@
     "mds=off tsx_async_abort=off mmio_stale_data=off reg_file_data_sampling=off tsa=off"
 #define KERNEL_WORK "work that spends its time in the kernel: system calls, networking, file access"
 #define V2_OFF \
-    "spectre_v2=off also drops rsb-fill, ibpb, stibp, bhb-clear, its and Intel's cover for " \
-    "retbleed, and on most kernels overrides spectre_v2_user"
+    "spectre_v2=off also turns off rsb-fill, ibpb, stibp, bhb-clear, the ITS mitigation and, on " \
+    "Intel, the Retbleed mitigation. On most kernels it overrides spectre_v2_user"
 
 const struct mechanism catalog_mechanisms[] = {
     {
@@ -29,7 +29,8 @@ const struct mechanism catalog_mechanisms[] = {
                      .takes_along = "on x86, turning it off can add a swapgs fence on kernel "
                                     "entry. On arm64 it also hides the kernel's layout, so KASLR "
                                     "can keep it on under mitigations=off"},
-        .cheaper = "let a guest see PCID and INVPCID; use huge pages; make fewer system calls",
+        .cheaper = "pass the CPU features PCID and INVPCID to virtual machines, use huge pages, or "
+                   "make fewer system calls",
         .taxes = EVENT_KERNEL_ENTRY,
         .flushes = true,
         .published = {PRIMITIVE_CR3_SWAP, 2},
@@ -40,7 +41,7 @@ const struct mechanism catalog_mechanisms[] = {
                                     {ON, .boot = "pti=on", .boot_arm64 = "kpti=1"},
                                     /* Without PCID, only this keeps the kernel's text global. */
                                     {PROTECTED("auto"), .boot = "pti=auto", .boot_arm64 = ""}),
-                   .needs = "a kernel built with it; mitigations=off overrules it"),
+                   .needs = "a kernel built with it, and no mitigations=off"),
     },
     {
         .name = "verw",
@@ -53,10 +54,11 @@ const struct mechanism catalog_mechanisms[] = {
         .vectors = ANY_DOMAIN,
         .pays = "every system call, interrupt and page fault, and entry to a virtual machine",
         .switches = {.x86 = VERW_OFF,
-                     .takes_along = "it runs while any one of the five needs it, and that "
-                                    "overrules the others' =off: stopping it exposes all of them "
-                                    "that affect the CPU"},
-        .cheaper = "tsx=off where TAA is the only reason; tsa=vm where only guests are untrusted",
+                     .takes_along =
+                         "five vulnerabilities share it, and it stays on while any one of them "
+                         "needs it. Turning it off exposes all of them that affect the CPU"},
+        .cheaper =
+            "use tsx=off if only TAA needs it, or tsa=vm if only virtual machines are untrusted",
         .taxes = EVENT_KERNEL_ENTRY,
         .timed_as = "verw",
         .published = {PRIMITIVE_VERW, 1},
@@ -83,13 +85,13 @@ const struct mechanism catalog_mechanisms[] = {
         .switches = {.x86 = "spectre_v2=retpoline, spectre_v2=off",
                      .run_time = "RHEL 7 only: /sys/kernel/debug/x86/retp_enabled",
                      .takes_along = V2_OFF},
-        .cheaper = "eibrs (spectre_v2=eibrs), on a CPU that has it",
+        .cheaper = "use Enhanced IBRS (spectre_v2=eibrs) if the CPU has it",
         .taxes = EVENT_BRANCH,
         .symbols = INDIRECT_THUNKS,
         .factor = FACTOR("retpoline", .summary = "retpolines in the kernel, against Spectre v2",
                          .switches = SWITCH_KNOB | SWITCH_BOOT,
                          .levels = LEVELS({OFF, .boot = "spectre_v2=off"}, {ON, .boot = RETPOLINE}),
-                         .needs = "a kernel built with it; plain IBRS excludes it"),
+                         .needs = "a kernel built with it, and cannot be combined with plain IBRS"),
     },
     {
         .name = "lfence",
@@ -100,7 +102,8 @@ const struct mechanism catalog_mechanisms[] = {
         .vectors = TO_KERNEL,
         .pays = KERNEL_WORK,
         .switches = {.x86 = "spectre_v2=retpoline,lfence, spectre_v2=off", .takes_along = V2_OFF},
-        .cheaper = "none, and since 2022 kernels call it vulnerable by itself: use retpoline",
+        .cheaper = "there is no cheaper form. Since 2022, kernels report LFENCE alone as "
+                   "vulnerable, so use retpoline",
         .taxes = EVENT_BRANCH,
         .symbols = INDIRECT_THUNKS,
         .factor =
@@ -108,7 +111,8 @@ const struct mechanism catalog_mechanisms[] = {
                    .switches = SWITCH_BOOT, .only_on_request = true,
                    .levels = LEVELS({OFF, .boot = "spectre_v2=off"},
                                     {ON, .boot = "spectre_v2=retpoline,lfence"}, {AS_RETPOLINE}),
-                   .needs = "a CPU whose LFENCE serialises; it excludes retpoline and plain IBRS"),
+                   .needs = "a CPU whose LFENCE is serialising, and cannot be combined with "
+                            "retpoline or plain IBRS"),
     },
     {
         .name = "ibrs",
@@ -121,9 +125,10 @@ const struct mechanism catalog_mechanisms[] = {
         .switches = {.x86 = "spectre_v2=ibrs, spectre_v2=retpoline, spectre_v2=off",
                      .run_time = "RHEL 7: /sys/kernel/debug/x86/ibrs_enabled. FreeBSD: "
                                  "hw.ibrs_disable, where 0 protects",
-                     .takes_along = "retbleed=off turns the default ibrs into retpoline. " V2_OFF},
-        .cheaper = "retpoline (spectre_v2=retpoline), which leaves retbleed open on affected Intel "
-                   "CPUs unless retbleed=stuff is added (Linux 6.2 and later)",
+                     .takes_along = "with retbleed=off, the kernel's default becomes retpoline "
+                                    "instead of ibrs. " V2_OFF},
+        .cheaper = "use spectre_v2=retpoline, which leaves affected Intel CPUs vulnerable to "
+                   "Retbleed unless retbleed=stuff is added (Linux 6.2 and later)",
         .factor = FACTOR(
             "ibrs",
             .summary =
@@ -132,7 +137,8 @@ const struct mechanism catalog_mechanisms[] = {
             .levels = LEVELS({OFF, .boot = "spectre_v2=off"}, {ON, .boot = "spectre_v2=ibrs"},
                              {AS_RETPOLINE}, {KNOB("0", false)}, {KNOB("1", true)},
                              {KNOB("2", true)}, {KNOB("3", true)}, {KNOB("4", true)}),
-            .needs = "a 64-bit kernel on an Intel CPU with IBRS; it excludes retpoline"),
+            .needs =
+                "a 64-bit kernel on an Intel CPU with IBRS, and cannot be combined with retpoline"),
     },
     {
         .name = "eibrs",
@@ -142,7 +148,7 @@ const struct mechanism catalog_mechanisms[] = {
         .arch = ARCH_X86,
         .serves = LIST("spectre_v2", "retbleed"),
         .vectors = TO_KERNEL,
-        .pays = "kernel entries, lightly: the bit is set once, at boot",
+        .pays = "kernel entries, but only slightly, because it is turned on once at boot",
         .switches = {.x86 = "spectre_v2=eibrs, spectre_v2=off",
                      .takes_along = "on Intel it also does the work of stibp. " V2_OFF},
         .factor = FACTOR("eibrs", .summary = "Enhanced or Automatic IBRS, against Spectre v2",
@@ -164,20 +170,20 @@ const struct mechanism catalog_mechanisms[] = {
                 "every kernel entry; for vmscape, exits from a guest to its emulator",
         .switches = {.x86 = "spectre_v2_user=off, =prctl (tasks that ask), =prctl,ibpb (all)",
                      .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH)",
-                     .takes_along = "spectre_v2_user and the prctl move stibp too"},
-        .cheaper = "spectre_v2_user=prctl, which covers only tasks that ask; on kernel entry, "
-                   "unret or safe-ret",
+                     .takes_along = "spectre_v2_user and the prctl also switch stibp"},
+        .cheaper = "use spectre_v2_user=prctl, which protects only processes that opt in. Instead "
+                   "of IBPB on kernel entry, use unret or safe-ret",
         .taxes = EVENT_CONTEXT_SWITCH,
         .published = {PRIMITIVE_IBPB, 1},
         .symbols = LIST("entry_ibpb", "write_ibpb", "cond_ibpb", "cond_mitigation"),
         .process_factor = "ib",
-        .factor =
-            FACTOR("ibpb", .summary = "a branch predictor flush between all processes",
-                   .switches = SWITCH_KNOB | SWITCH_BOOT, .only_on_request = true,
-                   .levels = LEVELS({OFF, .boot = "spectre_v2_user=prctl"},
-                                    {ON, .boot = "spectre_v2_user=prctl,ibpb"}, {KNOB("0", false)},
-                                    {KNOB("1", true)}, {KNOB("2", true)}),
-                   .needs = "a CPU with IBPB; spectre_v2=off drops it, and stibp=on forces it"),
+        .factor = FACTOR(
+            "ibpb", .summary = "a branch predictor flush between all processes",
+            .switches = SWITCH_KNOB | SWITCH_BOOT, .only_on_request = true,
+            .levels = LEVELS({OFF, .boot = "spectre_v2_user=prctl"},
+                             {ON, .boot = "spectre_v2_user=prctl,ibpb"}, {KNOB("0", false)},
+                             {KNOB("1", true)}, {KNOB("2", true)}),
+            .needs = "a CPU with IBPB. spectre_v2=off turns it off, and stibp=on turns it on"),
     },
     {
         .name = "stibp",
@@ -190,9 +196,10 @@ const struct mechanism catalog_mechanisms[] = {
         .pays = "user code with many indirect branches, such as interpreters, while SMT is on",
         .switches = {.x86 = "spectre_v2_user=off, =prctl (tasks that ask), =seccomp, =on (all)",
                      .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH)",
-                     .takes_along = "spectre_v2_user and the prctl move ibpb too. On AMD, "
-                                    "retbleed=unret and retbleed=ibpb keep it on for all"},
-        .cheaper = "spectre_v2_user=prctl, which covers only tasks that ask",
+                     .takes_along =
+                         "spectre_v2_user and the prctl also switch ibpb. On AMD, retbleed=unret "
+                         "and retbleed=ibpb keep it on for all processes"},
+        .cheaper = "use spectre_v2_user=prctl, which protects only processes that opt in",
         .process_factor = "ib",
         .factor = FACTOR(
             "stibp", .summary = "separate branch prediction for sibling threads, for all processes",
@@ -204,7 +211,7 @@ const struct mechanism catalog_mechanisms[] = {
                               .boot_if_stibp_always_on = "spectre_v2_user=prctl"}),
             .needs_siblings = true,
             .needs =
-                "SMT and a CPU with STIBP; Intel's eibrs replaces it, and AMD's unret forces it",
+                "SMT and a CPU with STIBP. On Intel, eibrs replaces it; on AMD, unret forces it on",
             .off_alone = "spectre_v2_user=off"),
     },
     {
@@ -220,7 +227,7 @@ const struct mechanism catalog_mechanisms[] = {
                      .run_time = "prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS)",
                      .takes_along = "=seccomp, the x86 default before Linux 5.16, forces it on "
                                     "for every task with a seccomp filter, as in most containers"},
-        .cheaper = "spec_store_bypass_disable=prctl, which covers only tasks that ask",
+        .cheaper = "use spec_store_bypass_disable=prctl, which protects only processes that opt in",
         .process_factor = "ssbd",
     },
     {
@@ -232,8 +239,9 @@ const struct mechanism catalog_mechanisms[] = {
         .serves = LIST("spectre_v2"),
         .vectors = TO_KERNEL | USER_USER,
         .pays = "every context switch",
-        .switches = {.x86 = "none of its own: spectre_v2=off",
-                     .takes_along = "the kernel's own defence, retpoline or ibrs. " V2_OFF},
+        .switches = {.x86 = "only spectre_v2=off",
+                     .takes_along = "it cannot be turned off without retpoline or ibrs, which "
+                                    "protect the kernel. " V2_OFF},
         .taxes = EVENT_CONTEXT_SWITCH,
         .timed_as = "rsb_fill",
         .published = {PRIMITIVE_RSB_FILL, 1},
@@ -241,15 +249,16 @@ const struct mechanism catalog_mechanisms[] = {
     {
         .name = "safe-ret",
         .title = "Safe RET",
-        .summary = "sends the kernel's returns through a thunk, against SRSO",
+        .summary = "replaces the kernel's function returns, to stop Inception (SRSO)",
         .arch = ARCH_X86,
         .serves = LIST("spec_rstack_overflow"),
         .vectors = TO_KERNEL,
         .pays = KERNEL_WORK,
         .switches = {.x86 = "spec_rstack_overflow=safe-ret, spec_rstack_overflow=off",
-                     .takes_along = "on Zen 1 and 2, retbleed's thunk stays until retbleed=off"},
-        .cheaper = "spec_rstack_overflow=microcode leaves the kernel open to users and guests; "
-                   "=ibpb-vmexit covers guests and leaves it open to users",
+                     .takes_along = "on Zen 1 and 2, the return thunk for Retbleed remains unless "
+                                    "retbleed=off is set too"},
+        .cheaper = "spec_rstack_overflow=microcode leaves the kernel exposed to processes and "
+                   "virtual machines; =ibpb-vmexit protects it from virtual machines only",
         .taxes = EVENT_BRANCH,
         .symbols = LIST("srso_*ret", "srso_*return_thunk"),
         .factor = FACTOR(
@@ -264,13 +273,14 @@ const struct mechanism catalog_mechanisms[] = {
     {
         .name = "unret",
         .title = "Untrained RET",
-        .summary = "sends the kernel's returns through a thunk, against Retbleed",
+        .summary = "replaces the kernel's function returns, to stop Retbleed",
         .arch = ARCH_X86,
         .serves = LIST("retbleed"),
         .vectors = TO_KERNEL,
         .pays = KERNEL_WORK,
         .switches = {.x86 = "retbleed=unret, retbleed=off",
-                     .takes_along = "it forces stibp on for all, and retbleed=off releases that"},
+                     .takes_along =
+                         "it forces stibp on for all processes, and retbleed=off ends that too"},
         .taxes = EVENT_BRANCH,
         .symbols = LIST("retbleed_return_thunk", "retbleed_untrain_ret", "zen_untrain_ret",
                         "__x86_return_thunk"),
@@ -290,7 +300,8 @@ const struct mechanism catalog_mechanisms[] = {
         .vectors = TO_KERNEL,
         .pays = KERNEL_WORK,
         .switches = {.x86 = "retbleed=stuff, retbleed=off",
-                     .takes_along = "it needs spectre_v2=retpoline, and can stand in for its"},
+                     .takes_along = "it needs spectre_v2=retpoline, and can also serve as the "
+                                    "mitigation for Indirect Target Selection"},
         .taxes = EVENT_BRANCH,
         .symbols = LIST("call_depth_return_thunk", "__x86_return_skl"),
         .factor = FACTOR(
@@ -314,8 +325,8 @@ const struct mechanism catalog_mechanisms[] = {
         .pays =
             "every system call and exit from a guest; on arm64, every exception from user space",
         .switches = {.x86 = "spectre_bhi=off, spectre_bhi=on", .arm64 = "nospectre_bhb"},
-        .cheaper = "spectre_bhi=vmexit (Linux 6.11 and later) covers guests and leaves the kernel "
-                   "open to users",
+        .cheaper = "spectre_bhi=vmexit (Linux 6.11 and later) protects the kernel from virtual "
+                   "machines, but not from processes",
         .taxes = EVENT_SYSCALL,
         .timed_as = "bhb_clear",
         .symbols = LIST("clear_bhb_loop*", "spectre_bhb_*"),
@@ -329,7 +340,8 @@ const struct mechanism catalog_mechanisms[] = {
                                      .boot = "spectre_bhi=vmexit",
                                      .since = 6011,
                                      .conditional = true}),
-                   .needs = "a 64-bit kernel on an affected CPU; retpoline usually displaces it"),
+                   .needs = "a 64-bit kernel on an affected CPU. With retpoline, the kernel "
+                            "usually does not use it"),
     },
     {
         .name = "bhi-dis",
@@ -356,8 +368,8 @@ const struct mechanism catalog_mechanisms[] = {
         .vectors = TO_KERNEL,
         .pays = KERNEL_WORK,
         .switches = {.x86 = "indirect_target_selection=off, =on, =vmexit, =stuff, =force"},
-        .cheaper = "indirect_target_selection=vmexit runs it only on CPUs where guests can attack "
-                   "the host, and leaves the others' kernel open to users",
+        .cheaper = "indirect_target_selection=vmexit uses it only on CPUs where virtual machines "
+                   "can attack the host. On other CPUs, the kernel is then exposed to processes",
         .taxes = EVENT_BRANCH,
         .symbols = LIST("__x86_indirect_its_thunk*", "its_return_thunk", "its_static_thunk"),
         .factor = FACTOR(
@@ -366,8 +378,8 @@ const struct mechanism catalog_mechanisms[] = {
             .levels = LEVELS({OFF, .boot = "indirect_target_selection=off"},
                              {ON, .boot = "indirect_target_selection=on"},
                              {PROTECTED("force"), .boot = "indirect_target_selection=force"}),
-            .needs = "a 64-bit kernel on an affected CPU, or the level force; spectre_v2=off and "
-                     "lfence drop it"),
+            .needs = "a 64-bit kernel on an affected CPU, or the level force. spectre_v2=off and "
+                     "lfence turn it off"),
     },
     {
         .name = "bp-harden",
@@ -398,12 +410,12 @@ const struct mechanism catalog_mechanisms[] = {
                             "=always. l1d_flush=on is another flush, between tasks (CVE-2020-0550)",
                      .run_time = "/sys/module/kvm_intel/parameters/vmentry_l1d_flush",
                      .takes_along = "l1tf=full also turns SMT off"},
-        .cheaper = "the conditional flush, which is the default",
+        .cheaper = "use the conditional flush, which is the default",
     },
     {
         .name = "gds-microcode",
         .title = "GDS microcode",
-        .summary = "slows vector gathers",
+        .summary = "protects vector gather instructions in microcode, which slows them",
         .arch = ARCH_X86,
         .serves = LIST("gather_data_sampling"),
         .vectors = ANY_VECTOR,
@@ -421,13 +433,13 @@ const struct mechanism catalog_mechanisms[] = {
     {
         .name = "srbds-microcode",
         .title = "SRBDS microcode",
-        .summary = "slows RDRAND and RDSEED",
+        .summary = "protects RDRAND and RDSEED in microcode, which slows them",
         .arch = ARCH_X86,
         .serves = LIST("srbds"),
         .vectors = ANY_DOMAIN,
         .pays = "code that runs RDRAND or RDSEED often, and other cores' memory access meanwhile",
         .switches = {.x86 = "srbds=off"},
-        .cheaper = "seed a generator in software once",
+        .cheaper = "seed a software random number generator once",
         .factor = FACTOR("srbds-microcode", .summary = "slow RDRAND and RDSEED, against SRBDS",
                          .switches = SWITCH_REBOOT,
                          .levels = LEVELS({OFF, .boot = "srbds=off"}, {ON, .boot = ""}),
@@ -515,6 +527,6 @@ const struct mechanism catalog_smt = {
     .switches = {.x86 = "nosmt; mitigations=auto,nosmt turns it off only on a CPU that needs it",
                  .run_time = "/sys/devices/system/cpu/smt/control",
                  .takes_along = "with SMT off, stibp is not needed and stops"},
-    .cheaper =
-        "core scheduling keeps distrusting tasks off one core, but does not cover the kernel",
+    .cheaper = "core scheduling keeps processes that do not trust each other on separate cores, "
+               "but does not protect the kernel",
 };

@@ -7,6 +7,12 @@ static const char *const vector_names[] = {
     "user_kernel", "user_user", "guest_host", "guest_guest", "cross_thread", NULL,
 };
 
+static const char *const vector_boundaries[] = {
+    "the kernel from processes",      "processes from each other",
+    "the host from virtual machines", "virtual machines from each other",
+    "SMT threads from each other",
+};
+
 static const struct deployment deployments[] = {
     {"single-tenant", 0,
      "all code on the machine is trusted, now and after a break-in: no browser, plug-in, CI job "
@@ -16,8 +22,8 @@ static const struct deployment deployments[] = {
     {"containers", FROM_USER | CROSS_THREAD,
      "untrusted containers share this kernel, and none runs a virtual machine"},
     {"hypervisor", FROM_GUEST | CROSS_THREAD,
-     "guests are untrusted, and every process on the host is trusted, the guests' device "
-     "emulators included; if not, add user_kernel,user_user"},
+     "virtual machines are untrusted, but every process on the host is trusted, including QEMU "
+     "(if not, use --threat hypervisor,multi-user)"},
 };
 
 void catalog_vector_names(unsigned vectors, struct strlist *names)
@@ -25,6 +31,13 @@ void catalog_vector_names(unsigned vectors, struct strlist *names)
     for (unsigned bit = 0; vector_names[bit]; bit++)
         if (vectors & 1U << bit)
             strlist_add(names, vector_names[bit]);
+}
+
+void catalog_vector_boundaries(unsigned vectors, struct strlist *phrases)
+{
+    for (unsigned bit = 0; vector_names[bit]; bit++)
+        if (vectors & 1U << bit)
+            strlist_add(phrases, vector_boundaries[bit]);
 }
 
 unsigned catalog_dropped_vector(const char *option)
@@ -72,7 +85,7 @@ bool catalog_parse_deployment(const char *text, struct deployment *deployment, s
 {
     SCOPED(strlist) words = {0};
 
-    *deployment = (struct deployment){text, 0, "untrusted code can use these vectors and no other"};
+    *deployment = (struct deployment){text, 0, "untrusted code can attack only in the ways named"};
     strlist_split(&words, text, ",");
     for (size_t i = 0; i < words.count; i++) {
         const struct deployment *kind = find_deployment(text_trim(words.items[i]));

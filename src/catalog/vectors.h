@@ -26,6 +26,8 @@ struct deployment {
 
 /* Adds their names, spelt as in `mitigations=auto,no_user_kernel`. */
 void catalog_vector_names(unsigned vectors, struct strlist *names);
+/* Adds what a mitigation for each one protects, such as "the kernel from processes". */
+void catalog_vector_boundaries(unsigned vectors, struct strlist *phrases);
 /* The vector that an option such as "no_user_kernel" names, or 0. */
 unsigned catalog_dropped_vector(const char *option);
 /* A kind of deployment, or a list of vectors. */

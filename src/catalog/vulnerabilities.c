@@ -205,22 +205,33 @@ bool catalog_parameter_turns_off(const char *word, const struct known_vulnerabil
     return is_off_parameter(word, one);
 }
 
-static void add_turned_off(const char *word, struct strlist *phrases)
+static void add_phrase(struct strlist *phrases, enum phrasing phrasing, const char *what,
+                       const char *word)
+{
+    bool is_spelt_out = phrasing == PHRASING_PLAIN && catalog_vulnerability(what);
+
+    strlist_format(phrases, "%s%s (%s)", is_spelt_out ? "the mitigation for " : "", what, word);
+}
+
+static void add_turned_off(const char *word, enum phrasing phrasing, struct strlist *phrases)
 {
     SCOPED(strlist) vectors = {0};
+    SCOPED(strlist) boundaries = {0};
 
     for (size_t i = 0; i < catalog_vulnerability_count; i++)
         if (is_off_parameter(word, &catalog_vulnerabilities[i]))
-            strlist_format(phrases, "%s (%s)", catalog_vulnerabilities[i].name, word);
+            add_phrase(phrases, phrasing, catalog_vulnerabilities[i].name, word);
     for (size_t i = 0; i < COUNT(other_off_parameters); i++)
         if (alike(other_off_parameters[i].word, word))
-            strlist_format(phrases, "%s (%s)", other_off_parameters[i].turns_off, word);
-    if (text_after(word, "mitigations="))
-        catalog_vector_names(ANY_VECTOR, &vectors);
-    for (size_t i = 0; i < vectors.count; i++) {
+            add_phrase(phrases, phrasing, other_off_parameters[i].turns_off, word);
+    catalog_vector_names(ANY_VECTOR, &vectors);
+    catalog_vector_boundaries(ANY_VECTOR, &boundaries);
+    for (size_t i = 0; i < vectors.count && text_after(word, "mitigations="); i++) {
         OWNED_MEMORY char *option = xformat(",no_%s", vectors.items[i]);
 
-        if (strstr(word, option))
+        if (strstr(word, option) && phrasing == PHRASING_PLAIN)
+            strlist_format(phrases, "the protection of %s (%s)", boundaries.items[i], option + 1);
+        else if (strstr(word, option))
             strlist_format(phrases, "the vector %s (%s)", vectors.items[i], option + 1);
     }
     if (strstr(word, ",nosmt"))
@@ -253,11 +264,12 @@ void catalog_parameters_in_force(const char *boot_params, bool cumulative, struc
     }
 }
 
-void catalog_boot_turns_off(const char *boot_params, bool cumulative, struct strlist *phrases)
+void catalog_boot_turns_off(const char *boot_params, bool cumulative, enum phrasing phrasing,
+                            struct strlist *phrases)
 {
     SCOPED(strlist) words = {0};
 
     catalog_parameters_in_force(boot_params, cumulative, &words);
     for (size_t i = 0; i < words.count; i++)
-        add_turned_off(words.items[i], phrases);
+        add_turned_off(words.items[i], phrasing, phrases);
 }

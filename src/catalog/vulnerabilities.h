@@ -90,5 +90,12 @@ unsigned catalog_protected_vectors(const char *word);
 /* The parameters of a kernel command line that affect mitigations. */
 char *catalog_filter_boot_line(const char *line);
 bool catalog_parameter_turns_off(const char *word, const struct known_vulnerability *one);
+/* Scripts may match the released phrases in JSON, so those stay as they are. */
+enum phrasing {
+    PHRASING_JSON,
+    PHRASING_PLAIN,
+};
+
 /* Adds a phrase for each thing that these parameters ask the kernel to turn off. */
-void catalog_boot_turns_off(const char *boot_params, bool cumulative, struct strlist *phrases);
+void catalog_boot_turns_off(const char *boot_params, bool cumulative, enum phrasing phrasing,
+                            struct strlist *phrases);

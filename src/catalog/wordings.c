@@ -35,7 +35,8 @@ static const struct wording common[] = {
     {"TSX disabled", FREE},
     {"None", .effect = WORDING_REFUTES},
     {"Dependent on hypervisor status",
-     .remark = "the host decides: its microcode may cost time here, and cannot be switched"},
+     .remark = "the mitigation is in the host's microcode, so this virtual machine can neither see "
+               "nor switch it, but may be slowed by it"},
     {"RFI Flush", RUNS("rfi-flush")},
     {"L1D private per thread", FREE},
     {0},

@@ -87,14 +87,14 @@ static void settle_cpu_time(struct activity *activity, const json_t *counted, co
         OWNED_MEMORY char *first = units_value(net.value, "s");
         OWNED_MEMORY char *second = units_value(timed_s, "s");
 
-        warnings_add(
-            &activity->warnings, "runs-differ",
-            "the two runs did different work (%s and %s of CPU time), so the estimate covers only "
-            "the first. Use --warmup 1 or --prepare to make them do the same work",
-            first, second);
+        warnings_add(&activity->warnings, "runs-differ",
+                     "the command ran twice, once to count its events and once to profile it, and "
+                     "the two runs did different work (%s and %s of CPU time). The estimate covers "
+                     "only the first. Use --warmup 1 or --prepare to make them do the same work",
+                     first, second);
         activity->cpu_s = net;
         activity->sample_refusal =
-            xstrdup("the profiled run and the counted run did different work");
+            xstrdup("the second run, which takes the profile, did different work from the first");
         return;
     }
     activity->cpu_s = (struct interval){fmin(timed_s, net.value), fmin(timed_s, net.value),

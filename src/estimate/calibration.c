@@ -163,7 +163,7 @@ static void add_price(struct calibration *calibration, const char *mechanism,
         price.refill = (struct refill){.kind = REFILL_UNMEASURED, .null_call_s = timing.off_s};
         calibrate_refill(toggle, &timing, &price.refill);
     }
-    snprintf(price.source, sizeof(price.source), "from the calibration %s", calibration->name);
+    snprintf(price.source, sizeof(price.source), "from %s", calibration->name);
     *APPEND(calibration->prices, calibration->price_count) = price;
 }
 

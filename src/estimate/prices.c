@@ -30,7 +30,7 @@ static bool find_calibrated(const struct price_sources *sources, const char *mec
             calibration_mismatch(calibration, sources->basis, sources->machine, sources->host);
         if (mismatch && i) {
             stale = stale
-                        ?: xformat("the calibration %s %s, so it was not used. Run 'spectax "
+                        ?: xformat("%s %s, so it was not used. Run 'spectax "
                                    "calibrate' again",
                                    calibration->name, mismatch);
             continue;
@@ -38,7 +38,7 @@ static bool find_calibrated(const struct price_sources *sources, const char *mec
         *price = *found;
         if (price->event_s.low <= price->event_s.value / 2)
             warnings_add(warnings, "rough-price",
-                         "the calibration %s measured %s only roughly. Calibrate again with more "
+                         "%s measured %s only roughly. Calibrate again with more "
                          "--runs, on a quiet machine",
                          calibration->name, mechanism);
         if (mismatch) {

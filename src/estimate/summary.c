@@ -37,7 +37,7 @@ static const struct {
      "reduce lock contention with fewer threads or a connection pool"},
     {LIST("open", "openat", "close", "stat", "lstat", "fstat", "newfstatat", "statx", "access",
           "readlink"),
-     "keep files open and remember their status (nginx: open_file_cache)"},
+     "keep files open and cache stat() results (nginx: open_file_cache)"},
     {LIST("accept", "accept4", "connect", "socket", "setsockopt", "shutdown", "epoll_ctl"),
      "keep connections alive, or pool them"},
     {LIST("lseek"), "use pread and pwrite, which need no seek"},
@@ -118,10 +118,10 @@ static void add_sampled(struct pricing *pricing, const struct mechanism *mechani
     *APPEND(pricing->sheet->priced, pricing->sheet->priced_count) = (struct priced){
         .mechanism = xstrdup(mechanism->name),
         .method = xstrdup(METHOD_SAMPLED),
-        .detail = xformat(
-            "%.0f of %.0f profile samples were in its code. A profile misses much of that code, so "
-            "the top of the range is based on all %.0f samples in the kernel",
-            in_thunks, samples, in_kernel),
+        .detail = xformat("a profile found its code in %.0f of %.0f samples. Profiles miss much of "
+                          "this code, so the range allows for it to take up to half of the time in "
+                          "the kernel, which was %.0f%% of the CPU time",
+                          in_thunks, samples, 100 * in_kernel / samples),
         .share = model_thunk_share(in_thunks, in_kernel, samples,
                                    prices_thunk_overhead(&pricing->sources, mechanism->name)),
         .event_s = NAN,
@@ -307,7 +307,7 @@ static void warn_of_gaps(const struct price_sources *sources, const struct activ
                      "estimate");
     if (mismatch)
         warnings_add(warnings, "calibration-mismatch",
-                     "the calibration %s %s, so its costs may be wrong by a factor of two or more",
+                     "%s %s, so its costs may be wrong by a factor of two or more",
                      sources->given->name, mismatch);
 }
 

@@ -148,7 +148,7 @@ static void look_at_cell(const struct reading *reading, const struct result *res
                      reading->title, name, one->skipped);
     else if (one->units && !result_is_verified(result, cell) && !result_is_imported(result))
         fleet_remark(reading->fleet->uncounted, reading->host, "%s: %s was not verified",
-                     reading->title, *name ? name : "its only cell");
+                     reading->title, *name ? name : "its only configuration");
 }
 
 static void fingerprint_samples(const struct reading *reading, const struct result *result)
@@ -177,7 +177,7 @@ void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struc
         look_at_cell(&reading, result, cell);
     fingerprint_samples(&reading, result);
     if (!result->blocks) {
-        add_failure(&reading, result->failure ?: "no block is complete");
+        add_failure(&reading, result->failure ?: "no round is complete");
         return;
     }
     add_contrasts(&reading, report);
@@ -188,7 +188,7 @@ void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struc
         add_failure(&reading, "none of its comparisons can be counted");
     else if (result->stop == STOP_NOT_YET)
         fleet_warn(fleet, host, "unfinished",
-                   "%s: unfinished, and counted by its complete blocks%s%s", reading.title,
+                   "%s: unfinished, so only its complete rounds count%s%s", reading.title,
                    result->failure ? ": " : "", result->failure ?: "");
     pass_on_warnings(fleet, host, &report->warnings);
 }

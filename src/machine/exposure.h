@@ -46,7 +46,7 @@ unsigned exposure_list(const struct machine *machine, const char *line, const ch
  */
 unsigned exposure_unlisted_for(const struct machine *machine, const struct mechanism *mechanism,
                                const char *line, const char *base, struct strlist *names);
-/* The same for each mechanism that runs under `base` . */
+/* The same for each mechanism that runs under `base`. */
 unsigned exposure_unlisted(const struct machine *machine, const char *line, const char *base,
                            struct strlist *names);
 

@@ -245,6 +245,18 @@ static void survey_freebsd(const struct machine *machine, json_t *checks)
     check_clock_source(checks);
 }
 
+char *hygiene_title(const char *key)
+{
+    static const char *const titles[] = {"load average", "steal time", "CPU frequency governor",
+                                         "kernel debug options"};
+    int index = text_index(LIST("load", "steal", "governor", "debug_options"), key);
+    char *title = xstrdup(index < 0 ? key : titles[index]);
+
+    for (char *underscore = title; (underscore = strchr(underscore, '_'));)
+        *underscore = ' ';
+    return title;
+}
+
 json_t *hygiene_survey(const struct machine *machine)
 {
     static void (*const surveys[])(const struct machine *, json_t *) = {

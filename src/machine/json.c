@@ -65,7 +65,8 @@ json_t *machine_to_json(const struct machine *machine)
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         json_object_set_new(vulnerabilities, machine->vulnerabilities[i].name,
                             vulnerability_to_json(&machine->vulnerabilities[i]));
-    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine), &turned_off);
+    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine), PHRASING_JSON,
+                           &turned_off);
 
     json_object_set_new(object, "cpu", known(machine->cpu));
     json_object_set_new(object, "microcode", known(machine->microcode));

@@ -49,3 +49,5 @@ bool machine_require_linux(const char *what, struct error *err);
  * or "spoils". A check that the kernel gives no facts for is left out.
  */
 json_t *hygiene_survey(const struct machine *machine);
+/* A check's key as words, such as "load average". */
+char *hygiene_title(const char *key);

@@ -77,7 +77,7 @@ static void read_checker_report(struct gathering *gathering, const json_t *repor
     machine->os = machine->os ?: os_named(json_text_at(meta, "os", ""))->id;
     if (json_is_true(json_object_get(meta, "mocked")))
         warnings_add(gathering->warnings, "mocked-checker",
-                     "the checker ran with mocked values, so its verdicts "
+                     "spectre-meltdown-checker ran with mocked values, so its verdicts "
                      "are not those of a real machine");
     for (size_t i = 0; i < json_array_size(entries) && !gathering->failed; i++)
         if (json_text_at(json_array_get(entries, i), "cve", NULL))

@@ -14,7 +14,7 @@ void gathering_conflict(struct gathering *gathering, const char *what, const cha
     gathering->failed = true;
     error_hint(gathering->err, "give each machine's text by itself");
     error_set(gathering->err, ERROR_USAGE,
-              "this text is of two machines, or of one before and after a change: %s is both "
+              "the input describes two machines, or one before and after a change: %s is both "
               "'%.200s' and '%.200s'",
               what, first, second);
 }

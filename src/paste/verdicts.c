@@ -97,9 +97,10 @@ void verdicts_list_differences(struct gathering *gathering)
             (one->state <= STATE_MITIGATED && verdict->state <= STATE_MITIGATED &&
              !mechanism_named(one->name, verdict)))
             continue;
-        strlist_format(
-            &gathering->machine->differences,
-            "%s: the checker calls %s %s (%s), but the kernel says '%s', which counts here",
-            one->name, verdict->cve, catalog_state_names[verdict->state], verdict->info, one->raw);
+        strlist_format(&gathering->machine->differences,
+                       "%s: spectre-meltdown-checker calls %s %s (%s), but the kernel says '%s', "
+                       "and spectax goes by the kernel",
+                       one->name, verdict->cve, catalog_state_names[verdict->state], verdict->info,
+                       one->raw);
     }
 }

@@ -110,17 +110,29 @@ void report_add_varied(struct buffer *text, const struct plan *plan, size_t cell
                           plan_value(plan, cell, axis));
 }
 
-static void add_effect(struct buffer *text, const struct plan *plan,
+static const char *title_of(const struct report *report, const struct axis *axis)
+{
+    const struct strlist *opt_in = &report->machine.conditional_mechanisms;
+    bool is_ibpb_alone = text_equal(axis->name, "ib") && !plan_boots(report->plan) &&
+                         strlist_has(opt_in, "ibpb") && !strlist_has(opt_in, "stibp");
+
+    return catalog_title(is_ibpb_alone ? "ibpb" : axis->name);
+}
+
+static void add_effect(struct buffer *text, const struct report *report,
                        const struct comparison *effect, bool capital)
 {
-    const struct axis *axis = &plan->axes[effect->axes[0]];
-    const char *level = plan_value(plan, effect->terms[0].cell, effect->axes[0]);
-    const char *title = catalog_title(axis->name);
-    const char *disabling = capital ? "Disabling " : "disabling ";
+    const struct axis *axis = &report->plan->axes[effect->axes[0]];
+    const char *level = plan_value(report->plan, effect->terms[0].cell, effect->axes[0]);
+    const char *baseline = plan_value(report->plan, effect->terms[1].cell, effect->axes[0]);
+    const char *title = title_of(report, axis);
 
-    if (title && axis->values.count == 2 && strlist_has(&axis->values, "on") &&
-        strlist_has(&axis->values, "off"))
-        buffer_format(text, "%s%s", text_equal(level, "on") ? "" : disabling, title);
+    if (title && text_equal(baseline, "off") && text_equal(level, "on"))
+        buffer_add_text(text, title);
+    else if (title && text_equal(baseline, "off") && text_equal(level, "one"))
+        buffer_format(text, "%s on one thread", title);
+    else if (title && text_equal(baseline, "on") && text_equal(level, "off"))
+        buffer_format(text, "%s %s", capital ? "Disabling" : "disabling", title);
     else
         buffer_format(text, "%s=%s", axis->name, level);
 }
@@ -133,7 +145,7 @@ char *report_subject(const struct report *report, size_t comparison, bool capita
     if (report->sides[SIDE_BEFORE])
         buffer_add_text(&text, capital ? "The change" : "the change");
     else if (one->kind == COMPARE_EFFECT)
-        add_effect(&text, report->plan, one, capital);
+        add_effect(&text, report, one, capital);
     else
         report_add_varied(&text, report->plan, one->terms[0].cell, AXES_FACTORS, NOT_FOUND);
     return text_printable(buffer_text(&text));

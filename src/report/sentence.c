@@ -218,10 +218,14 @@ static void say_open_range(const struct report *report, struct interval ratio, c
     OWNED_MEMORY char *fall = figures_percent_bound(1 - ratio.low);
 
     buffer_format(text, "the effect of %s on %s is between ", cause, what);
+    /* In the order of the table's interval, which runs from the lowest cost to the highest. */
     if (is_elapsed_time(report)) {
-        add_bound(text, ratio.high, "slower");
-        buffer_add_text(text, " and ");
         add_bound(text, 1 / ratio.low, "faster");
+        buffer_add_text(text, " and ");
+        add_bound(text, ratio.high, "slower");
+    } else if (report_headline(report)->better == BETTER_HIGHER) {
+        add_bound(text, ratio.high, "higher");
+        buffer_format(text, " and %s lower", fall);
     } else {
         buffer_format(text, "%s lower and ", fall);
         add_bound(text, ratio.high, "higher");
@@ -386,7 +390,7 @@ const char *sentence_advice(const struct report *report)
     case STOP_BUDGET:
         return " For a clearer answer, run it again with a longer --budget.";
     case STOP_PRECISION:
-        return " For a clearer answer, run it again with a finer --precision.";
+        return " For a clearer answer, run it again with a smaller --precision.";
     default:
         return "";
     }

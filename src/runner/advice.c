@@ -1,6 +1,7 @@
 #include "runner/runner.h"
 
 #include "base/text.h"
+#include "machine/system.h"
 #include "plan/expand.h"
 #include "plan/levels.h"
 #include "runner/failure.h"
@@ -83,8 +84,9 @@ static void advise_on_machine(const struct plan *plan, const struct machine *mac
 
         if (!reaches || (is_tunable && plan->system.tune))
             continue;
+        OWNED_MEMORY char *title = hygiene_title(key);
         if (text_equal(level, "spoils") || (is_setting && text_equal(level, "note")))
-            warnings_add(warnings, "noisy-machine", "%s (%s): %s%s", key,
+            warnings_add(warnings, "noisy-machine", "%s (%s): %s%s", title,
                          json_text_at(check, "value", ""), json_text_at(check, "note", ""),
                          is_tunable ? "; --change-system --tune sets it for a study" : "");
     }

@@ -95,7 +95,7 @@ static char *find_moves(const struct visit *visit)
     if (visit->knob_hold)
         knob_list_moves(visit->knob_hold, &moves);
     if (moves.count > 1)
-        return xformat("%s (and %zu more moved)", moves.items[0], moves.count - 1);
+        return xformat("%s (and %zu other settings changed too)", moves.items[0], moves.count - 1);
     return moves.count ? xstrdup(moves.items[0]) : NULL;
 }
 

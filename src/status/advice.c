@@ -135,8 +135,9 @@ static void drop_vectors(struct draft *draft, struct strlist *notes)
     if (!is_unlisted && !count_opened(draft->machine, without, with, draft->kept))
         return;
     add_on_parameter(draft, "spectre_bhi=on");
-    strlist_add(notes, "spectre_bhi=on is needed because on this kernel no_guest_host can turn off "
-                       "the protection against BHI for processes too");
+    strlist_add(notes,
+                "spectre_bhi=on is needed because, on this kernel, no_guest_host can also turn off "
+                "the protection against Branch History Injection (BHI) by processes.");
 }
 
 /* Whether turning SMT off closes something that no other mitigation can. */
@@ -209,8 +210,8 @@ static bool check_line(const struct draft *draft, const char *line, struct strli
     OWNED_MEMORY char *list = strlist_join(&names, ", ");
     if (names.count)
         strlist_format(notes,
-                       "no boot parameters are suggested, because spectax knows none that are "
-                       "certain to keep the present protection against %s",
+                       "No boot parameters are suggested, because spectax knows none that are "
+                       "certain to keep the present protection against %s.",
                        list);
     return !names.count;
 }
@@ -230,13 +231,13 @@ char *advice_boot_line(const struct machine *machine, unsigned vectors, struct s
 
     if (!machine_os(machine)->has_command_line) {
         strlist_format(notes,
-                       "no boot parameters are suggested: %s uses sysctls and loader tunables",
+                       "No boot parameters are suggested: %s uses sysctls and loader tunables.",
                        machine_os(machine)->name);
         return NULL;
     }
     if (!draft.has_global && arch != ARCH_X86 && arch != ARCH_ARM64) {
-        strlist_add(notes,
-                    "no boot parameters are suggested: spectax does not know those of this kernel");
+        strlist_add(
+            notes, "No boot parameters are suggested: spectax does not know those of this kernel.");
         return NULL;
     }
     if (draft.has_global && !vectors)
@@ -255,17 +256,17 @@ char *advice_boot_line(const struct machine *machine, unsigned vectors, struct s
     if (strstr(line, "nosmt"))
         strlist_add(
             notes,
-            "nosmt turns SMT off, which may cost more than all other mitigations together; with "
-            "SMT on, the threads of a core may be able to read each other's data on this CPU");
+            "nosmt turns SMT off, which may cost more than all other mitigations together. With "
+            "SMT on, the threads of a core may be able to read each other's data on this CPU.");
     if (draft.kept != vectors) {
         SCOPED(strlist) names = {0};
 
-        catalog_vector_names(draft.kept & ~vectors, &names);
+        catalog_vector_boundaries(draft.kept & ~vectors, &names);
 
-        OWNED_MEMORY char *list = strlist_join(&names, ", ");
+        OWNED_MEMORY char *list = strlist_join_and(&names);
         strlist_format(notes,
-                       "these parameters also keep the mitigations for %s, because this threat "
-                       "model depends on them",
+                       "These parameters also keep the mitigations that protect %s, because this "
+                       "threat model depends on them.",
                        list);
     }
     return TAKE(line);

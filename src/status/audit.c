@@ -88,7 +88,7 @@ static bool require(struct audit *audit, const char *name, struct error *err)
             warn_of_partial(audit, one->name, one);
     }
     if (all && machine->incomplete)
-        strlist_add(&audit->unmet, "part of the text is unknown (it could not be read)");
+        strlist_add(&audit->unmet, "part of the input is unknown (it could not be read)");
     if (!listed && !all && !catalog_vulnerability(name) && !catalog_find_unreported(name))
         return refuse_name(name, err);
     if (!listed)
@@ -177,8 +177,9 @@ void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
         OWNED_MEMORY char *paid = strlist_join(&one->meaning.always, " and ");
 
         if (one->state == STATE_VULNERABLE && *paid)
-            strlist_format(remarks, "%s: this machine pays for %s and is still not protected",
-                           one->name, paid);
+            strlist_format(
+                remarks, "%s: %s is active and costs time, but the machine is still not protected",
+                one->name, paid);
         if (one->meaning.remark)
             strlist_format(remarks, "%s: %s", one->name, one->meaning.remark);
         if (one->reason && one->source != SOURCE_KERNEL)
@@ -190,8 +191,8 @@ void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
         strlist_add(remarks,
                     "pti runs without PCID, so every kernel entry and exit also flushes the TLB");
     if (text_has_word(machine->boot_params, "ssbd=force-on") && !machine_runs(machine, "ssbd"))
-        strlist_add(remarks, "under ssbd=force-on every process pays for ssbd, though arm64's "
-                             "wording stays \"via prctl\"");
+        strlist_add(remarks, "ssbd=force-on turns ssbd on for every process, although the arm64 "
+                             "kernel still says \"via prctl\"");
     if (catalog_arch(machine->arch) == ARCH_ARM64 && meltdown &&
         meltdown->state == STATE_NOT_AFFECTED)
         strlist_add(remarks, "on arm64, KASLR or kpti=1 can keep pti on where meltdown is \"Not "

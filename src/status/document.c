@@ -65,11 +65,12 @@ static void add_facts(const struct machine *machine, struct document *document)
     SCOPED(buffer) line = {0};
     SCOPED(strlist) turned_off = {0};
 
-    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine), &turned_off);
+    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine),
+                           PHRASING_PLAIN, &turned_off);
 
-    OWNED_MEMORY char *names = strlist_join(&turned_off, ", ");
+    OWNED_MEMORY char *names = strlist_join_and(&turned_off);
     if (turned_off.count)
-        strlist_format(&document->byline, "These boot parameters ask to turn off: %s", names);
+        strlist_format(&document->byline, "These parameters tell the kernel to turn off %s", names);
     add_part(&line, "microcode ", machine->microcode);
     add_part(&line, "", !machine->pcid_known ? "" : machine->pcid ? "PCID supported" : "no PCID");
     add_part(&line, "", !machine->smt_known ? "" : machine->smt ? "SMT on" : "no SMT in use");
@@ -90,8 +91,9 @@ static void add_mitigations(const struct machine *machine, struct document *docu
     document_drop_empty_table(document);
     if (!machine->mechanisms.count)
         document_paragraph(document, TONE_PLAIN, "%s no mitigation that applies to every process.",
-                           machine->boot_known ? "The kernel reports" : "This text shows");
-    add_list(document, TONE_PLAIN, "Only for processes that opt in, or for virtual machines",
+                           machine->boot_known ? "The kernel reports" : "The input shows");
+    add_list(document, TONE_PLAIN,
+             "Active only for processes that opt in, or for virtual machines hosted here",
              &machine->conditional_mechanisms);
 }
 
@@ -113,7 +115,7 @@ static void add_vulnerabilities(const struct machine *machine, enum state_source
 {
     static const char *const titles[] = {[SOURCE_KERNEL] = "the kernel says",
                                          [SOURCE_KNOB] = "the run-time settings say",
-                                         [SOURCE_CHECKER] = "the checker says"};
+                                         [SOURCE_CHECKER] = "spectre-meltdown-checker says"};
     struct table *table =
         status_add_table(document, LIST("vulnerability", "state", titles[source]));
     SCOPED(strlist) unaffected = {0};
@@ -137,20 +139,25 @@ static void add_vulnerabilities(const struct machine *machine, enum state_source
     }
     document_drop_empty_table(document);
     add_list(document, TONE_FAINT,
-             source == SOURCE_CHECKER ? "Not affected, according to the checker" : "Not affected",
+             source == SOURCE_CHECKER ? "Not affected, according to spectre-meltdown-checker"
+                                      : "Not affected",
              &unaffected);
 }
 
-static void add_unlisted(const struct machine *machine, struct document *document)
+/* The vulnerabilities along one of `vectors` that the machine does not report on. */
+static void add_unlisted(const struct machine *machine, unsigned vectors, enum tone tone,
+                         const char *lead, struct document *document)
 {
     SCOPED(strlist) names = {0};
     unsigned arch = catalog_arch(machine->arch) ?: ARCH_X86 | ARCH_ARM64;
 
-    for (size_t i = 0; i < catalog_vulnerability_count; i++)
-        if (catalog_vulnerabilities[i].arch & arch &&
-            !machine_find(machine, catalog_vulnerabilities[i].name))
-            strlist_add(&names, catalog_vulnerabilities[i].name);
-    add_list(document, TONE_FAINT, "Not listed, so their state is unknown", &names);
+    for (size_t i = 0; i < catalog_vulnerability_count; i++) {
+        const struct known_vulnerability *known = &catalog_vulnerabilities[i];
+
+        if (known->arch & arch && known->vectors & vectors && !machine_find(machine, known->name))
+            strlist_add(&names, known->name);
+    }
+    add_list(document, tone, lead, &names);
 }
 
 static void add_benchmark_checks(json_t *checks, bool in_full, struct document *document)
@@ -163,13 +170,14 @@ static void add_benchmark_checks(json_t *checks, bool in_full, struct document *
     json_object_foreach (checks, key, check) {
         const char *level = json_text_at(check, "level", "");
         const char *value = json_text_at(check, "value", "");
+        OWNED_MEMORY char *title = hygiene_title(key);
 
         passed += text_equal(level, "fine");
         if (!text_equal(level, "fine"))
             document_item(document, text_equal(level, "spoils") ? TONE_BAD : TONE_NOTICE,
-                          "%s is %s: %s", key, value, json_text_at(check, "note", ""));
+                          "%s (%s): %s", title, value, json_text_at(check, "note", ""));
         else if (in_full)
-            document_item(document, TONE_FAINT, "%s is %s, which is fine", key, value);
+            document_item(document, TONE_FAINT, "%s (%s): no problem", title, value);
     }
     if (passed && !in_full)
         document_item(document, TONE_FAINT,
@@ -180,24 +188,45 @@ static void add_benchmark_checks(json_t *checks, bool in_full, struct document *
 static void add_protections(const struct machine *machine, const struct threat *threat,
                             struct document *document)
 {
-    /* In the order of the bits of enum vector. */
-    static const char *const boundaries[] = {
-        "the kernel from processes", "processes from each other", "the host from virtual machines",
-        "virtual machines from each other", "SMT threads from each other"};
     struct table *table = status_add_table(document, LIST("mitigation", "protects"));
 
     for (const char *const *name = strlist_view(&threat->guarding); *name; name++) {
-        unsigned vectors = threat_guarded_by(machine, *name) & threat->deployment.vectors;
-        struct buffer text = {0};
+        SCOPED(strlist) boundaries = {0};
 
-        for (unsigned bit = 0; bit < COUNT(boundaries); bit++)
-            add_part(&text, "", vectors & 1U << bit ? boundaries[bit] : "");
+        catalog_vector_boundaries(threat_guarded_by(machine, *name) & threat->deployment.vectors,
+                                  &boundaries);
         table_add(table, TONE_PLAIN, *name);
-        table_adopt(table, TONE_PLAIN, buffer_take(&text));
+        table_adopt(table, TONE_PLAIN, strlist_join(&boundaries, ", "));
     }
     document_drop_empty_table(document);
     add_list(document, TONE_PLAIN, "Active, but only against attacks outside this threat model",
              &threat->idle);
+}
+
+static void add_advice(const struct machine *machine, const struct threat *threat,
+                       struct document *document)
+{
+    const char *line = threat->boot_line;
+    SCOPED(strlist) opened = {0};
+
+    document_section(document, SECTION_MAIN, "Boot parameters for this threat model");
+    if (line && *line) {
+        document_paragraph(document, TONE_PLAIN,
+                           "These keep the mitigations that this threat model needs, and may turn "
+                           "off others:");
+        document_code(document, line);
+    } else if (line) {
+        document_paragraph(document, TONE_PLAIN,
+                           "Use no mitigation parameters: the kernel's defaults fit.");
+    }
+
+    unsigned vectors = line ? exposure_list(machine, line, NULL, &opened) : 0;
+    vectors |= line ? exposure_unlisted(machine, line, NULL, &opened) : 0;
+    OWNED_MEMORY char *risk = catalog_describe_risk(strlist_view(&opened), vectors);
+    if (opened.count)
+        document_item(document, TONE_NOTICE,
+                      "This gives up protection that the machine has now. %s", risk);
+    status_add_items(document, &threat->notes);
 }
 
 static void add_threat(const struct machine *machine, const struct threat *threat,
@@ -219,17 +248,31 @@ static void add_threat(const struct machine *machine, const struct threat *threa
     }
     if (!threat->gaps.count)
         document_item(document, TONE_PLAIN,
-                      "None of the listed vulnerabilities is open within this threat model.");
-    add_list(document, TONE_PLAIN, "Open or unknown, but only to attacks outside this threat model",
+                      "Within this threat model, no listed vulnerability is left unmitigated.");
+    add_unlisted(machine, threat->deployment.vectors, TONE_NOTICE,
+                 "These matter here but are not listed, so they may be unmitigated", document);
+    add_list(document, TONE_PLAIN,
+             "These may be exploitable, but only by attackers outside this threat model",
              &threat->other_gaps);
+    add_advice(machine, threat, document);
+}
 
-    document_section(document, SECTION_MAIN, "Boot parameters for this threat model");
-    if (threat->boot_line && *threat->boot_line)
-        document_code(document, threat->boot_line);
-    else if (threat->boot_line)
-        document_paragraph(document, TONE_PLAIN,
-                           "Use no mitigation parameters: the kernel's defaults fit.");
-    status_add_items(document, &threat->notes);
+static void add_requirement(const struct audit *audit, struct document *document)
+{
+    document_section(document, SECTION_MAIN, "Required mitigations");
+    if (audit->unmet.count) {
+        add_list(document, TONE_BAD, "The requirement is not met", &audit->unmet);
+    } else if (strlist_has(&audit->required, "all")) {
+        document_item(document, TONE_GOOD,
+                      "The requirement is met: every listed vulnerability is mitigated or does not "
+                      "affect this CPU.");
+        add_unlisted(&audit->machine, ANY_VECTOR, TONE_NOTICE,
+                     "It does not cover those that are not listed", document);
+    } else {
+        add_list(document, TONE_GOOD,
+                 "The requirement is met, as these are mitigated or do not affect this CPU",
+                 &audit->required);
+    }
 }
 
 static char *summarise(const struct machine *machine)
@@ -276,7 +319,8 @@ void status_describe(const void *subject, const struct printer *printer, struct 
     document_section(document, SECTION_MAIN, "Vulnerabilities");
     for (enum state_source source = SOURCE_KERNEL; source <= SOURCE_CHECKER; source++)
         add_vulnerabilities(machine, source, in_full, document);
-    add_unlisted(machine, document);
+    add_unlisted(machine, ANY_VECTOR, TONE_FAINT, "Not listed, so their state is unknown",
+                 document);
     add_mitigations(machine, document);
 
     document_section(document, SECTION_MAIN, "Notes");
@@ -287,11 +331,5 @@ void status_describe(const void *subject, const struct printer *printer, struct 
     add_benchmark_checks(machine->hygiene, in_full, document);
     if (audit->has_threat)
         add_threat(machine, &audit->threat, document);
-
-    document_section(document, SECTION_MAIN, "Required mitigations");
-    if (audit->unmet.count)
-        add_list(document, TONE_BAD, "The requirement is not met", &audit->unmet);
-    else
-        add_list(document, TONE_GOOD, "Neither vulnerable nor unknown, as required",
-                 &audit->required);
+    add_requirement(audit, document);
 }

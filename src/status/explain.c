@@ -48,9 +48,9 @@ static const char *activity(const struct mechanism *mechanism, const struct mach
     if (machine_runs(machine, mechanism->name))
         return "running";
     if (machine_hides(machine, mechanism->name))
-        return "unknown: the wording of spectre_v2 hides it";
+        return "unknown: the kernel's text for spectre_v2 does not mention it";
     return strlist_has(&machine->conditional_mechanisms, mechanism->name)
-               ? "only for processes that opt in, or for virtual machines"
+               ? "only for processes that opt in, or for virtual machines hosted here"
                : "not reported as running";
 }
 

@@ -53,7 +53,7 @@ static char *describe_cause(const struct process *process, enum control control,
     size_t threads = process->controls[control].threads_on;
 
     if (!cause)
-        return xstrdup("");
+        return xstrdup("-");
 
     OWNED_MEMORY char *remedy = xformat("%s: %s. To turn it off, and lose its protection: %s.",
                                         cause->name, cause->explanation, cause->remedy);
@@ -82,6 +82,9 @@ static void describe_process(const void *subject, const struct printer *printer,
         table_add(table, TONE_PLAIN, process->controls[i].raw ?: "(nothing)");
     }
     document_drop_empty_table(document);
+    document_paragraph(document, TONE_FAINT,
+                       "The kernel describes the speculation, not the mitigation: \"enabled\" and "
+                       "\"vulnerable\" mean that the mitigation is off.");
     status_add_items(document, &remedies);
 }
 

@@ -48,38 +48,43 @@ static void add_notes(const struct machine *machine, struct threat *threat)
         has_opt_in |=
             catalog_mechanism(machine->conditional_mechanisms.items[i])->process_factor != NULL;
     if (vectors & USER_USER && has_opt_in)
-        strlist_add(&threat->notes, "IBPB, STIBP and SSBD in their conditional modes protect only "
-                                    "the processes that opt in");
+        strlist_add(
+            &threat->notes,
+            "Where IBPB, STIBP or SSBD is opt-in, it protects only the processes that ask for it.");
     if (machine_is_guest(machine))
-        strlist_add(&threat->notes, "this is a virtual machine: its protection from other guests "
-                                    "depends on the host, and cannot be seen from here");
+        strlist_add(&threat->notes,
+                    "This is a virtual machine. Its protection from other guests depends on the "
+                    "host, which may use SMT, and cannot be seen from here.");
+    if (threat->boot_line && machine->boot_known &&
+        text_equal(threat->boot_line, machine->boot_params))
+        strlist_add(&threat->notes, "The machine is already booted this way.");
     if (threat->boot_line && *machine->boot_params &&
         !text_equal(threat->boot_line, machine->boot_params))
-        strlist_format(&threat->notes, "these parameters replace '%s'", machine->boot_params);
+        strlist_format(&threat->notes, "These parameters replace '%s'.", machine->boot_params);
     if (threat->boot_line && !machine->boot_known)
-        strlist_add(&threat->notes, "this text does not show the present kernel command line: keep "
-                                    "any parameters on it that force a mitigation on");
+        strlist_add(&threat->notes, "The input does not show the present kernel command line. Keep "
+                                    "any parameters on it that force a mitigation on.");
     if (threat->gaps_left.count) {
         OWNED_MEMORY char *names = strlist_join(&threat->gaps_left, ", ");
 
         strlist_format(&threat->notes,
-                       "even with these parameters, the following may still be open: %s. Closing "
-                       "them needs newer microcode, another kernel, a change on the host or a more "
-                       "expensive setting; see 'spectax explain NAME'",
+                       "Even with these parameters, the following may still be exploitable: %s. To "
+                       "mitigate them takes newer microcode, another kernel, a change on the host "
+                       "or a more expensive setting; see 'spectax explain NAME'.",
                        names);
     }
     const struct vulnerability *v2 = machine_find(machine, "spectre_v2");
     if (vectors & TO_KERNEL && v2 && v2->state == STATE_MITIGATED &&
         !v2->meaning.has_field[SUBISSUE_BHI] && machine_arch(machine) == ARCH_X86 &&
         machine_is_amd(machine) != ANSWER_YES)
+        strlist_add(&threat->notes, "The kernel does not report on Branch History Injection (BHI), "
+                                    "so treat it as unmitigated.");
+    if (machine->other_cve_count)
         strlist_add(
             &threat->notes,
-            "the kernel does not report on Branch History Injection (BHI), so treat it as open");
-    if (machine->other_cve_count)
-        strlist_add(&threat->notes,
-                    "CVEs that the kernel does not report on are not assessed here");
-    strlist_add(&threat->notes, "this covers only the listed vulnerabilities; after changing boot "
-                                "parameters, reboot and run 'spectax status' again");
+            "This advice leaves out the CVEs that only spectre-meltdown-checker reports on.");
+    strlist_add(&threat->notes, "This advice covers only the listed vulnerabilities. After "
+                                "changing boot parameters, reboot and run 'spectax status' again.");
 }
 
 void threat_assess(const struct machine *machine, const struct deployment *deployment,

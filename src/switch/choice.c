@@ -86,7 +86,7 @@ const struct switch_ops *switch_choose(const struct factor *factor, const struct
 
     OWNED_MEMORY char *flags = strlist_join(&needs, ", or ");
     if (needs.count)
-        switch_refuse(refusal, REFUSAL_NEEDS_FLAG, "it needs %s", flags);
+        switch_refuse(refusal, REFUSAL_NEEDS_FLAG, "switching needs %s", flags);
     else
         switch_refuse(refusal, REFUSAL_OTHER_SWITCH, "%s",
                       freebsd_row(factor, site) ? "it is Linux-only"

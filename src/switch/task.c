@@ -11,7 +11,7 @@ static bool task_offer(const struct factor *factor, const char *name, const stru
     const struct level *level = catalog_level(factor, name);
 
     if (!level || level->knob_only)
-        return switch_refuse(refusal, REFUSAL_OTHER_SWITCH, "it is no prctl");
+        return switch_refuse(refusal, REFUSAL_OTHER_SWITCH, "a process cannot ask for this level");
     if (level->boot && !switch_offer_boot_line(factor, site, refusal))
         return false;
     if (level->protects && factor->fatal_with_smt && site->machine.smt)

@@ -84,7 +84,7 @@ TEST(every_off_word_is_kept_in_a_boot_line_and_named)
         if (!word)
             continue;
         assert_made(catalog_filter_boot_line(word), word);
-        catalog_boot_turns_off(word, false, &phrases);
+        catalog_boot_turns_off(word, false, PHRASING_PLAIN, &phrases);
         assert_int_equal(phrases.count, 1);
         assert_contains(phrases.items[0], one->name);
     }

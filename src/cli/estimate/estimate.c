@@ -144,7 +144,8 @@ static bool load_prices(struct estimating *estimating, const char *path, struct 
         return true;
 
     OWNED(result) *result = result_open(path, err);
-    OWNED_MEMORY char *name = home_abbreviate(path);
+    OWNED_MEMORY char *short_path = home_abbreviate(path);
+    OWNED_MEMORY char *name = xformat("the calibration %s", short_path);
     estimating->calibration = result ? calibration_new(result, name, err) : NULL;
     estimating->question.sources.given = estimating->calibration;
     return estimating->calibration || fail_within(err, "--calibration");
@@ -183,7 +184,7 @@ static bool estimate_by_watching(struct estimating *estimating, const struct req
                &console_progress, &activity, err))
         return false;
     question->subject = estimating->target.title;
-    question->workload = "--service 'SERVER' -- LOAD";
+    question->workload = "--service 'YOUR SERVER' -- YOUR BENCHMARK";
     question->sources.basis = "measured";
     question->sources.machine = question->sources.host = &estimating->site.machine;
     estimating->estimate = summary_new(question, estimating->host, &activity);

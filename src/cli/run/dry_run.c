@@ -105,10 +105,10 @@ static void add_guests(const struct plan *plan, struct length length, const stru
                      length.boots_per_block, units_plural(length.boots_per_block),
                      plan->rule.runs ? "" : "at least ", boots, time);
     if (plan->rule.runs < stats_first_look(UNIT_BOOT))
-        layout_paragraph(
-            out, style, TONE_PLAIN, 2,
-            "Timings vary from boot to boot. Two rounds can detect only a cost of about 250%%, "
-            "three of 40%% and six of 17%%, so use at least --runs 3, and 6 if time allows.");
+        layout_paragraph(out, style, TONE_PLAIN, 2,
+                         "Timings vary from boot to boot, so use at least --runs 3, and 6 if time "
+                         "allows. The smallest cost that can be detected is about 250%% with two "
+                         "rounds, 40%% with three and 17%% with six.");
 }
 
 static void to_text(const struct result *survey, struct buffer *out)
@@ -133,8 +133,8 @@ static void to_text(const struct result *survey, struct buffer *out)
                          length.boots_per_block ? "at least " : "", plan->rule.runs * length.cells);
     else
         layout_paragraph(out, &style, TONE_PLAIN, 2,
-                         "It runs at least %d rounds (%zu samples), and then until the precision "
-                         "is %g%% or %s have passed.",
+                         "It runs at least %d rounds (%zu samples), and then until the intervals "
+                         "are narrow enough (--precision %g%%) or %s have passed.",
                          LEAST_BLOCKS, LEAST_BLOCKS * length.cells, 100 * plan->rule.precision,
                          budget);
     if (plan->guest.cpu)

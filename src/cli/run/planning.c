@@ -154,7 +154,9 @@ static bool check_input(const struct plan *plan, struct error *err)
         if (text_equal(path, "/dev/stdin") || text_after(path, "/dev/fd/") ||
             !(S_ISREG(status.st_mode) || S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
             return fail(err, ERROR_USAGE,
-                        "--input %s is no file that every sample can read from the start", path);
+                        "--input %s must be a file that every sample can read from the start, not "
+                        "a pipe or a directory",
+                        path);
     }
     return true;
 }

@@ -46,19 +46,22 @@ char *observed_estimate_finding(const struct cost_estimate *estimate)
                       "With %s turned on, mitigations would take an estimated %s of the CPU time "
                       "(range: %s).",
                       turned_on, share, range);
+    else if (unpriced.count)
+        buffer_format(
+            &text, "The mitigations that could be estimated take %s of the CPU time (range: %s).",
+            share, range);
     else
         buffer_format(&text, "Mitigations take an estimated %s of the CPU time (range: %s).", share,
                       range);
+    if (has_total && unpriced.count)
+        buffer_format(
+            &text, " The total may be much higher, because the cost of %s could not be estimated.",
+            left_out);
     if (has_total && sampled.count)
         buffer_format(
             &text,
-            " The figure for %s is probably too low, because a profile misses much of that cost.",
+            " The estimate for %s is probably too low, because a profile misses much of that cost.",
             undercounted);
-    if (has_total && unpriced.count)
-        buffer_format(&text,
-                      " This leaves out %s, which could not be estimated, so the real cost may be "
-                      "much higher.",
-                      left_out);
     if (estimate->is_emulated)
         buffer_add_text(&text,
                         " This guest is emulated: the cost is the emulator's, not the hardware's.");
@@ -188,7 +191,7 @@ static void add_top_calls(const struct cost_sheet *sheet, struct document *docum
 
     struct table *table = document_table(document, "");
     table_add_column(table, "call", COLUMN_KEY | COLUMN_CODE);
-    table_add_columns(table, LIST("count", "share"), COLUMN_RIGHT);
+    table_add_columns(table, LIST("count", "of all calls"), COLUMN_RIGHT);
     table_add_column(table, "how to make fewer", COLUMN_LEFT);
     /* Below 1% of the calls, no remedy is worth trying. */
     for (size_t i = 0; i < sheet->top_call_count && !(sheet->top_calls[i].fraction < 0.01); i++) {

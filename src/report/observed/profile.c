@@ -30,10 +30,10 @@ static void list_notes(const struct sampling_facts *facts, struct strlist *notes
 {
     strlist_add(notes, "Profiling adds overhead, which is included in this run's timings.");
     if (facts->by_timer)
-        strlist_add(notes,
-                    "There was no cycle counter, so a timer took the samples. It is blind while "
-                    "interrupts are off, as in the kernel's entry and exit code: that time is "
-                    "attributed to what runs next, such as do_syscall_64 or libc's wrappers.");
+        strlist_add(
+            notes, "There was no cycle counter, so a timer took the samples. A timer cannot sample "
+                   "while interrupts are off, as in the kernel's entry and exit code. That time is "
+                   "attributed to what runs next, such as do_syscall_64 or libc's wrappers.");
     if (facts->kernel_unseen)
         strlist_add(notes,
                     "Only user code was sampled, and most mitigations work in the kernel. That "
@@ -118,7 +118,7 @@ static void add_profile(const struct report *report, size_t cell, struct documen
     }
 
     OWNED_MEMORY char *caption =
-        before ? xformat("Symbols whose share moved most%s%s (%.0f and %.0f samples)",
+        before ? xformat("Symbols whose share changed most%s%s (%.0f and %.0f samples)",
                          *params ? " at " : "", params, movements.samples[0], movements.samples[1])
                : xformat("The hottest symbols%s%s (%.0f samples)", *params ? " at " : "", params,
                          movements.samples[1]);

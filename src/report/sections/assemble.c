@@ -19,9 +19,9 @@ static bool any_is_trimmed(const struct report *report)
 static void explain_figures(const struct report *report, struct document *document)
 {
     if (any_is_trimmed(report))
-        document_paragraph(
-            document, TONE_FAINT,
-            "Values are 20%% trimmed means, so that a few outliers do not distort them.");
+        document_paragraph(document, TONE_FAINT,
+                           "Values are trimmed means: the highest and the lowest 20%% of the "
+                           "samples are left out, so that outliers do not distort them.");
     if (any_is_trimmed(report->sides[SIDE_BEFORE]) || any_is_trimmed(report->sides[SIDE_AFTER]))
         document_paragraph(document, TONE_FAINT,
                            "Before and after are plain means. A setting's cost is a 20%% trimmed "

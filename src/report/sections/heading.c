@@ -12,7 +12,8 @@ static char *say_ending(const struct result *result)
 
     switch (result->stop) {
     case STOP_PRECISION:
-        return xformat(", until the precision of %g%% was reached", 100 * rule->precision);
+        return xformat(", until the intervals were narrow enough (--precision %g%%)",
+                       100 * rule->precision);
     case STOP_LARGE_EFFECT:
         return xstrdup(", which was enough for an effect this large");
     case STOP_BUDGET:

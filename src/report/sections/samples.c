@@ -54,10 +54,12 @@ void section_samples(const struct report *report, struct document *document)
         return;
 
     OWNED_MEMORY char *caption =
-        per_dot > 1 ? xformat("A dot is the mean of %zu samples, and its line their range", per_dot)
-                    : xstrdup("A slope or a step that all cells share is drift");
+        per_dot > 1
+            ? xformat("A dot is the mean of %zu samples, and its line their range", per_dot)
+            : xstrdup(
+                  "A slope or a step in all configurations means that the machine's speed changed");
     OWNED_MEMORY char *y_title =
-        xformat("%s%s", headline->name, by_cell ? "" : ", against the mean of its cell");
+        xformat("%s%s", headline->name, by_cell ? "" : ", against the mean of its configuration");
     document_section(document, SECTION_DETAIL, "The samples");
 
     struct plot *plot = document_plot(document, caption, say_order(report), y_title);

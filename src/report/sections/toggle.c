@@ -12,10 +12,10 @@ static const struct {
     bool is_total;
     bool both;
 } lines[] = {
-    {"work, one", "work time, one protected", false, false},
-    {"work, both", "work time, both protected", false, true},
-    {"total, one", "total time, one protected", true, false},
-    {"total, both", "total time, both protected", true, true},
+    {"work: one", "work time, SSBD on one thread", false, false},
+    {"work: both", "work time, SSBD on both threads", false, true},
+    {"total: one", "total time, SSBD on one thread", true, false},
+    {"total: both", "total time, SSBD on both threads", true, true},
 };
 
 static struct interval share_of(const struct report *report, const struct toggle *toggle,
@@ -32,8 +32,8 @@ static void add_plot(const struct report *report, const struct toggle *toggle,
 {
     struct plot *plot = document_plot(
         document,
-        "Two threads take turns. With one protected, SSBD is toggled on every context switch",
-        "work length, in passes between switches (log scale)", "time, with ssbd=off as 100%");
+        "Two threads take turns. With SSBD on one thread, it is toggled on every context switch",
+        "loop iterations in a turn (log scale)", "time, with ssbd=off as 100%");
 
     plot->x.log = true;
     plot->y.unit = "%";
@@ -63,11 +63,11 @@ static void add_table(const struct report *report, const struct toggle *toggle,
                       struct document *document)
 {
     struct table *table =
-        document_table(document, "Work time and total time with SSBD on for one thread or both, as "
-                                 "a percentage of the time with ssbd=off, with 95% intervals");
+        document_table(document, "Times with SSBD on for one thread or for both, as a percentage "
+                                 "of the time with SSBD off (95% intervals in brackets)");
 
     table_add_column(table, "work", COLUMN_RIGHT | COLUMN_KEY);
-    table_add_column(table, "total, off", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_add_column(table, "total: off", COLUMN_RIGHT | COLUMN_OPTIONAL);
     for (size_t line = 0; line < COUNT(lines); line++)
         table_add_column(table, lines[line].title, COLUMN_RIGHT);
     for (size_t point = 0; point < toggle->point_count; point++) {
@@ -87,18 +87,19 @@ static void say_break_even(const struct toggle *toggle, struct document *documen
     OWNED_MEMORY char *time = units_value(toggle->break_even_s, "s");
 
     if (isnan(work.high))
-        document_paragraph(document, TONE_PLAIN,
-                           "No work length in this sweep shows that toggling pays for itself.");
-    else if (isnan(work.value) || isnan(work.low))
-        document_paragraph(document, TONE_PLAIN,
-                           "Toggling pays for itself at %.0f passes of work, and perhaps at fewer.",
-                           work.high);
-    else
         document_paragraph(
             document, TONE_PLAIN,
-            "Toggling pays for itself from about %.0f passes, or %s of work (%.0f to "
-            "%.0f passes).",
-            work.value, time, work.low, work.high);
+            "At no value of work is SSBD on one thread clearly faster than SSBD on both.");
+    else if (isnan(work.value) || isnan(work.low))
+        document_paragraph(
+            document, TONE_PLAIN,
+            "SSBD on one thread is faster than on both at work=%.0f, and perhaps at lower values.",
+            work.high);
+    else
+        document_paragraph(document, TONE_PLAIN,
+                           "SSBD on one thread is faster than on both from about work=%.0f, which "
+                           "takes %s (range: %.0f to %.0f).",
+                           work.value, time, work.low, work.high);
 }
 
 /* The sweep counts from ssbd=off, so that must be the baseline. */
@@ -121,12 +122,18 @@ bool section_toggle(const struct report *report, struct document *document)
     OWNED_MEMORY char *cost = units_value(toggle.cost_s.value, "s");
     OWNED_MEMORY char *range = figures_value_range(toggle.cost_s, "s");
     document_section(document, SECTION_MAIN, "Toggling SSBD");
+    document_paragraph(document, TONE_PLAIN,
+                       "Two threads take turns on one CPU. In each turn, a thread repeats a short "
+                       "loop 'work' times (the work time) and then wakes the other (together, the "
+                       "total time). With SSBD on for only one thread, the kernel must toggle it "
+                       "on every context switch. The verdict is based on the total time.");
     add_plot(report, &toggle, document);
     add_table(report, &toggle, document);
     if (toggle.cost_s.low > 0)
         document_paragraph(document, TONE_PLAIN, "One toggle costs %s (%s).", cost, range);
     else
-        document_paragraph(document, TONE_PLAIN, "One toggle's cost is lost in the noise (%s).",
+        document_paragraph(document, TONE_PLAIN,
+                           "The cost of one toggle is not clearly above zero (%s).",
                            isnan(toggle.cost_s.low) ? "no interval" : range);
     say_break_even(&toggle, document);
     return true;
