@@ -43,7 +43,7 @@ struct report {
     size_t family;      /* each interval of the headline is widened to hold for this many at once */
     bool none_is_sure;  /* no deciding comparison is `worse` or `better` */
     bool has_intervals; /* some comparison, or with none a cell, has the samples for one */
-    struct ranking *rankings; /* see ranking/ranks.h */
+    struct ranking *rankings; /* see ranking/ranking.h */
     size_t ranking_count;
     struct warnings warnings;
     struct questions questions;

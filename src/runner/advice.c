@@ -1,7 +1,6 @@
 #include "runner/runner.h"
 
 #include "base/text.h"
-#include "machine/system.h"
 #include "plan/expand.h"
 #include "plan/levels.h"
 #include "runner/failure.h"
@@ -84,9 +83,8 @@ static void advise_on_machine(const struct plan *plan, const struct machine *mac
 
         if (!reaches || (is_tunable && plan->system.tune))
             continue;
-        OWNED_MEMORY char *title = hygiene_title(key);
         if (text_equal(level, "spoils") || (is_setting && text_equal(level, "note")))
-            warnings_add(warnings, "noisy-machine", "%s (%s): %s%s", title,
+            warnings_add(warnings, "noisy-machine", "%s (%s): %s%s", key,
                          json_text_at(check, "value", ""), json_text_at(check, "note", ""),
                          is_tunable ? "; --change-system --tune sets it for a study" : "");
     }

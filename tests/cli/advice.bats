@@ -36,6 +36,27 @@ requires() {
     threat containers '.boot_line == "mitigations=auto,no_guest_host,no_guest_guest"'
 }
 
+@test "the advice says what it gives up, and what it cannot judge" {
+    machine 5.10.0 1 '' 'meltdown:Mitigation: PTI' 'mds:Not affected'
+    spectax_exits 0 status --width 0 --threat hypervisor paste.txt
+    prints 'gives up protection that the machine has now. Any local process could read kernel memory'
+    [[ $output =~ "are not listed, so they may be unmitigated: "[^$'\n']*vmscape ]]
+    [[ ! $output =~ "may be unmitigated: "[^$'\n']*(mds|spectre_v1) ]]
+    [[ $output != *"already booted"* ]]
+
+    machine 5.10.0 1 'mitigations=auto pti=off' 'meltdown:Vulnerable' 'mds:Not affected'
+    spectax_exits 0 status --width 0 --threat hypervisor paste.txt
+    prints 'turn off the mitigation for meltdown (pti=off)'
+    prints 'The machine is already booted this way.'
+    [[ $output != *"gives up"* ]]
+}
+
+@test "--require all says that it does not cover what is not listed" {
+    machine 4.15.0 1 '' 'meltdown:Mitigation: PTI'
+    spectax_exits 0 status --width 0 --require all paste.txt
+    [[ $output =~ "does not cover those that are not listed: "[^$'\n']*retbleed ]]
+}
+
 @test "a nosmt in force stays, and a CPU that needs it gets it" {
     zen1="$V2 Retpolines; IBPB: conditional; STIBP: disabled; RSB filling"
     unret='retbleed:Mitigation: untrained return thunk; SMT'
@@ -178,7 +199,7 @@ requires() {
         # shellcheck disable=SC2086
         spectax_exits 0 $command
         prints "mitigated in part"
-        prints "but not against guests"
+        prints "but not by virtual machines"
     done
 }
 

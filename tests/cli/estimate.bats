@@ -285,7 +285,7 @@ END
     holds '.profile.differences[0].symbols | map(select(.symbol | endswith("_way"))) | sort_by(.symbol)
         | map(.symbol) == ["new_way", "old_way"] and .[0].baseline_share == 0 and .[0].share > 0.5
           and .[0].change_low > 0 and .[1].change_high < 0'
-    holds '.profile | .clock == "cycles" or (.notes | any(contains("blind while interrupts are off")))'
+    holds '.profile | .clock == "cycles" or (.notes | any(contains("cannot sample while interrupts are off")))'
     # The symbol tables must not show as the command's memory.
     holds '.cells | all(.metrics.max_rss.center < 4e6)'
     grep -Eq '^spin;.*new_way [0-9]+$' result.1-way=new.folded

@@ -7,8 +7,8 @@ load ../support/common
     spectax_exits 0 explain IBRS
     prints "every kernel entry"
     prints "spectre_v2=ibrs"
-    prints "also drops rsb-fill"
-    prints "retpoline (spectre_v2=retpoline)"
+    prints "also turns off rsb-fill"
+    prints "use spectre_v2=retpoline"
 }
 
 @test "a CVE or an alias finds its vulnerability, with this machine's state" {

@@ -235,6 +235,15 @@ REBOOTED='.plan.system = {reboot: true}'
     holds '.decisions[0] | .mechanism == "l1d-flush" and .exposes == ["snoop_l1d_sampling"]'
 }
 
+@test "ib is called IBPB where the machine has no STIBP to switch" {
+    for state in 'disabled:IBPB raises' 'conditional:IBPB with STIBP raises'; do
+        recorded ib on off '{}' '{}' ".machine = {arch: \"x86_64\", vulnerabilities: {spectre_v2:
+            \"Mitigation: Retpolines; IBPB: conditional; STIBP: ${state%:*}\"}}"
+        spectax_exits 0 report result --baseline ib=off --json
+        holds ".summary | startswith(\"${state#*:}\")"
+    done
+}
+
 @test "a protection that the workload inherits is in force" {
     skylake
     recorded ssbd on off '{ssbd: {inherited: 5}}' '{ssbd: {inherited: 5}}'

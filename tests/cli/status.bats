@@ -80,7 +80,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     read_paste 'spec_rstack_overflow: Vulnerable: Safe RET, no microcode'
     holds '.vulnerabilities.spec_rstack_overflow.state == "vulnerable" and .mechanisms == ["safe-ret"]'
     spectax_exits 0 status paste.txt
-    prints "pays for safe-ret and is still not protected"
+    prints "safe-ret is active and costs time, but the machine is still not protected"
 }
 
 @test "leading words that mislead, and mechanisms that only some pay" {
@@ -109,7 +109,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     holds '(.differences[0] | contains("no PTI")) and .other_cves["CVE-2023-20593"].state == "unknown"'
     lacks "$output" secret
     spectax_exits 0 status "$SEEDS/checker"
-    prints "the checker calls CVE-2017-5715 vulnerable"
+    prints "spectre-meltdown-checker calls CVE-2017-5715 vulnerable"
 }
 
 @test "the checker's other batch formats are read, and its text filled like prose" {
@@ -172,7 +172,7 @@ END
     read_paste 'Flags: fpu tsc pti' 'Meltdown: Vulnerable'
     holds '.mechanisms == []'
     read_paste 'BOOT_IMAGE=/Image ssbd=force-on' 'Architecture: aarch64' 'Meltdown: Not affected'
-    holds '.remarks | any(contains("pays for ssbd")) and any(contains("KASLR"))'
+    holds '.remarks | any(contains("turns ssbd on for every process")) and any(contains("KASLR"))'
 }
 
 @test "what runs at one boundary alone is not said to guard another" {
@@ -341,7 +341,7 @@ END
     stand_in /sys/devices/system/clocksource/clocksource0/current_clocksource hpet
     process self 2 'thread force mitigated' 'conditional enabled'
     spectax_exits 0 status
-    prints "KASAN: debug options slow the kernel"
+    prints "kernel debug options (KASAN): debug options slow the kernel"
     spectax_exits 0 run --json --runs 3 -- true
     holds '["debug_options (KASAN)", "battery", "seccomp (a filter", "clock_source (hpet)", "inherited_ssbd (seccomp)"]
         as $all | .warnings | join(" ") as $text | $all | all(inside($text))'

@@ -42,6 +42,6 @@ use_own_cache() {
         and (.symbols | any(.kernel and (.mechanism // "" | contains("pti"))))'
     grep -q 'do_syscall_64_\[k\];.*unix_stream' result.1-*pti=on.folded
     spectax_exits 0 report --width 0 result
-    prints "Symbols whose share moved most"
+    prints "Symbols whose share changed most"
     prints "blind while interrupts are off"
 }

@@ -134,7 +134,7 @@ TEST(a_level_holds_only_where_the_kernel_shows_it)
         {"?verw=on", LIST(V("mds"), "Vulnerable: Clear CPU buffers attempted, no microcode"), NULL},
         {"?verw=on", LIST(V("mmio_stale_data"), "Mitigation: Clear CPU buffers"),
          "does not run verw"},
-        {"?ibrs=on", LIST(V("spectre_v2"), "Mitigation: Retpolines"), "excludes retpoline"},
+        {"?ibrs=on", LIST(V("spectre_v2"), "Mitigation: Retpolines"), "combined with retpoline"},
         {"?ibrs=retpoline", LIST(V("spectre_v2"), "Mitigation: Retpolines"), NULL},
         {"?eibrs=retpoline", LIST(V("spectre_v2"), "Mitigation: Enhanced IBRS + Retpolines"),
          "still runs eibrs"},

@@ -118,11 +118,11 @@ TEST(an_inconclusive_sentence_gives_the_open_range)
     OWNED_MEMORY char *sentence = sentence_closing(study.report);
 
     assert_contains(sentence, "Inconclusive: the effect of x=on on fake is between ");
-    assert_contains(sentence, "% faster (95% interval).");
-    assert_near(strtod(strstr(sentence, " between ") + 9, NULL), 100 * (ratio.high - 1) + 0.05,
+    assert_contains(sentence, "% slower (95% interval).");
+    assert_near(strtod(strstr(sentence, " between ") + 9, NULL), 100 * (1 / ratio.low - 1) + 0.05,
                 0.051);
-    assert_near(strtod(strstr(sentence, "% slower and ") + 13, NULL),
-                100 * (1 / ratio.low - 1) + 0.05, 0.051);
+    assert_near(strtod(strstr(sentence, "% faster and ") + 13, NULL), 100 * (ratio.high - 1) + 0.05,
+                0.051);
     assert_contains(sentence_advice(study.report), "--runs");
 }
 
@@ -244,7 +244,7 @@ TEST(pingpong_finds_the_toggle_and_where_it_pays)
     format_write(format_named("text"), report_view(study.report), &(struct printer){.text = &text});
     assert_contains(text.data, " 150 (1");
     assert_contains(text.data, "One toggle costs 2");
-    assert_contains(text.data, "pays for itself from about");
+    assert_contains(text.data, "SSBD on one thread is faster than on both from about work=");
 }
 
 TEST(text_fits_any_width_and_keeps_its_figures)
