@@ -119,9 +119,9 @@ static void add_sampled(struct pricing *pricing, const struct mechanism *mechani
         .mechanism = xstrdup(mechanism->name),
         .method = xstrdup(METHOD_SAMPLED),
         .detail = xformat("a profile found its code in %.0f of %.0f samples. Profiles miss much of "
-                          "this code, so the range allows for it to take up to half of the time in "
-                          "the kernel, which was %.0f%% of the CPU time",
-                          in_thunks, samples, 100 * in_kernel / samples),
+                          "this code, so the top of the range assumes that it takes about half of "
+                          "all the time spent in the kernel",
+                          in_thunks, samples),
         .share = model_thunk_share(in_thunks, in_kernel, samples,
                                    prices_thunk_overhead(&pricing->sources, mechanism->name)),
         .event_s = NAN,

@@ -139,8 +139,8 @@ static void warn_of_clusters(const struct report *report, struct warnings *warni
 
     warnings_add(warnings, "two-clusters",
                  "the samples of %s%s fall into two clusters, near %s and %s. Something changes "
-                 "between samples, such as the CPU, its clock or a cache, and a figure depends on "
-                 "how often each cluster came up",
+                 "between samples, such as the CPU, its clock or a cache, so this result is less "
+                 "reliable. An idle machine or --cpus may help",
                  headline->name, where, lower, upper);
 }
 

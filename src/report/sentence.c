@@ -198,39 +198,20 @@ static bool is_bounded(const struct report *report, const struct survey *survey)
            !report_is_coarse(report, report->plan->headline);
 }
 
-/* "71.0% slower" or "2.00 times faster", rounded up, for a factor of at least 1. */
-static void add_bound(struct buffer *text, double factor, const char *direction)
-{
-    OWNED_MEMORY char *percent = figures_percent_bound(factor - 1);
-
-    if (factor >= 2)
-        buffer_format(text, "%.1f times %s", ceil(10 * factor) / 10, direction);
-    else
-        buffer_format(text, "%s %s", percent, direction);
-}
-
-/* The range that the only comparison leaves open. */
+/* The range that the only comparison leaves open, with the table's figures and in their order. */
 static void say_open_range(const struct report *report, struct interval ratio, const char *cause,
                            struct buffer *text)
 {
-    OWNED_MEMORY char *what =
-        is_elapsed_time(report) ? name_workload(report) : name_measure(report);
+    bool is_time = is_elapsed_time(report);
+    bool rises_first = report_headline(report)->better == BETTER_HIGHER;
+    OWNED_MEMORY char *measure = name_measure(report);
     OWNED_MEMORY char *fall = figures_percent_bound(1 - ratio.low);
+    OWNED_MEMORY char *rise = figures_percent_bound(ratio.high - 1);
+    OWNED_MEMORY char *lower = xformat("%s %s", fall, is_time ? "shorter" : "lower");
+    OWNED_MEMORY char *higher = xformat("%s %s", rise, is_time ? "longer" : "higher");
 
-    buffer_format(text, "the effect of %s on %s is between ", cause, what);
-    /* In the order of the table's interval, which runs from the lowest cost to the highest. */
-    if (is_elapsed_time(report)) {
-        add_bound(text, 1 / ratio.low, "faster");
-        buffer_add_text(text, " and ");
-        add_bound(text, ratio.high, "slower");
-    } else if (report_headline(report)->better == BETTER_HIGHER) {
-        add_bound(text, ratio.high, "higher");
-        buffer_format(text, " and %s lower", fall);
-    } else {
-        buffer_format(text, "%s lower and ", fall);
-        add_bound(text, ratio.high, "higher");
-    }
-    buffer_add_text(text, " (95% interval).");
+    buffer_format(text, "with %s, %s is between %s and %s (95%% interval).", cause, measure,
+                  rises_first ? higher : lower, rises_first ? lower : higher);
 }
 
 static void say_no_clear_difference(const struct report *report, const struct survey *survey,

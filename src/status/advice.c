@@ -253,7 +253,10 @@ char *advice_boot_line(const struct machine *machine, unsigned vectors, struct s
     OWNED_MEMORY char *line = command_line(&draft, "");
     if (!check_line(&draft, line, notes))
         return NULL;
-    if (strstr(line, "nosmt"))
+    if (strstr(line, "nosmt") && machine_smt(machine) == ANSWER_NO)
+        strlist_add(notes, "nosmt keeps SMT off, as it is now. With SMT on, the threads of a core "
+                           "may be able to read each other's data on this CPU.");
+    else if (strstr(line, "nosmt"))
         strlist_add(
             notes,
             "nosmt turns SMT off, which may cost more than all other mitigations together. With "

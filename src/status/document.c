@@ -79,6 +79,20 @@ static void add_facts(const struct machine *machine, struct document *document)
         strlist_format(&document->byline, "CPU: %s", line.data);
 }
 
+static void add_conditional(const struct machine *machine, struct document *document)
+{
+    for (const char *const *name = strlist_view(&machine->conditional_mechanisms); *name; name++) {
+        unsigned vectors = threat_guarded_by(machine, *name);
+        bool for_processes = catalog_mechanism(*name)->process_factor && vectors & FROM_USER;
+        bool for_guests = !for_processes || vectors & FROM_GUEST;
+
+        document_item(document, TONE_PLAIN, "%s is active only for %s%s%s.", *name,
+                      for_processes ? "processes that opt in" : "",
+                      for_processes && for_guests ? ", and for " : "",
+                      for_guests ? "virtual machines hosted here" : "");
+    }
+}
+
 static void add_mitigations(const struct machine *machine, struct document *document)
 {
     document_section(document, SECTION_MAIN, "Active mitigations");
@@ -92,9 +106,7 @@ static void add_mitigations(const struct machine *machine, struct document *docu
     if (!machine->mechanisms.count)
         document_paragraph(document, TONE_PLAIN, "%s no mitigation that applies to every process.",
                            machine->boot_known ? "The kernel reports" : "The input shows");
-    add_list(document, TONE_PLAIN,
-             "Active only for processes that opt in, or for virtual machines hosted here",
-             &machine->conditional_mechanisms);
+    add_conditional(machine, document);
 }
 
 void status_describe_briefly(const struct machine *machine, struct document *document)
@@ -243,12 +255,19 @@ static void add_threat(const struct machine *machine, const struct threat *threa
         OWNED_MEMORY char *risk = catalog_describe_risk(
             LIST(*name), openings_vectors(&threat->open, *name) & threat->deployment.vectors);
 
-        document_item(document, TONE_BAD, "%s is %s. %s", *name,
-                      vulnerability_state_text(machine_find(machine, *name)), risk);
+        const struct vulnerability *one = machine_find(machine, *name);
+
+        if (one->state == STATE_UNKNOWN)
+            document_item(document, TONE_BAD, "The state of %s is unknown, so assume the worst. %s",
+                          *name, risk);
+        else
+            document_item(document, TONE_BAD, "%s is %s. %s", *name, vulnerability_state_text(one),
+                          risk);
     }
     if (!threat->gaps.count)
-        document_item(document, TONE_PLAIN,
-                      "Within this threat model, no listed vulnerability is left unmitigated.");
+        document_item(
+            document, TONE_PLAIN,
+            "Within this threat model, no listed vulnerability is reported as unmitigated.");
     add_unlisted(machine, threat->deployment.vectors, TONE_NOTICE,
                  "These matter here but are not listed, so they may be unmitigated", document);
     add_list(document, TONE_PLAIN,
@@ -264,13 +283,14 @@ static void add_requirement(const struct audit *audit, struct document *document
         add_list(document, TONE_BAD, "The requirement is not met", &audit->unmet);
     } else if (strlist_has(&audit->required, "all")) {
         document_item(document, TONE_GOOD,
-                      "The requirement is met: every listed vulnerability is mitigated or does not "
-                      "affect this CPU.");
+                      "The requirement is met: every listed vulnerability is mitigated, at least "
+                      "in part, or does not affect this CPU.");
         add_unlisted(&audit->machine, ANY_VECTOR, TONE_NOTICE,
                      "It does not cover those that are not listed", document);
     } else {
         add_list(document, TONE_GOOD,
-                 "The requirement is met, as these are mitigated or do not affect this CPU",
+                 "The requirement is met, as these are mitigated, at least in part, or do not "
+                 "affect this CPU",
                  &audit->required);
     }
 }

@@ -62,8 +62,10 @@ static void add_notes(const struct machine *machine, struct threat *threat)
         !text_equal(threat->boot_line, machine->boot_params))
         strlist_format(&threat->notes, "These parameters replace '%s'.", machine->boot_params);
     if (threat->boot_line && !machine->boot_known)
-        strlist_add(&threat->notes, "The input does not show the present kernel command line. Keep "
-                                    "any parameters on it that force a mitigation on.");
+        strlist_add(&threat->notes,
+                    "The input does not show the present kernel command line. Add these parameters "
+                    "to it, remove any others that turn mitigations off (such as mitigations=off), "
+                    "and keep any that force one on.");
     if (threat->gaps_left.count) {
         OWNED_MEMORY char *names = strlist_join(&threat->gaps_left, ", ");
 

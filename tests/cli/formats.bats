@@ -226,7 +226,7 @@ make_awkward() {
         spectax_exits 0 report "$RECORDED/$result.jsonl" -o $result.html
     done
     spectax_exits 0 compare matrix matrix -o change.html
-    [[ $(grep -cE '(work|total) time, SSBD on (one thread|both threads)' sweep.svg) == 4 ]]
+    [[ $(grep -cE '(loop|total) time, SSBD on (one thread|both threads)' sweep.svg) == 4 ]]
     "$CHECK_PAGES" ./*.html ./*.svg
 }
 

@@ -117,12 +117,12 @@ TEST(an_inconclusive_sentence_gives_the_open_range)
     struct interval ratio = report_finding(study.report, 0, 0)->judgement.ratio;
     OWNED_MEMORY char *sentence = sentence_closing(study.report);
 
-    assert_contains(sentence, "Inconclusive: the effect of x=on on fake is between ");
-    assert_contains(sentence, "% slower (95% interval).");
-    assert_near(strtod(strstr(sentence, " between ") + 9, NULL), 100 * (1 / ratio.low - 1) + 0.05,
+    assert_contains(sentence, "Inconclusive: with x=on, the run time of fake is between ");
+    assert_contains(sentence, "% longer (95% interval).");
+    assert_near(strtod(strstr(sentence, " between ") + 9, NULL), 100 * (1 - ratio.low) + 0.05,
                 0.051);
-    assert_near(strtod(strstr(sentence, "% faster and ") + 13, NULL), 100 * (ratio.high - 1) + 0.05,
-                0.051);
+    assert_near(strtod(strstr(sentence, "% shorter and ") + 14, NULL),
+                100 * (ratio.high - 1) + 0.05, 0.051);
     assert_contains(sentence_advice(study.report), "--runs");
 }
 

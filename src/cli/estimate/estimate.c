@@ -69,7 +69,8 @@ static const struct option_row own_rows[] = {
 static const struct option_row run_rows[] = {
     {"--param", "P=a,b,...", 0,
      "estimate for each value; {P} stands for it in the command and hooks"},
-    {"--runs", "N", 0, "average N pairs of runs (default 1); one is counted, the other timed"},
+    {"--runs", "N", 0,
+     "average N pairs of runs (default 1); one counts events, and the other measures the time"},
     {"--warmup", "N", 0, "runs to discard first (default 0; 1 in a guest or with a server)"},
     {"--setup", "CMD", 0, "a shell command to run once, at the start"},
     {"--prepare", "CMD", 0, "a shell command to run before each run"},

@@ -228,8 +228,11 @@ static void describe(const void *record, const struct printer *printer, struct d
     document_section(document, SECTION_MAIN, "Not estimated");
     for (size_t i = 0; i < sheet->unpriced_count; i++) {
         document_paragraph(document, TONE_PLAIN,
-                           "%s: %s. To measure it:", sheet->unpriced[i].mechanism,
-                           sheet->unpriced[i].reason);
+                           "%s: %s. To measure it%s:", sheet->unpriced[i].mechanism,
+                           sheet->unpriced[i].reason,
+                           text_has_word(sheet->unpriced[i].command, "--reboot")
+                               ? ", on a machine that you can reboot several times"
+                               : "");
         document_code(document, sheet->unpriced[i].command);
     }
     document_section(document, SECTION_NOTES, "Warnings");

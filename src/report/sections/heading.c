@@ -17,6 +17,8 @@ static char *say_ending(const struct result *result)
     case STOP_LARGE_EFFECT:
         return xstrdup(", which was enough for an effect this large");
     case STOP_BUDGET:
+        if (result->blocks == LEAST_BLOCKS && result->elapsed_s > rule->budget_s)
+            return xformat(", which is the minimum, although the budget was %s", budget);
         return xformat(", until the budget of %s ran out", budget);
     case STOP_RUNS:
         return xstrdup("");

@@ -12,10 +12,10 @@ static const struct {
     bool is_total;
     bool both;
 } lines[] = {
-    {"work: one", "work time, SSBD on one thread", false, false},
-    {"work: both", "work time, SSBD on both threads", false, true},
-    {"total: one", "total time, SSBD on one thread", true, false},
-    {"total: both", "total time, SSBD on both threads", true, true},
+    {"loop %, one", "loop time, SSBD on one thread", false, false},
+    {"loop %, both", "loop time, SSBD on both threads", false, true},
+    {"total %, one", "total time, SSBD on one thread", true, false},
+    {"total %, both", "total time, SSBD on both threads", true, true},
 };
 
 static struct interval share_of(const struct report *report, const struct toggle *toggle,
@@ -62,12 +62,12 @@ static char *say_share(struct interval ratio)
 static void add_table(const struct report *report, const struct toggle *toggle,
                       struct document *document)
 {
-    struct table *table =
-        document_table(document, "Times with SSBD on for one thread or for both, as a percentage "
-                                 "of the time with SSBD off (95% intervals in brackets)");
+    struct table *table = document_table(
+        document, "Loop time and total time with SSBD on for one thread or for both, as a "
+                  "percentage of the time with SSBD off (95% intervals in brackets)");
 
     table_add_column(table, "work", COLUMN_RIGHT | COLUMN_KEY);
-    table_add_column(table, "total: off", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_add_column(table, "total, off", COLUMN_RIGHT | COLUMN_OPTIONAL);
     for (size_t line = 0; line < COUNT(lines); line++)
         table_add_column(table, lines[line].title, COLUMN_RIGHT);
     for (size_t point = 0; point < toggle->point_count; point++) {
@@ -91,10 +91,10 @@ static void say_break_even(const struct toggle *toggle, struct document *documen
             document, TONE_PLAIN,
             "At no value of work is SSBD on one thread clearly faster than SSBD on both.");
     else if (isnan(work.value) || isnan(work.low))
-        document_paragraph(
-            document, TONE_PLAIN,
-            "SSBD on one thread is faster than on both at work=%.0f, and perhaps at lower values.",
-            work.high);
+        document_paragraph(document, TONE_PLAIN,
+                           "SSBD on one thread is faster than on both from work=%.0f upwards, and "
+                           "perhaps below that.",
+                           work.high);
     else
         document_paragraph(document, TONE_PLAIN,
                            "SSBD on one thread is faster than on both from about work=%.0f, which "
@@ -124,13 +124,14 @@ bool section_toggle(const struct report *report, struct document *document)
     document_section(document, SECTION_MAIN, "Toggling SSBD");
     document_paragraph(document, TONE_PLAIN,
                        "Two threads take turns on one CPU. In each turn, a thread repeats a short "
-                       "loop 'work' times (the work time) and then wakes the other (together, the "
+                       "loop 'work' times (the loop time) and then wakes the other (together, the "
                        "total time). With SSBD on for only one thread, the kernel must toggle it "
                        "on every context switch. The verdict is based on the total time.");
     add_plot(report, &toggle, document);
     add_table(report, &toggle, document);
     if (toggle.cost_s.low > 0)
-        document_paragraph(document, TONE_PLAIN, "One toggle costs %s (%s).", cost, range);
+        document_paragraph(document, TONE_PLAIN, "One toggle costs %s (95%% interval: %s).", cost,
+                           range);
     else
         document_paragraph(document, TONE_PLAIN,
                            "The cost of one toggle is not clearly above zero (%s).",
