@@ -41,8 +41,8 @@ static void warn_of_headlines(const struct report *report, struct warnings *warn
         OWNED_MEMORY char *where =
             report_conditions(report, report->comparisons.items[i].terms[0].cell);
         warnings_add(warnings, "cost-in-tail",
-                     "%s%s makes its difference in only a few samples: the figure compares the "
-                     "totals, while a typical sample differs by %+.1f%%",
+                     "with %s%s, some samples differ far more than others. The figure compares "
+                     "the totals, while a typical sample differs by %+.1f%%",
                      subject, where, 100 * expm1(estimate->typical.value));
     }
     if (zero)
