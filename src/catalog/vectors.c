@@ -26,18 +26,21 @@ static const struct deployment deployments[] = {
      "(if not, use --threat hypervisor,multi-user)"},
 };
 
-void catalog_vector_names(unsigned vectors, struct strlist *names)
+static void add_by_bit(unsigned vectors, const char *const *texts, struct strlist *list)
 {
     for (unsigned bit = 0; vector_names[bit]; bit++)
         if (vectors & 1U << bit)
-            strlist_add(names, vector_names[bit]);
+            strlist_add(list, texts[bit]);
+}
+
+void catalog_vector_names(unsigned vectors, struct strlist *names)
+{
+    add_by_bit(vectors, vector_names, names);
 }
 
 void catalog_vector_boundaries(unsigned vectors, struct strlist *phrases)
 {
-    for (unsigned bit = 0; vector_names[bit]; bit++)
-        if (vectors & 1U << bit)
-            strlist_add(phrases, vector_boundaries[bit]);
+    add_by_bit(vectors, vector_boundaries, phrases);
 }
 
 unsigned catalog_dropped_vector(const char *option)

@@ -99,11 +99,12 @@ static void add_sampled(struct pricing *pricing, const struct mechanism *mechani
         in_thunks += symbol_matches(frame, mechanism->symbols) ? json_number_value(count) : 0;
     }
     if (activity->sample_refusal || samples < LEAST_SAMPLES) {
-        add_unpriced(pricing, mechanism,
-                     activity->sample_refusal
-                         ? "its cost shows only in a profile of the kernel, and none could be taken"
-                         : "its cost shows only in a profile of the kernel, and the workload was "
-                           "too short for one");
+        add_unpriced(
+            pricing, mechanism,
+            activity->sample_refusal
+                ? "its cost shows only in a profile of the kernel, and none could be taken"
+                : "its cost shows only in a profile of the kernel, and there was too little CPU "
+                  "activity for one. Estimate again under load, or for longer");
         return;
     }
     if (in_thunks == 0 && in_kernel >= LEAST_SAMPLES) {

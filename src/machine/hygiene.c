@@ -250,11 +250,8 @@ char *hygiene_title(const char *key)
     static const char *const titles[] = {"load average", "steal time", "CPU frequency governor",
                                          "kernel debug options"};
     int index = text_index(LIST("load", "steal", "governor", "debug_options"), key);
-    char *title = xstrdup(index < 0 ? key : titles[index]);
 
-    for (char *underscore = title; (underscore = strchr(underscore, '_'));)
-        *underscore = ' ';
-    return title;
+    return text_replace(index < 0 ? key : titles[index], "_", " ");
 }
 
 json_t *hygiene_survey(const struct machine *machine)

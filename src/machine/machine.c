@@ -104,6 +104,12 @@ bool machine_runs(const struct machine *machine, const char *mechanism)
     return strlist_has(&machine->mechanisms, mechanism);
 }
 
+bool machine_ib_is_ibpb_alone(const struct machine *machine)
+{
+    return strlist_has(&machine->conditional_mechanisms, "ibpb") &&
+           !strlist_has(&machine->conditional_mechanisms, "stibp");
+}
+
 bool machine_hides(const struct machine *machine, const char *mechanism)
 {
     const struct vulnerability *spectre_v2 = machine_find(machine, "spectre_v2");

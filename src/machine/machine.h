@@ -105,6 +105,8 @@ struct vulnerability *machine_find(const struct machine *machine, const char *na
 /* Counts through the vulnerabilities and then the other CVEs, and gives NULL after them. */
 struct vulnerability *machine_entry(const struct machine *machine, size_t index);
 bool machine_runs(const struct machine *machine, const char *mechanism);
+/* Whether a process that restricts its indirect branches gets IBPB, but no STIBP. */
+bool machine_ib_is_ibpb_alone(const struct machine *machine);
 /* Whether the mechanism may run unlisted, because the kernel's wording hides its field. */
 bool machine_hides(const struct machine *machine, const char *mechanism);
 /* Mitigated, but the kernel's text names something that stays open. */

@@ -22,8 +22,10 @@ static bool refuse_axis(const struct axis *axis, const char *reason, const struc
     const struct factor *factor = catalog_factor(axis->name);
 
     if (factor && switch_kinds_of(factor, site) & SWITCH_GUEST && !site->venue->is_isolated)
-        error_hint(err, "add --guest to boot each level in a temporary QEMU virtual machine; "
-                        "'spectax factors' lists what can be switched here");
+        error_hint(
+            err,
+            "add --guest to boot each level in a temporary QEMU virtual machine (it "
+            "needs KVM to measure this CPU); 'spectax factors' lists what can be switched here");
     else
         error_hint(err, "'spectax factors' lists what can be switched here");
     error_set(err, ERROR_UNAVAILABLE, "%s cannot be switched here: %s", axis->name, reason);

@@ -112,9 +112,8 @@ void report_add_varied(struct buffer *text, const struct plan *plan, size_t cell
 
 static const char *title_of(const struct report *report, const struct axis *axis)
 {
-    const struct strlist *opt_in = &report->machine.conditional_mechanisms;
     bool is_ibpb_alone = text_equal(axis->name, "ib") && !plan_boots(report->plan) &&
-                         strlist_has(opt_in, "ibpb") && !strlist_has(opt_in, "stibp");
+                         machine_ib_is_ibpb_alone(&report->machine);
 
     return catalog_title(is_ibpb_alone ? "ibpb" : axis->name);
 }

@@ -40,7 +40,7 @@ static void advise_on_ib(const struct plan *plan, const struct machine *machine,
                          struct warnings *warnings)
 {
     if (plan_find_axis(plan, "ib") != NOT_FOUND && !plan_boots(plan) &&
-        !strlist_has(&machine->conditional_mechanisms, "stibp"))
+        machine_ib_is_ibpb_alone(machine))
         warnings_add(warnings, "ib-without-stibp",
                      "on this machine ib switches IBPB alone, not STIBP. IBPB costs time only when "
                      "the CPU switches between processes, so a single process with threads, such "

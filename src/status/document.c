@@ -215,11 +215,9 @@ static void add_protections(const struct machine *machine, const struct threat *
              &threat->idle);
 }
 
-static void add_advice(const struct machine *machine, const struct threat *threat,
-                       struct document *document)
+static void add_advice(const struct threat *threat, struct document *document)
 {
     const char *line = threat->boot_line;
-    SCOPED(strlist) opened = {0};
 
     document_section(document, SECTION_MAIN, "Boot parameters for this threat model");
     if (line && *line) {
@@ -232,10 +230,9 @@ static void add_advice(const struct machine *machine, const struct threat *threa
                            "Use no mitigation parameters: the kernel's defaults fit.");
     }
 
-    unsigned vectors = line ? exposure_list(machine, line, NULL, &opened) : 0;
-    vectors |= line ? exposure_unlisted(machine, line, NULL, &opened) : 0;
-    OWNED_MEMORY char *risk = catalog_describe_risk(strlist_view(&opened), vectors);
-    if (opened.count)
+    OWNED_MEMORY char *risk =
+        catalog_describe_risk(strlist_view(&threat->given_up), threat->given_up_vectors);
+    if (threat->given_up.count)
         document_item(document, TONE_NOTICE,
                       "This gives up protection that the machine has now. %s", risk);
     status_add_items(document, &threat->notes);
@@ -264,6 +261,11 @@ static void add_threat(const struct machine *machine, const struct threat *threa
             document_item(document, TONE_BAD, "%s is %s. %s", *name, vulnerability_state_text(one),
                           risk);
     }
+    if (machine->virtual &&
+        openings_vectors(&threat->open, NULL) & threat->deployment.vectors & CROSS_THREAD)
+        document_item(document, TONE_PLAIN,
+                      "The SMT threads meant here include the host's: a virtual machine may share "
+                      "a core with another even if it sees no SMT itself.");
     if (!threat->gaps.count)
         document_item(
             document, TONE_PLAIN,
@@ -273,7 +275,7 @@ static void add_threat(const struct machine *machine, const struct threat *threa
     add_list(document, TONE_PLAIN,
              "These may be exploitable, but only by attackers outside this threat model",
              &threat->other_gaps);
-    add_advice(machine, threat, document);
+    add_advice(threat, document);
 }
 
 static void add_requirement(const struct audit *audit, struct document *document)

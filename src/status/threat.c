@@ -110,8 +110,13 @@ void threat_assess(const struct machine *machine, const struct deployment *deplo
                                                                         : &threat->other_gaps,
                     threat->open.items[i].name);
     threat->boot_line = advice_boot_line(machine, deployment->vectors, &threat->notes);
-    if (threat->boot_line)
+    if (threat->boot_line) {
         exposure_of(machine, threat->boot_line, &left);
+        threat->given_up_vectors =
+            exposure_list(machine, threat->boot_line, NULL, &threat->given_up);
+        threat->given_up_vectors |=
+            exposure_unlisted(machine, threat->boot_line, NULL, &threat->given_up);
+    }
     openings_names(&left, deployment->vectors, &threat->gaps_left);
     add_notes(machine, threat);
 }
@@ -121,19 +126,20 @@ json_t *threat_to_json(const struct threat *threat)
     SCOPED(strlist) vectors = {0};
 
     catalog_vector_names(threat->deployment.vectors, &vectors);
-    return json_pack("{so so ss so so so so so so so}", "name", json_text(threat->deployment.name),
-                     "vectors", json_text_list(&vectors), "assumes", threat->deployment.assumes,
-                     "guarding", json_text_list(&threat->guarding), "not_guarding",
-                     json_text_list(&threat->idle), "gaps", json_text_list(&threat->gaps),
-                     "other_gaps", json_text_list(&threat->other_gaps), "boot_line",
-                     json_text(threat->boot_line), "gaps_left", json_text_list(&threat->gaps_left),
-                     "notes", json_text_list(&threat->notes));
+    return json_pack(
+        "{so so ss so so so so so so so so}", "name", json_text(threat->deployment.name), "vectors",
+        json_text_list(&vectors), "assumes", threat->deployment.assumes, "guarding",
+        json_text_list(&threat->guarding), "not_guarding", json_text_list(&threat->idle), "gaps",
+        json_text_list(&threat->gaps), "other_gaps", json_text_list(&threat->other_gaps),
+        "boot_line", json_text(threat->boot_line), "gaps_left", json_text_list(&threat->gaps_left),
+        "given_up", json_text_list(&threat->given_up), "notes", json_text_list(&threat->notes));
 }
 
 void threat_clear(struct threat *threat)
 {
     strlist_clear(&threat->guarding);
     strlist_clear(&threat->idle);
+    strlist_clear(&threat->given_up);
     strlist_clear(&threat->gaps);
     strlist_clear(&threat->other_gaps);
     strlist_clear(&threat->gaps_left);

@@ -11,7 +11,9 @@ struct threat {
     struct strlist other_gaps;
     char *boot_line;          /* NULL where it cannot be told; a note then says why */
     struct strlist gaps_left; /* those that may be open after booting that line */
-    struct openings open;     /* the vectors of all gaps */
+    struct strlist given_up;  /* closed now, and opened by that line */
+    unsigned given_up_vectors;
+    struct openings open; /* the vectors of all gaps */
     struct strlist notes;
 };
 

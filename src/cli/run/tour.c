@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -119,7 +120,9 @@ static bool add_factor(struct tour *tour, const char *factor, struct error *err)
         return cause.kind == ERROR_UNAVAILABLE;
     }
     tour->switchable = tour->switchable ?: factor;
-    for (size_t i = 0; i < COUNT(loads); i++)
+    /* IBPB runs between processes, and the first load has only threads. */
+    size_t first = text_equal(factor, "ib") && machine_ib_is_ibpb_alone(&tour->site.machine);
+    for (size_t i = first; i < COUNT(loads); i++)
         if (!add_cost(tour, &loads[i], factor, err))
             return false;
     return true;

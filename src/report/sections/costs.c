@@ -174,7 +174,8 @@ void section_additivity(const struct report *report, struct document *document)
     document_section(document, SECTION_MAIN, "Do the costs add up?");
 
     OWNED_MEMORY char *caption = xformat(
-        "The %s by each pair of settings: the sum of their separate costs, and their cost together",
+        "The %s by each pair of settings. 'summed' adds their separate costs, 'together' is "
+        "measured with both, and 'excess' is together minus summed",
         is_rate ? "time added to each operation (not the throughput lost)"
         : text_equal(report_headline(report)->unit, "s") ? "time added"
                                                          : "share added");
