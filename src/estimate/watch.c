@@ -290,8 +290,8 @@ static void conclude_counts(const struct watching *watching, struct activity *ac
         activity->count_refusal =
             *watching->count_refusal.message
                 ? activity_refusal(watching->count_refusal.message, watching->count_refusal.hint)
-                : xstrdup(
-                      "the target was idle during every counting period. Try a longer --duration");
+                : xstrdup("nothing ran in the short periods when they were sampled. Try a longer "
+                          "--duration");
         return;
     }
     activity->counted_part = windows->calls / activity->calls.value;

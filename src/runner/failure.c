@@ -41,8 +41,8 @@ static bool bad_status(const struct job *job, int status, const char *subject, s
     if (failure_find_shell_syntax(&job->argv))
         error_hint(err, SHELL_HINT);
     else if (job->how.kind == JOB_COMMAND && WIFEXITED(status))
-        error_hint(err, "the measurement may not be the cause: check that the command succeeds "
-                        "without spectax. If that status means success, add it to --ok-status");
+        error_hint(err, "check that the command succeeds when you run it without "
+                        "spectax. If that status means success, add it to --ok-status");
     return fail(err, ERROR_FAILED, "%s %s", subject, ending);
 }
 

@@ -70,7 +70,7 @@ static void describe_process(const void *subject, const struct printer *printer,
     OWNED_MEMORY char *heading = xformat("Process %ld (%s), %s seccomp filter", process->pid,
                                          process->name, process->filtered ? "with a" : "with no");
     struct table *table =
-        status_add_table(document, LIST("mitigation", "state", "cause", "the kernel says"));
+        status_add_table(document, LIST("mitigation", "state", "turned on by", "the kernel says"));
     SCOPED(strlist) remedies = {0};
 
     (void)printer;
@@ -95,7 +95,7 @@ static void describe_processes(const void *subject, const struct printer *printe
     OWNED_MEMORY char *heading =
         xformat("%zu of the %zu visible processes run with SSBD, STIBP or IBPB on",
                 processes->count, processes->examined);
-    struct table *table = status_add_table(document, LIST("pid", "name", "on", "cause"));
+    struct table *table = status_add_table(document, LIST("pid", "name", "on", "turned on by"));
     SCOPED(strlist) remedies = {0};
 
     (void)printer;

@@ -105,10 +105,10 @@ static void add_guests(const struct plan *plan, struct length length, const stru
                      length.boots_per_block, units_plural(length.boots_per_block),
                      plan->rule.runs ? "" : "at least ", boots, time);
     if (plan->rule.runs < stats_first_look(UNIT_BOOT))
-        layout_paragraph(
-            out, style, TONE_PLAIN, 2,
-            "Timings vary from boot to boot, so use at least --runs 3, and 6 if time allows. "
-            "Typically, 3 rounds detect only a cost above 40%%, and 6 rounds one above 17%%.");
+        layout_paragraph(out, style, TONE_PLAIN, 2,
+                         "Timings vary from boot to boot. Typically, 3 rounds detect only a cost "
+                         "above 40%%, and 6 "
+                         "rounds (--runs 6) one above 17%%.");
 }
 
 static void to_text(const struct result *survey, struct buffer *out)

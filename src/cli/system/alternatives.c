@@ -58,8 +58,7 @@ static char *select_guest(const struct plan *plan, const struct site *site, stru
     if (!qemu)
         return xstrdup("QEMU is not installed; Debian has it in qemu-system-x86");
     if (!site->machine.can_host_guests || access("/dev/kvm", R_OK | W_OK) < 0)
-        return xstrdup("KVM cannot be used here, so it would run, but would measure the emulator "
-                       "and not this CPU");
+        return xstrdup("without KVM it would run, but would measure the emulator and not this CPU");
     return NULL;
 }
 
@@ -151,7 +150,7 @@ static json_t *list_alternatives(const struct plan *plan, const struct site *sit
 
         OWNED_MEMORY char *state = text_printable(obstacle ?: lacks ?: "");
         text_make_printable(command, strlen(command), false);
-        buffer_format(text, "    %s\n      %s%s\n", command, *state ? "problem: " : "ready to run",
+        buffer_format(text, "    %s\n      %s%s\n", command, *state ? "no: " : "yes: ready to run",
                       state);
     }
     return ways;
@@ -170,7 +169,7 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
     plan_fill_site(plan, &asked);
 
     SCOPED(buffer) text = {0};
-    buffer_add_text(&text, "  Other ways to run it:\n");
+    buffer_add_text(&text, "  The methods that can switch it, and whether they work here:\n");
 
     OWNED_JSON json_t *ways = list_alternatives(plan, &asked, &text);
     if (!json_array_size(ways))

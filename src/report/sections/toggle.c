@@ -12,10 +12,10 @@ static const struct {
     bool is_total;
     bool both;
 } lines[] = {
-    {"loop %, one", "loop time, SSBD on one thread", false, false},
-    {"loop %, both", "loop time, SSBD on both threads", false, true},
-    {"total %, one", "total time, SSBD on one thread", true, false},
-    {"total %, both", "total time, SSBD on both threads", true, true},
+    {"loop, 1 thread", "loop time, SSBD on one thread", false, false},
+    {"loop, both", "loop time, SSBD on both threads", false, true},
+    {"total, 1 thread", "total time, SSBD on one thread", true, false},
+    {"total, both", "total time, SSBD on both threads", true, true},
 };
 
 static struct interval share_of(const struct report *report, const struct toggle *toggle,
@@ -63,8 +63,8 @@ static void add_table(const struct report *report, const struct toggle *toggle,
                       struct document *document)
 {
     struct table *table = document_table(
-        document, "Loop time and total time with SSBD on for one thread or for both, as a "
-                  "percentage of the time with SSBD off (95% intervals in brackets)");
+        document, "Loop time and total time with SSBD on for 1 thread or for both, where "
+                  "the time with SSBD off is 100 (95% intervals in brackets)");
 
     table_add_column(table, "work", COLUMN_RIGHT | COLUMN_KEY);
     table_add_column(table, "total, off", COLUMN_RIGHT | COLUMN_OPTIONAL);
@@ -123,10 +123,12 @@ bool section_toggle(const struct report *report, struct document *document)
     OWNED_MEMORY char *range = figures_value_range(toggle.cost_s, "s");
     document_section(document, SECTION_MAIN, "Toggling SSBD");
     document_paragraph(document, TONE_PLAIN,
-                       "Two threads take turns on one CPU. In each turn, a thread repeats a short "
-                       "loop 'work' times (the loop time) and then wakes the other (together, the "
-                       "total time). With SSBD on for only one thread, the kernel must toggle it "
-                       "on every context switch. The verdict is based on the total time.");
+                       "Two threads take turns on one CPU. In each turn, a thread runs a loop of "
+                       "'work' iterations and wakes the other thread. The loop time covers only "
+                       "the loop. The total "
+                       "time adds the context switch, and decides the verdict. With SSBD on for "
+                       "only one thread, the "
+                       "kernel must toggle it on every context switch.");
     add_plot(report, &toggle, document);
     add_table(report, &toggle, document);
     if (toggle.cost_s.low > 0)
