@@ -35,8 +35,7 @@ static bool says(const struct machine *machine, const char *name, const char *wo
     return one && strstr(one->raw, words);
 }
 
-static const struct cause *find_cause(const struct machine *machine, enum control control,
-                                      const char *raw, bool filtered)
+bool process_seccomp_forces(const struct machine *machine, enum control control)
 {
     bool seccomp_mode = says(machine, "spec_store_bypass", "seccomp");
 
@@ -44,10 +43,16 @@ static const struct cause *find_cause(const struct machine *machine, enum contro
     if (control == CONTROL_IB && strstr(machine->boot_params, "spectre_v2_user="))
         seccomp_mode = strstr(machine->boot_params, "spectre_v2_user=seccomp") != NULL ||
                        (seccomp_mode && strstr(machine->boot_params, "spectre_v2_user=auto"));
+    return seccomp_mode;
+}
+
+static const struct cause *find_cause(const struct machine *machine, enum control control,
+                                      const char *raw, bool filtered)
+{
     if (!raw || text_index(catalog_factor(process_control_names[control])->status_on, raw) < 0)
         return NULL;
     if (strstr(raw, "force"))
-        return filtered && seccomp_mode ? &by_seccomp : &by_force;
+        return filtered && process_seccomp_forces(machine, control) ? &by_seccomp : &by_force;
     return text_after(raw, "globally") || text_after(raw, "always") ? &by_kernel : &by_request;
 }
 

@@ -43,6 +43,8 @@ struct processes {
     size_t silent; /* the kernel has no line for one of their controls */
 };
 
+/* Whether the kernel turns the control on for every process that has a seccomp filter. */
+bool process_seccomp_forces(const struct machine *machine, enum control control);
 /* `pid` is a number or "self". */
 bool process_read(const struct machine *machine, const char *pid, struct process *process,
                   struct error *err);

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "catalog/vulnerabilities.h"
 #include "machine/inference.h"
+#include "machine/process.h"
 #include "machine/system.h"
 #include "status/formats.h"
 
@@ -85,9 +86,13 @@ static void add_conditional(const struct machine *machine, struct document *docu
         unsigned vectors = threat_guarded_by(machine, *name);
         bool for_processes = catalog_mechanism(*name)->process_factor && vectors & FROM_USER;
         bool for_guests = !for_processes || vectors & FROM_GUEST;
+        bool for_filtered =
+            for_processes &&
+            process_seccomp_forces(machine, text_equal(*name, "ssbd") ? CONTROL_SSBD : CONTROL_IB);
 
-        document_item(document, TONE_PLAIN, "%s is active only for %s%s%s.", *name,
+        document_item(document, TONE_PLAIN, "%s is active only for %s%s%s%s.", *name,
                       for_processes ? "processes that opt in" : "",
+                      for_filtered ? " or have a seccomp filter (most containers)" : "",
                       for_processes && for_guests ? ", and for " : "",
                       for_guests ? "virtual machines hosted here" : "");
     }

@@ -57,7 +57,8 @@ static void add_notes(const struct machine *machine, struct threat *threat)
                     "host, which may use SMT, and cannot be seen from here.");
     if (threat->boot_line && machine->boot_known &&
         text_equal(threat->boot_line, machine->boot_params))
-        strlist_add(&threat->notes, "The machine is already booted this way.");
+        strlist_add(&threat->notes,
+                    "These boot parameters are already in use, so nothing needs to change.");
     if (threat->boot_line && *machine->boot_params &&
         !text_equal(threat->boot_line, machine->boot_params))
         strlist_format(&threat->notes, "These parameters replace '%s'.", machine->boot_params);

@@ -42,12 +42,12 @@ requires() {
     prints 'gives up protection that the machine has now. Any local process could read kernel memory'
     [[ $output =~ "are not listed, so they may be unmitigated: "[^$'\n']*vmscape ]]
     [[ ! $output =~ "may be unmitigated: "[^$'\n']*(mds|spectre_v1) ]]
-    [[ $output != *"already booted"* ]]
+    [[ $output != *"already in use"* ]]
 
     machine 5.10.0 1 'mitigations=auto pti=off' 'meltdown:Vulnerable' 'mds:Not affected'
     spectax_exits 0 status --width 0 --threat hypervisor paste.txt
     prints 'turn off the mitigation for meltdown (pti=off)'
-    prints 'The machine is already booted this way.'
+    prints 'These boot parameters are already in use'
     [[ $output != *"gives up"* ]]
 }
 

@@ -83,7 +83,7 @@ END
 
 @test "a factor with no switch here exits 3 and says what would work" {
     spectax_exits 3 run --vary retpoline --setup 'touch ran' -- true
-    says "add --guest"
+    says "spectax run --guest --vary retpoline"
     spectax_exits 3 run --vary ibrs -- true
     says "spectax factors"
     [[ -z $(ls) && ! -e $XDG_STATE_HOME ]]

@@ -181,7 +181,12 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
         console_print_json(json_pack("{so}", "error", error));
     }
 
-    int status = console_explain(err);
+    /* The list says more than the hint, which may name a method that does not work here. */
+    struct error unhinted = *err;
+    if (is_refusal)
+        error_hint(&unhinted, "'spectax factors' lists what can be switched here");
+
+    int status = console_explain(&unhinted);
     file_write_all(STDERR_FILENO, text.data, text.length);
     return status;
 }

@@ -157,7 +157,8 @@ static void add_event(struct table *table, const char *name, double count, doubl
 static void add_events(const struct cost_sheet *sheet, struct document *document)
 {
     OWNED_MEMORY char *cpu = units_value(sheet->cpu_s, "s");
-    OWNED_MEMORY char *title = xformat("Events in %s of CPU time", cpu);
+    OWNED_MEMORY char *wall = units_value(sheet->wall_s, "s");
+    OWNED_MEMORY char *title = xformat("Events in %s (%s of CPU time)", wall, cpu);
 
     document_section(document, SECTION_MAIN, title);
 

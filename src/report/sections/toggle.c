@@ -12,10 +12,10 @@ static const struct {
     bool is_total;
     bool both;
 } lines[] = {
-    {"loop, 1 thread", "loop time, SSBD on one thread", false, false},
-    {"loop, both", "loop time, SSBD on both threads", false, true},
-    {"total, 1 thread", "total time, SSBD on one thread", true, false},
-    {"total, both", "total time, SSBD on both threads", true, true},
+    {"loop (one)", "loop time, SSBD on one thread", false, false},
+    {"loop (both)", "loop time, SSBD on both threads", false, true},
+    {"total (one)", "total time, SSBD on one thread", true, false},
+    {"total (both)", "total time, SSBD on both threads", true, true},
 };
 
 static struct interval share_of(const struct report *report, const struct toggle *toggle,
@@ -63,11 +63,11 @@ static void add_table(const struct report *report, const struct toggle *toggle,
                       struct document *document)
 {
     struct table *table = document_table(
-        document, "Loop time and total time with SSBD on for 1 thread or for both, where "
+        document, "Loop time and total time with SSBD on for one thread or for both, where "
                   "the time with SSBD off is 100 (95% intervals in brackets)");
 
     table_add_column(table, "work", COLUMN_RIGHT | COLUMN_KEY);
-    table_add_column(table, "total, off", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_add_column(table, "total (off)", COLUMN_RIGHT | COLUMN_OPTIONAL);
     for (size_t line = 0; line < COUNT(lines); line++)
         table_add_column(table, lines[line].title, COLUMN_RIGHT);
     for (size_t point = 0; point < toggle->point_count; point++) {
