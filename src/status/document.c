@@ -276,7 +276,7 @@ static void add_threat(const struct machine *machine, const struct threat *threa
             document, TONE_PLAIN,
             "Within this threat model, no listed vulnerability is reported as unmitigated.");
     add_unlisted(machine, threat->deployment.vectors, TONE_NOTICE,
-                 "These matter here but are not listed, so they may be unmitigated", document);
+                 "The kernel did not report on these, so they may be unmitigated", document);
     add_list(document, TONE_PLAIN,
              "These may be exploitable, but only by attackers outside this threat model",
              &threat->other_gaps);
@@ -293,7 +293,7 @@ static void add_requirement(const struct audit *audit, struct document *document
                       "The requirement is met: every listed vulnerability is mitigated, at least "
                       "in part, or does not affect this CPU.");
         add_unlisted(&audit->machine, ANY_VECTOR, TONE_NOTICE,
-                     "It does not cover those that are not listed", document);
+                     "It does not cover those that the kernel did not report on", document);
     } else {
         add_list(document, TONE_GOOD,
                  "The requirement is met, as these are mitigated, at least in part, or do not "
@@ -346,7 +346,7 @@ void status_describe(const void *subject, const struct printer *printer, struct 
     document_section(document, SECTION_MAIN, "Vulnerabilities");
     for (enum state_source source = SOURCE_KERNEL; source <= SOURCE_CHECKER; source++)
         add_vulnerabilities(machine, source, in_full, document);
-    add_unlisted(machine, ANY_VECTOR, TONE_FAINT, "Not listed, so their state is unknown",
+    add_unlisted(machine, ANY_VECTOR, TONE_FAINT, "Not reported, so their state is unknown",
                  document);
     add_mitigations(machine, document);
 

@@ -1,5 +1,7 @@
 #include "system/site.h"
 
+#include <unistd.h>
+
 #include "base/text.h"
 #include "catalog/factors.h"
 #include "machine/system.h"
@@ -57,4 +59,9 @@ void site_open(struct site *site)
 void site_clear(struct site *site)
 {
     machine_clear(&site->machine);
+}
+
+bool site_has_kvm(const struct site *site)
+{
+    return site->machine.can_host_guests && access("/dev/kvm", R_OK | W_OK) == 0;
 }

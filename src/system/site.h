@@ -40,3 +40,5 @@ struct site {
 /* Describes this machine. The site starts as the host, with no consent. */
 void site_open(struct site *site);
 void site_clear(struct site *site);
+/* Whether a guest would probably run on the real CPU. Only starting one proves it. */
+bool site_has_kvm(const struct site *site);

@@ -40,7 +40,7 @@ requires() {
     machine 5.10.0 1 '' 'meltdown:Mitigation: PTI' 'mds:Not affected'
     spectax_exits 0 status --width 0 --threat hypervisor paste.txt
     prints 'gives up protection that the machine has now. Any local process could read kernel memory'
-    [[ $output =~ "are not listed, so they may be unmitigated: "[^$'\n']*vmscape ]]
+    [[ $output =~ "did not report on these, so they may be unmitigated: "[^$'\n']*vmscape ]]
     [[ ! $output =~ "may be unmitigated: "[^$'\n']*(mds|spectre_v1) ]]
     [[ $output != *"already in use"* ]]
 
@@ -54,7 +54,7 @@ requires() {
 @test "--require all says that it does not cover what is not listed" {
     machine 4.15.0 1 '' 'meltdown:Mitigation: PTI'
     spectax_exits 0 status --width 0 --require all paste.txt
-    [[ $output =~ "does not cover those that are not listed: "[^$'\n']*retbleed ]]
+    [[ $output =~ "does not cover those that the kernel did not report on: "[^$'\n']*retbleed ]]
 }
 
 @test "a nosmt in force stays, and a CPU that needs it gets it" {

@@ -175,7 +175,7 @@ static bool measure_all(struct tour *tour, struct error *err)
     if (!machine_require_linux("estimate", &(struct error){0}))
         return true;
     begin_part(tour, "Mitigations that only a reboot can turn off, estimated for the messaging "
-                     "test by counting its system calls:");
+                     "test from its system calls and a profile of the kernel:");
     return add_estimate(tour, &loads[1], err);
 }
 
@@ -203,12 +203,13 @@ static int command_tour(struct request *request)
 
     if (tour.switchable)
         strlist_format(&next, "spectax run --vary %s -- YOUR COMMAND", tour.switchable);
-    strlist_add_all(&next, !tour.estimate
-                               ? LIST("sudo spectax run --change-system --vary pti --vary ibrs "
-                                      "--vary verw=off,on,software syscall")
-                               : LIST("sudo spectax estimate -p PID",
-                                      "spectax run --guest --vary pti syscall",
-                                      "spectax run --guest --vary mitigations -- YOUR COMMAND"));
+    strlist_add(&next, tour.estimate ? "sudo spectax estimate -p PID"
+                                     : "sudo spectax run --change-system --vary pti --vary ibrs "
+                                       "--vary verw=off,on,software syscall");
+    /* Without KVM a guest is emulated, and its costs support no decision. */
+    if (tour.estimate && site_has_kvm(&tour.site))
+        strlist_add_all(&next, LIST("spectax run --guest --vary pti syscall",
+                                    "spectax run --guest --vary mitigations -- YOUR COMMAND"));
     begin_part(&tour, "Try next:");
     for (size_t i = 0; i < next.count; i++)
         layout_command(&tour.text, &tour.style, next.items[i]);

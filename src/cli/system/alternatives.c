@@ -57,7 +57,7 @@ static char *select_guest(const struct plan *plan, const struct site *site, stru
     strlist_add(options, "--guest");
     if (!qemu)
         return xstrdup("QEMU is not installed; Debian has it in qemu-system-x86");
-    if (!site->machine.can_host_guests || access("/dev/kvm", R_OK | W_OK) < 0)
+    if (!site_has_kvm(site))
         return xstrdup("without KVM it would run, but would measure the emulator and not this CPU");
     return NULL;
 }
@@ -181,12 +181,16 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
         console_print_json(json_pack("{so}", "error", error));
     }
 
-    /* The list says more than the hint, which may name a method that does not work here. */
-    struct error unhinted = *err;
+    /* The error names flags that may not work here either, which only the list can tell. */
+    struct error shown = *err;
+    bool has_way = false;
+    for (size_t i = 0; i < json_array_size(ways); i++)
+        has_way |= json_is_null(json_object_get(json_array_get(ways, i), "lacks"));
     if (is_refusal)
-        error_hint(&unhinted, "'spectax factors' lists what can be switched here");
+        error_hint(&shown, "%s'spectax factors' lists what can be switched here",
+                   has_way ? "" : "none of the methods below works on this machine as it is. ");
 
-    int status = console_explain(&unhinted);
+    int status = console_explain(&shown);
     file_write_all(STDERR_FILENO, text.data, text.length);
     return status;
 }

@@ -16,11 +16,13 @@ char *observed_estimate_finding(const struct cost_estimate *estimate)
 {
     const struct cost_sheet *sheet = &estimate->whole;
     SCOPED(strlist) predicted = {0};
+    SCOPED(strlist) priced = {0};
     SCOPED(strlist) sampled = {0};
     SCOPED(strlist) unpriced = {0};
     struct buffer text = {0};
 
     for (size_t i = 0; i < sheet->priced_count; i++) {
+        add_title(&priced, sheet->priced[i].mechanism);
         if (sheet->priced[i].is_predicted)
             add_title(&predicted, sheet->priced[i].mechanism);
         if (text_equal(sheet->priced[i].method, METHOD_SAMPLED))
@@ -31,6 +33,7 @@ char *observed_estimate_finding(const struct cost_estimate *estimate)
             add_title(&unpriced, sheet->unpriced[i].mechanism);
 
     OWNED_MEMORY char *turned_on = strlist_join_and(&predicted);
+    OWNED_MEMORY char *covered = strlist_join_and(&priced);
     OWNED_MEMORY char *undercounted = strlist_join_and(&sampled);
     OWNED_MEMORY char *left_out = strlist_join_and(&unpriced);
     OWNED_MEMORY char *share = figures_percent(sheet->total.value, false);
@@ -47,9 +50,8 @@ char *observed_estimate_finding(const struct cost_estimate *estimate)
                       "(range: %s).",
                       turned_on, share, range);
     else if (unpriced.count)
-        buffer_format(
-            &text, "The mitigations that could be estimated take %s of the CPU time (range: %s).",
-            share, range);
+        buffer_format(&text, "The estimate for %s is %s of the CPU time (range: %s).", covered,
+                      share, range);
     else
         buffer_format(&text, "Mitigations take an estimated %s of the CPU time (range: %s).", share,
                       range);
