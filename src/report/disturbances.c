@@ -138,10 +138,10 @@ static void warn_of_clusters(const struct report *report, struct warnings *warni
     OWNED_MEMORY char *upper = units_value(report->shapes[first].clusters[1], headline->unit);
 
     warnings_add(warnings, "two-clusters",
-                 "the samples of %s%s fall into two clusters, near %s and %s. Something changes "
+                 "the samples of %s%s fall into two clusters (%snear %s and %s). Something changes "
                  "between samples, such as the CPU, its clock or a cache, so this result is less "
                  "reliable. An idle machine or --cpus may help",
-                 headline->name, where, lower, upper);
+                 headline->name, where, cells > 1 ? "in the first, " : "", lower, upper);
 }
 
 static void warn_of_carry_over(const struct report *report, const char *prefix,

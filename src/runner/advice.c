@@ -43,8 +43,8 @@ static void advise_on_ib(const struct plan *plan, const struct machine *machine,
         machine_ib_is_ibpb_alone(machine))
         warnings_add(warnings, "ib-without-stibp",
                      "on this machine ib switches IBPB alone, not STIBP. IBPB costs time only when "
-                     "the CPU switches between processes, so a single process with threads, such "
-                     "as pingpong, shows no cost");
+                     "the CPU switches between processes, so expect little cost if the workload is "
+                     "a single process");
 }
 
 static void advise_on_unret(const struct plan *plan, const struct machine *machine,

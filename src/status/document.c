@@ -122,9 +122,12 @@ void status_describe_briefly(const struct machine *machine, struct document *doc
 
 static void add_state(struct table *table, const struct vulnerability *one)
 {
+    bool is_opt_in = one->state == STATE_MITIGATED && !one->meaning.always.count &&
+                     strlist_has(&one->meaning.conditional, "ssbd");
+
     table_add(table, TONE_PLAIN, one->name);
     table_add(table, vulnerability_is_partial(one) ? TONE_NOTICE : tones[one->state],
-              vulnerability_state_text(one));
+              is_opt_in ? "mitigated (opt-in)" : vulnerability_state_text(one));
 }
 
 static void add_vulnerabilities(const struct machine *machine, enum state_source source,

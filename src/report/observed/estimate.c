@@ -56,9 +56,9 @@ char *observed_estimate_finding(const struct cost_estimate *estimate)
         buffer_format(&text, "Mitigations take an estimated %s of the CPU time (range: %s).", share,
                       range);
     if (has_total && unpriced.count)
-        buffer_format(
-            &text, " The total may be much higher, because the cost of %s could not be estimated.",
-            left_out);
+        buffer_format(&text,
+                      " That leaves out %s, whose cost could not be estimated and may be large.",
+                      left_out);
     if (has_total && sampled.count)
         buffer_format(
             &text,

@@ -52,10 +52,10 @@ static void add_plot(const struct report *report, const struct toggle *toggle,
 static char *say_share(struct interval ratio)
 {
     if (!isfinite(ratio.high))
-        return isfinite(ratio.value) ? xformat("%.0f", 100 * ratio.value) : xstrdup("-");
+        return isfinite(ratio.value) ? xformat("%.0f%%", 100 * ratio.value) : xstrdup("-");
     if (!figures_is_useful(stats_cost(ratio, BETTER_LOWER)))
-        return xformat("%.0f (too wide)", 100 * ratio.value);
-    return xformat("%.0f (%.0f-%.0f)", 100 * ratio.value, floor(100 * ratio.low),
+        return xformat("%.0f%% (too wide)", 100 * ratio.value);
+    return xformat("%.0f%% (%.0f-%.0f)", 100 * ratio.value, floor(100 * ratio.low),
                    ceil(100 * ratio.high));
 }
 
@@ -63,8 +63,9 @@ static void add_table(const struct report *report, const struct toggle *toggle,
                       struct document *document)
 {
     struct table *table = document_table(
-        document, "Loop time and total time with SSBD on for one thread or for both, where "
-                  "the time with SSBD off is 100 (95% intervals in brackets)");
+        document, "The total time with SSBD off, and then each time with SSBD on for one thread or "
+                  "for both, as a "
+                  "percentage of that same time with SSBD off (95% intervals in brackets)");
 
     table_add_column(table, "work", COLUMN_RIGHT | COLUMN_KEY);
     table_add_column(table, "total (off)", COLUMN_RIGHT | COLUMN_OPTIONAL);
