@@ -107,6 +107,17 @@ static bool warn_of_conditions(struct visit *visit, const struct outcome *outcom
                        "directory on a guest disk with --stage DIR");
 }
 
+/* Without this, a command that always fails seems to fail because of the level that came first. */
+static bool say_if_first(const struct result *result, struct error *err)
+{
+    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
+        if (result->cells[cell].evidence || result->cells[cell].skipped)
+            return false;
+    return result->plan->cell_count > 1 &&
+           fail(err, err->kind, "%s (on the first run, before any other configuration was tried)",
+                err->message);
+}
+
 static bool take(struct visit *visit, size_t cell, enum pass pass, struct error *err)
 {
     bool warmup = pass == PASS_WARMUP;
@@ -121,10 +132,11 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
     job.how.watch_tree = warmup && (job_sets_speculation(&job) || job.how.find_allocators ||
                                     visit->plan->service.script);
 
-    if (!run(visit, cell, &job, &outcome, err) ||
-        !failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status,
-                       err) ||
-        !knobs_have_held(visit, err))
+    if (!run(visit, cell, &job, &outcome, err))
+        return false;
+    if (!failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status, err))
+        return say_if_first(visit->writer->result, err);
+    if (!knobs_have_held(visit, err))
         return false;
 
     if (warmup && !visit->plan->service.script) {
@@ -155,24 +167,11 @@ static bool take_counted_and_timed(struct visit *visit, size_t cell, struct erro
                              "second run failed"));
 }
 
-/* Without this, a command that always fails seems to fail because of the level that came first. */
-static void say_if_first(const struct result *result, struct error *err)
-{
-    for (size_t cell = 0; cell < result->plan->cell_count; cell++)
-        if (result->cells[cell].evidence || result->cells[cell].skipped)
-            return;
-    if (result->plan->cell_count > 1 && err->kind == ERROR_FAILED && !err->code)
-        error_set(err, err->kind, "%s (on the first run, before any other configuration was tried)",
-                  err->message);
-}
-
 bool sampling_take(struct visit *visit, size_t cell, bool warmup, struct error *err)
 {
     bool taken = !warmup && visit->plan->observe == OBSERVE_ESTIMATE
                      ? take_counted_and_timed(visit, cell, err)
                      : take(visit, cell, warmup ? PASS_WARMUP : PASS_TIMED, err);
 
-    if (!taken)
-        say_if_first(visit->writer->result, err);
     return taken || (err->kind != ERROR_UNAVAILABLE && failure_in_cell(visit->plan, cell, err));
 }

@@ -171,3 +171,10 @@ start_hanging_run() {
     cmp result before
     [[ ! -e ran ]]
 }
+
+@test "a command that fails at once does not blame the level that came first" {
+    spectax_exits 1 run --vary x -- false '{x}'
+    says "before any other configuration was tried"
+    spectax_exits 1 run --vary x -- sh -c 'echo {x} >>ran; [ "$(wc -l <ran)" -lt 2 ]'
+    [[ $stderr == *"exited with status 1"* && $stderr != *"first run"* ]]
+}

@@ -242,7 +242,7 @@ TEST(pingpong_finds_the_toggle_and_where_it_pays)
     assert_true(toggle.break_even.low <= 1000 && 1000 <= toggle.break_even.high);
     assert_near(toggle.break_even_s, 1e-6, 0.08e-6);
     format_write(format_named("text"), report_view(study.report), &(struct printer){.text = &text});
-    assert_contains(text.data, " 150 (1");
+    assert_contains(text.data, " 150% (1");
     assert_contains(text.data, "One toggle costs 2");
     assert_contains(text.data, "SSBD on one thread is faster than on both from about work=");
 }

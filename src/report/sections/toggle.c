@@ -63,9 +63,9 @@ static void add_table(const struct report *report, const struct toggle *toggle,
                       struct document *document)
 {
     struct table *table = document_table(
-        document, "The total time with SSBD off, and then each time with SSBD on for one thread or "
-                  "for both, as a "
-                  "percentage of that same time with SSBD off (95% intervals in brackets)");
+        document,
+        "Each time with SSBD on for one thread or for both, as a percentage of that same time with "
+        "SSBD off (95% intervals in brackets)");
 
     table_add_column(table, "work", COLUMN_RIGHT | COLUMN_KEY);
     table_add_column(table, "total (off)", COLUMN_RIGHT | COLUMN_OPTIONAL);
