@@ -1,0 +1,24 @@
+/* What the path of a cgroup says about its owner, as systemd, kubelet and the runtimes write it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "estimate/service_name.h"
+
+#define CONTAINER_ID_LENGTH 64
+#define CGROUP_NAME_SIZE 256
+
+struct cgroup_owners {
+    /* Each is "" where the path names none. Of nested ones, it is the outermost. */
+    char unit[CGROUP_NAME_SIZE];      /* without systemd's \x2d escapes */
+    char container[CGROUP_NAME_SIZE]; /* an id, or the name that LXC or systemd-machined gave */
+    char pod[CGROUP_NAME_SIZE];       /* its UID */
+    bool container_is_id;
+    long user; /* the uid of the systemd user slice that it lies in, or -1 */
+};
+
+/* `path` is as in /proc/PID/cgroup, and ends at a newline or a NUL. */
+void cgroup_path_parse(const char *path, struct cgroup_owners *owners);
+enum service_kind cgroup_owners_kind(const struct cgroup_owners *owners);
+/* Undoes the \x2d escapes of a unit's name, in place. */
+void cgroup_unescape_unit(char *name);
