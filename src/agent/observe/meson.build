@@ -9,6 +9,7 @@ common_sources += files(
   'stacks.c',
   'symbols.c',
   'tally.c',
+  'thunks.S',
   'tracker.c',
 )
 

@@ -1,10 +1,12 @@
 /* Times in user space the instruction sequences that the kernel's mitigations are made of. */
+#include <math.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/observe/hardware.h"
 #include "agent/observe/request.h"
+#include "agent/observe/thunks.h"
 #include "base/clock.h"
 
 #define BATCHES 21
@@ -57,9 +59,30 @@ double primitives_time_call(void)
     return seconds[COUNT(seconds) / 2];
 }
 
+static void answer_quartiles(struct buffer *answer, const char *name, const double *sorted,
+                             size_t count)
+{
+    answer_open(answer, name, "[");
+    for (size_t quarter = 1; quarter <= 3; quarter++)
+        answer_number(answer, NULL, sorted[quarter * (count - 1) / 4]);
+    answer_close(answer, "]");
+}
+
+static void answer_primitive(struct buffer *answer, const char *name, repeater *repeat)
+{
+    double seconds[BATCHES];
+
+    time_batches(repeat, seconds, BATCHES);
+    answer_quartiles(answer, name, seconds, BATCHES);
+}
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #include <x86intrin.h>
+
+#define THUNK_ROUNDS 41
+/* The slowest variant takes about four times as long. */
+#define PLAIN_BATCH_NS INT64_C(8000)
 
 /* The loop steps over the red zone, as the sequences push return addresses. */
 #define DEFINE_REPEATER(name, setup, sequence) \
@@ -75,13 +98,6 @@ double primitives_time_call(void)
 /* Only the form with a memory operand clears the buffers, in any ring. */
 DEFINE_REPEATER(repeat_verw, "mov %%ss, (%%rsp)\n", "verw (%%rsp)\n")
 
-#define CALLEE "lea 1f(%%rip), %%rax\njmp 2f\n1: ret\n2:\n"
-DEFINE_REPEATER(repeat_indirect_call, CALLEE, "call *%%rax\n")
-DEFINE_REPEATER(repeat_retpoline,
-                CALLEE
-                "jmp 6f\n3: call 5f\n4: pause\nlfence\njmp 4b\n5: mov %%rax, (%%rsp)\nret\n6:\n",
-                "call 3b\n")
-
 /* Thirty-two calls that never return, one for each entry of the return stack. */
 DEFINE_REPEATER(repeat_rsb_fill, "",
                 "mov $16, %%eax\n1: call 2f\nint3\n2: call 3f\nint3\n3: add $16, %%rsp\n"
@@ -93,15 +109,46 @@ DEFINE_REPEATER(repeat_bhb_clear, "",
                 "2: mov $5, %%eax\n3: jmp 4f\nnop\n4: dec %%eax\njnz 3b\ndec %%ecx\njnz 1b\nret\n"
                 "5: lfence\n")
 
-static void answer_primitive(struct buffer *answer, const char *name, repeater *repeat)
+/* The faster of two batches: the first also trains the predictors, and either may be interrupted.
+ */
+static int64_t time_code(thunks_code *run, struct thunks_memory *memory, long passes)
 {
-    double seconds[BATCHES];
+    int64_t best_ns = INT64_MAX;
 
-    time_batches(repeat, seconds, BATCHES);
-    answer_open(answer, name, "[");
-    for (size_t quarter = 1; quarter <= 3; quarter++)
-        answer_number(answer, NULL, seconds[quarter * (BATCHES - 1) / 4]);
-    answer_close(answer, "]");
+    for (int batch = 0; batch < 2; batch++) {
+        int64_t start_ns = clock_now_ns();
+
+        run(memory, passes);
+        int64_t took_ns = clock_now_ns() - start_ns;
+
+        best_ns = took_ns < best_ns ? took_ns : best_ns;
+    }
+    return best_ns;
+}
+
+/* Each round times every variant and the plain code, so a change of speed hits them alike. */
+static void answer_thunks(struct buffer *answer)
+{
+    struct thunks_memory memory = {0};
+    double seconds[THUNKS_VARIANTS][THUNK_ROUNDS];
+    long passes = 4;
+
+    while (time_code(thunks_plain, &memory, passes) < PLAIN_BATCH_NS)
+        passes *= 2;
+    for (size_t round = 0; round < THUNK_ROUNDS; round++) {
+        int64_t plain_ns = time_code(thunks_plain, &memory, passes);
+
+        for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
+            const struct thunks_variant *variant = &thunks_variants[i];
+            double extra_s = clock_seconds(time_code(variant->run, &memory, passes) - plain_ns);
+
+            seconds[i][round] = fmax(0, extra_s) / (double)(passes * variant->uses);
+        }
+    }
+    for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
+        qsort(seconds[i], THUNK_ROUNDS, sizeof(double), compare_doubles);
+        answer_quartiles(answer, thunks_variants[i].name, seconds[i], THUNK_ROUNDS);
+    }
 }
 
 static void answer_cpu(struct buffer *answer)
@@ -125,11 +172,13 @@ void primitives_answer(struct buffer *answer)
 
     answer_open(answer, "primitives", "{");
     answer_cpu(answer);
+    answer_primitive(answer, "null_call", repeat_call);
     answer_primitive(answer, "verw", repeat_verw);
-    answer_primitive(answer, "indirect_call", repeat_indirect_call);
-    answer_primitive(answer, "retpoline", repeat_retpoline);
-    answer_primitive(answer, "rsb_fill", repeat_rsb_fill);
     answer_primitive(answer, "bhb_clear", repeat_bhb_clear);
+    if (!thunks_shadow_stack_is_on()) {
+        answer_primitive(answer, "rsb_fill", repeat_rsb_fill);
+        answer_thunks(answer);
+    }
     answer_number(answer, "tsc_hz",
                   (double)(__rdtsc() - start_ticks) / clock_seconds_since(start_ns));
     answer_close(answer, "}");
@@ -138,6 +187,7 @@ void primitives_answer(struct buffer *answer)
 void primitives_answer(struct buffer *answer)
 {
     answer_open(answer, "primitives", "{");
+    answer_primitive(answer, "null_call", repeat_call);
     answer_close(answer, "}");
 }
 #endif
