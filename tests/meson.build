@@ -30,6 +30,7 @@ unit_tests = [
   'stats',
   'system',
   'threat_advice',
+  'thunks',
   'tool_forms',
   'tool_outputs',
   'tool_properties',

@@ -133,7 +133,8 @@ static void answer_thunks(struct buffer *answer)
     double seconds[THUNKS_VARIANTS][THUNK_ROUNDS];
     long passes = 4;
 
-    while (time_code(thunks_plain, &memory, passes) < PLAIN_BATCH_NS)
+    /* The limit is for a clock that only ticks with the timer. */
+    while (passes < 1024 && time_code(thunks_plain, &memory, passes) < PLAIN_BATCH_NS)
         passes *= 2;
     for (size_t round = 0; round < THUNK_ROUNDS; round++) {
         int64_t plain_ns = time_code(thunks_plain, &memory, passes);
