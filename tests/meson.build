@@ -27,6 +27,7 @@ unit_tests = [
   'result',
   'runner',
   'secrets',
+  'service_name',
   'stats',
   'system',
   'threat_advice',
@@ -36,6 +37,7 @@ unit_tests = [
   'tool_properties',
 ]
 fuzz_targets = [
+  'cgroup',
   'estimate',
   'experiment',
   'fleet',

@@ -75,11 +75,8 @@ static bool is_virtual_machine(const char *name)
 static void find_container(const char *name, const char *parent, struct cgroup_owners *owners)
 {
     static const char *const forms[][2] = {
-        {"lxc.payload.", ""},
-        {"lxc.monitor.", ""},
-        {"systemd-nspawn@", ".service"},
-        {"machine-", ".scope"},
-        {"", ".libvirt-lxc"},
+        {"lxc.payload.", ""},   {"lxc.monitor.", ""}, {"systemd-nspawn@", ".service"},
+        {"machine-", ".scope"}, {"", ".libvirt-lxc"}, /* libvirt without systemd */
     };
     const char *found = container_id_in(name);
 
@@ -125,7 +122,7 @@ void cgroup_path_parse(const char *path, struct cgroup_owners *owners)
     bool is_in_kubepods = false;
 
     *owners = (struct cgroup_owners){.user = -1};
-    for (size_t depth = 0; *path == '/' && !*owners->pod; depth++) {
+    for (size_t depth = 0; *path == '/'; depth++) {
         size_t length = strcspn(++path, "/\n");
         char *name = names[depth % 2];
 
@@ -145,6 +142,34 @@ void cgroup_path_parse(const char *path, struct cgroup_owners *owners)
             cgroup_unescape_unit(owners->unit);
         }
     }
+}
+
+void cgroup_path_owners(const char *path, struct runtime_names *names, struct cgroup_owners *owners)
+{
+    cgroup_path_parse(path, owners);
+    if (cgroup_owners_kind(owners) != SERVICE_PROGRAM || *path != '/' || path[1] == '.')
+        return;
+
+    const char *id = path + 1 + strcspn(path + 1, "/\n");
+    size_t length = *id++ == '/' && *id != '.' ? strcspn(id, "/\n") : 0;
+    if (!length || length >= CGROUP_NAME_SIZE)
+        return;
+
+    OWNED_MEMORY char *task = xmemdup(path, (size_t)(id - path) + length);
+    if (runtime_names_has_task(names, task))
+        set_once(owners->container, id, length);
+}
+
+char *cgroup_owners_name(const struct cgroup_owners *owners, enum service_kind kind,
+                         struct runtime_names *names)
+{
+    if (kind == SERVICE_POD)
+        return xstrdup(runtime_names_pod(names, owners->pod));
+    if (kind == SERVICE_CONTAINER && owners->container_is_id)
+        return xstrdup(runtime_names_container(names, owners->container, owners->user));
+    if (kind == SERVICE_PROGRAM)
+        return NULL;
+    return text_printable(kind == SERVICE_UNIT ? owners->unit : owners->container);
 }
 
 enum service_kind cgroup_owners_kind(const struct cgroup_owners *owners)

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "estimate/runtime_names.h"
 #include "estimate/service_name.h"
 
 #define CONTAINER_ID_LENGTH 64
@@ -19,6 +20,12 @@ struct cgroup_owners {
 
 /* `path` is as in /proc/PID/cgroup, and ends at a newline or a NUL. */
 void cgroup_path_parse(const char *path, struct cgroup_owners *owners);
+/* The same, and also finds the containers of containerd that a path alone does not show. */
+void cgroup_path_owners(const char *path, struct runtime_names *names,
+                        struct cgroup_owners *owners);
 enum service_kind cgroup_owners_kind(const struct cgroup_owners *owners);
+/* A new printable name for the owner of that kind, which the path has. NULL for a program. */
+char *cgroup_owners_name(const struct cgroup_owners *owners, enum service_kind kind,
+                         struct runtime_names *names);
 /* Undoes the \x2d escapes of a unit's name, in place. */
 void cgroup_unescape_unit(char *name);

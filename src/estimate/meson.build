@@ -8,6 +8,7 @@ core_sources += files(
   'prices.c',
   'profile.c',
   'published.c',
+  'runtime_names.c',
   'service_name.c',
   'summary.c',
   'symbol_classes.c',
