@@ -18,6 +18,7 @@ commands = [
   'explain',
   'factors',
   'import',
+  'list',
   'read',
   'report',
   'restore',

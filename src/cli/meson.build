@@ -11,6 +11,7 @@ cli_sources += files(
   'inspect/status.c',
   'report/compare.c',
   'report/import.c',
+  'report/list.c',
   'report/output.c',
   'report/report.c',
   'report/show.c',

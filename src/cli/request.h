@@ -17,6 +17,7 @@ struct request {
     struct strlist operands;
     struct strlist command; /* what follows "--" */
     bool has_command;
+    bool is_calibration; /* `calibrate` has passed it on to `run` */
 };
 
 struct command {

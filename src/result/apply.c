@@ -293,6 +293,8 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
         keep_record(&result->estimate, record);
     } else if (text_equal(name, "fingerprint")) {
         keep_record(&result->fingerprint, record);
+    } else if (text_equal(name, "calibration")) {
+        result->is_calibration = true;
     }
     return true;
 }

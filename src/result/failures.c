@@ -76,6 +76,12 @@ void failures_apply(struct result *result, const json_t *record)
         result->failed_cell = NOT_FOUND;
 }
 
+bool result_never_started(const struct result *result)
+{
+    return result->failure && result->failure_counts && !result->sample_count &&
+           !result->open_count;
+}
+
 void failures_begin_attempt(struct result *result)
 {
     if (result->failure && result->failure_counts) {

@@ -7,5 +7,6 @@ core_sources += files(
   'read.c',
   'rebase.c',
   'result.c',
+  'saved.c',
   'writer.c',
 )

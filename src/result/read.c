@@ -1,11 +1,9 @@
 #include "result/read.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "base/lines.h"
 #include "base/text.h"
-#include "system/user.h"
 
 /* No long record that spectax writes takes this much memory for each byte of its line. */
 #define MOST_MEMORY_PER_BYTE 32
@@ -101,41 +99,4 @@ bool result_is_in(const char *path)
         first = text_unquoted(line.text);
     fclose(stream);
     return *first == '{' && strstr(first, "\"record\"");
-}
-
-/* Puts the time of the last write before each path, so that they sort by it. */
-static void list_by_age(struct strlist *stamped)
-{
-    SCOPED(strlist) paths = {0};
-
-    user_glob(USER_STATE, "*.jsonl", &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        struct stat status;
-
-        if (stat(paths.items[i], &status) == 0)
-            strlist_format(stamped, "%012lld%09ld%s", (long long)status.st_mtim.tv_sec,
-                           status.st_mtim.tv_nsec, paths.items[i]);
-    }
-    strlist_sort(stamped);
-}
-
-char *result_find_newest(bool unfinished, struct error *err)
-{
-    OWNED_MEMORY char *folder = user_directory(USER_STATE, err);
-    SCOPED(strlist) stamped = {0};
-
-    if (!folder)
-        return NULL;
-    list_by_age(&stamped);
-    for (size_t i = stamped.count; i--;) {
-        const char *path = strchr(stamped.items[i], '/');
-        OWNED(result) *result = unfinished ? result_open(path, &(struct error){0}) : NULL;
-
-        if (!unfinished || (result && result->stop == STOP_NOT_YET))
-            return xstrdup(path);
-    }
-    error_hint(err, "name the file, if it was written with -o");
-    error_set(err, ERROR_USAGE, "there is no %sresult in %s", unfinished ? "unfinished " : "",
-              folder);
-    return NULL;
 }

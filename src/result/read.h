@@ -18,5 +18,3 @@ struct result *result_read(FILE *stream, const char *name, struct file_end *end,
 struct result *result_open(const char *path, struct error *err);
 /* Whether the file starts as a result does, even a damaged or a newer one. */
 bool result_is_in(const char *path);
-/* The path of the newest result in the state directory, or of the newest that is unfinished. */
-char *result_find_newest(bool unfinished, struct error *err);

@@ -64,6 +64,7 @@ struct result {
     char *printed_units[PLAN_MOST_METRICS]; /* what each metric was first printed in, or NULL */
     json_t *fingerprint;                    /* the last record of that kind, or NULL */
     bool is_cut;                            /* the file ends in the middle of a record */
+    bool is_calibration;                    /* `spectax calibrate` made it */
     struct warnings warnings;
     bool unit_changed[PLAN_MOST_METRICS]; /* the metric was printed in units that differ */
     struct sample *samples; /* in the order taken; those of an open block follow the count */
@@ -119,6 +120,8 @@ void result_mask_json(json_t *document);
 /* Warns of what a plan, as a file stores it, gives away. Returns whether it spells out $HOME. */
 bool result_find_secrets(const json_t *stored, struct warnings *warnings);
 
+/* Whether its command failed before the first sample, as a mistyped one does. */
+bool result_never_started(const struct result *result);
 /* A `failure` record, which says why an attempt at the run ended early. */
 void failures_apply(struct result *result, const json_t *record);
 /* A new attempt starts, so the last one's failure becomes an earlier one. */

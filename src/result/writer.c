@@ -12,6 +12,7 @@
 #include "plan/plan.h"
 #include "result/read.h"
 #include "result/result.h"
+#include "result/saved.h"
 #include "system/user.h"
 
 #define SYNC_EVERY_NS NS_PER_S
@@ -217,10 +218,13 @@ static struct writer *create(const char *path, json_t *made, struct error *err)
                : create_in_state_folder(writer, err)))
         return NULL;
     flock(writer->fd, LOCK_EX);
-    if (begin(writer, header, err) && writer_warn_all(writer, &warnings, err))
-        return TAKE(writer);
-    writer_discard(writer);
-    return NULL;
+    if (!begin(writer, header, err) || !writer_warn_all(writer, &warnings, err)) {
+        writer_discard(writer);
+        return NULL;
+    }
+    if (path)
+        saved_results_link(path);
+    return TAKE(writer);
 }
 
 struct writer *writer_create(const char *path, const struct plan *plan, json_t *machine,

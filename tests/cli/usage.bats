@@ -139,6 +139,7 @@ END
             [[ -n $output ]]
         done
     done
+    rm -r "$XDG_STATE_HOME"
     refuses "not one of" report hosts/a.jsonl --format prometheus
     refuses "without --profile" report hosts/a.jsonl --format folded
 }

@@ -74,6 +74,7 @@ static void add_defaults(struct request *request, const char *path, const char *
         request_add(request, &run_command, "--budget", "15s");
     request_add(request, &run_command, "-o", path);
     strlist_add(&request->operands, "suite");
+    request->is_calibration = true;
 }
 
 static void keep(const char *entry)

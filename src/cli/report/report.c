@@ -6,6 +6,7 @@
 #include "cli/report/show.h"
 #include "fleet/fleet.h"
 #include "result/read.h"
+#include "result/saved.h"
 
 static int show_fleet(const char *directory, const struct request *request,
                       const struct show_options *show)

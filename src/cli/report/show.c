@@ -141,18 +141,19 @@ int show_run(struct result *result, const char *path, const struct error *failur
         failure = &breach;
     if (!failure || result->blocks)
         console_note("the result is in %s", path);
-    write_folded_stacks(result, path);
+    if (path)
+        write_folded_stacks(result, path);
 
     if (failure)
         json_object_set_new(extra, "error", console_error_json(failure));
     result_mask_json(json_object_get(extra, "error"));
     if (console_is_json() || result->blocks)
         show_view(report_view(report), &report->warnings, &show, extra, &(struct error){0});
-    else
+    else if (path)
         warn_of_secrets(&result->warnings);
 
     int status = failure ? console_explain(failure) : EXIT_DONE;
-    if (result->stop == STOP_NOT_YET) {
+    if (result->stop == STOP_NOT_YET && !result_never_started(result)) {
         OWNED_MEMORY char *command = text_shell_line(LIST("spectax", "resume", path));
 
         console_note("to continue, run: %s", command);

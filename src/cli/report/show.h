@@ -32,5 +32,6 @@ bool show_view(struct view view, const struct warnings *warnings, const struct s
 int show_comparison(struct report *report, const struct show_options *show);
 /* Re-bases the result first, if that was asked for. `new_path` names a file that was just made. */
 int show_result(struct result *result, const struct show_options *show, const char *new_path);
-/* After a run that ended with `failure`, or with NULL. Returns the exit status. */
+/* After a run that ended with `failure`, or NULL. With no `path`, no file was kept. Returns the
+ * exit status. */
 int show_run(struct result *result, const char *path, const struct error *failure);

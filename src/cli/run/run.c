@@ -12,11 +12,12 @@
 #include "cli/system/consent.h"
 #include "cli/system/preview.h"
 #include "plan/build.h"
-#include "result/read.h"
+#include "result/saved.h"
 #include "runner/fingerprint.h"
 #include "runner/runner.h"
 
-static int continue_run(struct writer *writer, const struct site *site, bool is_new)
+/* `is_named`: the user chose the file's name, and may look for it. */
+static int continue_run(struct writer *writer, const struct site *site, bool is_new, bool is_named)
 {
     struct result *result = writer->result;
     struct error err = {0};
@@ -32,6 +33,8 @@ static int continue_run(struct writer *writer, const struct site *site, bool is_
         writer_discard(writer);
         return alternatives_fail(result->plan, site, &err);
     }
+    if (!is_named && result_never_started(result))
+        writer_discard(writer);
     return show_run(result, writer->path, &err);
 }
 
@@ -61,7 +64,9 @@ static int command_run(struct request *request)
 
     OWNED(writer) *writer =
         writer_create(planning.output_path, plan, survey->result->machine, &err);
-    return writer ? continue_run(writer, &site, true) : console_fail(&err);
+    if (!writer || (request->is_calibration && !writer_add(writer, &err, "calibration", "{}")))
+        return console_fail(&err);
+    return continue_run(writer, &site, true, planning.output_path != NULL);
 }
 
 /* Blocks from two different machines would be averaged as if they were one. */
@@ -139,7 +144,7 @@ static int command_resume(struct request *request)
         console_note("this result is finished already");
         return show_run(writer->result, path, NULL);
     }
-    return ready_to_resume(writer, &site, &err) ? continue_run(writer, &site, false)
+    return ready_to_resume(writer, &site, &err) ? continue_run(writer, &site, false, true)
                                                 : console_fail(&err);
 }
 
