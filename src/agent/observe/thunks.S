@@ -19,6 +19,7 @@
 #define LENGTH 12
 #define BYTES 16
 #define STAMP 24
+#define KIND 32
 #define DATA 64
 #define MESSAGE_WORDS 4
 
@@ -92,8 +93,15 @@ retpoline_branch_thunk:
     .endif
 .endm
 
+/* As with file->f_op->read, the target takes two loads: the queue in %rbx, then a table. */
 .macro CALL_POINTER variant, name
-    lea \variant\()_\name(%rip), %rax
+    .pushsection .data.rel.ro.local, "aw"
+    .p2align 3
+7:  .quad \variant\()_\name
+    .popsection
+    mov KIND(%rbx), %eax
+    lea 7b(%rip), %rcx
+    mov (%rcx, %rax, 8), %rax
     .ifc \variant, retpoline_branch
     call retpoline_branch_thunk
     .exitm
