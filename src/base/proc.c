@@ -6,6 +6,7 @@
 #include "base/file.h"
 
 #define LARGEST_FILE ((size_t)64 << 20)
+#define PF_KTHREAD 0x00200000
 
 char *proc_read(const char *path_format, ...)
 {
@@ -24,27 +25,35 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
     /* As proc(5) numbers the fields. */
     enum {
         PARENT = 4,
-        MINOR = 10,
+        FLAGS = 9,
+        MINOR,
         CHILD_MINOR,
         MAJOR,
         CHILD_MAJOR,
-        CHILD_USER = 16,
+        SYSTEM = 15,
+        CHILD_USER,
         CHILD_SYSTEM,
         THREADS = 20,
-        START = 22
+        START = 22,
+        GUEST = 43
     };
     /* "PID (NAME) STATE PARENT ...", where the name may contain anything. */
     const char *name_end = strrchr(text, ')');
-    int64_t field[START + 1];
+    const char *name = strchr(text, '(');
+    int64_t field[GUEST + 1];
 
-    if (!name_end || strlen(name_end) < 4)
+    if (!name || !name_end || name_end < name || strlen(name_end) < 4)
         return false;
 
     char *next = (char *)name_end + 3;
-    for (int i = PARENT; i <= START; i++)
+    for (int i = PARENT; i <= GUEST; i++)
         field[i] = strtoll(next, &next, 10);
     *stat = (struct proc_stat){
+        .is_kernel_thread = field[FLAGS] & PF_KTHREAD,
         .state = name_end[2],
+        .system_time = field[SYSTEM],
+        .guest_time = field[GUEST],
+        .children_system_time = field[CHILD_SYSTEM],
         .parent = (pid_t)field[PARENT],
         .threads = field[THREADS],
         .start_time = field[START],
@@ -52,6 +61,8 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
         .children_faults = field[CHILD_MINOR] + field[CHILD_MAJOR],
         .children_time = field[CHILD_USER] + field[CHILD_SYSTEM],
     };
+    for (size_t i = 0; ++name < name_end && i + 1 < sizeof(stat->name); i++)
+        stat->name[i] = *name;
     return true;
 }
 
@@ -66,12 +77,13 @@ struct cpu_ticks proc_parse_cpu_ticks(const char *text)
 {
     struct cpu_ticks ticks = {0};
     /* user, nice, system, idle, iowait, irq, softirq, steal */
-    double *const columns[] = {&ticks.busy,    &ticks.busy, &ticks.busy, &ticks.idle,
-                               &ticks.io_wait, &ticks.busy, &ticks.busy, &ticks.stolen};
+    double *const columns[] = {&ticks.busy,    &ticks.busy,   &ticks.system, &ticks.idle,
+                               &ticks.io_wait, &ticks.system, &ticks.system, &ticks.stolen};
     char *next = (char *)text + strcspn(text, " ");
 
     for (size_t i = 0; i < COUNT(columns); i++)
         *columns[i] += strtod(next, &next);
+    ticks.busy += ticks.system;
     return ticks;
 }
 

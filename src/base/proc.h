@@ -12,13 +12,18 @@ char *proc_read(const char *path_format, ...) PRINTF(1, 2);
 
 /* From /proc/PID/stat. Times are in clock ticks. */
 struct proc_stat {
+    char name[16]; /* cut short if it is a kernel thread's */
+    bool is_kernel_thread;
     char state;
     pid_t parent;
     int64_t threads;
     int64_t start_time;
     int64_t faults;
-    int64_t children_faults; /* these two count the children that it has waited for */
+    int64_t system_time;
+    int64_t guest_time;
+    int64_t children_faults; /* these count the children that it has waited for */
     int64_t children_time;
+    int64_t children_system_time;
 };
 
 bool proc_parse_stat(const char *text, struct proc_stat *stat);
@@ -27,6 +32,7 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat);
 /* The clock ticks of all CPUs since boot, from the first line of /proc/stat. */
 struct cpu_ticks {
     double busy;
+    double system; /* the part of `busy` that was spent in the kernel */
     double idle;
     double io_wait;
     double stolen;

@@ -33,7 +33,7 @@ const struct mechanism catalog_mechanisms[] = {
                    "make fewer system calls",
         .taxes = EVENT_KERNEL_ENTRY,
         .flushes = true,
-        .published = {PRIMITIVE_CR3_SWAP, 2},
+        .published = {.primitive = PRIMITIVE_CR3_SWAP, 2},
         .factor =
             FACTOR("pti", .summary = "page-table isolation, against Meltdown",
                    .switches = SWITCH_KNOB | SWITCH_BOOT,
@@ -61,7 +61,7 @@ const struct mechanism catalog_mechanisms[] = {
             "use tsx=off if only TAA needs it, or tsa=vm if only virtual machines are untrusted",
         .taxes = EVENT_KERNEL_ENTRY,
         .timed_as = "verw",
-        .published = {PRIMITIVE_VERW, 1},
+        .published = {.primitive = PRIMITIVE_VERW, 1},
         .factor = FACTOR(
             "verw",
             .summary = "clearing CPU buffers, against MDS, TAA, MMIO Stale Data, RFDS and TSA",
@@ -87,6 +87,8 @@ const struct mechanism catalog_mechanisms[] = {
                      .takes_along = V2_OFF},
         .cheaper = "use Enhanced IBRS (spectre_v2=eibrs) if the CPU has it",
         .taxes = EVENT_BRANCH,
+        .branch_thunk = {.timed_as = "retpoline_branch"},
+        .published = {.primitive = PRIMITIVE_RETPOLINE, 1},
         .symbols = INDIRECT_THUNKS,
         .factor = FACTOR("retpoline", .summary = "retpolines in the kernel, against Spectre v2",
                          .switches = SWITCH_KNOB | SWITCH_BOOT,
@@ -105,6 +107,7 @@ const struct mechanism catalog_mechanisms[] = {
         .cheaper = "there is no cheaper form. Since 2022, kernels report LFENCE alone as "
                    "vulnerable, so use retpoline",
         .taxes = EVENT_BRANCH,
+        .branch_thunk = {.timed_as = "lfence_branch"},
         .symbols = INDIRECT_THUNKS,
         .factor =
             FACTOR("lfence", .summary = "a fence before the kernel's indirect branches",
@@ -129,6 +132,8 @@ const struct mechanism catalog_mechanisms[] = {
                                     "instead of ibrs. " V2_OFF},
         .cheaper = "use spectre_v2=retpoline, which leaves affected Intel CPUs vulnerable to "
                    "Retbleed unless retbleed=stuff is added (Linux 6.2 and later)",
+        .taxes = EVENT_KERNEL_ENTRY,
+        .published = {.primitive = PRIMITIVE_IBRS_ENTRY, 1, .of_kernel_time = {0.17, 0.27, 0.43}},
         .factor = FACTOR(
             "ibrs",
             .summary =
@@ -151,6 +156,9 @@ const struct mechanism catalog_mechanisms[] = {
         .pays = "kernel entries, but only slightly, because it is turned on once at boot",
         .switches = {.x86 = "spectre_v2=eibrs, spectre_v2=off",
                      .takes_along = "on Intel it also does the work of stibp. " V2_OFF},
+        .taxes = EVENT_KERNEL_ENTRY,
+        .is_hardware_setting = true,
+        .published = {.primitive = PRIMITIVE_EIBRS_ENTRY, 1},
         .factor = FACTOR("eibrs", .summary = "Enhanced or Automatic IBRS, against Spectre v2",
                          .switches = SWITCH_KNOB | SWITCH_BOOT,
                          .levels = LEVELS({OFF, .boot = "spectre_v2=off"},
@@ -173,8 +181,8 @@ const struct mechanism catalog_mechanisms[] = {
                      .takes_along = "spectre_v2_user and the prctl also switch stibp"},
         .cheaper = "use spectre_v2_user=prctl, which protects only processes that opt in. Instead "
                    "of IBPB on kernel entry, use unret or safe-ret",
-        .taxes = EVENT_CONTEXT_SWITCH,
-        .published = {PRIMITIVE_IBPB, 1},
+        .taxes = EVENT_PROCESS_SWITCH,
+        .published = {.primitive = PRIMITIVE_IBPB, 1},
         .symbols = LIST("entry_ibpb", "write_ibpb", "cond_ibpb", "cond_mitigation"),
         .process_factor = "ib",
         .factor = FACTOR(
@@ -244,7 +252,7 @@ const struct mechanism catalog_mechanisms[] = {
                                     "protect the kernel. " V2_OFF},
         .taxes = EVENT_CONTEXT_SWITCH,
         .timed_as = "rsb_fill",
-        .published = {PRIMITIVE_RSB_FILL, 1},
+        .published = {.primitive = PRIMITIVE_RSB_FILL, 1},
     },
     {
         .name = "safe-ret",
@@ -259,7 +267,8 @@ const struct mechanism catalog_mechanisms[] = {
                                     "retbleed=off is set too"},
         .cheaper = "spec_rstack_overflow=microcode leaves the kernel exposed to processes and "
                    "virtual machines; =ibpb-vmexit protects it from virtual machines only",
-        .taxes = EVENT_BRANCH,
+        .taxes = EVENT_RETURN,
+        .return_thunk = {.timed_as = "safe_ret"},
         .symbols = LIST("srso_*ret", "srso_*return_thunk"),
         .factor = FACTOR(
             "safe-ret", .summary = "the Safe RET thunk, against SRSO", .switches = SWITCH_BOOT,
@@ -281,7 +290,8 @@ const struct mechanism catalog_mechanisms[] = {
         .switches = {.x86 = "retbleed=unret, retbleed=off",
                      .takes_along =
                          "it forces stibp on for all processes, and retbleed=off ends that too"},
-        .taxes = EVENT_BRANCH,
+        .taxes = EVENT_RETURN,
+        .return_thunk = {.timed_as = "unret", LIST("safe-ret")},
         .symbols = LIST("retbleed_return_thunk", "retbleed_untrain_ret", "zen_untrain_ret",
                         "__x86_return_thunk"),
         .factor =
@@ -302,7 +312,8 @@ const struct mechanism catalog_mechanisms[] = {
         .switches = {.x86 = "retbleed=stuff, retbleed=off",
                      .takes_along = "it needs spectre_v2=retpoline, and can also serve as the "
                                     "mitigation for Indirect Target Selection"},
-        .taxes = EVENT_BRANCH,
+        .taxes = EVENT_RETURN,
+        .return_thunk = {.timed_as = "call_depth"},
         .symbols = LIST("call_depth_return_thunk", "__x86_return_skl"),
         .factor = FACTOR(
             "call-depth", .summary = "call depth tracking, against Retbleed and ITS",
@@ -354,6 +365,9 @@ const struct mechanism catalog_mechanisms[] = {
         .visibility = VISIBLE_NOWHERE,
         .pays = "indirect branches in the kernel",
         .switches = {.x86 = "spectre_bhi=off, spectre_bhi=on"},
+        .taxes = EVENT_BRANCH,
+        .is_hardware_setting = true,
+        .published = {.primitive = PRIMITIVE_RETPOLINE, 1},
         .factor = FACTOR(
             "bhi-dis", .summary = "the hardware's control against BHI", .switches = SWITCH_BOOT,
             .levels = LEVELS({OFF, .boot = "spectre_bhi=off"}, {ON, .boot = "spectre_bhi=on"}),
@@ -370,7 +384,9 @@ const struct mechanism catalog_mechanisms[] = {
         .switches = {.x86 = "indirect_target_selection=off, =on, =vmexit, =stuff, =force"},
         .cheaper = "indirect_target_selection=vmexit uses it only on CPUs where virtual machines "
                    "can attack the host. On other CPUs, the kernel is then exposed to processes",
-        .taxes = EVENT_BRANCH,
+        .taxes = EVENT_RETURN | EVENT_BRANCH,
+        .return_thunk = {.timed_as = "its_return", LIST("call-depth")},
+        .branch_thunk = {.timed_as = "its_branch", LIST("retpoline")},
         .symbols = LIST("__x86_indirect_its_thunk*", "its_return_thunk", "its_static_thunk"),
         .factor = FACTOR(
             "its", .summary = "aligned thunks, against Indirect Target Selection",
@@ -422,6 +438,8 @@ const struct mechanism catalog_mechanisms[] = {
         .pays = "AVX2 and AVX-512 code that uses gather instructions, and nothing else",
         .switches = {.x86 = "gather_data_sampling=off, unless firmware has locked it"},
         .cheaper = "compile hot code without gather instructions",
+        .slows_only = "code that uses AVX gather instructions",
+        .published.of_user_time = {0, 0, 0.5},
         .factor =
             FACTOR("gds-microcode", .summary = "slow vector gathers, against Gather Data Sampling",
                    .switches = SWITCH_REBOOT,
@@ -440,6 +458,7 @@ const struct mechanism catalog_mechanisms[] = {
         .pays = "code that runs RDRAND or RDSEED often, and other cores' memory access meanwhile",
         .switches = {.x86 = "srbds=off"},
         .cheaper = "seed a software random number generator once",
+        .slows_only = "code that runs RDRAND or RDSEED often",
         .factor = FACTOR("srbds-microcode", .summary = "slow RDRAND and RDSEED, against SRBDS",
                          .switches = SWITCH_REBOOT,
                          .levels = LEVELS({OFF, .boot = "srbds=off"}, {ON, .boot = ""}),

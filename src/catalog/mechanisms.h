@@ -16,19 +16,31 @@ enum event {
     EVENT_INTERRUPT = 1 << 1,
     EVENT_FAULT = 1 << 2,
     EVENT_CONTEXT_SWITCH = 1 << 3,
-    EVENT_BRANCH = 1 << 4, /* the kernel's indirect branches or returns; they can only be sampled */
+    EVENT_PROCESS_SWITCH = 1 << 4, /* a context switch to another address space */
+    EVENT_RETURN = 1 << 5,         /* the kernel's function returns */
+    EVENT_BRANCH = 1 << 6,         /* the kernel's indirect branches */
 
     EVENT_KERNEL_ENTRY = EVENT_SYSCALL | EVENT_INTERRUPT | EVENT_FAULT,
-    EVENT_COUNTED = EVENT_KERNEL_ENTRY | EVENT_CONTEXT_SWITCH,
+    EVENT_COUNTED = EVENT_KERNEL_ENTRY | EVENT_CONTEXT_SWITCH | EVENT_PROCESS_SWITCH,
 };
 
 /* The operations for which estimate/published.c has cycle counts. */
 enum primitive {
+    PRIMITIVE_SYSCALL, /* the instructions that enter and leave the kernel */
     PRIMITIVE_CR3_SWAP,
     PRIMITIVE_VERW,
     PRIMITIVE_IBPB,
     PRIMITIVE_RSB_FILL,
+    PRIMITIVE_RETPOLINE,
+    PRIMITIVE_IBRS_ENTRY,
+    PRIMITIVE_EIBRS_ENTRY,
     PRIMITIVES,
+};
+
+/* The code that a mechanism puts in place of the kernel's returns or indirect branches. */
+struct thunk {
+    const char *timed_as;           /* the agent's name for the same code in user space */
+    const char *const *replaced_by; /* the mechanisms whose own thunk is used instead if they run */
 };
 
 /* How to switch something. A member is NULL where there is no such way. */
@@ -65,13 +77,19 @@ struct mechanism {
     const char *process_factor;  /* the factor by which a process asks for it, or NULL */
 
     /* For `estimate`. A mechanism that taxes counted events can be priced by `calibrate`. */
-    unsigned taxes;             /* of enum event; 0 if no count or sample shows its cost */
+    unsigned taxes;             /* of enum event; 0 if no count shows its cost */
+    bool is_hardware_setting;   /* it is set once, and runs no code for each event */
+    const char *slows_only;     /* the rare kind of code that pays for it, or NULL */
     bool flushes;               /* a cache or the TLB, which the program must then fill again */
     const char *const *symbols; /* glob patterns for its kernel functions or thunks, or NULL */
     const char *timed_as; /* the agent's name for the same instructions in user space, or NULL */
+    struct thunk return_thunk;
+    struct thunk branch_thunk;
     struct {
         enum primitive primitive;
-        unsigned per_event; /* 0: there is no published figure */
+        unsigned per_event;       /* 0: there is no published figure */
+        double of_kernel_time[3]; /* the lowest, typical and highest share in benchmarks */
+        double of_user_time[3];
     } published;
 };
 

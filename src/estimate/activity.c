@@ -2,45 +2,76 @@
 
 #include <stdlib.h>
 
-#include "agent/observe/sampler.h"
 #include "base/text.h"
-#include "base/units.h"
 
-/* Two runs are the same work unless they differ by more than this factor, and by these amounts. */
-#define SAME_WORK_WITHIN 2.0
-#define NOTABLE_CPU_S 0.02
-#define NOTABLE_FAULTS 1000
+/* Two clocks of the same tasks differ by less than this factor and this time together. */
+#define CLOCKS_WITHIN 1.15
+#define CLOCKS_WITHIN_S 0.005
+
+#define AT(member) offsetof(struct activity, member)
+
+/* The figures as result files name them. */
+static const struct field {
+    const char *key;
+    size_t offset;
+    bool is_amount; /* of which two activities have the sum */
+} fields[] = {
+    {"wall_s", AT(wall_s), true},
+    {"cpu_s", AT(cpu_s.value), true},
+    {"cpu_s_low", AT(cpu_s.low), true},
+    {"cpu_s_high", AT(cpu_s.high), true},
+    {"system_s", AT(system_s), true},
+    {"guest_s", AT(guest_s), true},
+    {"ssbd_s", AT(opted_in_s[OPT_IN_SSBD]), true},
+    {"ib_s", AT(opted_in_s[OPT_IN_IB]), true},
+    {"calls", AT(calls.value), true},
+    {"calls_low", AT(calls.low), true},
+    {"calls_high", AT(calls.high), true},
+    {"interrupts", AT(interrupts.value), true},
+    {"interrupts_low", AT(interrupts.low), true},
+    {"interrupts_high", AT(interrupts.high), true},
+    {"switches", AT(switches), true},
+    {"faults", AT(faults), true},
+    {"read_writes", AT(read_writes), true},
+    {"bytes", AT(bytes), true},
+    {"returns", AT(returns), true},
+    {"counting_s", AT(counting_s), false},
+    {"windows", AT(windows), false},
+    {"counted_part", AT(counted_part), false},
+};
+
+static double *field_in(const struct activity *activity, const struct field *field)
+{
+    return (double *)(void *)((char *)activity + field->offset);
+}
 
 struct activity activity_none(void)
 {
-    return (struct activity){.by_number = json_object(), .samples = json_object()};
+    return (struct activity){
+        .by_number = json_object(), .events = json_object(), .samples = json_object()};
 }
 
-static void add_counts(json_t *sum, const json_t *counts, double weight)
+struct activity activity_of_usage(const struct usage *usage, double wall_s)
 {
-    const char *key;
-    json_t *count;
+    struct activity activity = activity_none();
 
-    json_object_foreach ((json_t *)counts, key, count)
-        tally_add(sum, key, weight * json_number_value(count));
+    activity.wall_s = wall_s;
+    activity.cpu_s = range_exact(usage->cpu_s);
+    activity.system_s = usage->system_s;
+    activity.guest_s = usage->guest_s;
+    memcpy(activity.opted_in_s, usage->opted_in_s, sizeof(activity.opted_in_s));
+    activity.faults = usage->faults;
+    activity.read_writes = usage->read_writes;
+    activity.bytes = usage->bytes;
+    activity.switches = usage->switches;
+    activity.calls = activity.interrupts = RANGE_UNKNOWN;
+    activity.returns = activity.counting_s = activity.counted_part = NAN;
+    return activity;
 }
 
 char *activity_refusal(const char *cause, const char *hint)
 {
     return xformat("%s%s%s", cause, *hint ? ". " : "", hint);
-}
-
-void activity_add_samples(struct activity *activity, const json_t *answer)
-{
-    const json_t *samples = json_object_get(answer, "samples");
-
-    if (text_equal(json_text_at(samples, "kernel", ""), "named"))
-        add_counts(activity->samples, json_object_get(samples, "stacks"), 1);
-    else
-        memory_replace(&activity->sample_refusal,
-                       activity_refusal(json_text_at(answer, "sample_refusal",
-                                                     "/proc/kallsyms hides the kernel's addresses"),
-                                        json_text_at(answer, "sample_hint", SAMPLER_NEEDS)));
 }
 
 struct interval activity_interrupts(double interrupts, double cpu_s, double machine_cpu_s,
@@ -55,11 +86,6 @@ struct interval activity_interrupts(double interrupts, double cpu_s, double mach
                              : (struct interval){(at_most + at_random) / 2, 0, at_most};
 }
 
-static bool differ(double left, double right, double notable)
-{
-    return fabs(left - right) > notable && fmax(left, right) > SAME_WORK_WITHIN * fmin(left, right);
-}
-
 struct interval activity_less_counting(double cpu_s, double counting_s, double null_calls_s)
 {
     double least_s = fmin(null_calls_s, cpu_s / 2);
@@ -70,69 +96,9 @@ struct interval activity_less_counting(double cpu_s, double counting_s, double n
         fmax(cpu_s - counting_s * COUNTING_AT_LEAST, least_s)};
 }
 
-/*
- * For a fixed amount of work, the timed run has the answer. A workload that runs for a fixed time
- * does less when it is counted, and then only the counted run, less the counting, belongs to the
- * count. The smaller of the two is right in both cases.
- */
-static void settle_cpu_time(struct activity *activity, const json_t *counted, const json_t *timed)
+bool activity_missed_tasks(double cpu_s, double seen_s)
 {
-    struct interval net = activity_less_counting(number_at(counted, "cpu_s"),
-                                                 activity->calls.value * activity->counting_s,
-                                                 activity->calls.value * activity->call_s);
-    double timed_s = number_at(timed, "cpu_s");
-
-    if (differ(range_bound(timed_s, net.low, net.high), timed_s, NOTABLE_CPU_S) ||
-        differ(number_at(counted, "faults"), number_at(timed, "faults"), NOTABLE_FAULTS)) {
-        OWNED_MEMORY char *first = units_value(net.value, "s");
-        OWNED_MEMORY char *second = units_value(timed_s, "s");
-
-        warnings_add(&activity->warnings, "runs-differ",
-                     "the command ran twice, once to count its events and once to profile it, and "
-                     "the two runs did different work (%s and %s of CPU time). The estimate covers "
-                     "only the first. Use --warmup 1 or --prepare to make them do the same work",
-                     first, second);
-        activity->cpu_s = net;
-        activity->sample_refusal =
-            xstrdup("the second run, which takes the profile, did different work from the first");
-        return;
-    }
-    activity->cpu_s = (struct interval){fmin(timed_s, net.value), fmin(timed_s, net.value),
-                                        fmax(timed_s, net.value)};
-    activity_add_samples(activity, timed);
-}
-
-struct activity activity_of_runs(const json_t *counted, const json_t *timed)
-{
-    const json_t *counts = json_object_get(counted, "counts");
-    struct activity activity = activity_none();
-
-    activity.calls = range_exact(number_at(counts, "calls"));
-    activity.call_s = number_at(counts, "call_s");
-    activity.counting_s =
-        counts ? fmax(0, number_at(counts, "counted_call_s") - activity.call_s) : NAN;
-    activity.counted_part = 1;
-    activity.wall_s = number_at(counted, "wall_s");
-    activity.faults = number_at(counted, "faults");
-    activity.switches = number_at(counts ?: counted, "switches");
-    activity.read_writes = number_at(counted, "read_writes");
-    activity.interrupts = activity_interrupts(
-        number_at(counted, "interrupts"), number_at(counted, "cpu_s"),
-        number_at(counted, "machine_cpu_s"), activity.wall_s * number_at(counted, "cpus"));
-    activity.primitives = json_incref(json_object_get(timed, "primitives"));
-    if (counts) {
-        add_counts(activity.by_number, json_object_get(counts, "by_number"), 1);
-        settle_cpu_time(&activity, counted, timed);
-    } else {
-        activity.count_refusal = activity_refusal(json_text_at(counted, "count_refusal", ""),
-                                                  json_text_at(counted, "count_hint", ""));
-        activity.cpu_s = range_exact(number_at(counted, "cpu_s"));
-        activity_add_samples(&activity, timed);
-    }
-    if (json_object_get(counted, "ended"))
-        warnings_add(&activity.warnings, "watch-ended-early",
-                     "the command was ended at --duration");
-    return activity;
+    return seen_s > CLOCKS_WITHIN * cpu_s + CLOCKS_WITHIN_S;
 }
 
 static void keep_first(char **slot, const char *text)
@@ -143,29 +109,56 @@ static void keep_first(char **slot, const char *text)
 
 void activity_add(struct activity *sum, const struct activity *part, double weight)
 {
-    sum->wall_s += weight * part->wall_s;
-    sum->cpu_s = range_add(sum->cpu_s, range_scale(part->cpu_s, weight));
-    sum->calls = range_add(sum->calls, range_scale(part->calls, weight));
-    sum->interrupts = range_add(sum->interrupts, range_scale(part->interrupts, weight));
-    sum->switches += weight * part->switches;
-    sum->faults += weight * part->faults;
-    sum->read_writes += weight * part->read_writes;
-    sum->call_s = part->call_s;
-    sum->counting_s = part->counting_s;
-    sum->counted_part = part->counted_part;
-    add_counts(sum->by_number, part->by_number, weight);
-    add_counts(sum->samples, part->samples, 1);
-    sum->primitives = sum->primitives ?: json_incref(part->primitives);
+    double numbered = tally_sum(part->by_number);
+
+    for (const struct field *field = fields; field < fields + COUNT(fields); field++)
+        *field_in(sum, field) = field->is_amount
+                                    ? *field_in(sum, field) + weight * *field_in(part, field)
+                                    : *field_in(part, field);
+    if (numbered > 0 && part->calls.value > 0)
+        tally_add_all(sum->by_number, part->by_number, weight * part->calls.value / numbered);
+    tally_add_all(sum->events, part->events, weight);
+    tally_add_all(sum->samples, part->samples, 1);
     keep_first(&sum->count_refusal, part->count_refusal);
     keep_first(&sum->sample_refusal, part->sample_refusal);
     warnings_add_all(&sum->warnings, &part->warnings, NULL);
+}
+
+json_t *activity_to_json(const struct activity *activity)
+{
+    json_t *object =
+        json_pack("{sO sO sO so so}", "by_number", activity->by_number, "events", activity->events,
+                  "samples", activity->samples, "count_refusal", json_text(activity->count_refusal),
+                  "sample_refusal", json_text(activity->sample_refusal));
+
+    for (const struct field *field = fields; field < fields + COUNT(fields); field++)
+        json_object_set_new(object, field->key, json_finite(*field_in(activity, field)));
+    return warnings_to_json(object, &activity->warnings);
+}
+
+struct activity activity_from_json(const json_t *object)
+{
+    struct activity activity = activity_none();
+
+    for (const struct field *field = fields; field < fields + COUNT(fields); field++) {
+        double value = number_at(object, field->key);
+
+        *field_in(&activity, field) = value >= 0 && value <= TALLY_MOST ? value : NAN;
+    }
+    tally_add_all(activity.by_number, json_object_get(object, "by_number"), 1);
+    tally_add_all(activity.events, json_object_get(object, "events"), 1);
+    tally_add_all(activity.samples, json_object_get(object, "samples"), 1);
+    keep_first(&activity.count_refusal, json_text_at(object, "count_refusal", NULL));
+    keep_first(&activity.sample_refusal, json_text_at(object, "sample_refusal", NULL));
+    warnings_from_json(&activity.warnings, object);
+    return activity;
 }
 
 void activity_clear(struct activity *activity)
 {
     json_decref(activity->by_number);
     json_decref(activity->samples);
-    json_decref(activity->primitives);
+    json_decref(activity->events);
     free(activity->count_refusal);
     free(activity->sample_refusal);
     warnings_clear(&activity->warnings);

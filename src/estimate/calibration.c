@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "catalog/mechanisms.h"
 #include "catalog/workloads.h"
+#include "estimate/cost_estimate.h"
 
 /* A single reading, or readings that agree to the digit, are not that exact. */
 #define UNREPEATED_ERROR 0.05
@@ -99,18 +100,6 @@ static int compare_doubles(const void *left, const void *right)
            (*(const double *)left < *(const double *)right);
 }
 
-static void add_sweep_point(struct refill *refill, double gap_s, double refill_s)
-{
-    size_t count = refill->sweep_count;
-
-    /* More pages never take less, whatever the noise says. */
-    if (count == MOST_SWEEP_POINTS || !(gap_s > (count ? refill->sweep[count - 1].gap_s : 0)))
-        return;
-    refill->sweep[count].gap_s = gap_s;
-    refill->sweep[count].refill_s = fmax(refill_s, count ? refill->sweep[count - 1].refill_s : 0);
-    refill->sweep_count++;
-}
-
 static void calibrate_refill(const struct toggle_levels *toggle, const struct timing *null,
                              struct refill *refill)
 {
@@ -127,7 +116,7 @@ static void calibrate_refill(const struct toggle_levels *toggle, const struct ti
         if (entries <= 0 || !(gap_s > 0))
             continue;
         if (operation->events.pages) {
-            add_sweep_point(refill, gap_s, refill_s);
+            refill_add_point(refill, gap_s, refill_s);
             continue;
         }
         localities[count++] = refill_s / sqrt(gap_s);
@@ -150,10 +139,10 @@ static void add_price(struct calibration *calibration, const char *mechanism,
     if (!known || !(known->taxes & EVENT_COUNTED) || calibration_price(calibration, mechanism))
         return;
 
-    struct price price = {known->name, "calibrated", .taxes = known->taxes};
-    struct timing timing =
-        time_metric(toggle, price.taxes == EVENT_CONTEXT_SWITCH ? "context_switch" : "null");
-    if (isnan(timing.off_s) && price.taxes != EVENT_CONTEXT_SWITCH)
+    struct price price = {known->name, METHOD_CALIBRATED, .taxes = known->taxes};
+    bool is_by_call = price.taxes & EVENT_SYSCALL;
+    struct timing timing = time_metric(toggle, is_by_call ? "null" : "context_switch");
+    if (isnan(timing.off_s) && is_by_call)
         timing = time_metric(toggle, "calls_per_second");
     /* A mitigation that seems to cost nothing is noise, and another source will do better. */
     if (!(timing.extra_s.high > 0))

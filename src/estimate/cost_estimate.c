@@ -6,9 +6,17 @@
 #include "machine/machine.h"
 #include "render/figures.h"
 
+const struct priced *cost_sheet_find(const struct cost_sheet *sheet, const char *mechanism)
+{
+    for (size_t i = 0; i < sheet->priced_count; i++)
+        if (text_equal(sheet->priced[i].mechanism, mechanism))
+            return &sheet->priced[i];
+    return NULL;
+}
+
 static json_t *count_to_json(double count)
 {
-    return isfinite(count) ? json_integer(llround(count)) : json_null();
+    return fabs(count) <= TALLY_MOST ? json_integer(llround(count)) : json_null();
 }
 
 static json_t *with_lists(json_t *object, const struct cost_sheet *sheet)
@@ -24,10 +32,11 @@ static json_t *with_lists(json_t *object, const struct cost_sheet *sheet)
         json_t *cost = json_pack("{ss}", "mechanism", one->mechanism);
 
         json_object_update_new(cost, figures_json("share", one->share));
-        json_object_update_new(cost, json_pack("{ss sb so so}", "method", one->method, "predicted",
-                                               one->is_predicted, "seconds_per_event",
-                                               json_finite(one->event_s), "detail",
-                                               json_text(one->detail)));
+        json_object_update_new(cost,
+                               json_pack("{ss sb sb so so}", "method", one->method, "predicted",
+                                         one->is_predicted, "conditional", one->is_conditional,
+                                         "seconds_per_event", json_finite(one->event_s), "detail",
+                                         json_text(one->detail)));
         json_array_append_new(costs, cost);
     }
     for (size_t i = 0; i < sheet->unpriced_count; i++) {
@@ -48,9 +57,11 @@ static json_t *with_lists(json_t *object, const struct cost_sheet *sheet)
                                                json_text(one->remedy)));
     }
     json_object_set_new(total, "predicted", json_boolean(sheet->is_predicted));
-    json_object_update_new(object, json_pack("{so so so so so}", "costs", costs, "total", total,
+    json_object_set_new(total, "is_floor", json_boolean(sheet->is_floor));
+    json_object_update_new(object, json_pack("{so so so so so so}", "costs", costs, "total", total,
                                              "not_estimated", names, "not_estimated_details",
-                                             details, "top_syscalls", calls));
+                                             details, "not_paid", json_text_list(&sheet->not_paid),
+                                             "top_syscalls", calls));
     return object;
 }
 
@@ -58,17 +69,31 @@ static json_t *with_sheet(json_t *object, const struct cost_sheet *sheet)
 {
     json_object_update_new(
         object,
-        json_pack("{so so s{so so so so so} s{so so so so so}}", "cpu_seconds",
-                  json_finite(sheet->cpu_s), "wall_seconds", json_finite(sheet->wall_s), "events",
-                  "syscalls", count_to_json(sheet->calls.value), "context_switches",
-                  count_to_json(sheet->switches), "page_faults", count_to_json(sheet->faults),
-                  "interrupts", count_to_json(sheet->interrupts), "reads_and_writes",
-                  count_to_json(sheet->read_writes), "counting", "syscalls_low",
-                  count_to_json(sheet->calls.low), "syscalls_high",
-                  count_to_json(sheet->calls.high), "windows", json_count(sheet->windows),
-                  "fraction_counted", json_finite(sheet->counted_part), "seconds_per_call",
-                  json_finite(sheet->counting_s)));
+        json_pack(
+            "{so so so so s{so so so so so so so} s{so so so so so}}", "cpu_seconds",
+            json_finite(sheet->cpu_s), "system_seconds", json_finite(sheet->system_s),
+            "unexplained_entry_share", json_finite(sheet->unexplained), "wall_seconds",
+            json_finite(sheet->wall_s), "events", "syscalls", count_to_json(sheet->calls.value),
+            "context_switches", count_to_json(sheet->switches), "page_faults",
+            count_to_json(sheet->faults), "interrupts", count_to_json(sheet->interrupts),
+            "reads_and_writes", count_to_json(sheet->read_writes), "kernel_returns",
+            count_to_json(sheet->returns), "kernel_indirect_branches",
+            count_to_json(sheet->branches), "counting", "syscalls_low",
+            count_to_json(sheet->calls.low), "syscalls_high", count_to_json(sheet->calls.high),
+            "windows", json_count(sheet->windows), "fraction_counted",
+            json_finite(sheet->counted_part), "seconds_per_call", json_finite(sheet->counting_s)));
     return warnings_to_json(with_lists(object, sheet), &sheet->warnings);
+}
+
+static json_t *entry_to_json(const struct entry_split *entry)
+{
+    return isnan(entry->null_call_s)
+               ? json_null()
+               : json_pack("{so so so so so}", "null_call_s", json_finite(entry->null_call_s),
+                           "floor_s", json_finite(entry->floor_s), "thunks_s",
+                           json_finite(entry->thunks_s), "entry_code_s",
+                           json_finite(entry->entry_code_s), "unexplained_s",
+                           json_finite(entry->unexplained_s));
 }
 
 json_t *cost_estimate_to_json(const struct cost_estimate *estimate)
@@ -79,6 +104,7 @@ json_t *cost_estimate_to_json(const struct cost_estimate *estimate)
                              json_text(estimate->subject), "machine", estimate->machine),
                    &estimate->whole);
     OWNED_JSON json_t *cells = json_array();
+    OWNED_JSON json_t *services = json_array();
 
     for (size_t i = 0; i < estimate->cell_count; i++)
         json_array_append_new(cells,
@@ -86,6 +112,17 @@ json_t *cost_estimate_to_json(const struct cost_estimate *estimate)
                                          &estimate->cells[i]));
     if (estimate->cell_count)
         json_object_set(object, "cells", cells);
+    for (size_t i = 0; i < estimate->service_count; i++) {
+        const struct cost_sheet *service = &estimate->services[i];
+
+        json_array_append_new(services,
+                              with_sheet(json_pack("{so ss}", "name", json_text(service->name),
+                                                   "kind", service_kind_names[service->kind]),
+                                         service));
+    }
+    if (estimate->service_count)
+        json_object_set(object, "services", services);
+    json_object_set_new(object, "kernel_entry", entry_to_json(&estimate->entry));
     return object;
 }
 
@@ -118,7 +155,11 @@ static void read_sheet(const json_t *object, struct cost_sheet *sheet)
     *sheet = (struct cost_sheet){
         .params = json_is_object(params) ? json_incref(params) : NULL,
         .cpu_s = number_at(object, "cpu_seconds"),
+        .system_s = number_at(object, "system_seconds"),
         .wall_s = number_at(object, "wall_seconds"),
+        .unexplained = number_at(object, "unexplained_entry_share"),
+        .returns = number_at(events, "kernel_returns"),
+        .branches = number_at(events, "kernel_indirect_branches"),
         .calls = {number_at(events, "syscalls"), number_at(counting, "syscalls_low"),
                   number_at(counting, "syscalls_high")},
         .switches = number_at(events, "context_switches"),
@@ -138,6 +179,7 @@ static void read_sheet(const json_t *object, struct cost_sheet *sheet)
                             text_at(item, "method"),
                             text_at(item, "detail"),
                             flag_at(item, "predicted"),
+                            flag_at(item, "conditional"),
                             share_of(item),
                             number_at(item, "seconds_per_event")};
     json_array_foreach (unpriced, index, item)
@@ -150,12 +192,29 @@ static void read_sheet(const json_t *object, struct cost_sheet *sheet)
             (struct top_call){text_at(item, "name"),
                               json_text_at(item, "remedy", NULL) ? text_at(item, "remedy") : NULL,
                               number_at(item, "count"), number_at(item, "fraction")};
+    json_array_foreach (json_object_get(object, "not_paid"), index, item)
+        strlist_adopt(&sheet->not_paid, text_printable(json_string_value(item) ?: ""));
+    /* A file of release 0.1.0 does not have this flag. */
+    for (size_t i = 0; i < sheet->unpriced_count; i++)
+        sheet->is_floor |= !sheet->unpriced[i].is_conditional;
+    for (size_t i = 0; i < sheet->priced_count; i++)
+        sheet->is_floor |= text_equal(sheet->priced[i].method, METHOD_SAMPLED);
     warnings_from_json(&sheet->warnings, object);
+}
+
+static void read_service(const json_t *object, struct cost_sheet *sheet)
+{
+    int kind = text_index(service_kind_names, json_text_at(object, "kind", ""));
+
+    read_sheet(object, sheet);
+    sheet->name = text_at(object, "name");
+    sheet->kind = kind < 0 ? SERVICE_PROGRAM : (enum service_kind)kind;
 }
 
 struct cost_estimate *cost_estimate_from_json(const json_t *object)
 {
     struct cost_estimate *estimate = xcalloc(1, sizeof(*estimate));
+    const json_t *entry = json_object_get(object, "kernel_entry");
     size_t index;
     json_t *cell;
 
@@ -168,6 +227,11 @@ struct cost_estimate *cost_estimate_from_json(const json_t *object)
     read_sheet(object, &estimate->whole);
     json_array_foreach (json_object_get(object, "cells"), index, cell)
         read_sheet(cell, APPEND(estimate->cells, estimate->cell_count));
+    json_array_foreach (json_object_get(object, "services"), index, cell)
+        read_service(cell, APPEND(estimate->services, estimate->service_count));
+    estimate->entry = (struct entry_split){
+        number_at(entry, "null_call_s"), number_at(entry, "floor_s"), number_at(entry, "thunks_s"),
+        number_at(entry, "entry_code_s"), number_at(entry, "unexplained_s")};
     return estimate;
 }
 
@@ -187,6 +251,8 @@ static void sheet_clear(struct cost_sheet *sheet)
         free(sheet->top_calls[i].name);
         free(sheet->top_calls[i].remedy);
     }
+    strlist_clear(&sheet->not_paid);
+    free(sheet->name);
     free(sheet->priced);
     free(sheet->unpriced);
     free(sheet->top_calls);
@@ -200,6 +266,9 @@ void cost_estimate_free(struct cost_estimate *estimate)
         return;
     for (size_t i = 0; i < estimate->cell_count; i++)
         sheet_clear(&estimate->cells[i]);
+    for (size_t i = 0; i < estimate->service_count; i++)
+        sheet_clear(&estimate->services[i]);
+    free(estimate->services);
     sheet_clear(&estimate->whole);
     json_decref(estimate->machine);
     free(estimate->cells);

@@ -1,13 +1,7 @@
 #include "estimate/model.h"
 
-/*
- * A sample lands after the stall, so most of a thunk's cost can be booked to the branch's target.
- * The upper end therefore goes by the time in the kernel: thunks take about this much of code that
- * does little between calls, as bench/estimate-thunks shows.
- */
-#define THUNKS_OF_KERNEL_AT_MOST 0.5
-/* Other work can hide some of the time in a thunk. */
-#define THUNK_COST_AT_LEAST 0.5
+/* How far a program's refill is from that of the code in the curve, after as long a gap. */
+#define CURVE_WITHIN 2.0
 
 enum end {
     LOW,
@@ -18,6 +12,17 @@ enum end {
 static double at(struct interval range, enum end end)
 {
     return end == LOW ? range.low : end == HIGH ? range.high : range.value;
+}
+
+void refill_add_point(struct refill *refill, double gap_s, double refill_s)
+{
+    size_t count = refill->sweep_count;
+
+    if (count == MOST_SWEEP_POINTS || !(gap_s > (count ? refill->sweep[count - 1].gap_s : 0)))
+        return;
+    refill->sweep[count].gap_s = gap_s;
+    refill->sweep[count].refill_s = fmax(refill_s, count ? refill->sweep[count - 1].refill_s : 0);
+    refill->sweep_count++;
 }
 
 static double sweep_refill_s(const struct refill *refill, double gap_s)
@@ -48,6 +53,16 @@ static double calibrated_refill_s(const struct refill *refill, double gap_s, enu
                 fmax(sweep_refill_s(refill, gap_s), refill->largest_refill_s));
 }
 
+/* The curve's code repeats little. A program may loop over less code, or run through more. */
+static double curve_refill_s(const struct refill *refill, double gap_s, enum end end)
+{
+    double beyond = fmax(1, gap_s / refill->sweep[refill->sweep_count - 1].gap_s);
+
+    return sweep_refill_s(refill, gap_s) * (end == LOW    ? 1 / CURVE_WITHIN
+                                            : end == HIGH ? CURVE_WITHIN * sqrt(sqrt(beyond))
+                                                          : 1);
+}
+
 /* `apart_s` is the time from one event to the next, with the mechanism off. */
 static double refill_s(const struct price *price, double apart_s, enum end end)
 {
@@ -56,6 +71,8 @@ static double refill_s(const struct price *price, double apart_s, enum end end)
 
     if (refill->kind == REFILL_CALIBRATED)
         return calibrated_refill_s(refill, fmax(0, apart_s - refill->null_call_s), end);
+    if (refill->kind == REFILL_CURVE)
+        return curve_refill_s(refill, apart_s, end);
     if (refill->kind == REFILL_NONE || end == LOW)
         return 0;
     return (end == HIGH ? refill->at_most : 1) * fmin(event_s, apart_s);
@@ -79,22 +96,21 @@ static double apart_without_s(const struct price *price, double observed_s, doub
     return low_s;
 }
 
-static double count_events(unsigned taxes, const struct activity *activity, enum end end)
+static double count_events(unsigned taxes, const struct kernel_work *work, enum end end)
 {
-    double interrupts = at(activity->interrupts, end);
-
-    return (taxes & EVENT_SYSCALL ? at(activity->calls, end) : 0) +
-           (taxes & EVENT_FAULT ? activity->faults : 0) +
-           (taxes & EVENT_INTERRUPT && !isnan(interrupts) ? interrupts : 0) +
-           (taxes & EVENT_CONTEXT_SWITCH ? activity->switches : 0);
+    return (taxes & EVENT_SYSCALL ? at(work->calls, end) : 0) +
+           (taxes & EVENT_FAULT ? work->faults : 0) +
+           (taxes & EVENT_INTERRUPT ? at(work->interrupts, end) : 0) +
+           (taxes & EVENT_CONTEXT_SWITCH ? at(work->switches, end) : 0) +
+           (taxes & EVENT_PROCESS_SWITCH ? at(work->process_switches, end) : 0);
 }
 
-static double cost_at(const struct price *price, const struct activity *activity, bool is_running,
+static double cost_at(const struct price *price, const struct kernel_work *work, bool is_running,
                       enum end end, double *refilling_s)
 {
-    double events = count_events(price->taxes, activity, end);
+    double events = count_events(price->taxes, work, end);
     /* The least CPU time gives the highest share. */
-    double observed_s = at(activity->cpu_s, HIGH - end) / events;
+    double observed_s = at(work->cpu_s, HIGH - end) / events;
 
     *refilling_s = 0;
     if (!(events > 0))
@@ -107,34 +123,50 @@ static double cost_at(const struct price *price, const struct activity *activity
                       : (at(price->event_s, end) + *refilling_s) / observed_s;
 }
 
-struct cost model_cost(const struct price *price, const struct activity *activity, bool is_running)
+/* For a mechanism that is off, a share of the time with it on is more of the time without. */
+static struct interval share_of_time(struct interval share, struct interval time_part,
+                                     bool is_running)
 {
+    if (!is_running)
+        share = (struct interval){share.value / (1 - share.value), share.low / (1 - share.low),
+                                  share.high / (1 - share.high)};
+    return share.high > 0 ? range_multiply(share, time_part) : range_exact(0);
+}
+
+static struct cost cost_of_events(const struct price *price, const struct kernel_work *work,
+                                  bool is_running)
+{
+    struct interval least = share_of_time(price->of_kernel_time, work->kernel_part, is_running);
     struct cost cost = {0};
 
-    cost.share.low = cost_at(price, activity, is_running, LOW, &cost.refill_s);
-    cost.share.high = cost_at(price, activity, is_running, HIGH, &cost.refill_s);
-    cost.share.value = cost_at(price, activity, is_running, MIDDLE, &cost.refill_s);
-    cost.share = range_within(cost.share, 0, INFINITY);
+    cost.share.low = cost_at(price, work, is_running, LOW, &cost.refill_s);
+    cost.share.high = cost_at(price, work, is_running, HIGH, &cost.refill_s);
+    cost.share.value = cost_at(price, work, is_running, MIDDLE, &cost.refill_s);
+    if (least.high > 0)
+        cost.share =
+            (struct interval){fmax(cost.share.value, least.value), fmax(cost.share.low, least.low),
+                              fmax(cost.share.high, least.high)};
     cost.event_s = price->event_s.value + cost.refill_s;
     return cost;
 }
 
-/* Wilson's 95% interval, which holds for few hits and for none. */
-static struct interval proportion(double hits, double tries)
+struct cost model_cost(const struct price *price, const struct kernel_work *work, bool is_running)
 {
-    const double z = 1.96;
-    double middle = (hits + z * z / 2) / (tries + z * z);
-    double half = z * sqrt(hits * (tries - hits) / tries + z * z / 4) / (tries + z * z);
+    struct interval user_part = {1 - work->kernel_part.value, 1 - work->kernel_part.high,
+                                 1 - work->kernel_part.low};
+    struct cost cost = {.event_s = NAN};
 
-    return range_within((struct interval){hits / tries, middle - half, middle + half}, 0, 1);
-}
-
-struct interval model_thunk_share(double in_thunks, double in_kernel, double samples,
-                                  double overhead)
-{
-    struct interval seen = proportion(in_thunks, samples);
-
-    return (struct interval){
-        seen.value * overhead, seen.low * overhead * THUNK_COST_AT_LEAST,
-        fmax(seen.high, proportion(in_kernel, samples).high * THUNKS_OF_KERNEL_AT_MOST)};
+    if (price->taxes & EVENT_COUNTED) {
+        cost = cost_of_events(price, work, is_running);
+    } else if (price->taxes) {
+        cost.share = range_multiply(range_add(range_multiply(work->returns, price->return_s),
+                                              range_multiply(work->branches, price->branch_s)),
+                                    range_invert(work->cpu_s));
+        cost.event_s = price->return_s.high > 0 ? price->return_s.value : price->branch_s.value;
+    } else {
+        cost.share = range_add(share_of_time(price->of_cpu_time, range_exact(1), is_running),
+                               share_of_time(price->of_user_time, user_part, is_running));
+    }
+    cost.share = range_within(cost.share, 0, INFINITY);
+    return cost;
 }

@@ -1,15 +1,22 @@
 #include "estimate/prices.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "estimate/model.h"
 
 /* Every price is timed in a loop. Among other work it overlaps with some, and holds up the rest. */
 #define LOOP_WITHIN 1.5
+/* In the kernel, a thunk costs between these multiples of its time here: bench/estimate-price. */
+#define THUNK_AT_LEAST 0.95
+#define THUNK_AT_MOST 1.6
+/* With no mitigations, the kernel's own code in a null call takes this many cycles. */
+#define NULL_CALL_CODE_CYCLES ((struct interval){110, 60, 200})
 #define OTHER_MACHINE_WITHIN 2.0
 /* A switch that flushes the predictor costs more in the mispredictions that follow it. */
-#define IBPB_AT_MOST 3.0
+#define IBPB_AT_MOST 10.0
+#define MOST_MEASURED_SHARE 0.9
 /* The refill, where no sweep measured it, as a multiple of the two CR3 swaps. */
 #define REFILL_AT_MOST_WITH_PCID 3.0
 #define REFILL_AT_MOST 10.0
@@ -56,7 +63,7 @@ static struct interval timed_s(const struct price_sources *sources, const char *
 {
     const json_t *quartiles = name ? json_object_get(sources->primitives, name) : NULL;
 
-    if (!(json_number_value(json_array_get(quartiles, 1)) > 0))
+    if (!json_is_number(json_array_get(quartiles, 1)))
         return RANGE_UNKNOWN;
     return range_within((struct interval){json_number_value(json_array_get(quartiles, 1)),
                                           json_number_value(json_array_get(quartiles, 0)),
@@ -64,31 +71,48 @@ static struct interval timed_s(const struct price_sources *sources, const char *
                         0, INFINITY);
 }
 
-static bool find_primitive(const struct price_sources *sources, const struct mechanism *mechanism,
-                           struct price *price)
+static void set_source(struct price *price, const char *method, const char *source)
+{
+    price->method = method;
+    snprintf(price->source, sizeof(price->source), "%s", source);
+}
+
+/* Unknown under emulation, where cycles mean nothing. */
+static struct interval published_s(const struct price_sources *sources, enum primitive primitive,
+                                   const char **generation)
+{
+    double hz = number_at(sources->primitives, "tsc_hz");
+    struct interval cycles = published_cycles(sources->primitives, primitive, generation);
+
+    if (text_equal(sources->basis, "emulated") || !(hz > 0))
+        return RANGE_UNKNOWN;
+    return range_widen(range_scale(cycles, 1 / hz), *generation ? 1 : OTHER_MACHINE_WITHIN);
+}
+
+static bool find_published(const struct price_sources *sources, const struct mechanism *mechanism,
+                           struct price *price, struct interval *seconds)
 {
     const char *generation;
 
-    /* Where the kernel runs no VERW, the CPU may have no microcode that makes it clear anything. */
-    price->event_s = timed_s(sources, mechanism->timed_as);
-    if (!isnan(price->event_s.value) &&
-        (machine_runs(sources->machine, mechanism->name) || !text_equal(mechanism->name, "verw"))) {
-        price->method = "primitive";
-        snprintf(price->source, sizeof(price->source), "timed in a loop on this CPU");
-        return true;
-    }
-
-    double hz = number_at(sources->primitives, "tsc_hz");
-    if (text_equal(sources->basis, "emulated") || !(hz > 0) || !mechanism->published.per_event)
+    if (!mechanism->published.per_event)
         return false;
-    price->method = "published";
-    price->event_s = range_scale(
-        published_cycles(sources->primitives, mechanism->published.primitive, &generation),
-        mechanism->published.per_event / hz);
-    if (!generation)
-        price->event_s = range_widen(price->event_s, OTHER_MACHINE_WITHIN);
+    *seconds = range_scale(published_s(sources, mechanism->published.primitive, &generation),
+                           mechanism->published.per_event);
+    price->method = METHOD_PUBLISHED;
     snprintf(price->source, sizeof(price->source), "a published figure for %s",
              generation ?: "other CPUs; there is none for this one");
+    return !isnan(seconds->value);
+}
+
+static bool find_primitive(const struct price_sources *sources, const struct mechanism *mechanism,
+                           struct price *price)
+{
+    /* Where the kernel runs no VERW, the CPU may have no microcode that makes it clear anything. */
+    price->event_s = timed_s(sources, mechanism->timed_as);
+    if (isnan(price->event_s.value) ||
+        (!machine_runs(sources->machine, mechanism->name) && text_equal(mechanism->name, "verw")))
+        return find_published(sources, mechanism, price, &price->event_s);
+    set_source(price, METHOD_PRIMITIVE, "timed in a loop on this CPU");
     return true;
 }
 
@@ -105,32 +129,162 @@ static bool has_ibpb_on_entry(const struct price_sources *sources)
     return false;
 }
 
-bool prices_find(const struct price_sources *sources, const struct mechanism *mechanism,
-                 struct price *price, struct warnings *warnings)
+/* The curve has the time between switches and what IBPB adds to it, from a bare switch on. */
+static bool add_ibpb_curve(const struct price_sources *sources, bool is_calibrated,
+                           struct price *price)
 {
-    *price = (struct price){mechanism->name, .taxes = mechanism->taxes};
+    const json_t *curve = json_object_get(sources->primitives, "ibpb_curve");
+    double bare_s = json_number_value(json_array_get(json_array_get(curve, 0), 1));
+    size_t index;
+    json_t *point;
+
+    if (!(bare_s > 0))
+        return false;
+    if (!is_calibrated) {
+        price->event_s = range_exact(bare_s);
+        set_source(price, METHOD_CALIBRATED, "measured by turning it on and off on this CPU");
+    }
+    price->event_s = range_widen(price->event_s, LOOP_WITHIN);
+    price->refill = (struct refill){.kind = REFILL_CURVE};
+    json_array_foreach (curve, index, point)
+        refill_add_point(&price->refill, json_number_value(json_array_get(point, 0)),
+                         json_number_value(json_array_get(point, 1)) - bare_s);
+    return price->refill.sweep_count > 0;
+}
+
+static bool price_by_event(const struct price_sources *sources, const struct mechanism *mechanism,
+                           struct price *price, struct warnings *warnings)
+{
+    bool is_ibpb = text_equal(mechanism->name, "ibpb");
+
     price->refill.kind = mechanism->flushes ? REFILL_UNMEASURED : REFILL_NONE;
-    if (!find_calibrated(sources, mechanism->name, price, warnings) &&
-        !find_primitive(sources, mechanism, price))
+
+    bool is_calibrated = find_calibrated(sources, mechanism->name, price, warnings);
+    if (is_ibpb && !has_ibpb_on_entry(sources) && add_ibpb_curve(sources, is_calibrated, price))
+        return true;
+    if (!is_calibrated && !find_primitive(sources, mechanism, price))
         return false;
 
     price->refill.at_most = sources->machine->pcid ? REFILL_AT_MOST_WITH_PCID : REFILL_AT_MOST;
     /* A calibrated refill already holds how other code differs from the loop. */
     if (price->refill.kind != REFILL_CALIBRATED)
         price->event_s = range_widen(price->event_s, LOOP_WITHIN);
-    if (!text_equal(mechanism->name, "ibpb"))
-        return true;
-    price->event_s.high *= IBPB_AT_MOST;
-    if (has_ibpb_on_entry(sources))
+    if (is_ibpb)
+        price->refill = (struct refill){.kind = REFILL_UNMEASURED, .at_most = IBPB_AT_MOST};
+    if (is_ibpb && has_ibpb_on_entry(sources))
         price->taxes = EVENT_KERNEL_ENTRY;
-    else
-        price->event_s.low = 0; /* threads of one process switch without it */
     return true;
 }
 
-double prices_thunk_overhead(const struct price_sources *sources, const char *mechanism)
+/* A kernel has one thunk for returns and one for branches, however many mitigations ask for one. */
+static bool is_replaced(const struct machine *machine, const char *const *replacements)
 {
-    double plain = timed_s(sources, "indirect_call").value / timed_s(sources, "retpoline").value;
+    for (; replacements && *replacements; replacements++)
+        if (machine_runs(machine, *replacements))
+            return true;
+    return false;
+}
 
-    return text_equal(mechanism, "retpoline") && plain > 0 ? 1 - fmin(plain, 1) : 1;
+static bool price_thunks(const struct price_sources *sources, const struct mechanism *mechanism,
+                         struct price *price)
+{
+    const struct thunk *thunks[] = {&mechanism->return_thunk, &mechanism->branch_thunk};
+    struct interval *seconds[] = {&price->return_s, &price->branch_s};
+
+    set_source(price, METHOD_COUNTED, "timed in ordinary code on this CPU");
+    for (size_t i = 0; i < COUNT(thunks); i++) {
+        if (!(mechanism->taxes & (i ? EVENT_BRANCH : EVENT_RETURN)) ||
+            is_replaced(sources->machine, thunks[i]->replaced_by))
+            continue;
+        *seconds[i] = timed_s(sources, thunks[i]->timed_as);
+        if (isnan(seconds[i]->value) &&
+            !(i && find_published(sources, mechanism, price, seconds[i])))
+            return false;
+        seconds[i]->low *= THUNK_AT_LEAST;
+        seconds[i]->high *= THUNK_AT_MOST;
+    }
+    /* At worst, such a setting makes every indirect branch miss, as a retpoline does. */
+    if (mechanism->is_hardware_setting)
+        price->branch_s = (struct interval){price->branch_s.value / 2, 0, price->branch_s.high};
+    return true;
+}
+
+static struct interval interval_of(const double figures[3])
+{
+    return (struct interval){figures[1], figures[0], figures[2]};
+}
+
+static bool find_price(const struct price_sources *sources, const struct mechanism *mechanism,
+                       struct price *price, struct warnings *warnings)
+{
+    *price = (struct price){mechanism->name, .taxes = mechanism->taxes};
+    if (mechanism->taxes & EVENT_COUNTED) {
+        if (!price_by_event(sources, mechanism, price, warnings))
+            return false;
+        if (!text_equal(sources->basis, "emulated"))
+            price->of_kernel_time = interval_of(mechanism->published.of_kernel_time);
+        return true;
+    }
+    if (mechanism->taxes)
+        return price_thunks(sources, mechanism, price);
+    if (mechanism->process_factor) {
+        price->of_cpu_time =
+            range_within(timed_s(sources, mechanism->name), 0, MOST_MEASURED_SHARE);
+        set_source(price, METHOD_CALIBRATED,
+                   "measured by turning it on and off for several kinds of code on this CPU");
+        return !isnan(price->of_cpu_time.value);
+    }
+    price->of_user_time = interval_of(mechanism->published.of_user_time);
+    set_source(price, METHOD_PUBLISHED, "the CPU vendor's figure for the worst case");
+    return price->of_user_time.high > 0;
+}
+
+static void split_entry(const struct price_sources *sources, struct price_list *list)
+{
+    double hz = number_at(sources->primitives, "tsc_hz");
+    const char *generation;
+
+    list->entry = (struct entry_split){.null_call_s = NAN};
+    entry_share_excess(list, timed_s(sources, "null_call"),
+                       range_add(published_s(sources, PRIMITIVE_SYSCALL, &generation),
+                                 range_scale(NULL_CALL_CODE_CYCLES, 1 / hz)));
+}
+
+void prices_list(const struct price_sources *sources, const struct strlist *with,
+                 struct price_list *list, struct warnings *warnings)
+{
+    const struct machine *machine = sources->machine;
+
+    *list = (struct price_list){
+        .pace.null_call_s = timed_s(sources, "null_call").value,
+        .pace.is_emulated = text_equal(sources->basis, "emulated"),
+        .pace.has_syscall_names = !*machine->arch || text_equal(machine->arch, sources->host->arch),
+        .pace.has_retpolines = machine_runs(machine, "retpoline"),
+    };
+    for (size_t i = 0; i < catalog_mechanism_count; i++) {
+        const struct mechanism *mechanism = &catalog_mechanisms[i];
+        bool is_on = machine_runs(machine, mechanism->name);
+        bool is_wanted = strlist_has(with, mechanism->name);
+
+        if (is_wanted && is_on)
+            warnings_add(warnings, "already-on", "%s is on already, so --with changes nothing",
+                         mechanism->name);
+        if (!is_on && !is_wanted && !strlist_has(&machine->conditional_mechanisms, mechanism->name))
+            continue;
+
+        struct listed_price *one = APPEND(list->items, list->count);
+        one->mechanism = mechanism;
+        one->standing = is_on ? STANDING_ON : is_wanted ? STANDING_PREDICTED : STANDING_ON_REQUEST;
+        one->is_priced = find_price(sources, mechanism, &one->price, warnings);
+        if (is_on && one->is_priced) {
+            list->pace.return_s += one->price.return_s.value;
+            list->pace.branch_s += one->price.branch_s.value;
+        }
+    }
+    split_entry(sources, list);
+}
+
+void price_list_clear(struct price_list *list)
+{
+    free(list->items);
 }

@@ -41,8 +41,11 @@ void profile_fold(const struct result *result, size_t cell, const char *root, st
 /* The mean of each hardware count over a cell's samples, or NULL when there are none. */
 json_t *profile_counters(const struct result *result, size_t cell);
 
-/* Both take a frame as folded stacks have it. `patterns` are globs for kernel symbols, or NULL. */
-bool symbol_matches(const char *frame, const char *const *patterns);
+/*
+ * These take a frame as folded stacks have it. Ordinary kernel code calls functions all the time,
+ * unlike code that copies, clears, spins, idles, waits for a device or enters the kernel.
+ */
+bool symbol_is_ordinary(const char *frame);
 /* The mechanisms that work in the symbol, for a reader. NULL for ordinary code. */
 const char *symbol_class(const char *frame);
 /* The instruction that a sample points at, from the hex of the code there. NULL if unknown. */

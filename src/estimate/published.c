@@ -6,6 +6,15 @@
 #define INTEL "GenuineIntel"
 #define AMD "AuthenticAMD"
 
+#define SKYLAKE_CYCLES \
+    { \
+        84, 191, 518, 4537, 130, 19, 570, 0 \
+    }
+
+/*
+ * In the order of enum primitive. IBRS added 2.9 unmitigated calls' time to a call on Skylake, in
+ * the figures posted with call depth tracking. eIBRS adds 210 cycles to one entry in 8 to 20.
+ */
 static const struct generation {
     const char *name;
     const char *vendor;
@@ -19,14 +28,30 @@ static const struct generation {
      6,
      {{0x3d, 0x3d}, {0x47, 0x47}, {0x4f, 0x4f}, {0x56, 0x56}},
      {0, 15},
-     {206, 610, 5573, 130}},
-    {"Skylake", INTEL, 6, {{0x4e, 0x4e}, {0x5e, 0x5e}}, {0, 15}, {191, 518, 4537, 130}},
-    {"Cascade Lake", INTEL, 6, {{0x55, 0x55}}, {5, 7}, {0, 458, 340, 120}},
-    {"Ice Lake client", INTEL, 6, {{0x7d, 0x7e}}, {0, 15}, {0, 0, 2455, 40}},
-    {"Ice Lake server", INTEL, 6, {{0x6a, 0x6a}, {0x6c, 0x6c}}, {0, 15}, {0, 0, 836, 69}},
-    {"Zen", AMD, 0x17, {{0x01, 0x2f}}, {0, 15}, {0, 0, 7370, 114}},
-    {"Zen 2", AMD, 0x17, {{0x30, 0x4f}, {0x60, 0x7f}, {0x90, 0xaf}}, {0, 15}, {0, 0, 1088, 68}},
-    {"Zen 3", AMD, 0x19, {{0x01, 0x0f}, {0x20, 0x5f}}, {0, 15}, {0, 0, 808, 94}},
+     {89, 206, 610, 5573, 130, 28, 0, 0}},
+    {"Skylake",
+     INTEL,
+     6,
+     {{0x4e, 0x4e}, {0x5e, 0x5e}, {0x8e, 0x8e}, {0x9e, 0x9e}},
+     {0, 15},
+     SKYLAKE_CYCLES},
+    {"Skylake", INTEL, 6, {{0x55, 0x55}}, {0, 4}, SKYLAKE_CYCLES},
+    {"Cascade Lake", INTEL, 6, {{0x55, 0x55}}, {5, 7}, {113, 0, 458, 340, 120, 49, 0, 15}},
+    {"Ice Lake client", INTEL, 6, {{0x7d, 0x7e}}, {0, 15}, {50, 0, 0, 2455, 40, 21, 0, 15}},
+    {"Ice Lake server",
+     INTEL,
+     6,
+     {{0x6a, 0x6a}, {0x6c, 0x6c}},
+     {0, 15},
+     {77, 0, 0, 836, 69, 50, 0, 15}},
+    {"Zen", AMD, 0x17, {{0x01, 0x2f}}, {0, 15}, {116, 0, 0, 7370, 114, 25, 0, 0}},
+    {"Zen 2",
+     AMD,
+     0x17,
+     {{0x30, 0x4f}, {0x60, 0x7f}, {0x90, 0xaf}},
+     {0, 15},
+     {99, 0, 0, 1088, 68, 14, 0, 0}},
+    {"Zen 3", AMD, 0x19, {{0x01, 0x0f}, {0x20, 0x5f}}, {0, 15}, {138, 0, 0, 808, 94, 13, 0, 0}},
 };
 
 static bool is_between(double value, const int ends[2])

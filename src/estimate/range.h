@@ -30,6 +30,32 @@ static inline struct interval range_widen(struct interval range, double factor)
     return (struct interval){range.value, range.low / factor, range.high * factor};
 }
 
+/* Independent errors are seldom at their worst together, so they add as squares. */
+static inline struct interval range_add_independent(struct interval left, struct interval right)
+{
+    double value = left.value + right.value;
+
+    return (struct interval){value, value - hypot(left.value - left.low, right.value - right.low),
+                             value + hypot(left.high - left.value, right.high - right.value)};
+}
+
+/* The same for the relative errors of two factors. */
+static inline struct interval range_multiply(struct interval left, struct interval right)
+{
+    double value = left.value * right.value;
+
+    if (!(value > 0))
+        return (struct interval){value, left.low * right.low, left.high * right.high};
+    return (struct interval){
+        value, value / exp(hypot(log(left.value / left.low), log(right.value / right.low))),
+        value * exp(hypot(log(left.high / left.value), log(right.high / right.value)))};
+}
+
+static inline struct interval range_invert(struct interval range)
+{
+    return (struct interval){1 / range.value, 1 / range.high, 1 / range.low};
+}
+
 static inline double range_bound(double value, double least, double most)
 {
     return value < least ? least : value > most ? most : value;
@@ -61,4 +87,27 @@ static inline double tally_at(const json_t *tally, const char *key)
 static inline void tally_add(json_t *tally, const char *key, double amount)
 {
     json_object_set_new(tally, key, json_real(tally_at(tally, key) + amount));
+}
+
+/* A damaged file may hold anything, and JSON has no infinity. */
+#define TALLY_MOST 1e18
+
+static inline void tally_add_all(json_t *sum, const json_t *tally, double weight)
+{
+    const char *key;
+    json_t *count;
+
+    json_object_foreach ((json_t *)tally, key, count)
+        tally_add(sum, key, weight * range_bound(json_number_value(count), 0, TALLY_MOST));
+}
+
+static inline double tally_sum(const json_t *tally)
+{
+    double sum = 0;
+    const char *key;
+    json_t *count;
+
+    json_object_foreach ((json_t *)tally, key, count)
+        sum += json_number_value(count);
+    return sum;
 }

@@ -4,7 +4,12 @@
 #include "base/memory.h"
 
 /* Where a cgroup lies inside several, the later kind wins. */
-enum service_kind { SERVICE_PROGRAM, SERVICE_UNIT, SERVICE_CONTAINER, SERVICE_POD };
+enum service_kind {
+    SERVICE_PROGRAM,
+    SERVICE_UNIT,
+    SERVICE_CONTAINER,
+    SERVICE_POD
+};
 
 /* Ends with NULL. */
 extern const char *const service_kind_names[];

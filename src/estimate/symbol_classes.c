@@ -7,19 +7,73 @@
 #include "base/text.h"
 #include "catalog/mechanisms.h"
 
+#define ENTRY_CODE \
+    LIST("entry_SYS*", "entry_INT80*", "__entry_trampoline*", "syscall_return_via_sysret", \
+         "error_entry", "paranoid_entry", "sync_regs", "swapgs_restore_regs*", "native_ir*", \
+         "common_interrupt_return", "asm_exc_*", "asm_sysvec_*", "asm_common_interrupt", \
+         "do_syscall_64", "*do_fast_syscall_32", "do_int80_*", "*syscall_enter_from_user_mode*", \
+         "*exit_to_user_mode*", "irqentry_exit", "do_user_addr_fault", "system_call*", "tramp_*", \
+         "el0_svc*", "el0t_64_*", "el0_da")
+
+/* Kernel code that can run for long without a function return, by words in its name. */
+static const char *const bulk_words[] = {
+    "copy",
+    "clear_",
+    "zero",
+    "memset",
+    "memcpy",
+    "memmove",
+    "memcmp",
+    "memchr",
+    "rep_movs",
+    "rep_stos",
+    "csum",
+    "crc",
+    "aes",
+    "sha1",
+    "sha256",
+    "sha512",
+    "chacha",
+    "blake2",
+    "LZ4",
+    "lzo",
+    "ZSTD",
+    "HUF_",
+    "xor_",
+    "raid6",
+    "spin",
+    "osq_lock",
+    "delay",
+    "idle",
+    "halt",
+    "iowrite",
+    "ioread",
+    "vp_notify",
+    "msr",
+    "apic",
+    "_ipi",
+    "_IPI",
+    "smp_call_function",
+    "flush_tlb",
+    "clock_read",
+    "read_tsc",
+    "read_hpet",
+    "acpi_pm",
+    "vcpu_run",
+    "vcpu_enter",
+    "bpf_prog_",
+    "ibpb",
+    "switch_mm",
+    "finish_task_switch",
+};
+
 /* Code that several mechanisms share. A mechanism's own symbols are in its catalog row. */
 static const struct {
     const char *name;
     const char *const *patterns;
 } shared_code[] = {
     {"ssbd, stibp", LIST("*speculation_ctrl_update*", "__switch_to_xtra", "update_spec_ctrl_cond")},
-    {"entry: pti, verw, ibrs",
-     LIST("entry_SYS*", "entry_INT80*", "__entry_trampoline*", "syscall_return_via_sysret",
-          "error_entry", "paranoid_entry", "sync_regs", "swapgs_restore_regs*", "native_ir*",
-          "common_interrupt_return", "asm_exc_*", "asm_sysvec_*", "asm_common_interrupt",
-          "do_syscall_64", "*do_fast_syscall_32", "do_int80_*", "*syscall_enter_from_user_mode*",
-          "*exit_to_user_mode*", "irqentry_exit", "do_user_addr_fault", "system_call*", "tramp_*",
-          "el0_svc*", "el0t_64_*", "el0_da")},
+    {"entry: pti, verw, ibrs", ENTRY_CODE},
     {"switch: pti, ibpb", LIST("switch_mm*", "load_new_mm_cr3*", "__switch_to*",
                                "finish_task_switch*", "native_flush_tlb*", "flush_tlb_func*")},
 };
@@ -52,7 +106,8 @@ static const struct {
     {ARCH_ARM64, "*ff4?03d5", "msr daifclr"},
 };
 
-bool symbol_matches(const char *frame, const char *const *patterns)
+/* `patterns` are globs for kernel symbols, or NULL. */
+static bool symbol_matches(const char *frame, const char *const *patterns)
 {
     if (!patterns || !text_ends_with(frame, KERNEL_FRAME_MARK))
         return false;
@@ -64,6 +119,16 @@ bool symbol_matches(const char *frame, const char *const *patterns)
         if (fnmatch(*patterns, plain, 0) == 0)
             return true;
     return false;
+}
+
+bool symbol_is_ordinary(const char *frame)
+{
+    if (!text_ends_with(frame, KERNEL_FRAME_MARK))
+        return false;
+    for (size_t i = 0; i < COUNT(bulk_words); i++)
+        if (strstr(frame, bulk_words[i]))
+            return false;
+    return !symbol_matches(frame, ENTRY_CODE);
 }
 
 const char *symbol_class(const char *frame)

@@ -1,197 +1,214 @@
 /*
- * CPU time and faults are read from /proc for the whole watch. System calls are counted only in
- * short windows at random times, and the kernel is sampled only between them.
+ * CPU time and faults are read from /proc for the whole watch, and the kernel is sampled
+ * throughout. Events are counted only in short windows at random times.
  */
 #include "estimate/watch.h"
 
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/observe/hardware.h"
 #include "agent/observe/request.h"
 #include "agent/observe/stacks.h"
+#include "agent/observe/symbols.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/interrupt.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "base/units.h"
-#include "estimate/windows.h"
+#include "estimate/census.h"
 
-/* A whole number of timer ticks, which are when a running task's CPU time moves. */
 #define WINDOW_NS (20 * NS_PER_MS)
 /* What counting may add to a system call, on average over the watch. */
-#define ALLOWANCE_S 17e-9
-#define LEAST_DUTY 0.03
+#define ALLOWANCE_S 12e-9
+#define LEAST_DUTY 0.025
 #define MOST_DUTY 0.1
 #define LONGEST_NAP_NS (250 * NS_PER_MS)
+/* Scans of /proc take at most this part of one CPU. */
+#define SCAN_DUTY 0.02
+#define MACHINE_SCAN_DUTY 0.003
 #define IDLE_BELOW 0.001
+/* A prime, so as not to keep step with the kernel's tick. */
+#define SAMPLES_PER_S 251
 
-struct watching {
+struct watcher {
+    const struct watch_target *target;
     struct tracker tracker;
-    struct counter *counter; /* NULL: refused */
-    struct error count_refusal;
-    struct counts counts; /* as last read */
+    struct counter *counter;    /* NULL: refused */
+    struct error count_refusal; /* if set, it no longer counts */
     struct sampler sampler;
-    struct stacks *stacks;
     struct error sample_refusal;
-    struct windows windows;
-    struct machine_usage machine; /* what it did during the windows */
-    double window_switches;
-    double call_sum_s;
-    double counting_sum_s;
+    struct symbols kernel;
+    struct census *census; /* for the whole machine; else `account` has everything */
+    struct account account;
+    json_t *primitives;
+    struct random random;
+    pid_t self;
+    bool counts_returns;
     int64_t scan_ns; /* how long the last took */
-    int64_t start_ns;
     int64_t scanned_ns;
-    int64_t end_ns;
-    bool interrupted;
+    int64_t next_window_ns;
+    bool was_woken;
+
+    /* Since the last watcher_take. */
+    struct period {
+        int64_t start_ns;
+        struct usage used_before;
+        struct machine_usage machine_before;
+        double own_cpu_before_s;
+        double samples;
+        double windows;
+        double window_s;
+        double call_sum_s;
+        double counting_sum_s;
+    } period;
 };
 
-static void watching_clear(struct watching *watching)
+static double own_cpu_s(void)
 {
-    stacks_free(watching->stacks);
-    sampler_clear(&watching->sampler);
-    tracker_clear(&watching->tracker);
-    counter_free(watching->counter);
+    return (double)clock() / CLOCKS_PER_SEC;
 }
 
-static void scan(struct watching *watching)
+static void take_record(void *context, const struct sampler_record *record)
 {
-    int64_t start_ns = clock_now_ns();
+    struct watcher *watcher = context;
 
-    tracker_scan(&watching->tracker);
-    watching->scanned_ns = clock_now_ns();
-    watching->scan_ns = watching->scanned_ns - start_ns;
+    if (record->header.type != PERF_RECORD_SAMPLE) {
+        if (watcher->census)
+            census_note_record(watcher->census, record);
+        return;
+    }
+    if ((pid_t)record->sample.pid == watcher->self || (watcher->census && !record->sample.pid))
+        return;
+
+    bool in_kernel = sampler_is_in_kernel(record);
+    const struct symbol *symbol =
+        in_kernel ? symbols_find(&watcher->kernel, record->sample.address) : NULL;
+    OWNED_MEMORY char *named =
+        in_kernel ? xformat("%s" KERNEL_FRAME_MARK,
+                            symbol ? symbols_name(&watcher->kernel, symbol) : "[kernel]")
+                  : NULL;
+    const char *frame = watcher->kernel.table.length ? named ?: USER_FRAME : NULL;
+
+    watcher->period.samples++;
+    if (watcher->census)
+        census_add_sample(watcher->census, (pid_t)record->sample.pid, frame, in_kernel);
+    else if (frame)
+        account_add_sample(&watcher->account, frame);
 }
 
-static bool has_vanished(const struct watching *watching)
+static void take_records(struct watcher *watcher)
 {
-    return watching->tracker.scope == TRACK_TREE && !tracker_has_living(&watching->tracker);
+    sampler_drain(&watcher->sampler);
+    sampler_replay(&watcher->sampler, take_record, watcher);
 }
 
-static bool goes_on(const struct watching *watching)
+static void scan(struct watcher *watcher)
 {
-    return !watching->interrupted && !has_vanished(watching) && clock_now_ns() < watching->end_ns;
+    take_records(watcher);
+
+    double before_s = own_cpu_s();
+    tracker_scan(&watcher->tracker);
+    watcher->scanned_ns = clock_now_ns();
+    if (watcher->census)
+        census_add_scan(watcher->census, &watcher->tracker);
+    watcher->scan_ns = (int64_t)((own_cpu_s() - before_s) * (double)NS_PER_S);
 }
 
-static void nap(struct watching *watching, int64_t length_ns)
+static bool has_vanished(const struct watcher *watcher)
+{
+    const struct watch_target *target = watcher->target;
+
+    return target->roots.count && !target->cgroups.count && !tracker_has_living(&watcher->tracker);
+}
+
+static void nap(struct watcher *watcher, int64_t length_ns, int wake_fd)
 {
     struct timespec length = clock_timespec(length_ns > 0 ? length_ns : 0);
+    struct pollfd fds[] = {{interrupt_fd(), POLLIN, 0}, {wake_fd, POLLIN, 0}};
 
-    watching->interrupted |=
-        ppoll(&(struct pollfd){interrupt_fd(), POLLIN, 0}, 1, &length, NULL) > 0;
+    watcher->was_woken |= ppoll(fds, COUNT(fds), &length, NULL) != 0;
 }
 
-static void stay_quiet(struct watching *watching, int64_t length_ns)
+static bool collect(struct watcher *watcher)
 {
-    int64_t until_ns = clock_now_ns() + length_ns;
-
-    if (until_ns > watching->end_ns)
-        until_ns = watching->end_ns;
-    sampler_enable(&watching->sampler, true);
-    for (int64_t left_ns; goes_on(watching) && (left_ns = until_ns - clock_now_ns()) > 0;) {
-        nap(watching, left_ns < LONGEST_NAP_NS ? left_ns : LONGEST_NAP_NS);
-        /* A process that exits takes along what it has used since the last scan. */
-        if (clock_now_ns() - watching->scanned_ns > 50 * watching->scan_ns)
-            scan(watching);
-        if (watching->stacks) {
-            sampler_drain(&watching->sampler);
-            stacks_digest(watching->stacks, &watching->sampler);
-        }
-    }
-    sampler_enable(&watching->sampler, false);
+    return watcher->census ? counter_collect(watcher->counter, census_add_count, watcher->census,
+                                             &watcher->count_refusal)
+                           : counter_collect(watcher->counter, counts_add, &watcher->account.window,
+                                             &watcher->count_refusal);
 }
 
-struct reading {
-    double paces[PACES];
-    double calls;
-    double switches;
-    struct machine_usage machine;
-};
-
-static bool take_reading(struct watching *watching, struct reading *reading)
+static void end_window(struct watcher *watcher, double length_s, double counting_s)
 {
-    scan(watching);
-    if (!counter_read(watching->counter, &watching->counts, &watching->count_refusal))
-        return false;
-    *reading = (struct reading){
-        .paces = {[PACE_CPU] = watching->tracker.used.cpu_s,
-                  [PACE_WALL] = clock_seconds(watching->scanned_ns),
-                  [PACE_READ_WRITES] = watching->tracker.used.read_writes},
-        .calls = (double)counts_calls(&watching->counts),
-        .switches = (double)watching->counts.switches,
-        .machine = usage_of_machine(),
-    };
-    return true;
+    if (watcher->census)
+        census_end_window(watcher->census, length_s, counting_s);
+    else
+        account_end_window(&watcher->account, length_s, counting_s);
 }
 
-static bool count_window(struct watching *watching)
+static bool is_counting(const struct watcher *watcher)
 {
-    /* /proc/stat has only hundredths of a second, and a large tree takes a while to read. */
-    int64_t length_ns = WINDOW_NS * (watching->tracker.scope == TRACK_MACHINE ? 2 : 1) *
-                        (1 + 4 * watching->scan_ns / WINDOW_NS);
+    return watcher->counter && !watcher->count_refusal.kind;
+}
+
+static void count_window(struct watcher *watcher)
+{
+    struct period *period = &watcher->period;
     double call_s = primitives_time_call();
-    struct reading first;
-    struct reading last;
 
-    if (!counter_start(watching->counter, &watching->count_refusal))
-        return false;
+    if (!counter_start(watcher->counter, &watcher->count_refusal))
+        return;
 
-    struct window window = {.counting_s = fmax(0, primitives_time_call() - call_s)};
-    bool counted = take_reading(watching, &first);
-    nap(watching, length_ns - watching->scan_ns);
-    counted = counted && take_reading(watching, &last);
-    counter_stop(watching->counter);
-    /* The CPU time that goes with these calls has left with the process. */
-    if (!counted || has_vanished(watching))
-        return counted;
+    double counting_s = fmax(0, primitives_time_call() - call_s);
+    nap(watcher, WINDOW_NS, -1);
 
-    window.calls = last.calls - first.calls;
-    for (int pace = 0; pace < PACES; pace++)
-        window.paces[pace] = last.paces[pace] - first.paces[pace];
-    windows_add(&watching->windows, &window);
-    watching->window_switches += last.switches - first.switches;
-    watching->machine.interrupts += last.machine.interrupts - first.machine.interrupts;
-    watching->machine.usage.cpu_s += last.machine.usage.cpu_s - first.machine.usage.cpu_s;
-    watching->call_sum_s += call_s;
-    watching->counting_sum_s += window.counting_s;
-    return true;
-}
+    double length_s = clock_seconds(counter_stop(watcher->counter));
+    take_records(watcher);
+    if (!collect(watcher))
+        return;
+    end_window(watcher, length_s, counting_s);
+    period->windows++;
+    period->window_s += length_s;
+    period->call_sum_s += call_s;
+    period->counting_sum_s += counting_s;
 
-/* The longer that counting was on, and the more it costs here, the longer the rest after it. */
-static int64_t rest_after(const struct watching *watching, int64_t counting_ns,
-                          struct random *random)
-{
-    double counting_s = watching->counting_sum_s / (double)watching->windows.count;
-    double duty =
-        counting_s > 0 ? range_bound(ALLOWANCE_S / counting_s, LEAST_DUTY, MOST_DUTY) : MOST_DUTY;
+    /* The longer it counted, and the more that costs here, the longer the rest. */
+    double duty = range_bound(ALLOWANCE_S * period->windows / period->counting_sum_s, LEAST_DUTY,
+                              watcher->census ? LEAST_DUTY : MOST_DUTY);
     /* Regular windows could keep step with a periodic workload. */
-    double jitter = 0.5 + (double)random_below(random, 1001) / 1000;
-
-    return (int64_t)((double)counting_ns * (1 / duty - 1) * jitter);
+    double jitter = 0.5 + (double)random_below(&watcher->random, 1001) / 1000;
+    watcher->next_window_ns =
+        clock_now_ns() + (int64_t)(length_s * (1 / duty - 1) * jitter * (double)NS_PER_S);
 }
 
-static void run(struct watching *watching, const struct watch_target *target,
-                const struct progress *progress)
+bool watcher_run(struct watcher *watcher, double duration_s, int wake_fd)
 {
-    struct random random = random_stream((uint64_t)watching->start_ns, 0);
-    bool counts = watching->counter != NULL;
-    int64_t rest_ns = (watching->end_ns - watching->start_ns) / 100;
+    int64_t end_ns = clock_now_ns() + (int64_t)(duration_s * (double)NS_PER_S);
+    double scan_duty = watcher->census ? MACHINE_SCAN_DUTY : SCAN_DUTY;
 
-    rest_ns = rest_ns < 4 * WINDOW_NS ? rest_ns : 4 * WINDOW_NS;
-    while (goes_on(watching)) {
-        OWNED_MEMORY char *doing = xformat("watching %s", target->title);
+    watcher->was_woken = false;
+    for (int64_t now_ns; (now_ns = clock_now_ns()) < end_ns;) {
+        int64_t until_ns = now_ns + LONGEST_NAP_NS < end_ns ? now_ns + LONGEST_NAP_NS : end_ns;
 
-        progress->update(doing, clock_seconds(watching->end_ns - clock_now_ns()), false);
-        stay_quiet(watching, rest_ns);
-
-        int64_t start_ns = clock_now_ns();
-        if (counts && goes_on(watching) && !count_window(watching)) {
-            counts = false;
-            watching->windows = (struct windows){0};
+        if (watcher->was_woken || has_vanished(watcher))
+            return false;
+        if (is_counting(watcher) && now_ns >= watcher->next_window_ns) {
+            count_window(watcher);
+            continue;
         }
-        rest_ns = counts ? rest_after(watching, clock_now_ns() - start_ns, &random) : NS_PER_S;
+        if (is_counting(watcher) && watcher->next_window_ns < until_ns)
+            until_ns = watcher->next_window_ns;
+        nap(watcher, until_ns - now_ns, wake_fd);
+        /* A process that exits takes along what it has used since the last scan. */
+        if ((double)(clock_now_ns() - watcher->scanned_ns) * scan_duty > (double)watcher->scan_ns)
+            scan(watcher);
+        else
+            take_records(watcher);
     }
-    scan(watching);
+    return !watcher->was_woken;
 }
 
 /* From inside a container, BPF can name only the processes of that very container. */
@@ -213,118 +230,169 @@ static bool check_namespaces(const struct tracker *tracker, struct error *err)
     return true;
 }
 
-static bool open_sampler(struct watching *watching, const struct tracker *tracker)
+static struct tracker tracker_for(const struct watch_target *target, struct counter *counter)
 {
-    struct error *err = &watching->sample_refusal;
-
-    if (watching->counter)
-        return sampler_open_filtered(&watching->sampler, counter_sample_filter(watching->counter),
-                                     err);
-    *err = watching->count_refusal;
-    return tracker->scope != TRACK_MACHINE &&
-           sampler_open_following(&watching->sampler, tracker, err);
+    return (struct tracker){target->scope, target->roots, target->cgroups, .counter = counter};
 }
 
-static void begin(struct watching *watching, const struct watch_target *target)
+static bool open_for_chosen(struct watcher *watcher)
 {
-    struct sampler *sampler = &watching->sampler;
-    struct tracker first_look = {
-        .scope = target->scope, .root = target->pid, .cgroup = target->cgroup};
+    SCOPED(tracker) first_look = tracker_for(watcher->target, NULL);
+    struct error *err = &watcher->sample_refusal;
 
     tracker_scan(&first_look);
-    if (check_namespaces(&first_look, &watching->count_refusal))
-        watching->counter =
-            counter_open(target->scope == TRACK_MACHINE ? COUNT_EVERYONE : COUNT_CHOSEN,
-                         &watching->count_refusal);
-
-    /* Every CPU takes the timer's interrupts, so a large machine gets fewer. */
-    sampler->per_s = sysconf(_SC_NPROCESSORS_ONLN) <= 16 ? 997 : 251;
-    if (open_sampler(watching, &first_look))
-        watching->stacks = stacks_new(sampler, &first_look);
-    tracker_clear(&first_look);
-
-    watching->tracker = (struct tracker){.scope = target->scope,
-                                         .root = target->pid,
-                                         .cgroup = target->cgroup,
-                                         .counter = watching->counter};
-    scan(watching);
-    watching->start_ns = watching->scanned_ns;
+    if (check_namespaces(&first_look, &watcher->count_refusal))
+        watcher->counter = counter_open(COUNT_CHOSEN, &watcher->count_refusal);
+    return watcher->counter ? sampler_open_filtered(&watcher->sampler,
+                                                    counter_sample_filter(watcher->counter), err)
+                            : sampler_open_following(&watcher->sampler, &first_look, err);
 }
 
-static void conclude_samples(struct watching *watching, struct activity *activity)
+static bool open_for_machine(struct watcher *watcher)
 {
+    watcher->counter = counter_open(COUNT_EVERYONE, &watcher->count_refusal);
+    watcher->sampler.with_names = true;
+
+    bool samples = sampler_open_filtered(&watcher->sampler, -1, &watcher->sample_refusal);
+    watcher->census = census_new(samples ? 1.0 / SAMPLES_PER_S : 0);
+    return samples;
+}
+
+static void begin_period(struct watcher *watcher)
+{
+    watcher->period = (struct period){watcher->scanned_ns, watcher->tracker.used,
+                                      usage_of_machine(), .own_cpu_before_s = own_cpu_s()};
+}
+
+struct watcher *watcher_new(const struct watch_target *target)
+{
+    struct watcher *watcher = xcalloc(1, sizeof(*watcher));
     SCOPED(buffer) text = {0};
 
+    watcher->target = target;
+    watcher->self = getpid();
+    watcher->kernel.fd = -1;
+    watcher->sampler.per_s = SAMPLES_PER_S;
+    watcher->random = random_stream((uint64_t)clock_now_ns(), 0);
     answer_open(&text, NULL, "{");
-    if (watching->stacks) {
-        stacks_answer(watching->stacks, &watching->sampler, &text);
-    } else {
-        answer_text(&text, "sample_refusal", watching->sample_refusal.message);
-        answer_text(&text, "sample_hint", watching->sample_refusal.hint);
-    }
-    counts_answer_numbers(&watching->counts, &text);
     primitives_answer(&text);
     answer_close(&text, "}");
 
     OWNED_JSON json_t *answer = json_loads(buffer_text(&text), 0, NULL);
-    activity_add_samples(activity, answer);
-    activity->primitives = json_incref(json_object_get(answer, "primitives"));
-    json_object_update(activity->by_number, json_object_get(answer, "by_number"));
+    watcher->primitives = json_incref(json_object_get(answer, "primitives"));
+    if (target->scope == TRACK_MACHINE ? open_for_machine(watcher) : open_for_chosen(watcher)) {
+        symbols_of_kernel(&watcher->kernel, false);
+        if (!watcher->kernel.table.length) {
+            error_set(&watcher->sample_refusal, ERROR_UNAVAILABLE, SAMPLER_NO_ADDRESSES);
+            error_hint(&watcher->sample_refusal, SAMPLER_NEEDS);
+        }
+    }
+    watcher->tracker = tracker_for(target, watcher->counter);
+    scan(watcher);
+    if (watcher->counter && hardware_return_event() &&
+        !text_equal(environment_setting("SPECTAX_COUNTERS"), "off"))
+        watcher->counts_returns =
+            counter_add_returns(watcher->counter, hardware_return_event(), HARDWARE_RETURN_PERIOD);
+    sampler_enable(&watcher->sampler, true);
+    begin_period(watcher);
+    watcher->next_window_ns = watcher->scanned_ns + 2 * WINDOW_NS;
+    return watcher;
 }
 
-static void conclude_counts(const struct watching *watching, struct activity *activity)
+void watcher_free(struct watcher *watcher)
 {
-    const struct windows *windows = &watching->windows;
-    const struct usage *used = &watching->tracker.used;
-    double seen_cpu_s = windows->paces[PACE_CPU].sum;
-    double seen_wall_s = windows->paces[PACE_WALL].sum;
-    double totals[PACES] = {[PACE_CPU] = used->cpu_s,
-                            [PACE_WALL] = activity->wall_s,
-                            [PACE_READ_WRITES] = used->read_writes};
-
-    activity->windows = windows->count;
-    activity->call_s = watching->call_sum_s / (double)windows->count;
-    activity->counting_s = watching->counting_sum_s / (double)windows->count;
-    activity->calls = windows_extrapolate(windows, totals, activity->call_s);
-    if (isnan(activity->calls.value)) {
-        activity->count_refusal =
-            *watching->count_refusal.message
-                ? activity_refusal(watching->count_refusal.message, watching->count_refusal.hint)
-                : xstrdup("nothing ran in the short periods when they were sampled. Try a longer "
-                          "--duration");
+    if (!watcher)
         return;
-    }
-    activity->counted_part = windows->calls / activity->calls.value;
-    activity->cpu_s = range_exact(used->cpu_s - fmin(windows->counting_s, seen_cpu_s / 2));
-    if (isnan(activity->switches))
-        activity->switches = watching->window_switches * (windows->calls > watching->window_switches
-                                                              ? 1 / activity->counted_part
-                                                              : used->cpu_s / seen_cpu_s);
-    /* The sampler's own interrupts fall outside the windows. */
-    activity->interrupts = range_scale(
-        activity_interrupts(watching->machine.interrupts, seen_cpu_s, watching->machine.usage.cpu_s,
-                            seen_wall_s * (double)sysconf(_SC_NPROCESSORS_ONLN)),
-        used->cpu_s / seen_cpu_s);
-    if (seen_cpu_s / seen_wall_s < used->cpu_s / activity->wall_s / 2) {
-        activity->calls = range_widen(activity->calls, 2);
-        warnings_add(&activity->warnings, "bursty-work",
-                     "the work came in bursts that the counting mostly missed, so the number of "
-                     "system calls is rough. Try a longer --duration");
-    }
+    census_free(watcher->census);
+    account_clear(&watcher->account);
+    symbols_clear(&watcher->kernel);
+    sampler_clear(&watcher->sampler);
+    tracker_clear(&watcher->tracker);
+    counter_free(watcher->counter);
+    json_decref(watcher->primitives);
+    free(watcher);
 }
 
-static bool check_busy(const struct watching *watching, const struct watch_target *target,
-                       double wall_s, struct error *err)
+static struct activity conclude_chosen(struct watcher *watcher, const struct watch_facts *facts)
 {
-    OWNED_MEMORY char *wall = units_value(wall_s, "s");
-    OWNED_MEMORY char *cpu = units_value(watching->tracker.used.cpu_s, "s");
+    struct usage used = watcher->tracker.used;
+    double sampled_s = watcher->period.samples / SAMPLES_PER_S;
 
-    if (watching->tracker.used.cpu_s > IDLE_BELOW * wall_s)
+    usage_add(&used, &watcher->period.used_before, -1);
+
+    /* Samples are a random draw, so only a clear surplus shows tasks that /proc missed. */
+    bool missed_tasks = activity_missed_tasks(
+        used.cpu_s, sampled_s - 2 * sqrt(watcher->period.samples) / SAMPLES_PER_S);
+    if (missed_tasks) {
+        double scale = used.cpu_s > 0 ? sampled_s / used.cpu_s : 0;
+
+        used.cpu_s = sampled_s;
+        used.system_s *= scale;
+        for (size_t which = 0; which < OPT_INS; which++)
+            used.opted_in_s[which] *= scale;
+    }
+
+    struct activity activity = account_conclude(&watcher->account, &used, missed_tasks, facts);
+    account_clear(&watcher->account);
+    return activity;
+}
+
+void watcher_take(struct watcher *watcher, struct observations *observations)
+{
+    const struct period *period = &watcher->period;
+    struct activity *whole = &observations->whole;
+
+    scan(watcher);
+    if (watcher->counts_returns && is_counting(watcher) && collect(watcher))
+        end_window(watcher, 0, 0);
+
+    struct watch_facts facts = {
+        .counter = is_counting(watcher) ? watcher->counter : NULL,
+        .counts_returns = watcher->counts_returns && is_counting(watcher),
+        .wall_s = clock_seconds(watcher->scanned_ns - period->start_ns),
+        .window_s = period->window_s,
+        .call_s = period->call_sum_s / period->windows,
+        .counting_s = period->counting_sum_s / period->windows,
+        .own_cpu_s = own_cpu_s() - period->own_cpu_before_s,
+        .machine = usage_of_machine_since(&period->machine_before),
+    };
+    observations->subject = xstrdup(watcher->target->title);
+    observations->workload = xstrdup("--service 'YOUR SERVER' -- YOUR BENCHMARK");
+    observations->basis = "measured";
+    observations->primitives = json_deep_copy(watcher->primitives);
+    /* A machine's speed wanders, and these timings are spread over the whole watch. */
+    if (period->windows > 1)
+        json_object_set_new(observations->primitives, "null_call",
+                            json_pack("[fff]", facts.call_s, facts.call_s, facts.call_s));
+    if (watcher->census)
+        census_conclude(watcher->census, &facts, observations);
+    else
+        *whole = conclude_chosen(watcher, &facts);
+    if (watcher->count_refusal.kind)
+        whole->count_refusal =
+            activity_refusal(watcher->count_refusal.message, watcher->count_refusal.hint);
+    else if (isnan(whole->calls.value))
+        whole->count_refusal = xstrdup("nothing ran in the short periods when they were sampled. "
+                                       "Try a longer --duration");
+    if (watcher->sample_refusal.kind)
+        whole->sample_refusal =
+            activity_refusal(watcher->sample_refusal.message, watcher->sample_refusal.hint);
+    begin_period(watcher);
+}
+
+static bool check_busy(const struct watcher *watcher, const struct activity *activity,
+                       struct error *err)
+{
+    const struct watch_target *target = watcher->target;
+    OWNED_MEMORY char *wall = units_value(activity->wall_s, "s");
+    OWNED_MEMORY char *cpu = units_value(activity->cpu_s.value, "s");
+
+    if (activity->cpu_s.value > (watcher->census ? 0 : IDLE_BELOW * activity->wall_s))
         return true;
-    if (has_vanished(watching))
+    if (has_vanished(watcher))
         return fail(err, ERROR_FAILED, "%s exited after %s, before any work was seen",
                     target->title, wall);
-    if (target->scope == TRACK_CGROUP && !watching->tracker.most_members)
+    if (target->cgroups.count && !watcher->tracker.most_members)
         return fail(err, ERROR_FAILED, "%s has no processes", target->title);
     error_hint(err, "watch it while it is under load");
     return fail(err, ERROR_FAILED, "%s is idle: it used %s of CPU time in %s", target->title, cpu,
@@ -332,41 +400,29 @@ static bool check_busy(const struct watching *watching, const struct watch_targe
 }
 
 bool watch(const struct watch_target *target, double duration_s, const struct progress *progress,
-           struct activity *activity, struct error *err)
+           struct observations *observations, struct error *err)
 {
-    SCOPED(watching) watching = {0};
+    OWNED(watcher) *watcher = watcher_new(target);
+    OWNED_MEMORY char *doing = xformat("watching %s", target->title);
+    int64_t start_ns = clock_now_ns();
 
-    begin(&watching, target);
-    watching.end_ns = watching.start_ns + (int64_t)(duration_s * NS_PER_S);
-
-    struct machine_usage before = usage_of_machine();
-    run(&watching, target, progress);
-    struct machine_usage after = usage_of_machine();
-    const struct usage *used = &watching.tracker.used;
-    double wall_s = clock_seconds(watching.scanned_ns - watching.start_ns);
-    if (!check_busy(&watching, target, wall_s, err)) {
+    for (double left_s; (left_s = duration_s - clock_seconds_since(start_ns)) > 0;) {
+        progress->update(doing, left_s, false);
+        if (!watcher_run(watcher, fmin(left_s, 1), -1) &&
+            (interrupt_signal() || has_vanished(watcher)))
+            break;
+    }
+    watcher_take(watcher, observations);
+    if (!check_busy(watcher, &observations->whole, err)) {
         interrupt_check(err);
         return false;
     }
 
-    *activity = activity_none();
-    activity->wall_s = wall_s;
-    activity->cpu_s = range_exact(used->cpu_s);
-    activity->faults = used->faults;
-    activity->read_writes = used->read_writes;
-    activity->switches = used->switches;
-    activity->interrupts = activity_interrupts(after.interrupts - before.interrupts, used->cpu_s,
-                                               after.usage.cpu_s - before.usage.cpu_s,
-                                               wall_s * (double)sysconf(_SC_NPROCESSORS_ONLN));
-    conclude_counts(&watching, activity);
-    conclude_samples(&watching, activity);
-    watch_warn_of_protections(&watching.tracker, &activity->warnings);
-
-    OWNED_MEMORY char *wall = units_value(wall_s, "s");
-    if (has_vanished(&watching) || watching.interrupted)
-        warnings_add(&activity->warnings, "watch-ended-early",
+    OWNED_MEMORY char *wall = units_value(observations->whole.wall_s, "s");
+    if (has_vanished(watcher) || interrupt_signal())
+        warnings_add(&observations->whole.warnings, "watch-ended-early",
                      "%s %s after %s, so the estimate covers only that time",
-                     watching.interrupted ? "the watch" : target->title,
-                     watching.interrupted ? "was interrupted" : "exited", wall);
+                     interrupt_signal() ? "the watch" : target->title,
+                     interrupt_signal() ? "was interrupted" : "exited", wall);
     return true;
 }

@@ -3,13 +3,12 @@
 
 #include "agent/observe/tracker.h"
 #include "base/progress.h"
-#include "base/warnings.h"
-#include "estimate/activity.h"
+#include "estimate/observations.h"
 
 struct watch_target {
-    enum tracker_scope scope;
-    pid_t pid;
-    char *cgroup; /* a directory */
+    enum tracker_scope scope; /* TRACK_CHOSEN or TRACK_MACHINE */
+    struct pids roots;        /* processes, which stand for their descendants too */
+    struct strlist cgroups;   /* directories */
     char *title;
 };
 
@@ -18,9 +17,21 @@ bool watch_target_process(struct watch_target *target, const char *pid, struct e
 bool watch_target_cgroup(struct watch_target *target, const char *path, struct error *err);
 void watch_target_machine(struct watch_target *target);
 void watch_target_clear(struct watch_target *target);
-/* A container's or a sandbox's processes may have SSBD or STIBP on without their owner knowing. */
-void watch_warn_of_protections(const struct tracker *tracker, struct warnings *warnings);
 
-/* An interrupt, or the end of the last process, ends it early with a warning. Idleness fails. */
+/*
+ * Fills everything in `observations` but the machine. An interrupt, or the end of the last process,
+ * ends it early with a warning. An idle target fails, unless it is the whole machine.
+ */
 bool watch(const struct watch_target *target, double duration_s, const struct progress *progress,
-           struct activity *activity, struct error *err);
+           struct observations *observations, struct error *err);
+
+/* The same in steps, for a display that goes on. It borrows the target. NULL except on Linux. */
+struct watcher;
+
+struct watcher *watcher_new(const struct watch_target *target);
+void watcher_free(struct watcher *watcher);
+DEFINE_OWNED(watcher)
+/* Returns false if it ended early: `wake_fd`, which may be -1, is readable, or as `watch` does. */
+bool watcher_run(struct watcher *watcher, double duration_s, int wake_fd);
+/* Takes what was seen since the last call. */
+void watcher_take(struct watcher *watcher, struct observations *observations);

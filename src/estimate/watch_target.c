@@ -1,11 +1,9 @@
 #include <errno.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/tree.h"
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"
@@ -51,11 +49,13 @@ bool watch_target_process(struct watch_target *target, const char *pid, struct e
     OWNED_MEMORY char *name = text_printable(raw_name ?: "?");
     OWNED_MEMORY char *state = text_field(buffer_text(&status), "State");
     /* A thread's id stands for its process. */
-    *target = (struct watch_target){.scope = TRACK_TREE, .pid = (pid_t)number_in(&status, "Tgid")};
-    target->title = xformat("process %d (%s)", target->pid, name);
+    pid_t process = (pid_t)number_in(&status, "Tgid");
+    *target = (struct watch_target){.scope = TRACK_CHOSEN};
+    *APPEND(target->roots.items, target->roots.count) = process;
+    target->title = xformat("process %d (%s)", process, name);
     if (state && *state == 'Z' && number_in(&status, "Threads") <= 1)
         return fail(err, ERROR_USAGE, "%s has already exited", target->title);
-    if (target->pid == getpid())
+    if (process == getpid())
         return fail(err, ERROR_USAGE, "%s is spectax itself", target->title);
     return check_owner((uid_t)number_in(&status, "Uid"), target->title, err);
 }
@@ -72,8 +72,8 @@ bool watch_target_cgroup(struct watch_target *target, const char *path, struct e
             return fail(err, ERROR_USAGE, "cannot read %s: %s", members, strerror(errno));
         if (access(members, R_OK) < 0)
             continue;
-        *target = (struct watch_target){.scope = TRACK_CGROUP};
-        target->cgroup = xformat("%s%s", *root, path);
+        *target = (struct watch_target){.scope = TRACK_CHOSEN};
+        strlist_format(&target->cgroups, "%s%s", *root, path);
         target->title = xformat("cgroup %s", name);
         return true;
     }
@@ -89,27 +89,7 @@ void watch_target_machine(struct watch_target *target)
 
 void watch_target_clear(struct watch_target *target)
 {
-    free(target->cgroup);
+    free(target->roots.items);
+    strlist_clear(&target->cgroups);
     free(target->title);
-}
-
-void watch_warn_of_protections(const struct tracker *tracker, struct warnings *warnings)
-{
-    static const char *const signs[][2] = {
-        {"Speculation_Store_Bypass:\tthread*mitigated", "SSBD"},
-        {"SpeculationIndirectBranch:\tconditional*disabled", "IBPB and STIBP"},
-    };
-
-    for (size_t i = 0; i < tracker->member_count; i++) {
-        SCOPED(strlist) lines = {0};
-
-        tree_note_speculation(tracker->members[i].pid, &lines);
-        for (size_t line = 0; line < lines.count; line++)
-            for (size_t sign = 0; sign < COUNT(signs); sign++)
-                if (fnmatch(signs[sign][0], lines.items[line], 0) == 0)
-                    warnings_add(warnings, "target-protected",
-                                 "a watched process runs with %s, which is not in the estimate and "
-                                 "can cost more than all the rest",
-                                 signs[sign][1]);
-    }
 }

@@ -12,7 +12,9 @@ void windows_add(struct windows *windows, const struct window *window)
     windows->count++;
     windows->calls += window->calls;
     windows->calls_squared += window->calls * window->calls;
-    windows->counting_s += window->calls * window->counting_s;
+    windows->other_events += window->other_events;
+    windows->counting_s +=
+        (window->calls + COUNTING_OTHER_EVENT * window->other_events) * window->counting_s;
     for (int pace = 0; pace < PACES; pace++) {
         windows->paces[pace].sum += window->paces[pace];
         windows->paces[pace].squared += window->paces[pace] * window->paces[pace];

@@ -15,6 +15,7 @@ struct window {
     double calls;
     double paces[PACES];
     double counting_s; /* what counting added to a null call just then */
+    double other_events;
 };
 
 /* Sums alone, so that a longer watch takes no more memory. Zero-initialise it. */
@@ -22,7 +23,8 @@ struct windows {
     size_t count;
     double calls;
     double calls_squared;
-    double counting_s; /* of all calls */
+    double other_events;
+    double counting_s; /* of all events */
     struct {
         double sum, squared, by_calls;
     } paces[PACES];

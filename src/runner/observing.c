@@ -17,7 +17,9 @@ static int64_t tasks_of(const struct plan *plan, enum pass pass)
     if (pass == PASS_WARMUP)
         return 0;
     if (plan->observe == OBSERVE_ESTIMATE)
-        return TASK_USAGE | (pass == PASS_COUNTED ? TASK_COUNT : TASK_KERNEL | TASK_PRIMITIVES);
+        return pass == PASS_COUNTED ? TASK_USAGE | TASK_COUNT
+                                    : TASK_USAGE | TASK_KERNEL | TASK_PRIMITIVES | TASK_OPT_IN |
+                                          (wants_hardware ? TASK_RETURNS : 0);
     return (plan->observe == OBSERVE_PROFILE ? TASK_STACKS : 0) |
            (wants_hardware ? TASK_HARDWARE : 0);
 }

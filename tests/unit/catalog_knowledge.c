@@ -35,7 +35,9 @@ TEST(every_mechanism_serves_known_vulnerabilities_and_has_a_switch)
             assert_non_null(catalog_vulnerability(*name));
         assert_true(!one->factor || catalog_factor(one->name) == one->factor);
         assert_true(!one->process_factor || catalog_factor(one->process_factor));
-        assert_true(!(one->taxes & EVENT_BRANCH) || one->symbols);
+        assert_true(!(one->taxes & (EVENT_RETURN | EVENT_BRANCH)) || one->symbols ||
+                    one->is_hardware_setting);
+        assert_true(!(one->taxes & EVENT_RETURN) == !one->return_thunk.timed_as);
     }
 }
 

@@ -18,9 +18,9 @@
 
 static struct error err;
 
-static struct activity calls_in(double calls, double cpu_s)
+static struct kernel_work calls_in(double calls, double cpu_s)
 {
-    return (struct activity){.cpu_s = range_exact(cpu_s), .calls = range_exact(calls)};
+    return (struct kernel_work){.cpu_s = range_exact(cpu_s), .calls = range_exact(calls)};
 }
 
 /* A made-up machine on which the model holds exactly. */
@@ -86,8 +86,8 @@ TEST(the_share_is_the_same_seen_from_on_and_from_off)
     OWNED(calibration) *calibration = calibrate("pti", 1);
     const struct price *price = calibration_price(calibration, "pti");
     /* 4 us of work between calls, and so 6 us of refill. */
-    struct activity off = calls_in(1e6, 5);
-    struct activity on = calls_in(1e6, 21);
+    struct kernel_work off = calls_in(1e6, 5);
+    struct kernel_work on = calls_in(1e6, 21);
 
     assert_near(model_cost(price, &off, false).share.value, 16.0 / 5, 1e-6);
     assert_near(model_cost(price, &on, true).share.value, 16.0 / 21, 1e-6);
@@ -98,7 +98,7 @@ TEST(past_the_calibrated_gaps_the_interval_opens_and_the_sweep_caps_it)
 {
     OWNED(calibration) *calibration = calibrate("pti", 1);
     const struct price *price = calibration_price(calibration, "pti");
-    struct activity rare = calls_in(10, 1);
+    struct kernel_work rare = calls_in(10, 1);
     struct interval added = model_cost(price, &rare, false).share;
 
     assert_near(added.high, 10 * (ENTRY_S + 2048 * PAGE_REFILL_S), 1e-5);
@@ -111,7 +111,7 @@ TEST(a_share_stays_below_one_and_grows_with_the_calls)
     double last = 0;
 
     for (int power = 0; power < 17; power++) {
-        struct activity activity = calls_in(1 << power, 1);
+        struct kernel_work activity = calls_in(1 << power, 1);
         struct interval share =
             model_cost(calibration_price(calibration, "pti"), &activity, true).share;
 
@@ -124,21 +124,11 @@ TEST(a_share_stays_below_one_and_grows_with_the_calls)
 TEST(a_missing_count_gives_no_share_and_no_calls_give_none)
 {
     struct price price = {.taxes = EVENT_KERNEL_ENTRY, .event_s = range_exact(1e-7)};
-    struct activity unknown = calls_in(NAN, 1);
-    struct activity none = calls_in(0, 1);
+    struct kernel_work unknown = calls_in(NAN, 1);
+    struct kernel_work none = calls_in(0, 1);
 
     assert_true(isnan(model_cost(&price, &unknown, true).share.value));
     assert_true(model_cost(&price, &none, true).share.high == 0);
-}
-
-TEST(no_samples_in_thunks_do_not_prove_them_free)
-{
-    struct interval busy_kernel = model_thunk_share(0, 8000, 10000, 1);
-    struct interval computation = model_thunk_share(0, 0, 10000, 1);
-
-    assert_true(busy_kernel.value == 0 && busy_kernel.high > 0.3);
-    assert_true(computation.high < 0.001);
-    assert_near(model_thunk_share(500, 8000, 10000, 0.8).value, 0.04, 1e-12);
 }
 
 static double cpu_of_runs(double calls, double counted_s, double timed_s)
@@ -232,7 +222,6 @@ int main(void)
         cmocka_unit_test(past_the_calibrated_gaps_the_interval_opens_and_the_sweep_caps_it),
         cmocka_unit_test(a_share_stays_below_one_and_grows_with_the_calls),
         cmocka_unit_test(a_missing_count_gives_no_share_and_no_calls_give_none),
-        cmocka_unit_test(no_samples_in_thunks_do_not_prove_them_free),
         cmocka_unit_test(counting_does_not_inflate_the_cpu_time),
         cmocka_unit_test(the_interval_of_a_windowed_count_covers_the_truth),
         cmocka_unit_test(windows_that_saw_no_work_give_no_count),

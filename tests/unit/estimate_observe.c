@@ -187,7 +187,7 @@ TEST(the_tracker_counts_a_child_once_while_it_lives_and_after)
     if (pid == 0)
         be_parent();
 
-    SCOPED(tracker) tracker = {.scope = TRACK_TREE, .root = pid};
+    SCOPED(tracker) tracker = {.scope = TRACK_CHOSEN, .roots = {&pid, 1}};
     double used_s[3];
     for (size_t stop = 0; stop < COUNT(used_s); stop++) {
         waitpid(pid, NULL, WUNTRACED);

@@ -1,11 +1,14 @@
 #include "agent/observe/bpf.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+
+#define BATCH 512
 
 /* The kernel refuses a request unless every byte that it does not use is zero. */
 #define REQUEST(name) \
@@ -53,6 +56,40 @@ void bpf_map_remove(int map, const void *key)
     ask_map(BPF_MAP_DELETE_ELEM, map, key, NULL);
 }
 
+void bpf_map_empty(int map, void (*take)(void *context, const void *key, const void *value),
+                   void *context)
+{
+    uint64_t keys[BATCH] = {0};
+    uint64_t values[BATCH] = {0};
+    uint64_t place = 0;
+
+    for (bool is_first = true, has_more = true; has_more; is_first = false) {
+        REQUEST(request);
+
+        request.batch.map_fd = (uint32_t)map;
+        request.batch.in_batch = is_first ? 0 : (uintptr_t)&place;
+        request.batch.out_batch = (uintptr_t)&place;
+        request.batch.keys = (uintptr_t)keys;
+        request.batch.values = (uintptr_t)values;
+        request.batch.count = BATCH;
+        has_more = ask(BPF_MAP_LOOKUP_AND_DELETE_BATCH, &request) == 0;
+        if (!has_more && errno != ENOENT)
+            break;
+        for (size_t i = 0; i < request.batch.count; i++)
+            take(context, &keys[i], &values[i]);
+        if (!has_more)
+            return;
+    }
+    /* Linux has batches since 5.6. The next key is looked up while its predecessor still exists. */
+    for (bool has_key = ask_map(BPF_MAP_GET_NEXT_KEY, map, NULL, keys); has_key;
+         keys[0] = keys[1]) {
+        has_key = ask_map(BPF_MAP_GET_NEXT_KEY, map, &keys[0], &keys[1]);
+        if (bpf_map_get(map, keys, values))
+            take(context, keys, values);
+        bpf_map_remove(map, keys);
+    }
+}
+
 static void emit(struct program *program, int code, int target, int source, int16_t offset,
                  int32_t value)
 {
@@ -87,9 +124,9 @@ void program_copy(struct program *program, int target, int source)
     emit(program, BPF_ALU64 | BPF_MOV | BPF_X, target, source, 0, 0);
 }
 
-void program_add(struct program *program, int target, int source)
+void program_combine(struct program *program, int operation, int target, int source)
 {
-    emit(program, BPF_ALU64 | BPF_ADD | BPF_X, target, source, 0, 0);
+    emit(program, BPF_ALU64 | operation | BPF_X, target, source, 0, 0);
 }
 
 void program_load(struct program *program, int size, int target, int base, int16_t offset)

@@ -1,5 +1,5 @@
 /*
- * Just enough BPF for a few counters: maps, and programs put together by hand. libbpf would need
+ * Just enough BPF for the counters: maps, and programs put together by hand. libbpf would need
  * libelf and a BPF compiler for each of the agent's architectures. Failures leave errno.
  */
 #pragma once
@@ -13,9 +13,12 @@ int bpf_map_new(enum bpf_map_type type, size_t key_size, size_t value_size, size
 bool bpf_map_get(int map, const void *key, void *value);
 bool bpf_map_set(int map, const void *key, const void *value);
 void bpf_map_remove(int map, const void *key);
+/* Takes every entry out of a hash map whose keys and values have 8 bytes. */
+void bpf_map_empty(int map, void (*take)(void *context, const void *key, const void *value),
+                   void *context);
 
 struct program {
-    struct bpf_insn code[96];
+    struct bpf_insn code[256];
     size_t length;
 };
 
@@ -24,8 +27,8 @@ void program_set_wide(struct program *program, int target, uint64_t value);
 void program_copy(struct program *program, int target, int source);
 /* `operation` is BPF_ADD, BPF_LSH or the like. */
 void program_apply(struct program *program, int operation, int target, int32_t value);
-void program_add(struct program *program, int target, int source);
-/* `size` is BPF_W or BPF_DW. */
+void program_combine(struct program *program, int operation, int target, int source);
+/* `size` is BPF_H, BPF_W or BPF_DW. */
 void program_load(struct program *program, int size, int target, int base, int16_t offset);
 void program_store(struct program *program, int size, int base, int16_t offset, int source);
 void program_point_at_stack(struct program *program, int target, int16_t offset);

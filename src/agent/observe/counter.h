@@ -1,6 +1,6 @@
 /*
- * Counts the system calls and context switches of chosen processes and of all that they start,
- * with BPF on raw tracepoints: no tracefs, no BTF, and nothing in the processes changes.
+ * Counts the system calls, kernel events and CPU time of chosen processes and of all that they
+ * start, with BPF on raw tracepoints: no tracefs, no BTF, and nothing in the processes changes.
  * While it counts, every system call on the machine is slower.
  */
 #pragma once
@@ -11,26 +11,41 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Higher numbers share the last place. */
+/* Higher numbers share the last slot. */
 #define COUNTER_NUMBERS 512
+/* Few enough interrupts for a kernel that makes 100 million returns a second. */
+#define HARDWARE_RETURN_PERIOD 200003
 /* The inode of /proc/self/ns/pid outside every container. */
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
+/* The slots below these are system calls, by number. */
+enum counter_slot {
+    SLOT_SWITCHES = COUNTER_NUMBERS,
+    SLOT_PROCESS_SWITCHES, /* it got a CPU that another process had used last */
+    SLOT_WAKEUPS,
+    SLOT_FAULTS,
+    SLOT_TIMERS,
+    SLOT_PACKETS, /* sent and received */
+    SLOT_PAGES,   /* allocations by the page allocator */
+    SLOT_OBJECTS, /* allocations from slab caches */
+    SLOT_DISK_REQUESTS,
+    SLOT_RUN_NS,  /* the time on a CPU, including what a hypervisor stole of it */
+    SLOT_RETURNS, /* see counter_add_returns */
+    SLOTS,
+};
+
 struct counts {
-    uint64_t by_number[COUNTER_NUMBERS];
-    uint64_t switches;
-    uint64_t own_calls; /* the counting process's, which prove that it works */
-    uint64_t own_switches;
-    uint64_t missed_tasks; /* that found no room in the table */
+    uint64_t slots[SLOTS];
 };
 
 enum counter_scope {
     COUNT_CHOSEN,
-    COUNT_STARTED, /* also what the caller starts, from its exec on */
-    COUNT_EVERYONE,
+    COUNT_STARTED,  /* also what the caller starts, from its exec on */
+    COUNT_EVERYONE, /* each process apart */
 };
 
 struct counter;
+struct hardware_event;
 
 struct counter *counter_open(enum counter_scope scope, struct error *err);
 void counter_free(struct counter *counter);
@@ -40,11 +55,26 @@ void counter_choose(struct counter *counter, pid_t pid);
 void counter_forget(struct counter *counter, pid_t pid);
 /* A program for perf events that keeps the samples of the counted tasks, or -1. */
 int counter_sample_filter(const struct counter *counter);
+/*
+ * Counts a perf event in kernel mode into SLOT_RETURNS, in steps of `period`. It pauses from
+ * counter_start to counter_stop, because counting runs kernel code itself.
+ */
+bool counter_add_returns(struct counter *counter, const struct hardware_event *event,
+                         uint32_t period);
 
 bool counter_start(struct counter *counter, struct error *err);
-void counter_stop(struct counter *counter);
-/* Totals since counter_open. Fails when the caller's own calls were not seen. */
-bool counter_read(const struct counter *counter, struct counts *counts, struct error *err);
+/* Returns how long it counted. */
+int64_t counter_stop(struct counter *counter);
+
+/* `pid` is 0 unless the scope is COUNT_EVERYONE. The same slot may come several times. */
+typedef void counter_visitor(void *context, pid_t pid, size_t slot, uint64_t amount);
+/* Hands over what was counted since the last call. Fails when the counts cannot be trusted. */
+bool counter_collect(struct counter *counter, counter_visitor *visit, void *context,
+                     struct error *err);
+/* A visitor whose context is a struct counts. */
+void counts_add(void *counts, pid_t pid, size_t slot, uint64_t amount);
 
 uint64_t counts_calls(const struct counts *counts);
-void counts_answer_numbers(const struct counts *counts, struct buffer *answer);
+/* Adds "by_number" and "events". An event whose tracepoint this kernel lacks is left out. */
+void counts_answer(const struct counter *counter, const struct counts *counts,
+                   struct buffer *answer);

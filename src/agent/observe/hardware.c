@@ -5,6 +5,8 @@
 
 #include "agent/observe/request.h"
 #include "base/file.h"
+#include "base/proc.h"
+#include "base/text.h"
 
 #define READ_MISSES (PERF_COUNT_HW_CACHE_OP_READ << 8 | PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
 
@@ -15,6 +17,22 @@ const struct hardware_event hardware_events[HARDWARE_EVENTS] = {
     {"dtlb_misses", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_DTLB | READ_MISSES},
     {"itlb_misses", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_ITLB | READ_MISSES},
 };
+
+const struct hardware_event *hardware_return_event(void)
+{
+    /* ex_ret_near_ret, and BR_INST_RETIRED.NEAR_RETURN. Intel's small cores use another code. */
+    static const struct hardware_event amd = {"returns", PERF_TYPE_RAW, 0xc8};
+    static const struct hardware_event intel = {"returns", PERF_TYPE_RAW, 0x08c4};
+    OWNED_MEMORY char *name = proc_read("/sys/bus/event_source/devices/cpu/caps/pmu_name");
+    OWNED_MEMORY char *format = proc_read("/sys/bus/event_source/devices/cpu/format/event");
+
+    if (text_index(LIST("sandybridge", "ivybridge", "haswell", "broadwell", "skylake", "icelake",
+                        "sapphire_rapids", "granite_rapids"),
+                   text_trim(name)) >= 0)
+        return &intel;
+    /* Only AMD's driver has event codes of 12 bits. */
+    return text_equal(text_trim(format), "config:0-7,32-35") ? &amd : NULL;
+}
 
 int perf_open(struct perf_event_attr *attributes, pid_t thread, int cpu)
 {

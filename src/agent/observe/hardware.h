@@ -23,6 +23,9 @@ struct hardware {
     int fds[HARDWARE_EVENTS][2];
 };
 
+/* This CPU's event for retired return instructions, or NULL where its code is not known. */
+const struct hardware_event *hardware_return_event(void);
+
 /* perf_event_open, closed on exec. */
 int perf_open(struct perf_event_attr *attributes, pid_t thread, int cpu);
 

@@ -3,6 +3,7 @@ common_sources += files(
   'answer.c',
   'bpf.c',
   'counter.c',
+  'counter_programs.c',
   'hardware.c',
   'primitives.c',
   'sampler.c',
@@ -11,6 +12,7 @@ common_sources += files(
   'tally.c',
   'thunks.S',
   'tracker.c',
+  'usage.c',
 )
 
 agent_sources += files('observation.c')

@@ -15,6 +15,10 @@
 #include "agent/observe/stacks.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "platform/speculation.h"
+
+#define FIRST_INSPECTION_MS 2
+#define LONGEST_INSPECTION_MS 256
 
 struct observation {
     struct observe_request request;
@@ -31,6 +35,9 @@ struct observation {
     bool is_counting;
     double call_s;
     double counted_call_s;
+
+    bool counts_returns;
+    struct tracker inspector; /* the drainer's own, for TASK_OPT_IN */
 
     struct sampler sampler;
     struct stacks *stacks; /* NULL: not sampling */
@@ -61,9 +68,15 @@ static void take_up_capabilities(void)
 static void *drain_until_woken(void *argument)
 {
     struct observation *observation = argument;
+    int wait_ms = asks(observation, TASK_OPT_IN) ? FIRST_INSPECTION_MS : -1;
 
-    while (sampler_wait(&observation->sampler, observation->drainer_wake))
+    while (sampler_wait(&observation->sampler, observation->drainer_wake, wait_ms)) {
         sampler_drain(&observation->sampler);
+        if (wait_ms < 0)
+            continue;
+        tracker_scan(&observation->inspector);
+        wait_ms *= wait_ms < LONGEST_INSPECTION_MS ? 2 : 1;
+    }
     return NULL;
 }
 
@@ -103,7 +116,6 @@ static void start_sampling(struct observation *observation)
         !sampler_open_following(sampler, &observation->tracker, &observation->sample_refusal))
         return;
     observation->stacks = stacks_new(sampler, &observation->tracker);
-    start_drainer(observation);
     sampler_enable(sampler, true);
 }
 
@@ -139,6 +151,14 @@ struct observation *observation_begin(const struct job *job)
         tracker_scan(&observation->tracker);
     if (asks(observation, TASK_KERNEL | TASK_STACKS))
         start_sampling(observation);
+    observation->inspector.scope = TRACK_BELOW;
+    if (asks(observation, TASK_OPT_IN))
+        tracker_scan(&observation->inspector);
+    if (observation->stacks || asks(observation, TASK_OPT_IN))
+        start_drainer(observation);
+    if (asks(observation, TASK_RETURNS) && observation->counter && hardware_return_event())
+        observation->counts_returns = counter_add_returns(
+            observation->counter, hardware_return_event(), HARDWARE_RETURN_PERIOD);
     if (asks(observation, TASK_COUNT))
         start_counting(observation);
     if (asks(observation, TASK_USAGE)) {
@@ -155,14 +175,13 @@ struct observation *observation_begin(const struct job *job)
 
 static void answer_usage(struct observation *observation, struct buffer *answer)
 {
-    struct machine_usage machine = usage_of_machine();
+    struct machine_usage machine = usage_of_machine_since(&observation->machine_before);
     struct usage used = usage_of_reaped();
 
     answer_number(answer, "wall_s", clock_seconds_since(observation->start_ns));
-    answer_number(answer, "interrupts",
-                  machine.interrupts - observation->machine_before.interrupts);
-    answer_number(answer, "machine_cpu_s",
-                  machine.usage.cpu_s - observation->machine_before.usage.cpu_s);
+    answer_number(answer, "interrupts", machine.interrupts);
+    answer_number(answer, "machine_cpu_s", machine.usage.cpu_s);
+    answer_number(answer, "stolen_s", machine.stolen_s);
     answer_number(answer, "cpus", (double)sysconf(_SC_NPROCESSORS_ONLN));
     tracker_scan(&observation->tracker);
     usage_add(&used, &observation->reaped_before, -1);
@@ -172,24 +191,52 @@ static void answer_usage(struct observation *observation, struct buffer *answer)
 
 static void answer_counts(struct observation *observation, struct buffer *answer)
 {
-    struct counts counts;
+    struct counts counts = {0};
+    double counted_call_s = observation->is_counting ? primitives_time_call() : 0;
 
+    if (observation->is_counting)
+        counter_stop(observation->counter);
     if (!observation->is_counting ||
-        !counter_read(observation->counter, &counts, &observation->count_refusal)) {
+        !counter_collect(observation->counter, counts_add, &counts, &observation->count_refusal)) {
         answer_text(answer, "count_refusal", observation->count_refusal.message);
         answer_text(answer, "count_hint", observation->count_refusal.hint);
         return;
     }
-    double counted_call_s = primitives_time_call();
-    counter_stop(observation->counter);
-
     answer_open(answer, "counts", "{");
     answer_number(answer, "calls", (double)counts_calls(&counts));
-    answer_number(answer, "switches", (double)counts.switches);
+    answer_number(answer, "run_s", (double)counts.slots[SLOT_RUN_NS] / (double)NS_PER_S);
     answer_number(answer, "call_s", (observation->call_s + primitives_time_call()) / 2);
     answer_number(answer, "counted_call_s", (observation->counted_call_s + counted_call_s) / 2);
-    counts_answer_numbers(&counts, answer);
+    counts_answer(observation->counter, &counts, answer);
     answer_close(answer, "}");
+}
+
+static void answer_returns(struct observation *observation, struct buffer *answer)
+{
+    struct counts counts = {0};
+
+    if (counter_collect(observation->counter, counts_add, &counts, &observation->count_refusal))
+        answer_number(answer, "returns", (double)counts.slots[SLOT_RETURNS]);
+}
+
+/* The part of the CPU time with each control on. A job too quick to be seen keeps its first state.
+ */
+static void answer_opt_ins(struct observation *observation, const struct outcome *outcome,
+                           struct buffer *answer)
+{
+    static const char *const keys[OPT_INS] = {"ssbd_part", "ib_part"};
+    static const size_t controls[OPT_INS] = {PR_SPEC_STORE_BYPASS, PR_SPEC_INDIRECT_BRANCH};
+    const struct usage *seen = &observation->inspector.own_sum;
+
+    for (size_t which = 0; which < OPT_INS; which++) {
+        int64_t state = outcome->facts.speculation[controls[which]];
+        bool began_on = state > 0 && (uint64_t)state & PR_SPEC_PRCTL &&
+                        (uint64_t)state & (PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE);
+
+        answer_number(answer, keys[which],
+                      seen->cpu_s > 0 ? seen->opted_in_s[which] / seen->cpu_s : began_on);
+    }
+    answer_number(answer, "guest_part", seen->cpu_s > 0 ? seen->guest_s / seen->cpu_s : 0);
 }
 
 static void answer_samples(struct observation *observation, struct buffer *answer)
@@ -199,7 +246,6 @@ static void answer_samples(struct observation *observation, struct buffer *answe
         answer_text(answer, "sample_hint", observation->sample_refusal.hint);
         return;
     }
-    stop_drainer(observation);
     sampler_drain(&observation->sampler);
     stacks_digest(observation->stacks, &observation->sampler);
     stacks_answer(observation->stacks, &observation->sampler, answer);
@@ -212,11 +258,16 @@ void observation_end(struct observation *observation, struct outcome *outcome)
     if (!observation || (observation->request.tasks == TASK_HARDWARE && !observation->has_hardware))
         return;
     sampler_enable(&observation->sampler, false);
+    stop_drainer(observation);
     answer_open(answer, NULL, "{");
     if (asks(observation, TASK_USAGE))
         answer_usage(observation, answer);
     if (asks(observation, TASK_COUNT))
         answer_counts(observation, answer);
+    if (observation->counts_returns)
+        answer_returns(observation, answer);
+    if (asks(observation, TASK_OPT_IN))
+        answer_opt_ins(observation, outcome, answer);
     if (observation->has_hardware)
         hardware_answer(&observation->hardware, answer);
     if (asks(observation, TASK_KERNEL | TASK_STACKS))
@@ -251,6 +302,7 @@ void observation_free(struct observation *observation)
     stacks_free(observation->stacks);
     sampler_clear(&observation->sampler);
     tracker_clear(&observation->tracker);
+    tracker_clear(&observation->inspector);
     counter_free(observation->counter);
     free(observation);
     if (has_sampled)

@@ -12,6 +12,8 @@ enum observe_task {
     TASK_KERNEL = 1 << 3,   /* samples, by kernel symbol */
     TASK_STACKS = 1 << 4,   /* samples, with call chains and user symbols */
     TASK_PRIMITIVES = 1 << 5,
+    TASK_RETURNS = 1 << 6, /* the kernel's return instructions, where the CPU can count them */
+    TASK_OPT_IN = 1 << 7,  /* which speculation controls the processes turn on for themselves */
 };
 
 struct observe_request {

@@ -29,7 +29,7 @@ static size_t page_bytes(void)
 
 static size_t ring_bytes(const struct sampler *sampler)
 {
-    return sampler->with_chains ? CHAIN_RING_BYTES : PLAIN_RING_BYTES;
+    return sampler->with_chains || sampler->with_names ? CHAIN_RING_BYTES : PLAIN_RING_BYTES;
 }
 
 static int open_event(const struct sampler *sampler, pid_t thread, int cpu)
@@ -47,8 +47,8 @@ static int open_event(const struct sampler *sampler, pid_t thread, int cpu)
         .exclude_hv = true,
         .exclude_idle = thread < 0,
         .mmap = chains,
-        .comm = chains,
-        .task = chains,
+        .comm = chains || sampler->with_names,
+        .task = chains || sampler->with_names,
         .sample_id_all = true,
         .watermark = true,
         .wakeup_watermark = (uint32_t)ring_bytes(sampler) / 2,
@@ -108,7 +108,7 @@ bool sampler_open_filtered(struct sampler *sampler, int filter, struct error *er
     sampler->sees_kernel = true;
     if (!add_thread(sampler, -1))
         return refused(sampler, err);
-    for (size_t i = 0; i < sampler->fd_count; i++)
+    for (size_t i = 0; filter >= 0 && i < sampler->fd_count; i++)
         if (ioctl(sampler->fds[i], PERF_EVENT_IOC_SET_BPF, filter) < 0)
             return refused(sampler, err);
     return true;
@@ -153,7 +153,7 @@ void sampler_enable(const struct sampler *sampler, bool enabled)
         ioctl(sampler->fds[i], enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-bool sampler_wait(const struct sampler *sampler, int wake_fd)
+bool sampler_wait(const struct sampler *sampler, int wake_fd, int timeout_ms)
 {
     OWNED_MEMORY struct pollfd *watched = xcalloc(sampler->ring_count + 1, sizeof(*watched));
 
@@ -161,7 +161,7 @@ bool sampler_wait(const struct sampler *sampler, int wake_fd)
     for (size_t cpu = 0; cpu < sampler->ring_count; cpu++)
         watched[cpu + 1] =
             (struct pollfd){sampler->rings[cpu].page ? sampler->rings[cpu].fd : -1, POLLIN, 0};
-    poll(watched, (nfds_t)sampler->ring_count + 1, -1);
+    poll(watched, (nfds_t)sampler->ring_count + 1, timeout_ms);
     return !watched[0].revents;
 }
 
@@ -190,6 +190,47 @@ void sampler_drain(struct sampler *sampler)
             drain_ring(sampler, sampler->rings[cpu].page);
 }
 
+struct timed_record {
+    uint64_t time;
+    const struct sampler_record *record;
+};
+
+static int compare_times(const void *left_item, const void *right_item)
+{
+    const struct timed_record *left = left_item;
+    const struct timed_record *right = right_item;
+
+    return left->time != right->time
+               ? (left->time < right->time ? -1 : 1)
+               : (left->record > right->record) - (left->record < right->record);
+}
+
+void sampler_replay(struct sampler *sampler,
+                    void (*take)(void *context, const struct sampler_record *record), void *context)
+{
+    OWNED_MEMORY struct timed_record *order = NULL;
+    size_t count = 0;
+
+    for (size_t place = 0; place < sampler->records.length;) {
+        const struct sampler_record *record = (const void *)(sampler->records.data + place);
+        struct timed_record *timed = APPEND(order, count);
+
+        place += record->header.size;
+        timed->record = record;
+        if (record->header.type == PERF_RECORD_SAMPLE)
+            timed->time = record->sample.time;
+        else
+            memcpy(&timed->time, sampler->records.data + place - sizeof(uint64_t),
+                   sizeof(uint64_t));
+    }
+    /* Each CPU has a ring of its own, and a fork or a mapping must be known before its samples. */
+    if (count)
+        qsort(order, count, sizeof(*order), compare_times);
+    for (size_t i = 0; i < count; i++)
+        take(context, order[i].record);
+    buffer_truncate(&sampler->records, 0);
+}
+
 void sampler_clear(struct sampler *sampler)
 {
     for (size_t cpu = 0; cpu < sampler->ring_count; cpu++)
@@ -200,5 +241,7 @@ void sampler_clear(struct sampler *sampler)
     free(sampler->rings);
     free(sampler->fds);
     buffer_clear(&sampler->records);
-    *sampler = (struct sampler){.per_s = sampler->per_s, .with_chains = sampler->with_chains};
+    *sampler = (struct sampler){.per_s = sampler->per_s,
+                                .with_chains = sampler->with_chains,
+                                .with_names = sampler->with_names};
 }

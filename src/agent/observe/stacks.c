@@ -1,7 +1,6 @@
 #include "agent/observe/stacks.h"
 
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,33 +45,6 @@ struct stacks {
     size_t folded_bytes;
     struct tally spots; /* "IMAGE ADDRESS" */
     uint64_t lost;
-};
-
-/* The kernel's records, as sampler.c asks for them. All but samples end with the time. */
-struct record {
-    struct perf_event_header header;
-    union {
-        struct {
-            uint64_t address;
-            uint32_t pid, thread;
-            uint64_t time, depth, chain[];
-        } sample;
-        struct {
-            uint32_t pid, thread;
-            uint64_t start, length, offset;
-            char path[];
-        } mapped;
-        struct {
-            uint32_t pid, thread;
-            char name[];
-        } named;
-        struct {
-            uint32_t pid, parent;
-        } forked;
-        struct {
-            uint64_t id, count;
-        } lost;
-    };
 };
 
 static size_t image_for(struct stacks *stacks, const char *path)
@@ -139,9 +111,6 @@ struct stacks *stacks_new(const struct sampler *sampler, const struct tracker *t
 
     stacks->with_chains = sampler->with_chains;
     APPEND(stacks->images, stacks->image_count)->path = xstrdup("kernel");
-    /* Watching resolves samples as they arrive, and must not stall on loading symbols. */
-    if (!stacks->with_chains)
-        symbols_for(stacks, KERNEL_IMAGE);
     for (size_t i = 0; stacks->with_chains && i < tracker->member_count; i++)
         read_running(stacks, tracker->members[i].pid);
     return stacks;
@@ -224,7 +193,7 @@ static bool locate(struct stacks *stacks, const struct process *process, uint64_
 }
 
 static void add_callers(struct stacks *stacks, const struct process *process,
-                        const struct record *record, struct buffer *stack)
+                        const struct sampler_record *record, struct buffer *stack)
 {
     const uint64_t *chain = record->sample.chain;
     size_t user_from = 0;
@@ -244,10 +213,9 @@ static void add_callers(struct stacks *stacks, const struct process *process,
     }
 }
 
-static void note_sample(struct stacks *stacks, const struct record *record)
+static void note_sample(struct stacks *stacks, const struct sampler_record *record)
 {
-    bool in_kernel =
-        (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+    bool in_kernel = sampler_is_in_kernel(record);
     uint64_t address = record->sample.address;
     size_t image = KERNEL_IMAGE;
     SCOPED(buffer) stack = {0};
@@ -283,8 +251,9 @@ static void note_sample(struct stacks *stacks, const struct record *record)
     }
 }
 
-static void note(struct stacks *stacks, const struct record *record)
+static void note(void *context, const struct sampler_record *record)
 {
+    struct stacks *stacks = context;
     uint32_t type = record->header.type;
 
     if (type == PERF_RECORD_SAMPLE && record->sample.pid != (uint32_t)getpid()) {
@@ -306,44 +275,9 @@ static void note(struct stacks *stacks, const struct record *record)
     }
 }
 
-struct timed_record {
-    uint64_t time;
-    const struct record *record;
-};
-
-static int compare_times(const void *left_item, const void *right_item)
-{
-    const struct timed_record *left = left_item;
-    const struct timed_record *right = right_item;
-
-    return left->time != right->time
-               ? (left->time < right->time ? -1 : 1)
-               : (left->record > right->record) - (left->record < right->record);
-}
-
 void stacks_digest(struct stacks *stacks, struct sampler *sampler)
 {
-    OWNED_MEMORY struct timed_record *order = NULL;
-    size_t count = 0;
-
-    for (size_t place = 0; place < sampler->records.length;) {
-        const struct record *record = (const void *)(sampler->records.data + place);
-        struct timed_record *timed = APPEND(order, count);
-
-        place += record->header.size;
-        timed->record = record;
-        if (record->header.type == PERF_RECORD_SAMPLE)
-            timed->time = record->sample.time;
-        else
-            memcpy(&timed->time, sampler->records.data + place - sizeof(uint64_t),
-                   sizeof(uint64_t));
-    }
-    /* Each CPU has a ring of its own, and a mapping must be known before its samples. */
-    if (count)
-        qsort(order, count, sizeof(*order), compare_times);
-    for (size_t i = 0; i < count; i++)
-        note(stacks, order[i].record);
-    buffer_truncate(&sampler->records, 0);
+    sampler_replay(sampler, note, stacks);
 }
 
 static void answer_spot(struct stacks *stacks, const struct tally_slot *slot, struct buffer *answer)
@@ -379,6 +313,7 @@ void stacks_answer(struct stacks *stacks, const struct sampler *sampler, struct 
                 !sampler->sees_kernel                             ? "unseen"
                 : symbols_for(stacks, KERNEL_IMAGE)->table.length ? "named"
                                                                   : "unnamed");
+    answer_number(answer, "per_s", (double)sampler->per_s);
     answer_number(answer, "lost", (double)stacks->lost + (sampler->dropped_bytes > 0));
     answer_open(answer, "stacks", "{");
     for (size_t i = 0; i < stacks->folded.capacity; i++)

@@ -1,34 +1,13 @@
 #include "agent/observe/tracker.h"
 
-#include <dirent.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include "agent/observe/request.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/proc.h"
 #include "platform/process.h"
-
-void pids_clear(struct pids *pids)
-{
-    free(pids->items);
-}
-
-static double seconds_of_ticks(double ticks)
-{
-    return ticks / (double)sysconf(_SC_CLK_TCK);
-}
-
-static double number_after(const char *text, const char *label)
-{
-    const char *found = strstr(text, label);
-
-    return found ? strtod(found + strlen(label), NULL) : NAN;
-}
 
 static void add_listed(const char *text, struct pids *pids)
 {
@@ -42,91 +21,6 @@ static void add_listed(const char *text, struct pids *pids)
         if (pid > 0)
             *APPEND(pids->items, pids->count) = (pid_t)pid;
     }
-}
-
-void pids_add_threads(pid_t pid, struct pids *threads)
-{
-    OWNED_MEMORY char *path = xformat("/proc/%d/task", pid);
-    DIR *directory = opendir(path);
-
-    for (struct dirent *entry; directory && (entry = readdir(directory));)
-        if (*entry->d_name != '.')
-            *APPEND(threads->items, threads->count) = (pid_t)strtol(entry->d_name, NULL, 10);
-    if (directory)
-        closedir(directory);
-}
-
-static bool read_stat(pid_t pid, struct member *member)
-{
-    struct proc_stat stat;
-
-    if (!proc_read_stat(pid, &stat))
-        return false;
-    *member = (struct member){
-        .pid = pid,
-        .parent = stat.parent,
-        /* A first thread that has ended shows as a zombie while the others run on. */
-        .is_zombie = stat.state == 'Z' && stat.threads <= 1,
-        .start_ticks = (unsigned long long)stat.start_time,
-        .own.faults = (double)stat.faults,
-        .reaped.faults = (double)stat.children_faults,
-        .reaped.cpu_s = seconds_of_ticks((double)stat.children_time),
-    };
-    return true;
-}
-
-static double read_switches(pid_t pid)
-{
-    SCOPED(pids) threads = {0};
-    double sum = 0;
-
-    pids_add_threads(pid, &threads);
-    for (size_t i = 0; i < threads.count; i++) {
-        OWNED_MEMORY char *status = proc_read("/proc/%d/task/%d/status", pid, threads.items[i]);
-
-        if (*status)
-            sum += number_after(status, "\nvoluntary_ctxt_switches:") +
-                   number_after(status, "\nnonvoluntary_ctxt_switches:");
-    }
-    return sum;
-}
-
-static double read_writes_in(const char *task)
-{
-    OWNED_MEMORY char *text = proc_read("/proc/%s/io", task);
-
-    return number_after(text, "syscr:") + number_after(text, "syscw:");
-}
-
-struct usage usage_of_reaped(void)
-{
-    struct rusage usage = {0};
-    double own_read_writes = read_writes_in("thread-self");
-
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (struct usage){
-        .cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                 (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
-        .faults = (double)usage.ru_minflt + (double)usage.ru_majflt,
-        .switches = (double)usage.ru_nvcsw + (double)usage.ru_nivcsw,
-        .read_writes = read_writes_in("self") - own_read_writes,
-    };
-}
-
-static bool read_member(const struct tracker *tracker, pid_t pid, struct member *member)
-{
-    OWNED_MEMORY char *task = xformat("%d", pid);
-    struct timespec time;
-    clockid_t clock;
-
-    /* The clock has nanoseconds, where stat has hundredths of a second. */
-    if (!read_stat(pid, member) || clock_getcpuclockid(pid, &clock) != 0 ||
-        clock_gettime(clock, &time) < 0)
-        return false;
-    member->own.cpu_s = (double)time.tv_sec + clock_seconds(time.tv_nsec);
-    member->own.switches = tracker->counter ? NAN : read_switches(pid);
-    member->own.read_writes = read_writes_in(task);
-    return true;
 }
 
 static int compare_pids(const void *left, const void *right)
@@ -152,6 +46,44 @@ static void add_children(pid_t pid, struct pids *found)
     }
 }
 
+const struct member *tracker_find(const struct tracker *tracker, pid_t pid)
+{
+    return find(tracker->members, tracker->member_count, pid);
+}
+
+static bool read_member(const struct tracker *tracker, pid_t pid, struct member *member)
+{
+    const struct member *then = tracker_find(tracker, pid);
+    double cpu_s = usage_read_cpu_s(pid);
+    struct proc_stat stat;
+
+    /* Most processes sleep, and nothing else about them can have moved. */
+    if (then && then->own.cpu_s == cpu_s && cpu_s > 0 && tracker->scope == TRACK_MACHINE) {
+        *member = *then;
+        member->grown = member->grown_reaped = (struct usage){0};
+        return true;
+    }
+    if (isnan(cpu_s) || !proc_read_stat(pid, &stat))
+        return false;
+
+    OWNED_MEMORY char *task = xformat("%d", pid);
+    *member = (struct member){
+        .pid = pid,
+        .stat = stat,
+        .own.cpu_s = cpu_s,
+        .own.system_s = usage_seconds_of_ticks((double)stat.system_time),
+        .own.guest_s = usage_seconds_of_ticks((double)stat.guest_time),
+        .own.faults = (double)stat.faults,
+        .reaped.cpu_s = usage_seconds_of_ticks((double)stat.children_time),
+        .reaped.system_s = usage_seconds_of_ticks((double)stat.children_system_time),
+        .reaped.faults = (double)stat.children_faults,
+    };
+    member->own.switches =
+        tracker->counter || tracker->scope == TRACK_MACHINE ? NAN : usage_read_switches(pid);
+    usage_read_io(task, &member->own);
+    return true;
+}
+
 static void list_tree(const struct tracker *tracker, struct pids *found)
 {
     OWNED_MEMORY struct platform_process *all = NULL;
@@ -161,15 +93,16 @@ static void list_tree(const struct tracker *tracker, struct pids *found)
     /* A kernel with no `children` files needs a look at every process's parent. */
     if (!has_lists)
         platform_list_processes(&all, &all_count);
-    if (tracker->scope == TRACK_BELOW || !tracker->scans)
-        *APPEND(found->items, found->count) =
-            tracker->scope == TRACK_BELOW ? getpid() : tracker->root;
+    if (tracker->scope == TRACK_BELOW)
+        *APPEND(found->items, found->count) = getpid();
+    for (size_t i = 0; !tracker->scans && i < tracker->roots.count; i++)
+        *APPEND(found->items, found->count) = tracker->roots.items[i];
     /* A process stays a member when its parent exits. */
     for (size_t i = 0; i < tracker->member_count; i++) {
         const struct member *old = &tracker->members[i];
-        struct member now;
+        struct proc_stat now;
 
-        if (read_stat(old->pid, &now) && now.start_ticks == old->start_ticks)
+        if (proc_read_stat(old->pid, &now) && now.start_time == old->stat.start_time)
             *APPEND(found->items, found->count) = old->pid;
     }
 
@@ -199,77 +132,121 @@ static void list_cgroup(const char *directory, struct pids *found)
             list_cgroup(below.items[i], found);
 }
 
-void usage_add(struct usage *sum, const struct usage *term, double weight)
+/* A process may ask for a mitigation well after its start, so it is read again as it ages. */
+static void count_opt_ins(struct member *now, const struct member *then)
 {
-    sum->cpu_s += weight * term->cpu_s;
-    sum->faults += weight * term->faults;
-    sum->read_writes += weight * term->read_writes;
-    sum->switches += weight * term->switches;
+    if (then) {
+        memcpy(now->opted_in, then->opted_in, sizeof(now->opted_in));
+        now->inspected_at_s = then->inspected_at_s;
+    }
+    if (now->grown.cpu_s > 0 && !now->stat.is_kernel_thread &&
+        now->own.cpu_s > 2 * now->inspected_at_s) {
+        usage_read_opt_ins(now->pid, now->opted_in);
+        now->inspected_at_s = now->own.cpu_s;
+    }
+    for (size_t which = 0; which < OPT_INS; which++)
+        now->grown.opted_in_s[which] = now->opted_in[which] * now->grown.cpu_s;
 }
 
-static void count_growth(struct tracker *tracker, const struct member *now)
+static void count_growth(struct tracker *tracker, struct member *now)
 {
-    const struct member *then = find(tracker->members, tracker->member_count, now->pid);
-    struct usage grown = now->own;
+    const struct member *then = tracker_find(tracker, now->pid);
 
-    if (then && then->start_ticks != now->start_ticks)
+    if (then && then->stat.start_time != now->stat.start_time)
         then = NULL;
-    if (!then && tracker->counter)
+    if (!then && tracker->counter && tracker->scope != TRACK_MACHINE)
         counter_choose(tracker->counter, now->pid);
+
     /* What a process used before it was watched, or before it joined the group, is not ours. */
-    if (!then && (!tracker->scans || now->start_ticks < tracker->opened_ticks))
-        then = now;
-    if (then) {
-        usage_add(&grown, &then->own, -1);
-        usage_add(&tracker->reaped_sum, &then->reaped, -1);
+    const struct member *base =
+        then
+            ?: !tracker->scans || now->stat.start_time < tracker->opened_ticks ? now
+                                                                               : NULL;
+    now->grown = now->own;
+    usage_add(&now->grown_reaped, &now->reaped, 1);
+    if (base) {
+        usage_add(&now->grown, &base->own, -1);
+        usage_add(&now->grown_reaped, &base->reaped, -1);
     }
     /* A thread's context switches can no longer be read once it has exited. */
-    if (grown.switches < 0)
-        grown.switches = 0;
-    usage_add(&tracker->own_sum, &grown, 1);
-    usage_add(&tracker->reaped_sum, &now->reaped, 1);
+    if (now->grown.switches < 0)
+        now->grown.switches = 0;
+    count_opt_ins(now, then);
+    usage_add(&tracker->own_sum, &now->grown, 1);
+    usage_add(&tracker->reaped_sum, &now->grown_reaped, 1);
 }
 
 /* The parent that waits for a child inherits its totals, part of which is already counted. */
 static void count_departure(struct tracker *tracker, const struct member *gone,
-                            const struct member *parent_now)
+                            struct member *parent_now)
 {
-    struct member *parent = find(tracker->members, tracker->member_count, gone->parent);
+    struct member *parent = find(tracker->members, tracker->member_count, gone->stat.parent);
+    struct usage *reaped = parent_now ? &parent_now->grown_reaped : &tracker->reaped_sum;
 
-    if (tracker->counter)
+    if (tracker->counter && tracker->scope != TRACK_MACHINE)
         counter_forget(tracker->counter, gone->pid);
     if (!parent)
         return;
-    usage_add(&tracker->reaped_sum, &gone->own, -1);
-    usage_add(&tracker->reaped_sum, &gone->reaped, -1);
+    usage_add(reaped, &gone->own, -1);
+    usage_add(reaped, &gone->reaped, -1);
     /* Reads and writes go to the parent's own count, unless it has left too or does not wait. */
     if (parent_now &&
-        parent_now->own.read_writes - parent->own.read_writes >= gone->own.read_writes)
+        parent_now->own.read_writes - parent->own.read_writes >= gone->own.read_writes) {
         parent->own.read_writes += gone->own.read_writes;
+        parent->own.bytes += gone->own.bytes;
+    }
 }
 
-static void scan_processes(struct tracker *tracker)
+struct usage tracker_total(const struct usage *own, const struct usage *reaped)
+{
+    struct usage total = *own;
+
+    /* Below zero where a parent does not wait for its children. */
+    total.cpu_s += reaped->cpu_s > 0 ? reaped->cpu_s : 0;
+    total.system_s += reaped->system_s > 0 ? reaped->system_s : 0;
+    total.faults += reaped->faults > 0 ? reaped->faults : 0;
+    /* Children inherit their parent's mitigations. */
+    for (size_t which = 0; own->cpu_s > 0 && which < OPT_INS; which++)
+        total.opted_in_s[which] *= total.cpu_s / own->cpu_s;
+    return total;
+}
+
+static void list_members(const struct tracker *tracker, struct pids *pids)
+{
+    if (tracker->scope == TRACK_MACHINE)
+        pids_add_directory("/proc", pids);
+    else if (tracker->scope == TRACK_BELOW || tracker->roots.count)
+        list_tree(tracker, pids);
+    for (size_t i = 0; i < tracker->cgroups.count; i++)
+        list_cgroup(tracker->cgroups.items[i], pids);
+    if (pids->count)
+        qsort(pids->items, pids->count, sizeof(pid_t), compare_pids);
+}
+
+void tracker_scan(struct tracker *tracker)
 {
     SCOPED(pids) pids = {0};
     struct member *members = NULL;
     struct member member;
+    struct timespec now;
+    pid_t self = getpid();
     size_t count = 0;
 
-    if (tracker->scope == TRACK_CGROUP)
-        list_cgroup(tracker->cgroup, &pids);
-    else
-        list_tree(tracker, &pids);
-    if (pids.count)
-        qsort(pids.items, pids.count, sizeof(pid_t), compare_pids);
+    if (!tracker->scans) {
+        clock_gettime(CLOCK_BOOTTIME, &now);
+        tracker->opened_ticks = (int64_t)(((double)now.tv_sec + clock_seconds(now.tv_nsec)) /
+                                          usage_seconds_of_ticks(1));
+    }
+    list_members(tracker, &pids);
     for (size_t i = 0; i < pids.count; i++)
-        if (pids.items[i] != getpid() && (!i || pids.items[i] != pids.items[i - 1]) &&
+        if (pids.items[i] != self && (!i || pids.items[i] != pids.items[i - 1]) &&
             read_member(tracker, pids.items[i], &member))
             *APPEND(members, count) = member;
 
     for (size_t i = 0; i < tracker->member_count; i++)
         if (!find(members, count, tracker->members[i].pid))
             count_departure(tracker, &tracker->members[i],
-                            find(members, count, tracker->members[i].parent));
+                            find(members, count, tracker->members[i].stat.parent));
     for (size_t i = 0; i < count; i++)
         count_growth(tracker, &members[i]);
     free(tracker->members);
@@ -277,56 +254,15 @@ static void scan_processes(struct tracker *tracker)
     tracker->member_count = count;
     if (count > tracker->most_members)
         tracker->most_members = count;
-
-    /* Below zero where a parent does not wait for its children. */
-    tracker->used = tracker->own_sum;
-    tracker->used.cpu_s += tracker->reaped_sum.cpu_s > 0 ? tracker->reaped_sum.cpu_s : 0;
-    tracker->used.faults += tracker->reaped_sum.faults > 0 ? tracker->reaped_sum.faults : 0;
-}
-
-struct machine_usage usage_of_machine(void)
-{
-    OWNED_MEMORY char *stat = proc_read("/proc/stat");
-    OWNED_MEMORY char *memory = proc_read("/proc/vmstat");
-
-    return (struct machine_usage){
-        .usage.cpu_s = *stat ? seconds_of_ticks(proc_parse_cpu_ticks(stat).busy) : NAN,
-        .usage.faults = number_after(memory, "\npgfault "),
-        .usage.read_writes = NAN,
-        .usage.switches = number_after(stat, "\nctxt "),
-        .interrupts = number_after(stat, "\nintr "),
-    };
-}
-
-void tracker_scan(struct tracker *tracker)
-{
-    struct timespec now;
-
-    if (!tracker->scans) {
-        clock_gettime(CLOCK_BOOTTIME, &now);
-        tracker->opened_ticks =
-            (unsigned long long)(((double)now.tv_sec + clock_seconds(now.tv_nsec)) /
-                                 seconds_of_ticks(1));
-    }
-    if (tracker->scope == TRACK_MACHINE) {
-        struct machine_usage machine = usage_of_machine();
-
-        /* spectax's own work is subtracted from the machine's. */
-        machine.usage.cpu_s -= (double)clock() / CLOCKS_PER_SEC;
-        if (!tracker->scans)
-            tracker->machine_at_open = machine;
-        tracker->used = machine.usage;
-        usage_add(&tracker->used, &tracker->machine_at_open.usage, -1);
-    } else {
-        scan_processes(tracker);
-    }
+    tracker->used = tracker_total(&tracker->own_sum, &tracker->reaped_sum);
     tracker->scans++;
 }
 
 bool tracker_has_living(const struct tracker *tracker)
 {
+    /* A first thread that has ended shows as a zombie while the others run on. */
     for (size_t i = 0; i < tracker->member_count; i++)
-        if (!tracker->members[i].is_zombie)
+        if (tracker->members[i].stat.state != 'Z' || tracker->members[i].stat.threads > 1)
             return true;
     return false;
 }
@@ -335,12 +271,4 @@ void tracker_clear(struct tracker *tracker)
 {
     free(tracker->members);
     *tracker = (struct tracker){0};
-}
-
-void usage_answer(const struct usage *usage, struct buffer *answer)
-{
-    answer_number(answer, "cpu_s", usage->cpu_s);
-    answer_number(answer, "faults", usage->faults);
-    answer_number(answer, "read_writes", usage->read_writes);
-    answer_number(answer, "switches", usage->switches);
 }

@@ -9,6 +9,7 @@
 #include "cli/estimate/workload.h"
 #include "cli/report/show.h"
 #include "cli/run/planning.h"
+#include "estimate/opt_in.h"
 #include "estimate/watch.h"
 #include "machine/system.h"
 #include "plan/build.h"
@@ -28,7 +29,8 @@ struct estimating {
     struct calibration *calibration;
     struct calibrations cached;
     struct planning planning;
-    struct cost_estimate *estimate;
+    struct observations observations;
+    struct machine earlier_host; /* under --from */
 };
 
 static void estimating_clear(struct estimating *estimating)
@@ -40,7 +42,8 @@ static void estimating_clear(struct estimating *estimating)
     calibration_free(estimating->calibration);
     calibrations_clear(&estimating->cached);
     planning_clear(&estimating->planning);
-    cost_estimate_free(estimating->estimate);
+    observations_clear(&estimating->observations);
+    machine_clear(&estimating->earlier_host);
 }
 
 enum {
@@ -59,6 +62,8 @@ static const struct option_row own_rows[] = {
     {"--duration", "T", DURATION, "watch this long (default 10s); end a command's runs after T"},
     {"--calibration", "RESULT", UNCHECKED,
      "use the costs in this result of 'spectax calibrate', for example from an identical machine"},
+    {"--from", "RESULT", UNCHECKED,
+     "price what an earlier estimate saw again, with today's model and calibrations"},
     {"--with", "MECHANISM", WITH,
      "also predict the cost of a mitigation that is off now, such as pti"},
     {"-o", "RESULT", UNCHECKED, "the result file (default: under $XDG_STATE_HOME/spectax)"},
@@ -140,7 +145,7 @@ static bool is_for_run(const struct given_option *given)
 static bool load_prices(struct estimating *estimating, const char *path, struct error *err)
 {
     cache_load(&estimating->cached);
-    estimating->question.sources.cached = &estimating->cached;
+    estimating->question.cached = &estimating->cached;
     if (!path)
         return true;
 
@@ -148,7 +153,7 @@ static bool load_prices(struct estimating *estimating, const char *path, struct 
     OWNED_MEMORY char *short_path = home_abbreviate(path);
     OWNED_MEMORY char *name = xformat("the calibration %s", short_path);
     estimating->calibration = result ? calibration_new(result, name, err) : NULL;
-    estimating->question.sources.given = estimating->calibration;
+    estimating->question.given = estimating->calibration;
     return estimating->calibration || fail_within(err, "--calibration");
 }
 
@@ -157,12 +162,52 @@ static bool check_basis(const struct estimating *estimating, const char *basis, 
     return !estimating->calibration || calibration_check_basis(estimating->calibration, basis, err);
 }
 
-static bool estimate_by_watching(struct estimating *estimating, const struct request *request,
-                                 struct error *err)
+/* Every result file starts with a plan. This one is never run. */
+static bool make_idle_plan(struct estimating *estimating, const char *subject, struct error *err)
 {
-    struct question *question = &estimating->question;
-    SCOPED(activity) activity = {0};
+    struct plan *plan = estimating->planning.draft.plan = plan_new();
 
+    plan->observe = OBSERVE_ESTIMATE;
+    strlist_add(&plan->command, subject);
+    return plan_complete(plan, &estimating->site, NULL, err);
+}
+
+static bool observe_from_file(struct estimating *estimating, const struct request *request,
+                              const char *path, struct error *err)
+{
+    bool has_more = estimating->targets || estimating->duration_s > 0 || request->has_command ||
+                    request->operands.count;
+
+    for (size_t i = 0; i < request->option_count; i++)
+        has_more |= is_for_run(&request->options[i]);
+    if (has_more)
+        return fail(
+            err, ERROR_USAGE,
+            "--from runs and watches nothing, so it takes no target, command or option for them");
+
+    OWNED(result) *result = result_open(path, err);
+    if (!result)
+        return false;
+    if (!result->estimate)
+        return fail(err, ERROR_USAGE, "--from: %s is not an estimate", path);
+    if (!observations_from_record(result->estimate, &estimating->observations)) {
+        error_hint(err, "'spectax report' still shows it. For today's figures, estimate again");
+        return fail(err, ERROR_USAGE,
+                    "--from: %s has no raw observations, as it was made by an "
+                    "earlier release",
+                    path);
+    }
+    json_decref(estimating->host);
+    estimating->host = json_incref(result->machine);
+    machine_from_json(result->machine, &estimating->earlier_host);
+    estimating->question.host = &estimating->earlier_host;
+    return check_basis(estimating, estimating->observations.basis, err) &&
+           make_idle_plan(estimating, estimating->observations.subject, err);
+}
+
+static bool observe_by_watching(struct estimating *estimating, const struct request *request,
+                                struct error *err)
+{
     if (request->has_command || request->operands.count)
         return fail(
             err, ERROR_USAGE,
@@ -174,21 +219,13 @@ static bool estimate_by_watching(struct estimating *estimating, const struct req
                 "%s is for a command or a workload, and cannot be used with -p, --cgroup or -a",
                 request->options[i].row->name);
 
-    /* Every result file starts with a plan. This one is never run. */
-    struct plan *plan = estimating->planning.draft.plan = plan_new();
-    plan->observe = OBSERVE_ESTIMATE;
-    strlist_add(&plan->command, estimating->target.title);
     if (!check_basis(estimating, "measured", err) ||
-        !plan_complete(plan, &estimating->site, NULL, err) ||
+        !make_idle_plan(estimating, estimating->target.title, err) ||
         !watch(&estimating->target,
                estimating->duration_s > 0 ? estimating->duration_s : USUAL_DURATION_S,
-               &console_progress, &activity, err))
+               &console_progress, &estimating->observations, err))
         return false;
-    question->subject = estimating->target.title;
-    question->workload = "--service 'YOUR SERVER' -- YOUR BENCHMARK";
-    question->sources.basis = "measured";
-    question->sources.machine = question->sources.host = &estimating->site.machine;
-    estimating->estimate = summary_new(question, estimating->host, &activity);
+    estimating->observations.machine = json_incref(estimating->host);
     return true;
 }
 
@@ -217,8 +254,8 @@ static void apply_duration(struct plan *plan, double duration_s)
         plan->timeout_s = duration_s;
 }
 
-static bool estimate_by_running(struct estimating *estimating, const struct request *request,
-                                struct error *err)
+static bool observe_by_running(struct estimating *estimating, const struct request *request,
+                               struct error *err)
 {
     struct planning *planning = &estimating->planning;
 
@@ -234,12 +271,33 @@ static bool estimate_by_running(struct estimating *estimating, const struct requ
     struct plan *plan = planning->draft.plan;
     if (estimating->duration_s > 0)
         apply_duration(plan, estimating->duration_s);
-    if (workload_prepare(plan, planning->draft.has_warmup, err) &&
-        planning_settle(planning, &estimating->site, err) &&
-        check_basis(estimating, plan_basis(plan), err))
-        estimating->estimate = workload_estimate(plan, &estimating->site, estimating->host,
-                                                 &estimating->question, err);
-    return estimating->estimate != NULL;
+    return workload_prepare(plan, planning->draft.has_warmup, err) &&
+           planning_settle(planning, &estimating->site, err) &&
+           check_basis(estimating, plan_basis(plan), err) &&
+           workload_observe(plan, &estimating->site, estimating->host, &estimating->observations,
+                            err);
+}
+
+static bool observe(struct estimating *estimating, const struct request *request, struct error *err)
+{
+    const char *earlier = request_value(request, "--from");
+
+    if (earlier)
+        return observe_from_file(estimating, request, earlier, err);
+    if (!(estimating->targets ? observe_by_watching(estimating, request, err)
+                              : observe_by_running(estimating, request, err)))
+        return false;
+    opt_in_add_prices(&estimating->observations, &estimating->question.with);
+    return true;
+}
+
+static json_t *record_of(const struct estimating *estimating)
+{
+    OWNED(cost_estimate) *estimate = summary_new(&estimating->observations, &estimating->question);
+    json_t *record = cost_estimate_to_json(estimate);
+
+    json_object_set_new(record, "observations", observations_to_json(&estimating->observations));
+    return record;
 }
 
 static int command_estimate(struct request *request)
@@ -251,19 +309,18 @@ static int command_estimate(struct request *request)
 
     site_open(&estimating.site);
     estimating.host = machine_to_json(&estimating.site.machine);
+    estimating.question.host = &estimating.site.machine;
     interrupt_install();
     if (!machine_require_linux("estimate", &err) || !show_read_options(request, &show, &err) ||
         !request_apply(request, &own_options, &estimating, &err) ||
         (path && !writer_check_unused(path, &err)) ||
         !load_prices(&estimating, request_value(request, "--calibration"), &err) ||
-        !(estimating.targets ? estimate_by_watching(&estimating, request, &err)
-                             : estimate_by_running(&estimating, request, &err)))
+        !observe(&estimating, request, &err))
         return console_fail(&err);
 
     OWNED(writer) *writer =
         writer_create(path, estimating.planning.draft.plan, estimating.host, &err);
-    if (!writer ||
-        !writer_add(writer, &err, "estimate", "o", cost_estimate_to_json(estimating.estimate)) ||
+    if (!writer || !writer_add(writer, &err, "estimate", "o", record_of(&estimating)) ||
         !writer_add_end(writer, STOP_RUNS, &err) || !writer_sync(writer, &err))
         return console_fail(&err);
 

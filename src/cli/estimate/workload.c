@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/run/planning.h"
+#include "estimate/opt_in.h"
 #include "plan/build.h"
 #include "runner/runner.h"
 
@@ -55,46 +56,41 @@ static void add_run_warnings(const struct result *result, struct warnings *warni
                          result->warnings.texts.items[i]);
 }
 
-struct cost_estimate *workload_estimate(const struct plan *plan, const struct site *site,
-                                        json_t *host, const struct question *question,
-                                        struct error *err)
+bool workload_observe(const struct plan *plan, const struct site *site, json_t *host,
+                      struct observations *observations, struct error *err)
 {
     OWNED(writer) *writer = writer_in_memory(plan, host, err);
 
     if (plan->output == OUTPUT_INHERIT)
         console_hide_progress();
     if (!writer || !runner_resume(writer, site, venue_for(plan), &console_progress, err))
-        return NULL;
+        return false;
 
     const struct result *result = writer->result;
-    OWNED_MEMORY char *title = plan_title(plan);
-    OWNED_MEMORY char *words = xformat("%s%s", plan->workload || plan->recipe ? "" : "-- ", title);
-    SCOPED(activity) sum = activity_none();
-    json_t *recorded = json_object_get(json_array_get(result->observations, 0), "machine");
-    SCOPED(machine) machine = {0};
-    struct question asked = *question;
+    const json_t *counted = json_array_get(result->observations, 0);
+    const json_t *timed = json_object_get(json_array_get(result->observations, 1), "observed");
 
-    machine_from_json(recorded, &machine);
-    asked.subject = title;
-    asked.workload = words;
-    asked.in_guest = plan_venue(plan)->is_isolated;
-    asked.sources.basis = plan_basis(plan);
-    asked.sources.machine = &machine;
-    asked.sources.host = &site->machine;
+    *observations = (struct observations){
+        .subject = plan_title(plan),
+        .basis = plan_basis(plan),
+        .machine = json_incref(json_object_get(counted, "machine")),
+        .primitives = json_deep_copy(json_object_get(timed, "primitives")),
+        .whole = activity_none(),
+    };
+    observations->workload =
+        xformat("%s%s", plan->workload || plan->recipe ? "" : "-- ", observations->subject);
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
-        SCOPED(activity) part = activity_of_cell(result, cell);
+        struct activity activity = activity_of_cell(result, cell);
 
-        activity_add(&sum, &part, 1);
+        activity_add(&observations->whole, &activity, 1);
+        if (plan->cell_count > 1)
+            *APPEND(observations->parts, observations->part_count) = (struct observed_part){
+                plan_cell_json(plan, cell, AXES_PARAMS), .activity = activity};
+        else
+            activity_clear(&activity);
     }
-    add_run_warnings(result, &sum.warnings);
-
-    struct cost_estimate *summary = summary_new(&asked, recorded, &sum);
-    for (size_t cell = 0; plan->cell_count > 1 && cell < plan->cell_count; cell++) {
-        SCOPED(activity) part = activity_of_cell(result, cell);
-
-        summary_add_cell(summary, &asked, plan_cell_json(plan, cell, AXES_PARAMS), &part);
-    }
-    return summary;
+    add_run_warnings(result, &observations->whole.warnings);
+    return true;
 }
 
 struct cost_estimate *workload_estimate_builtin(struct site *site, const char *name,
@@ -103,10 +99,14 @@ struct cost_estimate *workload_estimate_builtin(struct site *site, const char *n
     OWNED(plan) *plan = plan_new();
     OWNED_JSON json_t *host = machine_to_json(&site->machine);
     SCOPED(calibrations) cached = {0};
+    SCOPED(observations) observations = {0};
+    struct question question = {&site->machine, .cached = &cached};
 
     if (!plan_use_workload(plan, name, false, err) || !plan_add_axis(plan, param, false, err) ||
-        !workload_prepare(plan, false, err) || !study_settle(plan, site, NULL, false, err))
+        !workload_prepare(plan, false, err) || !study_settle(plan, site, NULL, false, err) ||
+        !workload_observe(plan, site, host, &observations, err))
         return NULL;
     cache_load(&cached);
-    return workload_estimate(plan, site, host, &(struct question){.sources.cached = &cached}, err);
+    opt_in_add_prices(&observations, &question.with);
+    return summary_new(&observations, &question);
 }

@@ -7,9 +7,8 @@
 /* Before the plan is settled: makes it one that counts and times, and switches nothing. */
 bool workload_prepare(struct plan *plan, bool has_warmup, struct error *err);
 /* Runs a settled plan. `host` is the site's machine as it will be recorded. */
-struct cost_estimate *workload_estimate(const struct plan *plan, const struct site *site,
-                                        json_t *host, const struct question *question,
-                                        struct error *err);
+bool workload_observe(const struct plan *plan, const struct site *site, json_t *host,
+                      struct observations *observations, struct error *err);
 /* For the tour: a built-in workload on this machine, with the cached calibrations. */
 struct cost_estimate *workload_estimate_builtin(struct site *site, const char *name,
                                                 const char *param, struct error *err);

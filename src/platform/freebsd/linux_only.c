@@ -23,13 +23,38 @@ static struct venue *open_no_guest(const struct plan *plan, const struct progres
 const struct venue_ops guest_venue = {.probe = refuse_guest, .open = open_no_guest};
 
 bool watch(const struct watch_target *target, double duration_s, const struct progress *progress,
-           struct activity *activity, struct error *err)
+           struct observations *observations, struct error *err)
 {
     (void)target;
     (void)duration_s;
     (void)progress;
-    (void)activity;
+    (void)observations;
     return fail(err, ERROR_UNAVAILABLE, "watching processes is Linux-only");
+}
+
+struct watcher *watcher_new(const struct watch_target *target)
+{
+    (void)target;
+    return NULL;
+}
+
+void watcher_free(struct watcher *watcher)
+{
+    (void)watcher;
+}
+
+bool watcher_run(struct watcher *watcher, double duration_s, int wake_fd)
+{
+    (void)watcher;
+    (void)duration_s;
+    (void)wake_fd;
+    return false;
+}
+
+void watcher_take(struct watcher *watcher, struct observations *observations)
+{
+    (void)watcher;
+    (void)observations;
 }
 
 struct counter *counter_open(enum counter_scope scope, struct error *err)
