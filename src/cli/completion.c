@@ -198,6 +198,8 @@ static const struct value_kind {
     {"CMD", .mode = "files"},
     {"DIR", .mode = "folders"},
     {"PID", .mode = "pids"},
+    {"PID|NAME,...", .mode = "pids"},
+    {"NAME|ID", .mode = "words"},
     {"F[=a,b,...]", .add = add_axis},
     {"P=a,b,...", .add = add_axis, .ending = "="},
     {"F=a,G=b", .add = add_baseline, .ending = "="},

@@ -4,7 +4,14 @@
 #include <stdbool.h>
 
 #include "estimate/runtime_names.h"
-#include "estimate/service_name.h"
+
+/* Where a cgroup lies inside several, the later kind wins. */
+enum service_kind {
+    SERVICE_PROGRAM,
+    SERVICE_UNIT,
+    SERVICE_CONTAINER,
+    SERVICE_POD
+};
 
 #define CONTAINER_ID_LENGTH 64
 #define CGROUP_NAME_SIZE 256

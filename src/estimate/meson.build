@@ -4,6 +4,7 @@ core_sources += files(
   'cache.c',
   'calibration.c',
   'cgroup_path.c',
+  'cgroup_search.c',
   'cost_estimate.c',
   'entry.c',
   'kernel_work.c',

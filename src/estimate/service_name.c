@@ -4,8 +4,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "estimate/cgroup_path.h"
-#include "estimate/runtime_names.h"
 #include "machine/snapshot.h"
 
 const char *const service_kind_names[] = {"program", "unit", "container", "pod", NULL};

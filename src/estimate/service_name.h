@@ -1,17 +1,9 @@
 /* Names the service that a process belongs to, from its cgroup and the runtimes' state files. */
 #pragma once
 
-#include "base/memory.h"
+#include "estimate/cgroup_path.h"
 
-/* Where a cgroup lies inside several, the later kind wins. */
-enum service_kind {
-    SERVICE_PROGRAM,
-    SERVICE_UNIT,
-    SERVICE_CONTAINER,
-    SERVICE_POD
-};
-
-/* Ends with NULL. */
+/* By enum service_kind. Ends with NULL. */
 extern const char *const service_kind_names[];
 
 /* Caches what it reads. It reads files only: it opens no socket and runs no program. */

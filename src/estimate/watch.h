@@ -12,8 +12,11 @@ struct watch_target {
     char *title;
 };
 
-/* These refuse what does not exist, and what is someone else's. */
-bool watch_target_process(struct watch_target *target, const char *pid, struct error *err);
+/* Each adds to the target, and refuses what does not exist and what is someone else's. */
+/* `list` has process ids and programs' names, with commas between them. */
+bool watch_target_process(struct watch_target *target, const char *list, struct error *err);
+bool watch_target_unit(struct watch_target *target, const char *unit, struct error *err);
+bool watch_target_container(struct watch_target *target, const char *name, struct error *err);
 bool watch_target_cgroup(struct watch_target *target, const char *path, struct error *err);
 void watch_target_machine(struct watch_target *target);
 void watch_target_clear(struct watch_target *target);

@@ -235,7 +235,7 @@ as_nobody() {
         says "$1"
     }
     refused "nothing to estimate"
-    refused "only one of" -a -p $$
+    refused "no other target" -a -p $$
     refused "not both" -a -- true
     refused "--guest is for a command" -a --guest
     refused "did you mean 'pti'?" --with ptti -- true

@@ -242,7 +242,7 @@ TEST(any_text_gives_a_printable_name_that_the_cache_does_not_change)
         ".scope",   ".slice",
         "kubepods", "-pod",
         "pod",      UID,
-        PODMAN,     DOCKER,
+        (PODMAN),   (DOCKER),
         "lxc",      "lxc.payload.",
         "machine-", "user-",
         "1000",     "default",

@@ -48,6 +48,8 @@ static void estimating_clear(struct estimating *estimating)
 
 enum {
     PROCESS,
+    UNIT,
+    CONTAINER,
     CGROUP,
     MACHINE,
     DURATION,
@@ -56,7 +58,10 @@ enum {
 };
 
 static const struct option_row own_rows[] = {
-    {"-p", "PID", PROCESS, "watch a running process, with its threads and children"},
+    {"-p", "PID|NAME,...", PROCESS,
+     "watch running processes, or all those of a program, with their children"},
+    {"--unit", "UNIT", UNIT, "watch a systemd unit, such as nginx or nginx.service"},
+    {"--container", "NAME|ID", CONTAINER, "watch a container, or a pod given as NAMESPACE/NAME"},
     {"--cgroup", "PATH", CGROUP, "watch a control group, and those below it"},
     {"-a", NULL, MACHINE, "watch the whole machine"},
     {"--duration", "T", DURATION, "watch this long (default 10s); end a command's runs after T"},
@@ -112,11 +117,16 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 {
     struct estimating *estimating = target;
 
-    if (key <= MACHINE && estimating->targets++)
-        return fail(err, ERROR_USAGE, "give only one of -p, --cgroup and -a");
+    if (key <= MACHINE && estimating->targets++ &&
+        (key == MACHINE || estimating->target.scope == TRACK_MACHINE))
+        return fail(err, ERROR_USAGE, "-a watches the whole machine, so it takes no other target");
     switch (key) {
     case PROCESS:
         return watch_target_process(&estimating->target, value, err);
+    case UNIT:
+        return watch_target_unit(&estimating->target, value, err);
+    case CONTAINER:
+        return watch_target_container(&estimating->target, value, err);
     case CGROUP:
         return watch_target_cgroup(&estimating->target, value, err);
     case MACHINE:
@@ -209,15 +219,15 @@ static bool observe_by_watching(struct estimating *estimating, const struct requ
                                 struct error *err)
 {
     if (request->has_command || request->operands.count)
-        return fail(
-            err, ERROR_USAGE,
-            "give either something to watch (-p, --cgroup, -a) or something to run, not both");
+        return fail(err, ERROR_USAGE,
+                    "give either something to watch (-p, --unit, --container, --cgroup, -a) or "
+                    "something to run, not both");
     for (size_t i = 0; i < request->option_count; i++)
         if (is_for_run(&request->options[i]))
-            return fail(
-                err, ERROR_USAGE,
-                "%s is for a command or a workload, and cannot be used with -p, --cgroup or -a",
-                request->options[i].row->name);
+            return fail(err, ERROR_USAGE,
+                        "%s is for a command or a workload, and cannot be used with something that "
+                        "is already running",
+                        request->options[i].row->name);
 
     if (!check_basis(estimating, "measured", err) ||
         !make_idle_plan(estimating, estimating->target.title, err) ||
@@ -260,9 +270,8 @@ static bool observe_by_running(struct estimating *estimating, const struct reque
     struct planning *planning = &estimating->planning;
 
     if (!request->has_command && !request->operands.count) {
-        error_hint(
-            err,
-            "give -p PID, --cgroup PATH, -a, one of 'spectax workloads', or a command after '--'");
+        error_hint(err, "give -p PID or NAME, --unit UNIT, --container NAME, -a, one of 'spectax "
+                        "workloads', or a command after '--'");
         return fail(err, ERROR_USAGE, "there is nothing to estimate");
     }
     if (!read_as_run(request, planning, err))
@@ -330,7 +339,7 @@ static int command_estimate(struct request *request)
 
 const struct command estimate_command = {
     .name = "estimate",
-    .operands = "-p PID | --cgroup PATH | -a | WORKLOAD | -- COMMAND [ARG...]",
+    .operands = "-p PID|NAME | --unit UNIT | -a | WORKLOAD | -- COMMAND [ARG...]",
     .most_operands = NOT_FOUND,
     .takes_command = true,
     .options =
@@ -338,7 +347,7 @@ const struct command estimate_command = {
     .run = command_estimate,
     .summary = "estimate the cost with no reboot (a command runs twice)",
     .examples = LIST("sudo spectax estimate -p 1234 --duration 30s",
-                     "sudo spectax estimate --cgroup /system.slice/postgresql.service",
+                     "sudo spectax estimate --unit postgresql -p pgbouncer",
                      "sudo spectax estimate --with pti -- tar cf /dev/stdout /usr/include",
                      "spectax calibrate --guest && spectax estimate --guest pgbench"),
 };

@@ -120,6 +120,13 @@ bool show_read_options(const struct request *request, struct show_options *show,
         error_hint(err, "the result file itself has them as JSON");
         return fail(err, ERROR_USAGE, "--samples needs --format csv");
     }
+    for (const char *const *name = LIST("--width", "--ascii", "--full"); *name; name++) {
+        OWNED_MEMORY char *warning =
+            xformat("%s does nothing in the %s format", *name, show->format->name);
+
+        if (!show->format->render && request_value(request, *name))
+            console_warn(warning);
+    }
     show->questions.wants_decision = true;
     return true;
 }
