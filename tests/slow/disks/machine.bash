@@ -31,3 +31,24 @@ await_machine() {
     tail -n 100 "$1.out"
     return 1
 }
+
+# Makes the Debian in ./root run the test's script, and little else.
+configure_root() {
+    local units=root/etc/systemd/system
+
+    cp -r "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/etc" root/
+    mkdir -p root/efi root/opt/test
+    ln -sf ../test-script.service $units/multi-user.target.wants/
+    ln -sf ../test-mounts.service $units/sysinit.target.wants/
+    # Each of these costs seconds in every emulated boot, and udev's waits time out on a busy host.
+    mkdir -p $units-generators
+    for generator in root/usr/lib/systemd/system-generators/*; do
+        ln -sf /dev/null "$units-generators/${generator##*/}"
+    done
+    for unit in root/usr/lib/systemd/system/{sysinit,multi-user}.target.wants/* \
+        systemd-udevd-{control,kernel}.socket timers.target e2scrub_reap.service modprobe@.service \
+        {lvm2-monitor,blk-availability,systemd-pstore,systemd-remount-fs}.service; do
+        [[ $unit == */systemd-journald.service ]] || ln -sf /dev/null "$units/${unit##*/}"
+    done
+    grep -q '^tester:' root/etc/passwd || useradd --prefix "$PWD/root" -m -u 1234 tester
+}
