@@ -11,6 +11,7 @@ write_page = executable(
 )
 
 commands = [
+  'assess',
   'calibrate',
   'campaign',
   'compare',

@@ -10,6 +10,7 @@ cli_sources = []
 embedded = []  # generated sources that carry files inside the program
 
 subdir('agent')
+subdir('assess')
 subdir('base')
 subdir('builtin')
 subdir('campaign')

@@ -32,3 +32,8 @@ void loader_suggest_kexec(struct error *err);
 const struct loader *loader_named(const char *name);
 /* For when it is not known which loader was used. */
 bool loader_cancel_all(struct error *err);
+
+/* What it takes to change the kernel command line for good here, for a result; or JSON's null. */
+json_t *loader_describe(void);
+/* The same if systemd-boot started this machine, and otherwise NULL. */
+json_t *systemd_boot_describe(void);

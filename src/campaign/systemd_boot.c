@@ -156,3 +156,30 @@ const struct loader systemd_boot_loader = {
     .is_armed = boot_is_armed,
     .cancel = boot_cancel,
 };
+
+json_t *systemd_boot_describe(void)
+{
+    enum {
+        MACHINE_ID_LENGTH = 32
+    };
+    OWNED_MEMORY char *selected = read_variable("LoaderEntrySelected");
+    OWNED_MEMORY char *cmdline = machine_read("/etc/kernel/cmdline");
+
+    if (!boot_is_in_use())
+        return NULL;
+
+    json_t *loader = json_pack("{ss sb}", "name", "systemd-boot", "has_kernel_cmdline", *cmdline);
+    /* A result must not identify its machine. */
+    OWNED_MEMORY char *pattern = strspn(selected, "0123456789abcdef") >= MACHINE_ID_LENGTH
+                                     ? xformat("*%s", selected + MACHINE_ID_LENGTH)
+                                     : xstrdup(selected);
+    for (const char *const *directory = ENTRY_DIRECTORIES; *directory && *selected; directory++) {
+        OWNED_MEMORY char *path = xformat("%s/%s", *directory, selected);
+        OWNED_MEMORY char *entry = machine_read(path);
+
+        if (*entry)
+            json_object_update_new(
+                loader, json_pack("{ss so}", "directory", *directory, "entry", json_text(pattern)));
+    }
+    return loader;
+}

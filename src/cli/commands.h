@@ -3,10 +3,10 @@
 
 #include "cli/request.h"
 
-extern const struct command tour_command, factors_command, workloads_command, run_command,
-    resume_command, restore_command, campaign_command, estimate_command, calibrate_command,
-    list_command, report_command, compare_command, import_command, status_command, explain_command,
-    read_command;
+extern const struct command tour_command, assess_command, factors_command, workloads_command,
+    run_command, resume_command, restore_command, campaign_command, estimate_command,
+    calibrate_command, list_command, report_command, compare_command, import_command,
+    status_command, explain_command, read_command;
 
 /* In the order of --help, and ends with NULL. The tour, which is plain `spectax`, is named "". */
 extern const struct command *const commands[];

@@ -2,6 +2,7 @@ cli_sources += files(
   'commands.c',
   'completion.c',
   'console.c',
+  'estimate/assess.c',
   'estimate/calibrate.c',
   'estimate/estimate.c',
   'estimate/workload.c',

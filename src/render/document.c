@@ -57,6 +57,19 @@ void document_code(struct document *document, const char *text)
     add_part(document, PART_CODE, text);
 }
 
+void document_code_lines(struct document *document, const struct strlist *lines)
+{
+    struct part *part = add_part(document, PART_CODE, "");
+
+    memory_replace(&part->text, strlist_join(lines, "\n"));
+    text_make_printable(part->text, strlen(part->text), true);
+}
+
+void document_end_first_page(struct document *document)
+{
+    document->first_page_parts = document->part_count;
+}
+
 struct table *document_table(struct document *document, const char *caption)
 {
     return &add_part(document, PART_TABLE, caption)->table;

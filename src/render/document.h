@@ -38,6 +38,7 @@ struct document {
     struct strlist byline; /* where and how it was measured */
     struct part **parts;
     size_t part_count;
+    size_t first_page_parts; /* 0, or how many parts must print on one page, with nothing else */
 };
 
 void document_begin(struct document *document, const char *title, const char *basis,
@@ -49,6 +50,10 @@ void document_paragraph(struct document *document, enum tone tone, const char *f
 void document_item(struct document *document, enum tone tone, const char *format, ...) PRINTF(3, 4);
 /* A line to copy, which is never wrapped. */
 void document_code(struct document *document, const char *text);
+/* Several that belong together. */
+void document_code_lines(struct document *document, const struct strlist *lines);
+/* What was added so far is a summary that prints on one page. A section must follow. */
+void document_end_first_page(struct document *document);
 /* Both stay the document's, and hold as long as it does. A caption may be "". */
 struct table *document_table(struct document *document, const char *caption);
 struct plot *document_plot(struct document *document, const char *caption, const char *x_title,

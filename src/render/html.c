@@ -51,16 +51,29 @@ static void add_figure(struct buffer *out, const struct document *document, size
     buffer_add_text(out, "</figure>\n");
 }
 
+static void add_code(struct buffer *out, const char *text)
+{
+    SCOPED(strlist) lines = {0};
+
+    strlist_split(&lines, text, "\n");
+    buffer_add_text(out, "<pre>");
+    for (size_t i = 0; i < lines.count; i++)
+        markup_add(out, i ? "\n" : "", lines.items[i], "");
+    buffer_add_text(out, "</pre>\n");
+}
+
 static void add_parts(struct buffer *out, const struct document *document)
 {
     for (size_t i = 0; i < document->part_count; i++) {
         const struct part *part = document->parts[i];
 
+        if (i && i == document->first_page_parts)
+            buffer_add_text(out, "</section>\n<section class=\"after-summary\">");
         if (part->kind == PART_PARAGRAPH) {
             buffer_format(out, "<p class=\"text%s\">", page_style_tone_class(part->tone));
             markup_add(out, "", part->text, "</p>\n");
         } else if (part->kind == PART_CODE) {
-            markup_add(out, "<pre>", part->text, "</pre>\n");
+            add_code(out, part->text);
         } else if (part->kind != PART_SECTION) {
             add_figure(out, document, i);
         } else if (i + 1 < document->part_count && document->parts[i + 1]->kind != PART_SECTION) {

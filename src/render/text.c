@@ -8,7 +8,11 @@ static void add_part(const struct part *part, const struct style *style, struct 
                          part->is_item || part->section == SECTION_NOTES ? 2 : 0, "%s%s",
                          part->is_item ? "- " : "", part->text);
     } else if (part->kind == PART_CODE) {
-        layout_command(out, style, part->text);
+        SCOPED(strlist) lines = {0};
+
+        strlist_split(&lines, part->text, "\n");
+        for (size_t i = 0; i < lines.count; i++)
+            layout_command(out, style, lines.items[i]);
     } else {
         if (*part->text)
             layout_paragraph(out, style, TONE_PLAIN, 0, "%s:", part->text);

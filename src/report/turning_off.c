@@ -191,6 +191,33 @@ bool turning_off_for_level(const struct report *report, size_t axis, size_t on, 
     return true;
 }
 
+const char *turning_off_parameters(const struct machine *machine, const char *mechanism)
+{
+    return off_parameters(machine, mechanism, NULL);
+}
+
+void turning_off_judge(const struct machine *machine, const char *words,
+                       const struct strlist *stopped, struct exposure *exposure)
+{
+    *exposure = (struct exposure){.boot = words};
+    if (words) {
+        OWNED_MEMORY char *line = exposure_apply_words(machine->boot_params, words);
+
+        exposure->vectors = exposure_list(machine, line, NULL, &exposure->opened);
+        exposure->vectors |= exposure_unlisted(machine, line, NULL, &exposure->opened);
+    }
+    if (exposure->opened.count)
+        return;
+    for (size_t i = 0; i < stopped->count; i++) {
+        const struct mechanism *mechanism = catalog_mechanism(stopped->items[i]);
+        /* A process opts in against the main vulnerability alone. */
+        bool is_opt_in = mechanism->process_factor && !machine_runs(machine, mechanism->name);
+
+        add_guarded(machine, is_opt_in ? LIST(mechanism->serves[0]) : mechanism->serves,
+                    mechanism->vectors, exposure);
+    }
+}
+
 char *exposure_describe(const struct exposure *exposure, const struct questions *questions)
 {
     unsigned present =

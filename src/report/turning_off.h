@@ -19,6 +19,11 @@ void turning_off_assess(const struct report *report, size_t axis, size_t on, siz
 /* What another protected level opens beyond that of `on`. False where that cannot be told. */
 bool turning_off_for_level(const struct report *report, size_t axis, size_t on, size_t other,
                            struct exposure *exposure);
+/* The parameters that turn a mechanism off on a machine. NULL where none are known. */
+const char *turning_off_parameters(const struct machine *machine, const char *mechanism);
+/* For a machine as it runs, where `words`, or with NULL other means, stop these mechanisms. */
+void turning_off_judge(const struct machine *machine, const char *words,
+                       const struct strlist *stopped, struct exposure *exposure);
 /* In words, and for the reader's deployment if one was named. */
 char *exposure_describe(const struct exposure *exposure, const struct questions *questions);
 void exposure_copy(struct exposure *copy, const struct exposure *exposure);

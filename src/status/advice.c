@@ -38,7 +38,7 @@ static void draft_clear(struct draft *draft)
 }
 
 /* The kernel files some of a vector's defences under another. */
-static unsigned vectors_to_keep(unsigned threat)
+unsigned advice_vectors_to_keep(unsigned threat)
 {
     unsigned kept = threat;
 
@@ -224,7 +224,7 @@ char *advice_boot_line(const struct machine *machine, unsigned vectors, struct s
     draft = {
         .machine = machine,
         .threat = vectors,
-        .kept = vectors_to_keep(vectors),
+        .kept = advice_vectors_to_keep(vectors),
         /* The parameter was backported together with MDS's file. */
         .has_global = machine_find(machine, "mds") || version >= LINUX(5, 2),
     };

@@ -29,3 +29,5 @@ void threat_clear(struct threat *threat);
  * with them gives the same answer. NULL where there are none; a note then says why.
  */
 char *advice_boot_line(const struct machine *machine, unsigned vectors, struct strlist *notes);
+/* The vectors whose mitigations must stay on if these are to stay closed. */
+unsigned advice_vectors_to_keep(unsigned threat);

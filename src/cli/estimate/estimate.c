@@ -342,8 +342,8 @@ const struct command estimate_command = {
     .operands = "-p PID|NAME | --unit UNIT | -a | WORKLOAD | -- COMMAND [ARG...]",
     .most_operands = NOT_FOUND,
     .takes_command = true,
-    .options =
-        OPTION_TABLES(&own_options, &show_format_options, &options_for_run, &guest_plan_options),
+    .options = OPTION_TABLES(&own_options, &show_format_options, &show_decision_options,
+                             &options_for_run, &guest_plan_options),
     .run = command_estimate,
     .summary = "estimate the cost with no reboot (a command runs twice)",
     .examples = LIST("sudo spectax estimate -p 1234 --duration 30s",

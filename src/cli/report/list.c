@@ -1,6 +1,7 @@
 /* `spectax list`: the saved results, newest first. */
 #include <errno.h>
 
+#include "assess/assessment.h"
 #include "base/lines.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -74,6 +75,11 @@ static char *summary_of(const struct result *result)
 
     if (!result->estimate)
         return sentence_closing(report);
+    if (assessment_applies(result->estimate, &report->questions)) {
+        OWNED(assessment) *assessment = assessment_new(result->estimate, &report->questions);
+
+        return assessment_summary(assessment);
+    }
 
     struct view view = report_view(report);
     view.describe(view.subject, &(struct printer){0}, &document);

@@ -45,8 +45,12 @@ static const struct option_row question_rows[] = {
     {"--baseline", "F=a,G=b", BASELINE, "use these levels as the baseline"},
     {"--columns", "FACTOR", UNCHECKED,
      "the factor for the columns of the matrix (default: the last)"},
+    {0},
+};
+
+static const struct option_row decision_rows[] = {
     {"--threat", "KIND", THREAT,
-     "show only the risks for this deployment: single-tenant, multi-user, containers, hypervisor, "
+     "judge the risks for this deployment: single-tenant, multi-user, containers, hypervisor, "
      "or a list of attack vectors"},
     {"--servers", "N", SERVERS, "express each cost as a number of servers, out of N"},
     {0},
@@ -91,6 +95,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 const struct option_table show_format_options = {format_rows, apply};
 const struct option_table show_file_options = {file_rows, apply};
 const struct option_table show_question_options = {question_rows, apply};
+const struct option_table show_decision_options = {decision_rows, apply};
 
 static const struct format *default_format(const struct show_options *show)
 {
@@ -105,7 +110,8 @@ bool show_read_options(const struct request *request, struct show_options *show,
 {
     if (!request_apply(request, &show_format_options, show, err) ||
         !request_apply(request, &show_file_options, show, err) ||
-        !request_apply(request, &show_question_options, show, err))
+        !request_apply(request, &show_question_options, show, err) ||
+        !request_apply(request, &show_decision_options, show, err))
         return false;
     show->has_width = request_value(request, "--width");
     show->style.ascii = request_value(request, "--ascii");
@@ -149,12 +155,18 @@ static bool write_out(void *context, struct buffer *text)
     return true;
 }
 
-static bool create(const char *path, int *fd, struct error *err)
+bool show_check_not_result(const char *path, struct error *err)
 {
     struct stat status;
 
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && result_is_in(path))
-        return fail(err, ERROR_USAGE, "%s is a result, and a result is never overwritten", path);
+    return stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !result_is_in(path) ||
+           fail(err, ERROR_USAGE, "%s is a result, and a result is never overwritten", path);
+}
+
+static bool create(const char *path, int *fd, struct error *err)
+{
+    if (!show_check_not_result(path, err))
+        return false;
     *fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     return *fd >= 0 || fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
 }

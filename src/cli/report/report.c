@@ -14,7 +14,8 @@ static int show_fleet(const char *directory, const struct request *request,
     struct error err = {0};
 
     for (size_t i = 0; i < request->option_count; i++) {
-        if (request->options[i].table != &show_question_options)
+        if (request->options[i].table != &show_question_options &&
+            request->options[i].table != &show_decision_options)
             continue;
         error_set(&err, ERROR_USAGE, "%s is for one result, not for a directory",
                   request->options[i].row->name);
@@ -47,7 +48,8 @@ const struct command report_command = {
     .name = "report",
     .operands = "[RESULT | DIR]",
     .most_operands = 1,
-    .options = OPTION_TABLES(&show_format_options, &show_file_options, &show_question_options),
+    .options = OPTION_TABLES(&show_format_options, &show_file_options, &show_question_options,
+                             &show_decision_options),
     .run = command_report,
     .summary =
         "show a result (default: the newest), or merge a directory of results from many hosts",

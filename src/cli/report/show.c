@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <math.h>
 
+#include "assess/assessment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -91,10 +92,16 @@ int show_comparison(struct report *report, const struct show_options *show)
     return breach.kind ? console_explain(&breach) : EXIT_DONE;
 }
 
-static bool prepare(struct result *result, const struct questions *questions, struct error *err)
+static bool prepare(struct result *result, const struct show_options *show, struct error *err)
 {
+    const struct questions *questions = &show->questions;
     size_t across = questions->columns ? plan_find_axis(result->plan, questions->columns) : 0;
 
+    if (result->estimate && (questions->columns || questions->baseline || show->samples))
+        return fail(err, ERROR_USAGE, "%s is for a measurement, and this result is an estimate",
+                    show->samples        ? "--samples"
+                    : questions->columns ? "--columns"
+                                         : "--baseline");
     if (questions->columns && (across == NOT_FOUND || !result->plan->axes[across].is_factor))
         return fail(err, ERROR_USAGE, "--columns: this result has no factor '%s'",
                     questions->columns);
@@ -109,9 +116,16 @@ int show_result(struct result *result, const struct show_options *show, const ch
 
     if (new_path)
         console_note("the result is in %s", new_path);
-    if (!prepare(result, &show->questions, &err))
+    if (!prepare(result, show, &err))
         return console_fail(&err);
     result_mask(result);
+    if (assessment_applies(result->estimate, &show->questions)) {
+        OWNED(assessment) *assessment = assessment_new(result->estimate, &show->questions);
+
+        return show_view(assessment_view(assessment), &assessment->warnings, show, extra, &err)
+                   ? EXIT_DONE
+                   : console_fail(&err);
+    }
 
     OWNED(report) *report = report_new(result);
     report->questions = show->questions;

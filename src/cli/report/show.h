@@ -19,9 +19,12 @@ struct show_options {
 extern const struct option_table show_format_options;
 extern const struct option_table show_file_options;
 extern const struct option_table show_question_options;
+extern const struct option_table show_decision_options; /* --threat and --servers */
 
 /* Reads those that were given, and refuses any that contradict each other. Call it before work. */
 bool show_read_options(const struct request *request, struct show_options *show, struct error *err);
+/* Refuses a path for a report that holds a result. */
+bool show_check_not_result(const char *path, struct error *err);
 /* `warnings` go to stderr first. They and `extra`, which has keys to add to JSON, may be NULL. */
 bool show_view(struct view view, const struct warnings *warnings, const struct show_options *show,
                json_t *extra, struct error *err);

@@ -318,6 +318,24 @@ static void add_top_calls(const struct cost_sheet *sheet, struct document *docum
     }
 }
 
+void observed_estimate_evidence(const struct cost_estimate *estimate, struct document *document)
+{
+    const struct cost_sheet *sheet = &estimate->whole;
+    size_t first = document->part_count;
+
+    add_costs(sheet, document);
+    add_not_paid(sheet, document);
+    add_entry_split(estimate, document);
+    add_events(sheet, document);
+    add_top_calls(sheet, document);
+    document_section(document, SECTION_DETAIL, "Not estimated");
+    for (size_t i = 0; i < sheet->unpriced_count; i++)
+        document_paragraph(document, TONE_PLAIN, "%s: %s.", sheet->unpriced[i].mechanism,
+                           sheet->unpriced[i].reason);
+    for (size_t i = first; i < document->part_count; i++)
+        document->parts[i]->section = SECTION_DETAIL;
+}
+
 static void describe(const void *record, const struct printer *printer, struct document *document)
 {
     OWNED(cost_estimate) *estimate = cost_estimate_from_json(record);

@@ -1,0 +1,174 @@
+/* `spectax assess`: what the whole machine pays today, and what to do about it. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "assess/assessment.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "campaign/loader.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/report/show.h"
+#include "estimate/opt_in.h"
+#include "estimate/summary.h"
+#include "estimate/watch.h"
+#include "plan/build.h"
+#include "result/read.h"
+#include "result/writer.h"
+
+#define USUAL_DURATION_S 10
+#define LEAST_DURATION_S 0.1
+#define MOST_DURATION_S (7 * 86400)
+#define LONGEST_TITLE 200
+
+struct assessing {
+    struct show_options show;
+    double duration_s;
+    const char *title;
+    const char *result_path; /* NULL: in the state directory */
+};
+
+enum {
+    DURATION,
+    TITLE,
+    OUTPUT_PATH,
+};
+
+static const struct option_row own_rows[] = {
+    {"--duration", "T", DURATION, "watch this long (default 10s)"},
+    {"--title", "TEXT", TITLE, "a name for the machine or the occasion"},
+    {"-o", "FILE", OUTPUT_PATH,
+     "write the report to a file, whose extension can set the format; a name that ends in .jsonl "
+     "gets the result instead"},
+    {0},
+};
+
+static bool apply(void *target, int key, const char *value, struct error *err)
+{
+    struct assessing *assessing = target;
+
+    switch (key) {
+    case DURATION:
+        return parse_duration(value, &assessing->duration_s, err) &&
+               ((assessing->duration_s >= LEAST_DURATION_S &&
+                 assessing->duration_s <= MOST_DURATION_S) ||
+                fail(err, ERROR_USAGE, "'%s' must be from 0.1 s to a week", value));
+    case TITLE:
+        assessing->title = *value ? value : NULL;
+        return strlen(value) <= LONGEST_TITLE ||
+               fail(err, ERROR_USAGE, "it must be at most %d bytes long", LONGEST_TITLE);
+    default: {
+        const char **path =
+            text_ends_with(value, ".jsonl") ? &assessing->result_path : &assessing->show.path;
+
+        if (*path)
+            return fail(err, ERROR_USAGE, "give at most one report and one .jsonl result");
+        *path = text_equal(value, "-") ? NULL : value;
+        return true;
+    }
+    }
+}
+
+static const struct option_table own_options = {own_rows, apply};
+
+static bool check_writable(const char *path, struct error *err)
+{
+    OWNED_MEMORY char *parent = file_parent(path);
+
+    if (file_is_directory(path))
+        return fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(EISDIR));
+    return access(access(path, F_OK) == 0 ? path : parent, W_OK) == 0 ||
+           fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
+}
+
+/* A mistake should show before the watch, and leave no result behind. */
+static bool check_outputs(const struct assessing *assessing, struct error *err)
+{
+    const char *report = assessing->show.path;
+    const char *result = assessing->result_path;
+
+    return format_check(assessing->show.format,
+                        assessment_view(&(struct assessment){.is_by_assess = true}), err) &&
+           (!report || (check_writable(report, err) && show_check_not_result(report, err))) &&
+           (!result || (writer_check_unused(result, err) && check_writable(result, err)));
+}
+
+static json_t *record_of(const struct assessing *assessing, const struct site *site,
+                         const struct observations *observations)
+{
+    const struct questions *questions = &assessing->show.questions;
+    SCOPED(calibrations) cached = {0};
+
+    cache_load(&cached);
+
+    OWNED(cost_estimate) *estimate =
+        summary_new(observations, &(struct question){&site->machine, .cached = &cached});
+    json_t *record = cost_estimate_to_json(estimate);
+    json_object_update_new(
+        record,
+        json_pack("{ss so so so so so}", "kind", "assess", "title", json_text(assessing->title),
+                  "threat", json_text(questions->has_threat ? questions->threat.name : NULL),
+                  "servers", questions->servers ? json_count(questions->servers) : json_null(),
+                  "boot_loader", loader_describe(), "observations",
+                  observations_to_json(observations)));
+    return record;
+}
+
+static struct writer *assess(const struct assessing *assessing, struct error *err)
+{
+    SCOPED(site) site = {0};
+    SCOPED(watch_target) target = {0};
+    SCOPED(observations) observations = {0};
+    OWNED(plan) *plan = plan_new();
+
+    site_open(&site);
+    watch_target_machine(&target);
+    /* Every result file starts with a plan. This one is never run. */
+    plan->observe = OBSERVE_ESTIMATE;
+    strlist_add(&plan->command, target.title);
+    if (!plan_complete(plan, &site, NULL, err) ||
+        !watch(&target, assessing->duration_s, &console_progress, &observations, err))
+        return NULL;
+    observations.machine = machine_to_json(&site.machine);
+    opt_in_add_prices(&observations, &(struct strlist){0});
+
+    OWNED(writer) *writer = writer_create(assessing->result_path, plan, observations.machine, err);
+    return writer &&
+                   writer_add(writer, err, "estimate", "o",
+                              record_of(assessing, &site, &observations)) &&
+                   writer_add_end(writer, STOP_RUNS, err) && writer_sync(writer, err)
+               ? TAKE(writer)
+               : NULL;
+}
+
+static int command_assess(struct request *request)
+{
+    struct assessing assessing = {.show.command = "assess", .duration_s = USUAL_DURATION_S};
+    struct error err = {0};
+
+    interrupt_install();
+    if (!machine_require_linux("assess", &err) ||
+        !request_apply(request, &own_options, &assessing, &err) ||
+        !show_read_options(request, &assessing.show, &err) || !check_outputs(&assessing, &err))
+        return console_fail(&err);
+
+    OWNED(writer) *writer = assess(&assessing, &err);
+    if (!writer)
+        return console_fail(&err);
+
+    int status = show_result(writer->result, &assessing.show, writer->path);
+    return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : status;
+}
+
+const struct command assess_command = {
+    .name = "assess",
+    .operands = "",
+    .options = OPTION_TABLES(&show_decision_options, &own_options, &show_format_options),
+    .run = command_assess,
+    .summary = "show what this machine's services pay today, and what to do about it",
+    .examples = LIST("sudo spectax assess",
+                     "sudo spectax assess --threat single-tenant --servers 200 -o page.html",
+                     "sudo spectax assess --duration 1m --title 'db1 at noon' -o db1.jsonl"),
+};
