@@ -1,6 +1,6 @@
 core_sources += files(
-  'assessment.c',
   'boot_commands.c',
+  'build.c',
   'data.c',
   'document.c',
   'options.c',

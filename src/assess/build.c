@@ -1,3 +1,4 @@
+/* Builds an assessment: runs each step, and collects the warnings. */
 #include "assess/internal.h"
 
 #include <stdlib.h>
