@@ -10,6 +10,14 @@ WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 export XDG_STATE_HOME=$WORK/state XDG_CACHE_HOME=${XDG_CACHE_HOME:-$ROOT/build/cache}
 
+# jq functions for tables of shares.
+# shellcheck disable=SC2016
+JQ_SHARES='
+    def percent: . * 1000 | round / 10;
+    def shown: "\(.share | percent)% (\(.low | percent) to \(.high | percent))";
+    def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+    def verdict($met): if $met then "met" else "MISSED" end;'
+
 seconds_of() {
     local start=$EPOCHREALTIME
     "$@" >"$WORK/log" 2>&1 || { cat "$WORK/log" >&2 && return 1; }

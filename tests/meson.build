@@ -7,6 +7,7 @@ unit_tests = [
   'catalog_knowledge',
   'estimate_model',
   'estimate_observe',
+  'estimate_pricing',
   'experiment_yaml',
   'exposure',
   'false_alarms',

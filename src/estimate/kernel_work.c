@@ -105,7 +105,7 @@ static void count_entries(const struct activity *activity, const struct kernel_p
 
 const struct operation_work *kernel_work_of_call(const char *name)
 {
-    const struct operation_work *other = NULL;
+    const struct operation_work *other = return_table_calls;
 
     for (const struct operation_work *row = return_table_calls; row->name; row++) {
         if (name && text_equal(row->name, name))
@@ -118,7 +118,7 @@ const struct operation_work *kernel_work_of_call(const char *name)
 
 static void add_row(struct operation_work *sum, const struct operation_work *row, double count)
 {
-    if (!row || isnan(count))
+    if (isnan(count))
         return;
     sum->returns += count * row->returns;
     sum->branches += count * row->branches;

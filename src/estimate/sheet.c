@@ -156,14 +156,16 @@ static void add_mechanism(struct filling *filling, const struct listed_price *on
         return;
     }
     /* A switch pays if the process on either side of it has asked. */
-    double high = cost.share.high * (one->price.taxes ? fmin(1, 2 * part) : part);
+    struct interval paying = one->price.taxes == EVENT_PROCESS_SWITCH
+                                 ? (struct interval){part * (2 - part), part, fmin(1, 2 * part)}
+                                 : range_exact(part);
     *APPEND(filling->sheet->priced, filling->sheet->priced_count) = (struct priced){
         .mechanism = xstrdup(mechanism->name),
         .method = xstrdup(one->price.method),
         .detail = describe(one, &cost, &filling->work, part),
         .is_predicted = one->standing == STANDING_PREDICTED,
         .is_conditional = mechanism->slows_only != NULL,
-        .share = {cost.share.value * part, cost.share.low * part, high},
+        .share = {cost.share.value * paying.value, cost.share.low * paying.low, cost.share.high * paying.high},
         .event_s = cost.event_s,
     };
 }

@@ -90,14 +90,17 @@ as_nobody() {
     spectax_exits 2 estimate --calibration gain -- true
 }
 
-@test "a price from a calibration is multiplied out, and what no count shows is listed" {
+@test "a price from a calibration is multiplied out, and what has no price makes the total a floor" {
     needs_counting
     stand_in_machine
+    stand_in /sys/devices/system/cpu/vulnerabilities/spec_store_bypass 'Mitigation: Speculative Store Bypass disabled'
     import_prices
     spectax_exits 0 estimate --json --calibration prices -- awk 'BEGIN { while (i < 1000000) i++ }'
-    holds '.costs | map([.mechanism, .method, (.seconds_per_event * 1e9 | round)]) == [["verw", "calibrated", 100]]'
-    holds '(.events | .syscalls + .page_faults + .interrupts) * 1e-7 / .cpu_seconds / .costs[0].share | . > 0.99 and . < 1.01'
-    holds '.not_estimated == ["ibrs"] and (.not_estimated_details[0].command | contains("run --reboot --vary ibrs -- awk"))'
+    holds '.costs[] | select(.mechanism == "verw") | .method == "calibrated" and (.seconds_per_event * 1e9 | round) == 100'
+    holds '(.events | .syscalls + .page_faults + .interrupts) * 1e-7 / .cpu_seconds
+        / (.costs[] | select(.mechanism == "verw").share) | . > 0.99 and . < 1.01'
+    holds '.not_estimated == ["ssbd"] and (.not_estimated_details[0].command | contains("--vary ssbd -- awk"))'
+    holds '.total.is_floor and (.summary | test("at least .* leaves out SSBD"))'
     says "was imported, and may be from another CPU"
 }
 
@@ -106,10 +109,11 @@ as_nobody() {
     [[ $(uname -m) == x86_64 ]] || skip "the published table is of x86 CPUs"
     stand_in_machine
     spectax_exits 0 estimate --json --with pti,retpoline -- "$CALLS" 50000
-    holds '.costs | map([.mechanism, .method, .predicted]) | sort == [["pti", "published", true], ["verw", "primitive", false]]'
-    holds '.costs | all(0 < .low and .low < .share and .share < .high)'
+    holds '.costs | map([.mechanism, .method, .predicted]) | sort == [["ibrs", "published", false],
+        ["pti", "published", true], ["retpoline", "counted", true], ["verw", "primitive", false]]'
+    holds '.costs | all(0 <= .low and .low < .share and .share < .high)'
     holds '(.costs | map(.share) | add) - .total.share | fabs < 1e-9'
-    holds '.not_estimated | index("retpoline")'
+    holds '.not_estimated == [] and (.total.is_floor | not)'
 }
 
 @test "IBPB is priced for each entry where the kernel says so, and else for each switch" {
@@ -141,6 +145,73 @@ as_nobody() {
     spectax_exits 0 estimate --json -p "$WATCHED" --duration 5s
     holds '.events.reads_and_writes | . == null or . > 0'
     holds '.events.syscalls == null or (.counting | .syscalls_low < .syscalls_high and .fraction_counted < 1)'
+}
+
+# Each child makes 2,000 calls, which take a few hundred nanoseconds each at the very least.
+@test "children that nobody waits for add their CPU time as well as their calls" {
+    needs_counting
+    start_watched "$CALLS" 2000 unwaited
+    spectax_exits 0 estimate --json -p "$WATCHED" --duration 1.5s
+    holds '.top_syscalls[0].name == "getppid" and .cpu_seconds > 0.3 * .events.syscalls * .kernel_entry.null_call_s'
+    kill "$WATCHED"
+    spectax_exits 0 estimate --json --duration 0.5s -- "$CALLS" 2000 unwaited
+    holds '.events.syscalls > 20000 and .cpu_seconds > 0.3 * .events.syscalls * .kernel_entry.null_call_s'
+    holds '.warning_codes | index("price-too-high") | not'
+}
+
+@test "the whole machine is divided among its programs, short-lived ones too" {
+    needs_counting
+    [[ $(tail -n 1 /proc/self/cgroup) != *@(.service|docker|libpod|kubepods)* ]] ||
+        skip "the tests run inside a service, which would hide their programs' names"
+    cp "$CALLS" 'brief<b>'
+    start_watched sh -c 'while :; do "./brief<b>" 5000; done'
+    spectax_exits 0 estimate --json -a --duration 1.5s -o result
+    holds '.services[] | select(.name == "brief<b>") | .kind == "program" and .cpu_seconds > 0.05'
+    holds '(.services | map(.cpu_seconds * .total.share) | add) / .cpu_seconds - .total.share | fabs < 1e-6'
+    holds '.services | map(.cpu_seconds * .total.share) | . == (sort | reverse)'
+    run ! grep -F 5000\; result
+    spectax_exits 0 report --format html result
+    lacks "$output" "brief<b>"
+}
+
+@test "what a command turns on for itself is measured once, and what it does not costs nothing" {
+    needs_prctl ssbd
+    spectax_exits 0 estimate --json -- "$CALLS" 50000
+    holds '(.not_paid | index("ssbd")) and (.costs + .not_estimated_details | all(.mechanism != "ssbd"))'
+    spectax_exits 0 estimate --json -- "$CALLS" 500000 ssbd
+    holds '.costs | any(.mechanism == "ssbd" and .method == "calibrated" and .high > 0)'
+
+    local cache=$XDG_CACHE_HOME/spectax/opt-in-prices.json
+    jq '.ssbd = [0.1, 0.25, 0.3]' "$cache" >edited && mv edited "$cache"
+    start_watched "$CALLS" 100000000000 ssbd
+    spectax_exits 0 estimate --json -p "$WATCHED" --duration 0.3s
+    holds '.costs[] | select(.mechanism == "ssbd") | .share - 0.25 | fabs < 0.01'
+}
+
+@test "IBPB is priced for the switches between processes" {
+    needs_prctl ib
+    needs_counting
+    spectax_exits 0 estimate --json --cpus 0 --param ib=on -- sh -c 'dd if=/dev/zero bs=64k count=2000 | cat'
+    holds '.costs[] | select(.mechanism == "ibpb") | .share > 0 and (.detail | contains("between processes"))'
+}
+
+@test "an estimate's file is priced again, and one of the last release says why it cannot be" {
+    stand_in_machine
+    import_prices
+    spectax_exits 0 estimate --json -o first -- "$CALLS" 50000
+    local first=$output
+    holds 'has("observations") | not'
+    spectax_exits 0 estimate --json --from first
+    holds ".events == ($first).events and (.total.share - ($first).total.share | fabs) < 1e-9"
+    spectax_exits 0 estimate --json --from first --calibration prices
+    holds ".events.syscalls == ($first).events.syscalls"
+    holds '.costs | any(.mechanism == "verw" and .method == "calibrated")'
+    spectax_exits 2 estimate --from first -a
+    says "runs and watches nothing"
+    spectax_exits 2 estimate --from prices
+    says "is not an estimate"
+    spectax_exits 2 estimate --from "$ROOT/tests/fixtures/0.1.0/estimate.jsonl"
+    says "no raw observations"
 }
 
 @test "a cgroup's members are watched, also in the groups below it" {
@@ -187,20 +258,20 @@ as_nobody() {
     says "interrupted"
 }
 
-@test "with no rights, a count is null and not zero, and nothing rests on it" {
+@test "with no rights, a count is null and not zero, and the answer rests on the system time" {
     stand_in_machine
     ((EUID == 0)) || ! "$BATS_FILE_TMPDIR/try-bpf" || skip "this user may attach BPF programs"
     as_nobody true
     cp -r "$SPECTAX_ROOT" "$PLACE/root"
     as_nobody SPECTAX_ROOT="$PLACE/root" ./program estimate --json -- dd if=/dev/zero of=/dev/null count=1000
     [[ $status == 0 ]]
-    holds '.events.syscalls == null and .cpu_seconds > 0 and .events.page_faults > 0 and .total.share == null'
+    holds '.events.syscalls == null and .cpu_seconds > 0 and .events.page_faults > 0 and .total.high > 2 * .total.low'
     holds '.events.reads_and_writes | . == null or (. >= 2000 and . < 2040)'
-    holds '.costs == [] and (.not_estimated | index("verw"))'
+    holds '.costs | any(.mechanism == "verw" and .share > 0 and (.detail | contains("inferred from the system time")))'
     says "CAP_BPF"
     as_nobody ./program report
     prints "not counted"
-    prints "There is no total"
+    prints "the range is wide"
 }
 
 @test "someone else's process is refused" {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "estimate/calibration.h"
+#include "estimate/summary.h"
 #include "fuzz/target.h"
 #include "report/formats.h"
 #include "report/observed/observed.h"
@@ -10,15 +10,33 @@
 
 static void price_all(const struct calibration *calibration)
 {
-    const struct activity activity = {
-        .cpu_s = {1, 1, 1}, .calls = {1e4, 1e4, 1e4}, .switches = 1e3};
+    const struct kernel_work work = {.cpu_s = {1, 1, 1},
+                                     .calls = {1e4, 1e4, 1e4},
+                                     .switches = {1e3, 1e3, 1e3},
+                                     .process_switches = {1e3, 1e3, 1e3}};
 
     for (size_t i = 0; i < calibration->price_count; i++) {
-        struct interval share = model_cost(&calibration->prices[i], &activity, true).share;
+        struct interval share = model_cost(&calibration->prices[i], &work, true).share;
 
         if (share.low < 0 || share.low > share.value || share.value > share.high || share.high > 1)
             abort();
     }
+}
+
+static void price_again(const struct result *result)
+{
+    SCOPED(observations) observations = {0};
+    SCOPED(machine) host = {0};
+
+    if (!observations_from_record(result->estimate, &observations))
+        return;
+    machine_from_json(result->machine, &host);
+
+    OWNED(cost_estimate) *estimate =
+        summary_new(&observations, &(struct question){&host, .cached = &(struct calibrations){0}});
+    OWNED_JSON json_t *record = cost_estimate_to_json(estimate);
+    if (!record || estimate->whole.total.value < 0)
+        abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -40,6 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SCOPED(buffer) text = {0};
     if (calibration)
         price_all(calibration);
+    price_again(result);
     json_decref(report_to_json(report));
     format_write(format_named("text"), report_view(report),
                  &(struct printer){.text = &text, .style = {.width = 20 + size % 80}});

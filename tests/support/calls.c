@@ -3,12 +3,16 @@
  *   calls N        N of them
  *   calls N tree   N each in two threads, a child and an orphaned grandchild
  *   calls N paced  N every 10 ms, and one sleep, until it is ended
+ *   calls N ssbd   N of them, after turning SSBD on
+ *   calls N unwaited  N in each of one child after another, none waited for, until it is ended
  *   calls N timed  as many as fit in N ms; prints the nanoseconds of CPU time for each
  */
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -53,6 +57,15 @@ int main(int argc, char **argv)
     count = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
     if (strcmp(mode, "tree") == 0)
         return call_in_tree();
+    if (strcmp(mode, "ssbd") == 0 &&
+        prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, PR_SPEC_DISABLE, 0L, 0L) < 0)
+        return EXIT_FAILURE;
+    /* With SIGCHLD ignored, wait() returns once the child is gone, and adds nothing to our times. */
+    for (; strcmp(mode, "unwaited") == 0; wait(NULL)) {
+        signal(SIGCHLD, SIG_IGN);
+        if (fork() == 0)
+            _exit(call(NULL) != NULL);
+    }
     if (strcmp(mode, "timed") == 0) {
         time_ns += count * NS_PER_MS;
         count = 1000;

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -153,6 +155,45 @@ TEST(counters_cover_the_next_program_and_not_the_caller)
     assert_null(json_object_get(counts, "a_user"));
 }
 
+static void fault_in(size_t pages)
+{
+    OWNED_FD int fd = open("/dev/zero", O_RDONLY);
+    size_t size = pages * (size_t)getpagesize();
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    _exit(read(fd, memory, size) != (ssize_t)size);
+}
+
+/* The faults that the kernel takes while it copies stand in for the CPU's count of returns. */
+TEST(a_perf_event_is_counted_in_kernel_mode_for_the_target_alone)
+{
+    static const struct hardware_event faults = {"", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS};
+    OWNED(counter) *counter = counter_open(COUNT_CHOSEN, &err);
+    struct counts counts = {0};
+
+    if (!counter) {
+        print_message("# skip reason: this kernel does not let this user attach BPF programs\n");
+        skip();
+    }
+    assert_true(counter_add_returns(counter, &faults, 10));
+    for (size_t pages = 2000; pages <= 4000; pages += 2000) {
+        pid_t pid = fork();
+
+        if (pid == 0) {
+            raise(SIGSTOP);
+            fault_in(pages);
+        }
+        waitpid(pid, NULL, WUNTRACED);
+        if (pages == 2000)
+            counter_choose(counter, pid);
+        kill(pid, SIGCONT);
+        waitpid(pid, NULL, 0);
+    }
+    assert_true(counter_collect(counter, counts_add, &counts, &err));
+    assert_near((double)counts.slots[SLOT_RETURNS], 2000, 300);
+}
+
 static void burn(double seconds)
 {
     while ((double)clock() < seconds * CLOCKS_PER_SEC)
@@ -210,6 +251,7 @@ int main(void)
         cmocka_unit_test(thunks_and_instructions_are_known),
         cmocka_unit_test(a_profile_difference_names_the_symbol_and_its_instruction),
         cmocka_unit_test(counters_cover_the_next_program_and_not_the_caller),
+        cmocka_unit_test(a_perf_event_is_counted_in_kernel_mode_for_the_target_alone),
         cmocka_unit_test(the_tracker_counts_a_child_once_while_it_lives_and_after),
     };
 

@@ -1,9 +1,10 @@
 /* The BPF programs behind counter.h, and the layout of the maps that they fill. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
-#include "agent/observe/counter.h"
+#include "agent/observe/counts.h"
 
 /* Whose events are being counted. Under COUNT_EVERYONE it is a process id instead of these. */
 enum owner {

@@ -50,8 +50,8 @@ static struct activity activity_of_cell(const struct result *result, size_t cell
 static void add_run_warnings(const struct result *result, struct warnings *warnings)
 {
     for (size_t i = 0; i < result->warnings.texts.count; i++)
-        /* Which side limits the load does not matter, as the estimate covers both. */
-        if (!text_equal(result->warnings.codes.items[i], "client-bound"))
+        /* Neither matters here: the estimate covers client and server, and prices IBPB itself. */
+        if (text_index(LIST("client-bound", "ib-without-stibp"), result->warnings.codes.items[i]) < 0)
             warnings_add(warnings, result->warnings.codes.items[i], "%s",
                          result->warnings.texts.items[i]);
 }
