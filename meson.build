@@ -27,9 +27,16 @@ foreach name, version : library_versions
   static_libraries += dependency(name, version: version, static: true, required: false)
 endforeach
 
+# Only `top` needs it, and that is for Linux.
+terminal_library = []
+if host_machine.system() == 'linux'
+  terminal_library = dependency('ncursesw')
+  static_libraries += dependency('ncursesw', static: true, required: false)
+endif
+
 subdir('src')
 
-program_dependencies = [core, dependency('threads')]
+program_dependencies = [core, dependency('threads'), terminal_library]
 spectax = executable(
   'spectax',
   cli_main + cli_sources + agent_sources,

@@ -24,6 +24,26 @@ seconds_of() {
     jq -n "$EPOCHREALTIME - $start"
 }
 
+# below PID NAME: prints the first descendant of that name.
+below() {
+    local child
+    for child in $(pgrep -P "$1"); do
+        [[ $(cat "/proc/$child/comm" 2>/dev/null) == "$2" ]] && echo "$child" && return
+        below "$child" "$2" && return
+    done
+    return 1
+}
+
+# await_loaded_server PID SERVER CLIENT: prints the id of the server that a `spectax run` measures.
+# A recipe's set-up may run both programs too, but not under the server's supervisor.
+await_loaded_server() {
+    local monitor
+    until monitor=$(below "$1" server-monitor) && below "$1" "$3" >/dev/null && below "$monitor" "$2"; do
+        kill -0 "$1" || return
+        sleep 0.5
+    done
+}
+
 # compare TITLE UNIT TARGET PAIRS OURS PEER
 # OURS and PEER are functions that print one figure. TARGET is a jq condition on their ratio.
 compare() {

@@ -26,6 +26,7 @@ commands = [
   'resume',
   'run',
   'status',
+  'top',
   'workloads',
 ]
 

@@ -3,12 +3,25 @@
 #include "base/text.h"
 
 const struct command *const commands[] = {
-    &tour_command,      &assess_command,   &factors_command,
-    &workloads_command, &run_command,      &resume_command,
-    &restore_command,   &campaign_command, &estimate_command,
-    &calibrate_command, &list_command,     &report_command,
-    &compare_command,   &import_command,   &status_command,
-    &explain_command,   &read_command,     NULL,
+    &tour_command,
+    &assess_command,
+    &factors_command,
+    &workloads_command,
+    &run_command,
+    &resume_command,
+    &restore_command,
+    &campaign_command,
+    &estimate_command,
+    &top_command,
+    &calibrate_command,
+    &list_command,
+    &report_command,
+    &compare_command,
+    &import_command,
+    &status_command,
+    &explain_command,
+    &read_command,
+    NULL,
 };
 
 const struct command *commands_find(const char *name, struct error *err)

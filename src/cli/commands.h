@@ -4,7 +4,7 @@
 #include "cli/request.h"
 
 extern const struct command tour_command, assess_command, factors_command, workloads_command,
-    run_command, resume_command, restore_command, campaign_command, estimate_command,
+    run_command, resume_command, restore_command, campaign_command, estimate_command, top_command,
     calibrate_command, list_command, report_command, compare_command, import_command,
     status_command, explain_command, read_command;
 

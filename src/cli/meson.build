@@ -5,6 +5,7 @@ cli_sources += files(
   'estimate/assess.c',
   'estimate/calibrate.c',
   'estimate/estimate.c',
+  'estimate/top.c',
   'estimate/workload.c',
   'input.c',
   'inspect/explain.c',
@@ -30,6 +31,8 @@ cli_sources += files(
   'system/preview.c',
   'system/restore.c',
 )
+
+cli_sources += files(is_linux ? 'estimate/top_screen.c' : '../platform/freebsd/no_screen.c')
 
 # Apart, because the writer of the man pages links the rest.
 cli_main = files('main.c')

@@ -1,7 +1,8 @@
 #include "estimate/model.h"
 
-/* How far a program's refill is from that of the code in the curve, after as long a gap. */
-#define CURVE_WITHIN 2.0
+/* A program's refill, as a multiple of that of the curve's code after as long a gap. */
+#define CURVE_AT_LEAST 0.25
+#define CURVE_AT_MOST 2.0
 
 enum end {
     LOW,
@@ -58,8 +59,8 @@ static double curve_refill_s(const struct refill *refill, double gap_s, enum end
 {
     double beyond = fmax(1, gap_s / refill->sweep[refill->sweep_count - 1].gap_s);
 
-    return sweep_refill_s(refill, gap_s) * (end == LOW    ? 1 / CURVE_WITHIN
-                                            : end == HIGH ? CURVE_WITHIN * sqrt(sqrt(beyond))
+    return sweep_refill_s(refill, gap_s) * (end == LOW    ? CURVE_AT_LEAST
+                                            : end == HIGH ? CURVE_AT_MOST * sqrt(sqrt(beyond))
                                                           : 1);
 }
 

@@ -67,7 +67,8 @@ void opt_in_add_prices(struct observations *observations, const struct strlist *
     for (size_t i = 0; i < COUNT(prices); i++) {
         const char *key = prices[i].key;
 
-        if (!strlist_has(&machine.conditional_mechanisms, prices[i].mechanism) ||
+        if (json_object_get(observations->primitives, key) ||
+            !strlist_has(&machine.conditional_mechanisms, prices[i].mechanism) ||
             !(observations->whole.opted_in_s[prices[i].asked_by] > 0 ||
               strlist_has(with, prices[i].mechanism)))
             continue;

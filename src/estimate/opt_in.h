@@ -10,11 +10,15 @@
  */
 void opt_in_add_prices(struct observations *observations, const struct strlist *with);
 
-/* Small, varied pieces of ordinary library and kernel code. Each runs little of its code twice. */
+/*
+ * Varied pieces of ordinary library and kernel code. The first OPT_IN_SHORT_PIECES run little of
+ * their code twice, and the others are computations.
+ */
+#define OPT_IN_SHORT_PIECES 8
 extern void (*const opt_in_pieces[])(void);
 extern const size_t opt_in_piece_count;
 
-/* The share of their time that a speculation control takes: [lowest, median, highest]. Or NULL. */
+/* The share of their time that a speculation control takes: [lowest, mean, highest]. Or NULL. */
 json_t *opt_in_measure_slowdown(unsigned long control);
 /* Pairs of the time between two processes' switches and what IBPB adds to it. Or NULL. */
 json_t *opt_in_measure_ibpb(void);

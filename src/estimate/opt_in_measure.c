@@ -18,7 +18,7 @@
 #define SLOWDOWN_BATCH_S 0.0008
 #define SWITCH_BATCH_S 0.002
 #define MOST_FIGURES 64
-/* The curve's points run none, an eighth, a quarter, half and all of the pieces between switches.
+/* The curve's points run none, an eighth, a quarter, half and all short pieces between switches.
  */
 #define CURVE_POINTS 5
 
@@ -162,7 +162,7 @@ static bool compare_in_turns(unsigned long control, struct figures *figures)
     }
     close(back[1]);
     for (size_t point = 0; partner > 0 && works && point < CURVE_POINTS; point++) {
-        size_t pieces = point ? opt_in_piece_count >> (CURVE_POINTS - 1 - point) : 0;
+        size_t pieces = point ? (size_t)OPT_IN_SHORT_PIECES >> (CURVE_POINTS - 1 - point) : 0;
 
         works =
             compare(&(struct task){control, 0, pieces, there[1], back[0]}, SWITCH_BATCH_S, figures);
@@ -201,15 +201,17 @@ static bool measure_in_child(bool (*measure)(unsigned long, struct figures *),
 json_t *opt_in_measure_slowdown(unsigned long control)
 {
     struct figures figures = {0};
-    double shares[MOST_FIGURES];
+    struct interval shares = {0, 1, 0};
 
     if (!measure_in_child(compare_alone, control, &figures))
         return NULL;
-    for (size_t i = 0; i < opt_in_piece_count; i++)
-        shares[i] = figures.values[2 * i + 1] / (figures.values[2 * i] + figures.values[2 * i + 1]);
+    for (size_t i = 0; i < figures.count; i += 2) {
+        double share = figures.values[i + 1] / (figures.values[i] + figures.values[i + 1]);
 
-    double middle = median(shares, opt_in_piece_count);
-    return json_pack("[fff]", shares[0], middle, shares[opt_in_piece_count - 1]);
+        shares = (struct interval){shares.value + share / (double)opt_in_piece_count,
+                                   fmin(shares.low, share), fmax(shares.high, share)};
+    }
+    return json_pack("[fff]", shares.low, shares.value, shares.high);
 }
 
 json_t *opt_in_measure_ibpb(void)

@@ -20,6 +20,8 @@
 
 #include "base/file.h"
 
+#define SAMPLE_BYTES 4096
+
 static char text[256];
 static volatile double sink;
 
@@ -111,9 +113,68 @@ static void decompress(void)
     sink = uncompress((unsigned char *)text, &size, packed, packed_size);
 }
 
+/* Words of three letters from a small alphabet: text that neither repeats nor is random. */
+static const char *sample_text(void)
+{
+    static char words[SAMPLE_BYTES];
+    uint32_t state = 1;
+
+    for (size_t i = 0; !words[SAMPLE_BYTES - 2] && i < SAMPLE_BYTES - 1; i++) {
+        state = state * 1103515245U + 12345U;
+        words[i] = "etaoinsr "[i % 4 == 3 ? 8 : state >> 29];
+    }
+    return words;
+}
+
+static void deflate_text(void)
+{
+    static unsigned char packed[2 * SAMPLE_BYTES];
+    uLongf size = sizeof(packed);
+
+    sink = compress(packed, &size, (const unsigned char *)sample_text(), SAMPLE_BYTES);
+}
+
+static void count_words(void)
+{
+    OWNED_JSON json_t *counts = json_object();
+
+    for (size_t i = 0; i < SAMPLE_BYTES / 4; i += 4) {
+        char word[4] = {0};
+
+        memcpy(word, sample_text() + i, 3);
+        tally_add(counts, word, 1);
+    }
+    sink = (double)json_object_size(counts);
+}
+
+static void sort_suffixes(void)
+{
+    const char *suffixes[256];
+
+    for (size_t i = 0; i < COUNT(suffixes); i++)
+        suffixes[i] = sample_text() + i;
+    qsort(suffixes, COUNT(suffixes), sizeof(*suffixes), compare_words);
+    sink = *suffixes[0];
+}
+
+/* A stack machine, as in an interpreter, keeps loading what it has just stored. */
+static void interpret(void)
+{
+    volatile unsigned stack[16] = {1};
+    unsigned top = 0;
+
+    for (const char *code = sample_text(); *code; code++) {
+        unsigned value = stack[top % COUNT(stack)];
+
+        top += *code & 1 ? 1U : 15U;
+        stack[(top + value) % COUNT(stack)] += value * 3 + (unsigned char)*code;
+    }
+    sink = stack[0];
+}
+
 void (*const opt_in_pieces[])(void) = {
-    pass_message, format_text, parse_json,     look_up_file,
-    parse_yaml,   map_memory,  sort_and_match, decompress,
+    pass_message,   format_text, parse_json,   look_up_file, parse_yaml,    map_memory,
+    sort_and_match, decompress,  deflate_text, count_words,  sort_suffixes, interpret,
 };
 
 const size_t opt_in_piece_count = COUNT(opt_in_pieces);

@@ -230,6 +230,7 @@ static bool find_price(const struct price_sources *sources, const struct mechani
     if (mechanism->process_factor) {
         price->of_cpu_time =
             range_within(timed_s(sources, mechanism->name), 0, MOST_MEASURED_SHARE);
+        price->of_cpu_time.high = fmin(LOOP_WITHIN * price->of_cpu_time.high, MOST_MEASURED_SHARE);
         set_source(price, METHOD_CALIBRATED,
                    "measured by turning it on and off for several kinds of code on this CPU");
         return !isnan(price->of_cpu_time.value);

@@ -165,7 +165,8 @@ static void add_mechanism(struct filling *filling, const struct listed_price *on
         .detail = describe(one, &cost, &filling->work, part),
         .is_predicted = one->standing == STANDING_PREDICTED,
         .is_conditional = mechanism->slows_only != NULL,
-        .share = {cost.share.value * paying.value, cost.share.low * paying.low, cost.share.high * paying.high},
+        .share = {cost.share.value * paying.value, cost.share.low * paying.low,
+                  cost.share.high * paying.high},
         .event_s = cost.event_s,
     };
 }

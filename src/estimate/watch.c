@@ -5,6 +5,7 @@
 #include "estimate/watch.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -154,20 +155,35 @@ static bool is_counting(const struct watcher *watcher)
     return watcher->counter && !watcher->count_refusal.kind;
 }
 
+/* Returns its length, or 0. `counted_call_s` gets the time of a null call in it. */
+static double keep_counting(struct watcher *watcher, double *counted_call_s)
+{
+    double length_s = 0;
+    sigset_t stops;
+    sigset_t before;
+
+    /* Stopped with the counter attached, spectax would go on slowing the whole machine. */
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTSTP);
+    sigprocmask(SIG_BLOCK, &stops, &before);
+    if (counter_start(watcher->counter, &watcher->count_refusal)) {
+        *counted_call_s = primitives_time_call();
+        nap(watcher, WINDOW_NS, -1);
+        length_s = clock_seconds(counter_stop(watcher->counter));
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return length_s;
+}
+
 static void count_window(struct watcher *watcher)
 {
     struct period *period = &watcher->period;
     double call_s = primitives_time_call();
-
-    if (!counter_start(watcher->counter, &watcher->count_refusal))
-        return;
-
-    double counting_s = fmax(0, primitives_time_call() - call_s);
-    nap(watcher, WINDOW_NS, -1);
-
-    double length_s = clock_seconds(counter_stop(watcher->counter));
+    double counted_call_s = 0;
+    double length_s = keep_counting(watcher, &counted_call_s);
+    double counting_s = fmax(0, counted_call_s - call_s);
     take_records(watcher);
-    if (!collect(watcher))
+    if (!is_counting(watcher) || !collect(watcher))
         return;
     end_window(watcher, length_s, counting_s);
     period->windows++;

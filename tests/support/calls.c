@@ -60,7 +60,8 @@ int main(int argc, char **argv)
     if (strcmp(mode, "ssbd") == 0 &&
         prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, PR_SPEC_DISABLE, 0L, 0L) < 0)
         return EXIT_FAILURE;
-    /* With SIGCHLD ignored, wait() returns once the child is gone, and adds nothing to our times. */
+    /* With SIGCHLD ignored, wait() returns once the child is gone, and adds nothing to our times.
+     */
     for (; strcmp(mode, "unwaited") == 0; wait(NULL)) {
         signal(SIGCHLD, SIG_IGN);
         if (fork() == 0)

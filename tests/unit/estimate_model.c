@@ -168,7 +168,8 @@ static struct interval simulate_watch(struct random *random, int slices, double 
 
         *true_calls += calls;
         if (slice % 10 == 0)
-            windows_add(&windows, &(struct window){calls, {0.02, 0.02, 0}, counting_s});
+            windows_add(&windows,
+                        &(struct window){calls, {0.02, 0.02, 0}, .counting_s = counting_s});
     }
     return windows_extrapolate(&windows, (double[]){0.02 * slices, 0.02 * slices, 0}, 100e-9);
 }
@@ -197,7 +198,7 @@ TEST(windows_that_saw_no_work_give_no_count)
     struct windows windows = {0};
 
     for (int i = 0; i < 10; i++)
-        windows_add(&windows, &(struct window){0, {0, 0.02, 0}, 160e-9});
+        windows_add(&windows, &(struct window){0, {0, 0.02, 0}, .counting_s = 160e-9});
     assert_true(isnan(windows_extrapolate(&windows, (double[]){1, 10, 500}, 100e-9).value));
 }
 

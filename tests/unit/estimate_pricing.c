@@ -66,7 +66,8 @@ static struct cost_estimate *price(const struct observations *observations)
     SCOPED(machine) host = {0};
 
     machine_from_json(NULL, &host);
-    return summary_new(observations, &(struct question){&host, .cached = &(struct calibrations){0}});
+    return summary_new(observations,
+                       &(struct question){&host, .cached = &(struct calibrations){0}});
 }
 
 static struct interval share_of(const struct observations *observations, const char *mechanism)
@@ -250,7 +251,8 @@ static double any_amount(struct random *random)
 
 static bool is_ordered(struct interval share)
 {
-    return 0 <= share.low && share.low <= share.value && share.value <= share.high && share.high <= 1;
+    return 0 <= share.low && share.low <= share.value && share.value <= share.high &&
+           share.high <= 1;
 }
 
 TEST(any_activity_gives_ordered_shares_and_the_same_ones_from_its_file)
@@ -276,9 +278,10 @@ TEST(any_activity_gives_ordered_shares_and_the_same_ones_from_its_file)
         const struct cost_sheet *sheet = &estimate->whole;
         assert_that(is_ordered(sheet->total), "the total of seed %d", (int)seed);
         for (size_t i = 0; i < sheet->priced_count; i++)
-            assert_that(is_ordered(sheet->priced[i].share) &&
-                            (!i || sheet->priced[i].share.value <= sheet->priced[i - 1].share.value),
-                        "%s of seed %d", sheet->priced[i].mechanism, (int)seed);
+            assert_that(
+                is_ordered(sheet->priced[i].share) &&
+                    (!i || sheet->priced[i].share.value <= sheet->priced[i - 1].share.value),
+                "%s of seed %d", sheet->priced[i].mechanism, (int)seed);
 
         json_object_set_new(record, "observations", observations_to_json(&seen));
         assert_true(observations_from_record(record, &again));

@@ -51,7 +51,8 @@ static void add_run_warnings(const struct result *result, struct warnings *warni
 {
     for (size_t i = 0; i < result->warnings.texts.count; i++)
         /* Neither matters here: the estimate covers client and server, and prices IBPB itself. */
-        if (text_index(LIST("client-bound", "ib-without-stibp"), result->warnings.codes.items[i]) < 0)
+        if (text_index(LIST("client-bound", "ib-without-stibp"), result->warnings.codes.items[i]) <
+            0)
             warnings_add(warnings, result->warnings.codes.items[i], "%s",
                          result->warnings.texts.items[i]);
 }
