@@ -44,7 +44,7 @@ is_above() {
 
     start_top 80
     eventually shows '^SERVICE +KIND +%CPU +%MITIG +SHARE +RANGE +verw$'
-    eventually is_above '!z?.31mcalls  *program' '!a-computes'
+    eventually is_above '!z..31mcalls  *program' '!a-computes'
     terminal send-keys n
     eventually is_above '!a-computes' '!z'
     shows '^By name'
