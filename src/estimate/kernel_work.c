@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "agent/observe/counter.h"
-#include "agent/observe/stacks.h"
+#include "agent/observe/counts.h"
 #include "base/text.h"
 #include "estimate/profile.h"
 
@@ -25,6 +24,8 @@
 #define ORDINARY_PART ((struct interval){0.8, 0.3, 1})
 /* The most that thunks took of any kernel path under User-Mode Linux. */
 #define THUNKS_OF_KERNEL_AT_MOST 0.72
+/* Code that copies or clears returns about once for each page. */
+#define THUNKS_OF_BULK_AT_MOST 0.1
 
 /* Typical times in the kernel, for guessing at what was not counted. */
 #define CALL_BODY_S 2e-6
@@ -42,26 +43,29 @@ static struct interval proportion(double part, double tries)
     return range_within((struct interval){hits / tries, middle - half, middle + half}, 0, 1);
 }
 
-/* Sets the part of the CPU time in the kernel. Returns the part in its ordinary code, if known. */
-static struct interval divide_time(const struct activity *activity, struct kernel_work *work)
+/* Parts of the CPU time, by the profile. */
+struct profile_parts {
+    struct interval ordinary; /* unknown without a profile */
+    double bulk;
+};
+
+/* Also sets the part in the kernel. */
+static struct profile_parts divide_time(const struct activity *activity, struct kernel_work *work)
 {
     double samples = tally_sum(activity->samples);
-    double in_kernel = 0;
-    double ordinary = 0;
+    double parts[CODE_KINDS] = {0};
     const char *frame;
     json_t *count;
 
     if (samples < LEAST_SAMPLES) {
         work->kernel_part = proportion(activity->system_s / activity->cpu_s.value,
                                        1 + activity->cpu_s.value * TICKS_PER_S);
-        return RANGE_UNKNOWN;
+        return (struct profile_parts){RANGE_UNKNOWN, 0};
     }
-    json_object_foreach (activity->samples, frame, count) {
-        in_kernel += text_ends_with(frame, KERNEL_FRAME_MARK) ? json_number_value(count) : 0;
-        ordinary += symbol_is_ordinary(frame) ? json_number_value(count) : 0;
-    }
-    work->kernel_part = proportion(in_kernel / samples, samples);
-    return proportion(ordinary / samples, samples);
+    json_object_foreach (activity->samples, frame, count)
+        parts[symbol_code_kind(frame)] += json_number_value(count) / samples;
+    work->kernel_part = proportion(1 - parts[CODE_USER], samples);
+    return (struct profile_parts){proportion(parts[CODE_ORDINARY], samples), parts[CODE_BULK]};
 }
 
 static double or_zero(double value)
@@ -166,7 +170,7 @@ static struct interval unexplained_returns(struct interval counted, struct inter
 
 /* Returns the indirect branches for each return. */
 static double count_returns(const struct activity *activity, const struct kernel_pace *pace,
-                            struct interval ordinary_part, struct kernel_work *work)
+                            struct profile_parts parts, struct kernel_work *work)
 {
     struct operation_work sum = by_table(activity);
     double ratio = sum.returns > 0 ? sum.branches / sum.returns : BRANCHES_PER_RETURN;
@@ -179,13 +183,15 @@ static double count_returns(const struct activity *activity, const struct kernel
     work->returns = range_multiply(range_widen(range_exact(sum.returns), TABLE_WITHIN), spread);
     if (pace->is_emulated)
         return ratio;
-    if (!isnan(ordinary_part.value))
+    if (!isnan(parts.ordinary.value))
         work->returns =
             range_add(work->returns,
-                      unexplained_returns(work->returns,
-                                          range_scale(ordinary_part, work->cpu_s.value), thunks_s));
+                      unexplained_returns(
+                          work->returns, range_scale(parts.ordinary, work->cpu_s.value), thunks_s));
 
-    double most = THUNKS_OF_KERNEL_AT_MOST * work->kernel_part.high * work->cpu_s.value / thunks_s;
+    double most_part = THUNKS_OF_KERNEL_AT_MOST * (work->kernel_part.high - parts.bulk) +
+                       THUNKS_OF_BULK_AT_MOST * parts.bulk;
+    double most = most_part * work->cpu_s.value / thunks_s;
     if (work->returns.value > most)
         work->returns = range_scale(work->returns, most / work->returns.value);
     work->returns.high = fmax(work->returns.value, fmin(work->returns.high, most));
@@ -214,14 +220,14 @@ static void infer_returns(const struct activity *activity, const struct kernel_p
 struct kernel_work kernel_work_of(const struct activity *activity, const struct kernel_pace *pace)
 {
     struct kernel_work work = {.cpu_s = activity->cpu_s};
-    struct interval ordinary_part = divide_time(activity, &work);
+    struct profile_parts parts = divide_time(activity, &work);
     double ratio = BRANCHES_PER_RETURN;
 
     count_entries(activity, pace, &work);
     if (work.has_guessed_calls || !pace->has_syscall_names)
-        infer_returns(activity, pace, ordinary_part, &work);
+        infer_returns(activity, pace, parts.ordinary, &work);
     else
-        ratio = count_returns(activity, pace, ordinary_part, &work);
+        ratio = count_returns(activity, pace, parts, &work);
 
     /* The counter counts in large steps, so a small count is rougher than the table's. */
     double retired = activity->returns / (1 + (pace->has_retpolines ? ratio : 0));

@@ -8,9 +8,8 @@
 
 /* Every price is timed in a loop. Among other work it overlaps with some, and holds up the rest. */
 #define LOOP_WITHIN 1.5
-/* In the kernel, a thunk costs between these multiples of its time here: bench/estimate-price. */
-#define THUNK_AT_LEAST 0.95
-#define THUNK_AT_MOST 1.6
+/* A thunk's cost in real kernel code over its time here, as bench/estimate-price measures it. */
+#define THUNK_IN_KERNEL ((struct interval){1.25, 0.95, 1.6})
 /* With no mitigations, the kernel's own code in a null call takes this many cycles. */
 #define NULL_CALL_CODE_CYCLES ((struct interval){110, 60, 200})
 #define OTHER_MACHINE_WITHIN 2.0
@@ -191,7 +190,7 @@ static bool price_thunks(const struct price_sources *sources, const struct mecha
     const struct thunk *thunks[] = {&mechanism->return_thunk, &mechanism->branch_thunk};
     struct interval *seconds[] = {&price->return_s, &price->branch_s};
 
-    set_source(price, METHOD_COUNTED, "timed in ordinary code on this CPU");
+    set_source(price, METHOD_COUNTED, "from a timing on this CPU");
     for (size_t i = 0; i < COUNT(thunks); i++) {
         if (!(mechanism->taxes & (i ? EVENT_BRANCH : EVENT_RETURN)) ||
             is_replaced(sources->machine, thunks[i]->replaced_by))
@@ -200,8 +199,7 @@ static bool price_thunks(const struct price_sources *sources, const struct mecha
         if (isnan(seconds[i]->value) &&
             !(i && find_published(sources, mechanism, price, seconds[i])))
             return false;
-        seconds[i]->low *= THUNK_AT_LEAST;
-        seconds[i]->high *= THUNK_AT_MOST;
+        *seconds[i] = range_multiply(*seconds[i], THUNK_IN_KERNEL);
     }
     /* At worst, such a setting makes every indirect branch miss, as a retpoline does. */
     if (mechanism->is_hardware_setting)

@@ -41,11 +41,16 @@ void profile_fold(const struct result *result, size_t cell, const char *root, st
 /* The mean of each hardware count over a cell's samples, or NULL when there are none. */
 json_t *profile_counters(const struct result *result, size_t cell);
 
-/*
- * These take a frame as folded stacks have it. Ordinary kernel code calls functions all the time,
- * unlike code that copies, clears, spins, idles, waits for a device or enters the kernel.
- */
-bool symbol_is_ordinary(const char *frame);
+enum code_kind {
+    CODE_USER,
+    CODE_ORDINARY, /* kernel code that calls functions all the time */
+    CODE_BULK,     /* kernel code that copies, clears, hashes or spins */
+    CODE_UNCLEAR,  /* kernel code for entry, interrupts and devices */
+    CODE_KINDS,
+};
+
+/* These take a frame as folded stacks have it. */
+enum code_kind symbol_code_kind(const char *frame);
 /* The mechanisms that work in the symbol, for a reader. NULL for ordinary code. */
 const char *symbol_class(const char *frame);
 /* The instruction that a sample points at, from the hex of the code there. NULL if unknown. */

@@ -15,11 +15,22 @@
          "*exit_to_user_mode*", "irqentry_exit", "do_user_addr_fault", "system_call*", "tramp_*", \
          "el0_svc*", "el0t_64_*", "el0_da")
 
-/* Kernel code that can run for long without a function return, by words in its name. */
+/* Words in the names of kernel code that goes through memory in a loop, with no function return. */
 static const char *const bulk_words[] = {
-    "copy",
-    "clear_",
-    "zero",
+    "copy_to",
+    "copy_from",
+    "copy_user",
+    "copy_mc",
+    "copyin",
+    "copyout",
+    "copy_page",
+    "clear_page",
+    "clear_user",
+    "read_zero",
+    "iter_zero",
+    "init_pages",
+    "post_alloc_hook",
+    "prep_new_page",
     "memset",
     "memcpy",
     "memmove",
@@ -41,9 +52,16 @@ static const char *const bulk_words[] = {
     "HUF_",
     "xor_",
     "raid6",
-    "spin",
+    "spin_lock_slowpath",
     "osq_lock",
-    "delay",
+    "spin_on_owner",
+    "delay_",
+    "poll_idle",
+};
+
+/* The same for code that may wait for hardware, or that gets the samples of code before it. */
+static const char *const waiting_words[] = {
+    "spin",
     "idle",
     "halt",
     "iowrite",
@@ -121,14 +139,23 @@ static bool symbol_matches(const char *frame, const char *const *patterns)
     return false;
 }
 
-bool symbol_is_ordinary(const char *frame)
+static bool has_word(const char *frame, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strstr(frame, words[i]))
+            return true;
+    return false;
+}
+
+enum code_kind symbol_code_kind(const char *frame)
 {
     if (!text_ends_with(frame, KERNEL_FRAME_MARK))
-        return false;
-    for (size_t i = 0; i < COUNT(bulk_words); i++)
-        if (strstr(frame, bulk_words[i]))
-            return false;
-    return !symbol_matches(frame, ENTRY_CODE);
+        return CODE_USER;
+    if (has_word(frame, bulk_words, COUNT(bulk_words)))
+        return CODE_BULK;
+    return has_word(frame, waiting_words, COUNT(waiting_words)) || symbol_matches(frame, ENTRY_CODE)
+               ? CODE_UNCLEAR
+               : CODE_ORDINARY;
 }
 
 const char *symbol_class(const char *frame)

@@ -11,12 +11,13 @@
 #define OPT_IN_SSBD_TEXT \
     "spec_store_bypass:Mitigation: Speculative Store Bypass disabled via prctl\n"
 
-/* A Zen 3 at 2.48 GHz, whose null call would take 100 ns with no mitigations. */
+/* A Zen 3 at 2.48 GHz, whose null call would take 100 ns with no mitigations. In the kernel, its
+ * Safe RET takes 8 ns and its retpoline 10. */
 static const char primitives[] =
     "{\"vendor\": \"AuthenticAMD\", \"family\": 25, \"model\": 1, \"stepping\": 1, "
     "\"tsc_hz\": 2.48e9, \"null_call\": [4e-7, 4e-7, 4e-7], \"verw\": [2e-8, 2e-8, 2e-8], "
-    "\"safe_ret\": [8e-9, 8e-9, 8e-9], \"unret\": [1e-9, 1e-9, 1e-9], "
-    "\"retpoline_branch\": [1e-8, 1e-8, 1e-8], \"ssbd\": [0.02, 0.1, 0.3], "
+    "\"safe_ret\": [6.4e-9, 6.4e-9, 6.4e-9], \"unret\": [1e-9, 1e-9, 1e-9], "
+    "\"retpoline_branch\": [8e-9, 8e-9, 8e-9], \"ssbd\": [0.02, 0.1, 0.3], "
     "\"ibpb_curve\": [[2e-6, 1e-6], [2e-5, 1e-5]]}";
 
 static json_t *machine_of(const char *states)
@@ -102,6 +103,8 @@ TEST(thunks_cannot_take_more_than_most_of_the_time_in_the_kernel)
 
     add_calls(&seen.whole, "openat", 1e8);
     assert_true(share_of(&seen, "safe-ret").value < 0.5);
+    tally_add(seen.whole.samples, "read_zero_[k]", 1000);
+    assert_near(share_of(&seen, "safe-ret").value, 0.1, 1e-3);
 }
 
 TEST(kernel_code_that_no_event_explains_counts_unless_it_only_copies)
