@@ -1,5 +1,4 @@
 /* Operations on paths, directories, files and devices. */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -12,9 +11,6 @@
 #include <unistd.h>
 
 #include "measure.h"
-
-/* An error that the operation is meant to get. */
-#define FAILS(call, error) ((call) < 0 && errno == (error) ? 0 : -1)
 
 static int fds[TIMES];
 static char names[TIMES][32];

@@ -20,17 +20,24 @@ guest_obstacle() {
     fi
 }
 
-# Puts a QEMU first on PATH that logs the plugin's totals to $MARKS. With -icount the guest's clock
-# advances 1 ns for each instruction, so it has about as many timer ticks for its work as hardware
-# has, however busy the host is.
+# add_arguments PROGRAM ARGUMENT...: puts a wrapper first on PATH.
+add_arguments() {
+    local path
+    path=$(PATH=$PATH:/usr/sbin command -v "$1")
+    printf '#!/usr/bin/env bash\nexec %q "$@" %s\n' "$path" "$(printf '%q ' "${@:2}")" >"$WORK/bin/$1"
+    chmod +x "$WORK/bin/$1"
+}
+
 guest_prepare() {
     cc -O2 -shared -fPIC -o "$WORK/plugin.so" "$SOURCES/plugin.c"
     mkdir -p "$WORK/bin" "$GUEST_ROOT"/{dev,etc,proc,run,sys,tmp,usr/{bin,lib,lib64,sbin}}
     ln -s usr/{bin,lib,lib64,sbin} "$GUEST_ROOT"
     cp /etc/{ld.so.cache,passwd,group} "$GUEST_ROOT/etc"
-    printf '#!/usr/bin/env bash\nexec %q "$@" -icount shift=0 -plugin %q\n' \
-        "$(command -v qemu-system-x86_64)" "$WORK/plugin.so,log=$MARKS" >"$WORK/bin/qemu-system-x86_64"
-    chmod +x "$WORK/bin/qemu-system-x86_64"
+    # With -icount the guest's clock advances 1 ns for each instruction, so it has about as many
+    # timer ticks for its work as hardware has, however busy the host is.
+    add_arguments qemu-system-x86_64 -icount shift=0 -plugin "$WORK/plugin.so,log=$MARKS"
+    # spectax stages without a journal, but real disks have one, and ext4 takes other paths then.
+    add_arguments mke2fs -O has_journal
     PATH=$WORK/bin:$PATH
 }
 

@@ -1,5 +1,5 @@
 /*
- * Runs every operation in several passes, as root in a guest: first between markers, with nothing
+ * Runs every operation twice, as root in a guest: first between markers, with nothing
  * observing, and then under spectax's counter, which gives one line of JSON for each.
  */
 #include "measure.h"
@@ -20,13 +20,9 @@
 #include "agent/observe/usage.h"
 #include "marker.h"
 
-/* The median of these leaves out a stray timer tick or RCU callback. */
-#define PASSES 3
-
 char payload[256 * KIB];
 
 static struct counter *counter;
-static bool is_marking;
 static struct buffer lines;
 static struct usage before;
 
@@ -63,20 +59,20 @@ static struct counts collect(void)
 
 void measure_begin(void)
 {
-    if (counter) {
-        before = usage_so_far();
-        collect();
-    }
-    if (is_marking)
+    if (!counter) {
         marker_run();
+        return;
+    }
+    before = usage_so_far();
+    collect();
 }
 
 void measure_end(const char *subject, const char *expression, int times)
 {
-    if (is_marking)
+    if (!counter) {
         marker_run();
-    if (!counter)
         return;
+    }
 
     struct counts counts = collect();
     struct usage after = usage_so_far();
@@ -142,6 +138,7 @@ int main(int argc, char **argv)
 
     if (argc != 2)
         errx(2, "the argument is the root directory");
+    MUST(unshare(CLONE_NEWNS));
     MUST(chdir(argv[1]));
     MUST(mount("/dev", "dev", NULL, MS_BIND, NULL));
     MUST(mount("proc", "proc", "proc", 0, NULL));
@@ -150,17 +147,12 @@ int main(int argc, char **argv)
     MUST(chroot("."));
 
     MUST(uname(&system));
-    printf("{\"kernel\":\"%s\",\"passes\":%d}\n", system.release, PASSES);
+    printf("{\"kernel\":\"%s\"}\n", system.release);
     fflush(stdout);
     run_pass();
-    is_marking = true;
-    for (int pass = 0; pass < PASSES; pass++)
-        run_pass();
-    is_marking = false;
     counter = counter_open(COUNT_CHOSEN, &error);
     if (!counter || !counter_start(counter, &error))
         errx(1, "%s", error.message);
-    for (int pass = 0; pass < PASSES; pass++)
-        run_pass();
+    run_pass();
     return 0;
 }

@@ -1,6 +1,7 @@
 /* Small operations, each measured on its own. They run in a root directory on ext4. */
 #pragma once
 
+#include <errno.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -12,19 +13,23 @@
 long must_succeed(long result, const char *expression);
 #define MUST(expression) must_succeed((long)(expression), #expression)
 #define MUST_FD(expression) ((int)MUST(expression))
+/* An error that the operation is meant to get. */
+#define FAILS(call, error) ((call) < 0 && errno == (error) ? 0 : -1)
 
 void measure_begin(void);
 void measure_end(const char *subject, const char *expression, int times);
 
-/* Evaluates the expression `times` times with the index `i`. It must not be negative. */
-#define MEASURE_TIMES(times, subject, expression) \
+#define MEASURE_NAMED(times, subject, expression, text) \
     do { \
         measure_begin(); \
         for (int i = 0; i < (times); i++) \
-            MUST(expression); \
-        measure_end(subject, #expression, times); \
+            must_succeed((long)(expression), text); \
+        measure_end(subject, text, times); \
     } while (0)
-#define MEASURE(subject, expression) MEASURE_TIMES(TIMES, subject, expression)
+/* These evaluate the expression repeatedly, with the index `i`. It must not be negative. */
+#define MEASURE_TIMES(times, subject, expression) \
+    MEASURE_NAMED(times, subject, expression, #expression)
+#define MEASURE(subject, expression) MEASURE_NAMED(TIMES, subject, expression, #expression)
 
 /*
  * A process that takes the CPU whenever nothing else wants it. The idle task's returns are no part

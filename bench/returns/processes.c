@@ -1,5 +1,5 @@
 /* Operations on memory, signals, timers, threads and processes. */
-#include <errno.h>
+#include <asm/prctl.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -51,6 +51,20 @@ static void measure_queries(void)
     MEASURE(subject, sched_getaffinity(0, sizeof(cpus), &cpus));
     MEASURE(subject, getrandom(payload, 16, 0));
     MEASURE(subject, sched_yield());
+}
+
+/* Every program makes these at its start, and they would otherwise share the cost of execve. */
+static void measure_start(void)
+{
+    static int tid;
+    void *list;
+    size_t size;
+
+    MUST(syscall(SYS_get_robust_list, 0, &list, &size));
+    MEASURE("start", syscall(SYS_set_robust_list, list, size));
+    MEASURE("start", syscall(SYS_set_tid_address, &tid));
+    MEASURE("start", syscall(SYS_arch_prctl, ARCH_GET_FS, payload));
+    MEASURE("start", FAILS(syscall(SYS_rseq, NULL, 0, 0, 0), EINVAL));
 }
 
 static char *map(size_t size, int protection, int flags, int fd)
@@ -165,7 +179,8 @@ static void measure_signals_and_timers(void)
     pid_t spinner = spinner_start();
     MEASURE("sleep", nanosleep(&pause, NULL));
     MEASURE("sleep", syscall(SYS_nanosleep, &pause, NULL));
-    MEASURE("sleep", syscall(SYS_futex, &(int){0}, FUTEX_WAIT_PRIVATE, 0, &pause) < 0 ? 0 : -1);
+    MEASURE("sleep",
+            FAILS(syscall(SYS_futex, &(int){0}, FUTEX_WAIT_PRIVATE, 0, &pause), ETIMEDOUT));
     spinner_stop(spinner);
 }
 
@@ -269,7 +284,7 @@ static void measure_tasks(void)
     sem_t *pair = (void *)map(PAGE, READ_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1);
 
     MEASURE("futex", syscall(SYS_futex, pair, FUTEX_WAKE_PRIVATE, 1));
-    MEASURE("no child", waitpid(-1, NULL, WNOHANG) < 0 ? 0 : -1);
+    MEASURE("no child", FAILS(waitpid(-1, NULL, WNOHANG), ECHILD));
     for (int is_shared = 0; is_shared < 2; is_shared++) {
         MUST(sem_init(&pair[0], is_shared, 0));
         MUST(sem_init(&pair[1], is_shared, 0));
@@ -291,6 +306,7 @@ static void measure_tasks(void)
 void measure_processes(void)
 {
     measure_queries();
+    measure_start();
     measure_memory();
     measure_signals_and_timers();
     measure_tasks();

@@ -1,5 +1,4 @@
 /* Operations on pipes and sockets, and the ways to wait for them. */
-#include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -19,7 +18,7 @@
 #include "measure.h"
 
 /* Enough to outweigh starting the other process. */
-#define ROUND_TRIPS 400
+#define ROUND_TRIPS 300
 
 enum kind {
     PIPE,
@@ -215,7 +214,7 @@ static void measure_polling(enum kind kind)
     MEASURE(subject, epoll_pwait(epoll, &event, 1, 1000, NULL));
     MEASURE(subject, ioctl(ready, FIONREAD, &(int){0}));
     MUST(fcntl(ends[0].in, F_SETFL, O_NONBLOCK));
-    MEASURE(subject, read(ends[0].in, payload, 1) < 0 && errno == EAGAIN ? 0 : -1);
+    MEASURE(subject, FAILS(read(ends[0].in, payload, 1), EAGAIN));
     close(epoll);
     close_ends(ends);
 }

@@ -23,7 +23,9 @@ def read_counts(directory):
     """Returns the operations, the columns' names, their amounts, and the exact counts."""
     names = {number: name for name, number in
              re.findall(r"#define __NR_(\w+) (\d+)", (directory / "numbers.h").read_text())}
-    head, *lines = read_lines(directory / "events.jsonl")
+    output = read_lines(directory / "events.jsonl")
+    runs = [line for line in output if "kernel" in line]
+    lines = [line for line in output if "subject" in line]
     marks = np.array(read_lines(directory / "marks.jsonl"), dtype=float)
     if len(marks) != 2 * len(lines):
         sys.exit(f"{len(marks)} markers do not match {len(lines)} operations")
@@ -37,13 +39,15 @@ def read_counts(directory):
     columns = sorted({key for row in rows for key in row} - set(EVENTS)) + EVENTS
 
     def per_operation(values):
-        medians = np.median(np.reshape(values, (head["passes"], -1, len(values[0]))), axis=0)
+        # The first run warms the caches, and the median leaves out a stray tick or RCU callback.
+        medians = np.median(np.reshape(values, (len(runs), -1, len(values[0])))[1:], axis=0)
+        # The first two operations are empty.
         return np.maximum(medians[2:] - medians[1], 0)
 
     amounts = per_operation([[row.get(column, 0) for column in columns] for row in rows])
     exact = per_operation(marks[1::2] - marks[::2])
     used = amounts.any(axis=0)
-    return (head["kernel"], lines[2:2 + len(exact)],
+    return (runs[0]["kernel"], lines[2:2 + len(exact)],
             [column for column, is_used in zip(columns, used) if is_used], amounts[:, used], exact)
 
 
