@@ -13,6 +13,7 @@
 /* How far the table is off for real programs, and on kernels other than its own. */
 #define TABLE_WITHIN 1.35
 #define BRANCHES_WITHIN 2.0
+#define OLD_KERNEL_BRANCHES_AT_MOST 5.0
 #define HARDWARE_WITHIN 1.1
 /* A hardware count that is this many times off the table's is of some other event. */
 #define HARDWARE_PLAUSIBLE_WITHIN 5.0
@@ -241,5 +242,7 @@ struct kernel_work kernel_work_of(const struct activity *activity, const struct 
         }
     }
     work.branches = range_multiply(work.returns, range_widen(range_exact(ratio), BRANCHES_WITHIN));
+    work.branches.high *=
+        pace->lacks_static_calls ? OLD_KERNEL_BRANCHES_AT_MOST / BRANCHES_WITHIN : 1;
     return work;
 }

@@ -34,9 +34,11 @@ struct kernel_pace {
     double null_call_s;
     double return_s; /* what the active thunks add to each */
     double branch_s;
-    bool is_emulated;       /* so that time says nothing about counts */
-    bool has_syscall_names; /* the numbers are those of spectax's own architecture */
-    bool has_retpolines;    /* each of which the CPU counts as a return */
+    bool is_emulated;        /* so that time says nothing about counts */
+    bool has_syscall_names;  /* the numbers are those of spectax's own architecture */
+    bool lacks_static_calls; /* Linux before 5.10, which makes more indirect calls than the table's
+                              */
+    bool has_retpolines;     /* each of which the CPU counts as a return */
 };
 
 struct kernel_work kernel_work_of(const struct activity *activity, const struct kernel_pace *pace);

@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 #include "estimate/model.h"
+#include "machine/boot_options.h"
+
+#define STATIC_CALLS_SINCE 5010
 
 /* Every price is timed in a loop. Among other work it overlaps with some, and holds up the rest. */
 #define LOOP_WITHIN 1.5
@@ -258,6 +261,8 @@ void prices_list(const struct price_sources *sources, const struct strlist *with
         .pace.null_call_s = timed_s(sources, "null_call").value,
         .pace.is_emulated = text_equal(sources->basis, "emulated"),
         .pace.has_syscall_names = !*machine->arch || text_equal(machine->arch, sources->host->arch),
+        .pace.lacks_static_calls =
+            *machine->kernel && boot_options_version(machine->kernel) < STATIC_CALLS_SINCE,
         .pace.has_retpolines = machine_runs(machine, "retpoline"),
     };
     for (size_t i = 0; i < catalog_mechanism_count; i++) {
