@@ -33,10 +33,13 @@ static json_t *with_lists(json_t *object, const struct cost_sheet *sheet)
 
         json_object_update_new(cost, figures_json("share", one->share));
         json_object_update_new(cost,
-                               json_pack("{ss sb sb so so}", "method", one->method, "predicted",
-                                         one->is_predicted, "conditional", one->is_conditional,
-                                         "seconds_per_event", json_finite(one->event_s), "detail",
-                                         json_text(one->detail)));
+                               json_pack("{ss sb sb}", "method", one->method, "predicted",
+                                         one->is_predicted, "conditional", one->is_conditional));
+        /* A machine may have hundreds of services, and they all have its prices. */
+        if (!sheet->name)
+            json_object_update_new(cost, json_pack("{so so}", "seconds_per_event",
+                                                   json_finite(one->event_s), "detail",
+                                                   json_text(one->detail)));
         json_array_append_new(costs, cost);
     }
     for (size_t i = 0; i < sheet->unpriced_count; i++) {

@@ -28,7 +28,7 @@ core_sources += files(
 )
 
 if is_linux
-  core_sources += files('account.c', 'census.c', 'watch.c')
+  core_sources += files('account.c', 'census.c', 'kernel_names.c', 'watch.c')
 
   # The names of this architecture's system calls, from the kernel's headers.
   embedded += custom_target(

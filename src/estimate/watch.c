@@ -13,7 +13,6 @@
 #include "agent/observe/hardware.h"
 #include "agent/observe/request.h"
 #include "agent/observe/stacks.h"
-#include "agent/observe/symbols.h"
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/interrupt.h"
@@ -21,6 +20,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "estimate/census.h"
+#include "estimate/kernel_names.h"
 
 #define WINDOW_NS (20 * NS_PER_MS)
 /* What counting may add to a system call, on average over the watch. */
@@ -30,10 +30,12 @@
 #define LONGEST_NAP_NS (250 * NS_PER_MS)
 /* Scans of /proc take at most this part of one CPU. */
 #define SCAN_DUTY 0.02
-#define MACHINE_SCAN_DUTY 0.003
+#define MACHINE_SCAN_DUTY 0.001
 #define IDLE_BELOW 0.001
-/* A prime, so as not to keep step with the kernel's tick. */
+/* Primes, so as not to keep step with the kernel's tick. Each CPU takes this many. */
 #define SAMPLES_PER_S 251
+#define FEWER_SAMPLES_PER_S 61
+#define MANY_CPUS 16
 
 struct watcher {
     const struct watch_target *target;
@@ -42,8 +44,8 @@ struct watcher {
     struct error count_refusal; /* if set, it no longer counts */
     struct sampler sampler;
     struct error sample_refusal;
-    struct symbols kernel;
-    struct census *census; /* for the whole machine; else `account` has everything */
+    struct kernel_names *names; /* NULL: the samples have no names */
+    struct census *census;      /* for the whole machine; else `account` has everything */
     struct account account;
     json_t *primitives;
     struct random random;
@@ -86,13 +88,9 @@ static void take_record(void *context, const struct sampler_record *record)
         return;
 
     bool in_kernel = sampler_is_in_kernel(record);
-    const struct symbol *symbol =
-        in_kernel ? symbols_find(&watcher->kernel, record->sample.address) : NULL;
-    OWNED_MEMORY char *named =
-        in_kernel ? xformat("%s" KERNEL_FRAME_MARK,
-                            symbol ? symbols_name(&watcher->kernel, symbol) : "[kernel]")
-                  : NULL;
-    const char *frame = watcher->kernel.table.length ? named ?: USER_FRAME : NULL;
+    const char *frame = !watcher->names ? NULL
+                        : in_kernel     ? kernel_names_frame(watcher->names, record->sample.address)
+                                        : USER_FRAME;
 
     watcher->period.samples++;
     if (watcher->census)
@@ -270,7 +268,7 @@ static bool open_for_machine(struct watcher *watcher)
     watcher->sampler.with_names = true;
 
     bool samples = sampler_open_filtered(&watcher->sampler, -1, &watcher->sample_refusal);
-    watcher->census = census_new(samples ? 1.0 / SAMPLES_PER_S : 0);
+    watcher->census = census_new(samples ? 1 / (double)watcher->sampler.per_s : 0);
     return samples;
 }
 
@@ -287,8 +285,8 @@ struct watcher *watcher_new(const struct watch_target *target)
 
     watcher->target = target;
     watcher->self = getpid();
-    watcher->kernel.fd = -1;
-    watcher->sampler.per_s = SAMPLES_PER_S;
+    watcher->sampler.per_s =
+        sysconf(_SC_NPROCESSORS_ONLN) <= MANY_CPUS ? SAMPLES_PER_S : FEWER_SAMPLES_PER_S;
     watcher->random = random_stream((uint64_t)clock_now_ns(), 0);
     answer_open(&text, NULL, "{");
     primitives_answer(&text);
@@ -297,8 +295,8 @@ struct watcher *watcher_new(const struct watch_target *target)
     OWNED_JSON json_t *answer = json_loads(buffer_text(&text), 0, NULL);
     watcher->primitives = json_incref(json_object_get(answer, "primitives"));
     if (target->scope == TRACK_MACHINE ? open_for_machine(watcher) : open_for_chosen(watcher)) {
-        symbols_of_kernel(&watcher->kernel, false);
-        if (!watcher->kernel.table.length) {
+        watcher->names = kernel_names_new();
+        if (!watcher->names) {
             error_set(&watcher->sample_refusal, ERROR_UNAVAILABLE, SAMPLER_NO_ADDRESSES);
             error_hint(&watcher->sample_refusal, SAMPLER_NEEDS);
         }
@@ -321,7 +319,7 @@ void watcher_free(struct watcher *watcher)
         return;
     census_free(watcher->census);
     account_clear(&watcher->account);
-    symbols_clear(&watcher->kernel);
+    kernel_names_free(watcher->names);
     sampler_clear(&watcher->sampler);
     tracker_clear(&watcher->tracker);
     counter_free(watcher->counter);
@@ -332,13 +330,14 @@ void watcher_free(struct watcher *watcher)
 static struct activity conclude_chosen(struct watcher *watcher, const struct watch_facts *facts)
 {
     struct usage used = watcher->tracker.used;
-    double sampled_s = watcher->period.samples / SAMPLES_PER_S;
+    double sample_s = 1 / (double)watcher->sampler.per_s;
+    double sampled_s = watcher->period.samples * sample_s;
 
     usage_add(&used, &watcher->period.used_before, -1);
 
     /* Samples are a random draw, so only a clear surplus shows tasks that /proc missed. */
-    bool missed_tasks = activity_missed_tasks(
-        used.cpu_s, sampled_s - 2 * sqrt(watcher->period.samples) / SAMPLES_PER_S);
+    bool missed_tasks =
+        activity_missed_tasks(used.cpu_s, sampled_s - 2 * sqrt(watcher->period.samples) * sample_s);
     if (missed_tasks) {
         double scale = used.cpu_s > 0 ? sampled_s / used.cpu_s : 0;
 

@@ -11,6 +11,8 @@
 #include "agent/observe/symbols.h"
 #include "agent/observe/tracker.h"
 #include "base/file.h"
+#include "base/text.h"
+#include "estimate/kernel_names.h"
 #include "estimate/profile.h"
 #include "estimate/range.h"
 #include "plan/build.h"
@@ -155,6 +157,31 @@ TEST(counters_cover_the_next_program_and_not_the_caller)
     assert_null(json_object_get(counts, "a_user"));
 }
 
+TEST(the_kernels_addresses_get_the_names_that_kallsyms_has)
+{
+    SCOPED(symbols) symbols = {.fd = -1};
+    OWNED(kernel_names) *names = kernel_names_new();
+    size_t checked = 0;
+
+    symbols_of_kernel(&symbols, false);
+    if (!symbols.table.length) {
+        print_message("# skip reason: this kernel hides its addresses from this user\n");
+        skip();
+    }
+    for (const struct symbol *one = (const void *)symbols.table.data;
+         (const char *)one < symbols.table.data + symbols.table.length; one++) {
+        OWNED_MEMORY char *frame = xformat("%s_[k]", symbols_name(&symbols, one));
+
+        if (text_index(LIST("vfs_read", "schedule", "tcp_sendmsg"), symbols_name(&symbols, one)) <
+            0)
+            continue;
+        assert_string_equal(kernel_names_frame(names, one->address + 4), frame);
+        checked++;
+    }
+    assert_true(checked > 0);
+    assert_string_equal(kernel_names_frame(names, 4096), "[kernel]_[k]");
+}
+
 static void fault_in(size_t pages)
 {
     OWNED_FD int fd = open("/dev/zero", O_RDONLY);
@@ -252,6 +279,7 @@ int main(void)
         cmocka_unit_test(a_profile_difference_names_the_symbol_and_its_instruction),
         cmocka_unit_test(counters_cover_the_next_program_and_not_the_caller),
         cmocka_unit_test(a_perf_event_is_counted_in_kernel_mode_for_the_target_alone),
+        cmocka_unit_test(the_kernels_addresses_get_the_names_that_kallsyms_has),
         cmocka_unit_test(the_tracker_counts_a_child_once_while_it_lives_and_after),
     };
 

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 
 #define BATCH 512
 
@@ -20,15 +20,22 @@ static int ask(enum bpf_cmd command, union bpf_attr *request)
     return (int)syscall(SYS_bpf, command, request, sizeof(*request));
 }
 
-int bpf_map_new(enum bpf_map_type type, size_t key_size, size_t value_size, size_t entries)
+static int make_map(enum bpf_map_type type, size_t key_size, size_t value_size, size_t entries,
+                    uint32_t flags)
 {
     REQUEST(request);
 
+    request.map_flags = flags;
     request.map_type = type;
     request.key_size = (uint32_t)key_size;
     request.value_size = (uint32_t)value_size;
     request.max_entries = (uint32_t)entries;
     return ask(BPF_MAP_CREATE, &request);
+}
+
+int bpf_map_new(enum bpf_map_type type, size_t key_size, size_t value_size, size_t entries)
+{
+    return make_map(type, key_size, value_size, entries, 0);
 }
 
 static bool ask_map(enum bpf_cmd command, int map, const void *key, const void *value)
@@ -49,6 +56,16 @@ bool bpf_map_get(int map, const void *key, void *value)
 bool bpf_map_set(int map, const void *key, const void *value)
 {
     return ask_map(BPF_MAP_UPDATE_ELEM, map, key, value);
+}
+
+int bpf_map_new_constant(const void *value, size_t size)
+{
+    int map = make_map(BPF_MAP_TYPE_ARRAY, sizeof(uint32_t), size, 1, BPF_F_RDONLY_PROG);
+
+    if (map >= 0 &&
+        !(bpf_map_set(map, &(uint32_t){0}, value) && ask_map(BPF_MAP_FREEZE, map, NULL, NULL)))
+        file_close(&map);
+    return map;
 }
 
 void bpf_map_remove(int map, const void *key)
@@ -145,6 +162,11 @@ void program_point_at_stack(struct program *program, int target, int16_t offset)
     program_apply(program, BPF_ADD, target, offset);
 }
 
+void program_point_at_map(struct program *program, int target, int map)
+{
+    set_wide(program, target, BPF_PSEUDO_MAP_VALUE, (uint64_t)map);
+}
+
 void program_call(struct program *program, enum bpf_func_id helper)
 {
     emit(program, BPF_JMP | BPF_CALL, 0, 0, 0, (int32_t)helper);
@@ -183,6 +205,16 @@ int program_submit(const struct program *program, enum bpf_prog_type type)
     request.insn_cnt = (uint32_t)program->length;
     request.license = (uintptr_t) "GPL";
     return ask(BPF_PROG_LOAD, &request);
+}
+
+bool program_run(int program, uint64_t argument)
+{
+    REQUEST(request);
+
+    request.test.prog_fd = (uint32_t)program;
+    request.test.ctx_in = (uintptr_t)&argument;
+    request.test.ctx_size_in = sizeof(argument);
+    return ask(BPF_PROG_TEST_RUN, &request) == 0;
 }
 
 int program_attach(int program, const char *tracepoint)

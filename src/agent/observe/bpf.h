@@ -10,6 +10,8 @@
 #include <stdint.h>
 
 int bpf_map_new(enum bpf_map_type type, size_t key_size, size_t value_size, size_t entries);
+/* An array of one value, which programs may take for a constant. */
+int bpf_map_new_constant(const void *value, size_t size);
 bool bpf_map_get(int map, const void *key, void *value);
 bool bpf_map_set(int map, const void *key, const void *value);
 void bpf_map_remove(int map, const void *key);
@@ -32,6 +34,8 @@ void program_combine(struct program *program, int operation, int target, int sou
 void program_load(struct program *program, int size, int target, int base, int16_t offset);
 void program_store(struct program *program, int size, int base, int16_t offset, int source);
 void program_point_at_stack(struct program *program, int target, int16_t offset);
+/* At the value of an array that has only one. */
+void program_point_at_map(struct program *program, int target, int map);
 void program_call(struct program *program, enum bpf_func_id helper);
 /* Calls a helper on a map and a key that is on the stack. */
 void program_call_on_map(struct program *program, enum bpf_func_id helper, int map, int16_t key);
@@ -43,3 +47,5 @@ void program_return(struct program *program, int32_t value);
 /* Both return a descriptor, or -1. Closing an attachment's ends it. */
 int program_submit(const struct program *program, enum bpf_prog_type type);
 int program_attach(int program, const char *tracepoint);
+/* Runs a program for raw tracepoints once, attached to none. */
+bool program_run(int program, uint64_t argument);

@@ -9,6 +9,10 @@
 #include "base/file.h"
 #include "platform/process.h"
 
+/* For a process that has used less since the last scan, listing its threads is not worth the time.
+ */
+#define QUIET_BELOW_S 0.01
+
 static void add_listed(const char *text, struct pids *pids)
 {
     char *end;
@@ -141,8 +145,10 @@ static void count_opt_ins(struct member *now, const struct member *then)
     }
     if (now->grown.cpu_s > 0 && !now->stat.is_kernel_thread &&
         now->own.cpu_s > 2 * now->inspected_at_s) {
-        usage_read_opt_ins(now->pid, now->opted_in);
-        now->inspected_at_s = now->own.cpu_s;
+        bool is_quiet = now->stat.threads > 1 && now->grown.cpu_s < QUIET_BELOW_S;
+
+        usage_read_opt_ins(now->pid, is_quiet || now->stat.threads <= 1, now->opted_in);
+        now->inspected_at_s = is_quiet ? 0 : now->own.cpu_s;
     }
     for (size_t which = 0; which < OPT_INS; which++)
         now->grown.opted_in_s[which] = now->opted_in[which] * now->grown.cpu_s;

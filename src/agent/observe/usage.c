@@ -85,7 +85,7 @@ void usage_read_io(const char *task, struct usage *usage)
     usage->bytes = number_after(text, "rchar:") + number_after(text, "wchar:");
 }
 
-void usage_read_opt_ins(pid_t pid, double parts[OPT_INS])
+void usage_read_opt_ins(pid_t pid, bool first_thread_only, double parts[OPT_INS])
 {
     /* "globally mitigated" and "always disabled" are the kernel's choice, not the process's. */
     const char *const *const states[OPT_INS] = {
@@ -98,7 +98,10 @@ void usage_read_opt_ins(pid_t pid, double parts[OPT_INS])
     double with_it[OPT_INS] = {0};
     double read = 0;
 
-    pids_add_threads(pid, &threads);
+    if (first_thread_only)
+        *APPEND(threads.items, threads.count) = pid;
+    else
+        pids_add_threads(pid, &threads);
     for (size_t i = 0; i < threads.count; i += 1 + (threads.count - 1) / MOST_THREADS_READ) {
         OWNED_MEMORY char *status = proc_read("/proc/%d/task/%d/status", pid, threads.items[i]);
 

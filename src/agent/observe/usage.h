@@ -1,6 +1,7 @@
 /* What a process or the whole machine has used, from /proc. Reading it needs no privilege. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -48,7 +49,7 @@ double usage_read_switches(pid_t pid);
 /* Sets `read_writes` and `bytes`. `task` is a directory's name under /proc. */
 void usage_read_io(const char *task, struct usage *usage);
 /* The part of a process's threads that has each mitigation on by its own choice. */
-void usage_read_opt_ins(pid_t pid, double parts[OPT_INS]);
+void usage_read_opt_ins(pid_t pid, bool first_thread_only, double parts[OPT_INS]);
 
 /* Of the children that the caller has waited for. */
 struct usage usage_of_reaped(void);

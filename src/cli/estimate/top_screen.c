@@ -249,6 +249,8 @@ static void describe_service(const struct cost_estimate *estimate, int row, stru
                                   .machine = estimate->machine,
                                   .whole = estimate->services[row],
                                   .entry = estimate->entry};
+    alone.whole.name = NULL;
+
     OWNED_JSON json_t *record = cost_estimate_to_json(&alone);
     struct style style = {.width = (size_t)COLS - 1, .ascii = console_style().ascii};
 
