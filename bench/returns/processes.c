@@ -297,6 +297,7 @@ static void measure_tasks(void)
     MEASURE_TIMES(32, "thread", with_thread(do_nothing, do_nothing, NULL));
     MEASURE_TIMES(8, "process", with_process(do_nothing, do_nothing, NULL));
     MEASURE_TIMES(8, "copy on write", with_process(do_nothing, write_payload, NULL));
+    MEASURE("search of PATH", FAILS(execl("/usr/sbin/missing", "missing", NULL), ENOENT));
     for (enum start start = BY_FORK; start <= BY_SPAWN; start++) {
         MEASURE_TIMES(4, "program", run(start, "/usr/bin/cat", "/dev/null"));
         MEASURE_TIMES(4, "program", run(start, "/usr/bin/ls", "/run"));

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 EVENTS = ["switches", "process_switches", "wakeups", "faults", "timers", "packets", "pages",
-          "objects", "disk_requests", "kibibytes"]
+          "objects", "disk_requests", "execs", "kibibytes"]
 # How hard a call's row is pulled towards the median call. This only settles rows that the
 # operations cannot tell apart, such as those of the calls that every program makes at its start.
 PULL = 0.03

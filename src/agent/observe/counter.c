@@ -22,7 +22,7 @@
 
 static const char *const event_names[SLOT_RUN_NS - SLOT_SWITCHES] = {
     "switches", "process_switches", "wakeups",       "faults", "timers", "packets",
-    "pages",    "objects",          "disk_requests",
+    "pages",    "objects",          "disk_requests", "execs",
 };
 
 struct counter {

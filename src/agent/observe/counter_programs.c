@@ -278,6 +278,7 @@ const struct hook counter_hooks[HOOKS] = {
     [HOOK_EXEC] = {"sched_process_exec", on_exec},
     /* The timer's tick also tells whose a task is that makes no calls. */
     {"hrtimer_expire_entry", on_event, SLOT_TIMERS, true},
+    {"sched_process_exec", on_event, SLOT_EXECS, true},
     {"block_rq_issue", on_event, SLOT_DISK_REQUESTS, true},
     {"page_fault_user", on_event, SLOT_FAULTS, true},
     {"mm_page_alloc", on_event, SLOT_PAGES, true},

@@ -54,7 +54,7 @@ enum {
     HOOK_FORK,
     HOOK_EXEC,
     FIRST_COUNTING_HOOK,
-    HOOKS = FIRST_COUNTING_HOOK + 11,
+    HOOKS = FIRST_COUNTING_HOOK + 12,
 };
 
 /* System calls come last, as they are the most frequent: they are attached for the least time. */

@@ -21,6 +21,7 @@ enum counter_slot {
     SLOT_PAGES,   /* allocations by the page allocator */
     SLOT_OBJECTS, /* allocations from slab caches */
     SLOT_DISK_REQUESTS,
+    SLOT_EXECS,   /* that succeeded: a search of PATH makes many that fail at little cost */
     SLOT_RUN_NS,  /* the time on a CPU, including what a hypervisor stole of it */
     SLOT_RETURNS, /* see counter_add_returns */
     SLOTS,
