@@ -1,5 +1,6 @@
 # unit/NAME.c is a cmocka program, and fuzz/NAME.c a libFuzzer target with its seeds in fuzz/NAME/.
 unit_tests = [
+  'assess',
   'base',
   'boots',
   'capture',
@@ -85,6 +86,7 @@ support = static_library(
   '../src/agent/capture.c',
   'support/fake_venue.c',
   'support/generated.c',
+  'support/generated_machine.c',
   'support/imported.c',
   'support/kernel_model.c',
   'support/replay.c',

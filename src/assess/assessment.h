@@ -35,6 +35,7 @@ struct choice {
     struct exposure exposure; /* of the whole change */
     enum advice advice;
     char *risk;
+    char *harm; /* the risk, without saying whether it lies within the threat model */
     struct strlist cves;
     char *how;
     struct instructions instructions;
@@ -62,6 +63,7 @@ struct saving {
 
 struct assessment {
     const json_t *record;
+    const char *created; /* the result's date, which the caller may set */
     struct cost_estimate *estimate;
     struct machine machine;
     bool is_by_assess; /* else it is an estimate, with a question asked of it */

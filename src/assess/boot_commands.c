@@ -7,6 +7,8 @@
 #define GRUB_DROP_IN "/etc/default/grub.d/zz-spectax.cfg"
 #define GRUB_VARIABLE "GRUB_CMDLINE_LINUX_DEFAULT"
 #define KERNEL_CMDLINE "/etc/kernel/cmdline"
+/* Of the command after "--". */
+#define LONGEST_KEPT_WHOLE 40
 
 /* The last value of a parameter wins, so the present ones stay where they are. */
 static void for_update_grub(const char *words, struct instructions *out)
@@ -117,8 +119,11 @@ void instructions_clear(struct instructions *instructions)
 /* Up to the next space that a shell takes as the end of a word. A pipe stays with its command. */
 static size_t word_length(const char *text, bool is_comment)
 {
-    const char *at = text_after(text, "| sudo tee ") ?: text;
+    const char *at = text_after(text, "| sudo tee -a ") ?: text;
     char quote = 0;
+
+    if (text_after(text, "-- ") && strlen(text) <= LONGEST_KEPT_WHOLE)
+        return strlen(text);
 
     for (; *at && (quote || *at != ' '); at++) {
         if (is_comment)

@@ -5,8 +5,9 @@
 
 #include "base/text.h"
 
-/* With fewer cores at work, what runs is housekeeping. */
+/* With fewer cores at work, or less of a large machine, what runs is housekeeping. */
 #define IDLE_CORES 0.1
+#define IDLE_PART 0.005
 
 static bool is_by_assess(const json_t *record)
 {
@@ -53,7 +54,8 @@ struct assessment *assessment_new(const json_t *record, const struct questions *
     const struct deployment *deployment =
         assessment->questions.has_threat ? &assessment->questions.threat : &everything;
     assessment->is_idle = (assessment->is_by_assess || assessment->estimate->service_count) &&
-                          whole->cpu_s < IDLE_CORES * whole->wall_s;
+                          whole->cpu_s / whole->wall_s <
+                              fmax(IDLE_CORES, IDLE_PART * (double)assessment->machine.cpu_count);
     if (assessment->is_idle)
         warnings_add(&assessment->warnings, "machine-idle",
                      "the machine was idle, so the shares mean little. Assess it again under its "
@@ -83,6 +85,7 @@ void assessment_free(struct assessment *assessment)
         strlist_clear(&one->cves);
         instructions_clear(&one->instructions);
         free(one->risk);
+        free(one->harm);
         free(one->how);
         free(one->confirm);
     }

@@ -13,8 +13,10 @@
 #define PAGE_MECHANISMS 3
 #define PAGE_CHOICES 5
 #define PAGE_SAVINGS 3
+#define MOST_SAVINGS 20
 /* The columns of a table of services against all mechanisms. */
 #define MOST_MECHANISMS 32
+#define LONGEST_COLUMN_TITLE 10
 #define COMMAND_INDENT 2
 /* A service with less of the CPU time did next to nothing. */
 #define LEAST_SERVICE_PART 0.001
@@ -24,12 +26,13 @@ static size_t at_most(size_t count, size_t most)
     return count < most ? count : most;
 }
 
-static void add_share(struct table *table, enum tone tone, struct interval share)
+static void add_share(struct table *table, struct interval share)
 {
-    if (isnan(share.value))
-        table_add(table, TONE_NOTICE, "unknown");
-    else
-        table_add_percent(table, tone, share, false);
+    bool is_known = !isnan(share.value);
+
+    table_adopt(table, is_known ? TONE_STRONG : TONE_NOTICE,
+                is_known ? figures_percent(share.value, false) : xstrdup("unknown"));
+    table_adopt(table, TONE_PLAIN, figures_percent_range(share, false));
 }
 
 static void add_threat(const struct assessment *assessment, struct document *document)
@@ -37,8 +40,10 @@ static void add_threat(const struct assessment *assessment, struct document *doc
     const struct deployment *threat = &assessment->questions.threat;
 
     if (assessment->questions.has_threat)
-        document_paragraph(document, TONE_PLAIN, "The threat model '%s' assumes that %s.",
-                           threat->name, threat->assumes);
+        document_paragraph(
+            document, TONE_PLAIN,
+            "The threat model says who might attack. You chose '%s', which assumes that %s.",
+            threat->name, threat->assumes);
     else
         document_paragraph(document, TONE_PLAIN,
                            "This advice assumes that any program or virtual machine here may be "
@@ -46,11 +51,28 @@ static void add_threat(const struct assessment *assessment, struct document *doc
                            "multi-user, containers or hypervisor.");
 }
 
+/* Neighbours with the same risk share a sentence. */
+static void add_risks(const struct choice *choices, size_t count, struct document *document)
+{
+    SCOPED(strlist) names = {0};
+
+    for (const struct choice *one = choices; one < choices + count; one++) {
+        strlist_add(&names, one->mechanism->title);
+        if (one + 1 < choices + count && text_equal(one->harm, one[1].harm))
+            continue;
+
+        OWNED_MEMORY char *list = strlist_join(&names, " or ");
+        document_item(document, TONE_PLAIN, "Without %s: %s", list, one->harm);
+        strlist_clear(&names);
+    }
+}
+
 static void add_choices(const struct assessment *assessment, size_t most, struct document *document)
 {
-    static const char *const advice[] = {"keep", "consider turning off", "negligible"};
+    static const char *const advice[] = {"keep", "consider turning off", "negligible cost"};
     static const enum tone tones[] = {TONE_GOOD, TONE_NOTICE, TONE_FAINT};
     size_t shown = at_most(assessment->choice_count, most);
+    bool keeps_all = true;
 
     if (!shown)
         return;
@@ -59,17 +81,32 @@ static void add_choices(const struct assessment *assessment, size_t most, struct
 
     struct table *table = document_table(document, "");
     table_add_column(table, "mitigation", COLUMN_KEY);
-    table_add_column(table, "cost (range)", COLUMN_RIGHT);
-    table_add_columns(table, LIST("advice", "risk if it is turned off"), COLUMN_LEFT);
+    table_add_columns(table, LIST("CPU time", "range"), COLUMN_RIGHT);
+    table_add_column(table, "advice", COLUMN_LEFT);
+    table_add_column(table, "", COLUMN_BARS | COLUMN_OPTIONAL);
     for (const struct choice *one = assessment->choices; one < assessment->choices + shown; one++) {
         table_add(table, TONE_PLAIN, one->mechanism->title);
-        add_share(table, TONE_STRONG, one->share);
+        add_share(table, one->share);
         table_add(table, tones[one->advice], advice[one->advice]);
-        table_add(table, TONE_PLAIN, one->risk);
+        table_add_bar(table, TONE_PLAIN, one->share);
+        keeps_all &= one->advice == ADVICE_KEEP;
     }
     if (shown < assessment->choice_count)
         document_paragraph(document, TONE_FAINT, "The evidence (--full) has %zu more.",
                            assessment->choice_count - shown);
+    document_section(document, SECTION_MAIN, "The risk of turning one off");
+    if (!keeps_all)
+        document_paragraph(document, TONE_PLAIN,
+                           "Unless the advice is to keep it, the attacker would have to be someone "
+                           "whom your threat model trusts.");
+    add_risks(assessment->choices, shown, document);
+}
+
+static const char *column_title(const char *mechanism)
+{
+    const char *title = catalog_title(mechanism);
+
+    return title && strlen(title) <= LONGEST_COLUMN_TITLE ? title : mechanism;
 }
 
 static void add_cost_of(struct table *table, const struct cost_sheet *service, const char *name)
@@ -92,10 +129,9 @@ static void add_services(const struct cost_estimate *estimate, size_t shown, boo
 
     table_add_column(table, "service", COLUMN_KEY);
     table_add_column(table, "kind", COLUMN_OPTIONAL);
-    table_add_columns(table, LIST("cores", "all (range)"), COLUMN_RIGHT);
+    table_add_columns(table, LIST("cores", "all", "range"), COLUMN_RIGHT);
     for (size_t i = 0; i < columns; i++)
-        table_add_column(table,
-                         catalog_title(whole->priced[i].mechanism) ?: whole->priced[i].mechanism,
+        table_add_column(table, column_title(whole->priced[i].mechanism),
                          COLUMN_RIGHT | (is_brief && i ? COLUMN_OPTIONAL : 0));
     for (const struct cost_sheet *one = estimate->services; one < estimate->services + shown;
          one++) {
@@ -103,7 +139,7 @@ static void add_services(const struct cost_estimate *estimate, size_t shown, boo
                     is_brief ? sentences_short_name(one->name) : xstrdup(one->name));
         table_add(table, TONE_PLAIN, service_kind_names[one->kind]);
         table_adopt(table, TONE_PLAIN, xformat("%.2f", one->cpu_s / whole->wall_s));
-        add_share(table, TONE_STRONG, one->total);
+        add_share(table, one->total);
         for (size_t i = 0; i < columns; i++)
             add_cost_of(table, one, whole->priced[i].mechanism);
     }
@@ -201,11 +237,10 @@ static void add_choice_in_full(const struct choice *one, enum section_kind kind,
     OWNED_MEMORY char *cves = strlist_join(&one->cves, ", ");
 
     document_section(document, kind, title);
-    document_paragraph(document, TONE_PLAIN, "%s %s. %s", one->mechanism->title,
-                       one->mechanism->summary, one->how);
+    document_paragraph(document, TONE_PLAIN, "It %s. %s", one->mechanism->summary, one->how);
     document_paragraph(document, one->advice == ADVICE_KEEP ? TONE_BAD : TONE_PLAIN, "Risk: %s",
                        one->risk);
-    if (*cves && !strstr(one->risk, one->cves.items[0]))
+    if (*cves && !strstr(one->risk, one->cves.items[one->cves.count - 1]))
         document_paragraph(document, TONE_FAINT, "%s", cves);
     add_instructions(&one->instructions, one->change.words, one->confirm, width, document);
 }
@@ -213,14 +248,23 @@ static void add_choice_in_full(const struct choice *one, enum section_kind kind,
 static void add_changes(const struct assessment *assessment, size_t width,
                         struct document *document)
 {
+    bool has_opt_out = false;
+
+    for (size_t i = 0; i < assessment->choice_count; i++)
+        has_opt_out |= assessment->choices[i].advice == ADVICE_CONSIDER &&
+                       text_equal(assessment->choices[i].mechanism->name, "ssbd");
+
     for (size_t i = 0; i < assessment->saving_count; i++) {
         const struct saving *one = &assessment->savings[i];
-        OWNED_MEMORY char *title = xformat("Booting with %s", one->words ?: "");
+        OWNED_MEMORY char *title = one->words ? xformat("Booting with %s", one->words)
+                                              : xstrdup("Dropping SSBD for a service");
 
-        if (!one->words)
+        /* The steps are the same for every service. */
+        if (!one->instructions.apply.count || (!one->words && has_opt_out))
             continue;
-        document_section(document, SECTION_MAIN, title);
-        add_instructions(&one->instructions, true, one->confirm, width, document);
+        has_opt_out |= !one->words;
+        document_section(document, i < PAGE_SAVINGS ? SECTION_MAIN : SECTION_DETAIL, title);
+        add_instructions(&one->instructions, one->words, one->confirm, width, document);
     }
     for (size_t i = 0; i < assessment->choice_count; i++)
         if (assessment->choices[i].advice == ADVICE_CONSIDER)
@@ -272,9 +316,12 @@ static void add_evidence(const struct assessment *assessment, struct document *d
     document_section(document, SECTION_DETAIL, "Evidence: all services");
     if (estimate->service_count)
         add_services(estimate, estimate->service_count, false, document);
-    document_section(document, SECTION_DETAIL, "Evidence: all other ways to pay less");
-    for (size_t i = PAGE_SAVINGS; i < assessment->saving_count; i++)
+    document_section(document, SECTION_DETAIL, "Evidence: more ways to pay less");
+    for (size_t i = PAGE_SAVINGS; i < at_most(assessment->saving_count, MOST_SAVINGS); i++)
         add_saving(&assessment->savings[i], document);
+    if (assessment->saving_count > MOST_SAVINGS)
+        document_paragraph(document, TONE_FAINT, "The JSON report has %zu smaller ones.",
+                           assessment->saving_count - MOST_SAVINGS);
     add_kernel_report(assessment, document);
     observed_estimate_evidence(estimate, document);
 }
@@ -298,15 +345,17 @@ static void describe_machine(const struct assessment *assessment, const struct p
     document_begin(document,
                    json_text_at(assessment->record, "title", "What CPU mitigations cost here"),
                    estimate->basis, summary);
-    strlist_format(&document->byline,
-                   "%s%s%zu CPU%s, Linux %s; watched for %s, with nothing changed", machine->cpu,
+    strlist_format(&document->byline, "%s%s%zu CPU%s, Linux %s", machine->cpu,
                    *machine->cpu ? ", " : "", machine->cpu_count, units_plural(machine->cpu_count),
-                   machine->kernel, wall);
+                   machine->kernel);
+    strlist_format(&document->byline, "watched for %s%s%.10s, with nothing changed", wall,
+                   assessment->created ? " on " : "", assessment->created ?: "");
     document_section(document, SECTION_MAIN, "What this is about");
-    document_paragraph(document, TONE_PLAIN,
-                       "Processors have design flaws, such as Spectre, that let one program read "
-                       "another's passwords and data. Linux blocks them with mitigations, which "
-                       "use CPU time. They matter wherever someone you do not trust can run code.");
+    document_paragraph(
+        document, TONE_PLAIN,
+        "Processors have design flaws, such as Spectre, that let one program read another's "
+        "passwords and data. Linux protects against them with several mitigations, and each uses "
+        "CPU time. They are needed wherever someone you do not trust can run code.");
     add_choices(assessment, PAGE_CHOICES, document);
     add_top_services(estimate, document);
     add_savings(assessment, PAGE_SAVINGS, document);

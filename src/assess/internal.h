@@ -13,6 +13,10 @@ bool boot_change_predict(const struct assessment *assessment, const char *mechan
 /* The `run` command that measures it. */
 char *boot_change_confirm(const struct assessment *assessment, const char *words);
 void boot_change_clear(struct boot_change *change);
+/* How a service stops asking for a mechanism. They name none, as they may be pasted into a shell.
+ */
+void opting_out_steps(const struct assessment *assessment, const struct mechanism *mechanism,
+                      struct instructions *instructions);
 /* The `run` command that varies a factor. `flags` ends with a space, or is "". */
 char *confirm_command(const struct assessment *assessment, const char *flags, const char *factor);
 

@@ -6,4 +6,6 @@ core_sources += files(
   'options.c',
   'savings.c',
   'sentences.c',
+  'studies_match.c',
+  'studies_view.c',
 )

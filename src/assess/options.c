@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "catalog/factors.h"
+#include "machine/boot_options.h"
 #include "render/figures.h"
 
 /* A cost whose range reaches this is not called negligible, however small its likeliest value. */
@@ -224,6 +225,29 @@ static char *name_payers(const struct cost_estimate *estimate, const char *mecha
     return count ? strlist_join_and(&names) : xstrdup("the workload");
 }
 
+void opting_out_steps(const struct assessment *assessment, const struct mechanism *mechanism,
+                      struct instructions *instructions)
+{
+    const struct machine *machine = &assessment->machine;
+    bool is_ssbd = text_equal(mechanism->name, "ssbd");
+    bool is_by_seccomp =
+        is_ssbd ? machine_says(machine, "spec_store_bypass",
+                               "Speculative Store Bypass disabled via prctl and seccomp")
+                : strstr(machine->boot_params, "spectre_v2_user=seccomp") ||
+                      boot_options_version(machine->kernel) < LINUX(5, 16);
+
+    strlist_format(
+        &instructions->apply,
+        "# in the service, or in what starts it, remove the setting that calls prctl with %s",
+        is_ssbd ? "PR_SPEC_STORE_BYPASS" : "PR_SPEC_INDIRECT_BRANCH");
+    if (is_by_seccomp)
+        strlist_add(&instructions->apply,
+                    "# this kernel also turns it on under seccomp: keep the seccomp profile, and "
+                    "add SECCOMP_FILTER_FLAG_SPEC_ALLOW to its flags");
+    strlist_add(&instructions->apply, "# restart it, and check with: spectax status -p PID");
+    strlist_add(&instructions->undo, "# restore the settings of the service, and restart it");
+}
+
 /* A boot parameter would also take it from every process that needs it. */
 static void plan_opting_out(const struct assessment *assessment, struct choice *choice)
 {
@@ -240,14 +264,19 @@ static void plan_opting_out(const struct assessment *assessment, struct choice *
     choice->how =
         xformat("It is on only for %s, so turn it off there and not at boot.%s%s%s", payers,
                 *others ? " The same switch controls " : "", others, *others ? "." : "");
-    strlist_format(&choice->instructions.apply,
-                   "# in %s, remove the setting that calls prctl(PR_SET_SPECULATION_CTRL), or add "
-                   "SECCOMP_FILTER_FLAG_SPEC_ALLOW to the flags of the seccomp profile; then "
-                   "restart it",
-                   payers);
-    strlist_format(&choice->instructions.undo, "# restore the settings of %s, and restart it",
-                   payers);
+    opting_out_steps(assessment, choice->mechanism, &choice->instructions);
     choice->confirm = confirm_command(assessment, "", factor);
+}
+
+static char *describe_risk(const struct choice *choice, const struct questions *questions)
+{
+    OWNED_MEMORY char *risk = exposure_describe(&choice->exposure, questions);
+
+    /* That sentence leaves a long list of CVEs out. */
+    return choice->cves.count > 1 && !strstr(risk, choice->cves.items[0])
+               ? xformat("%s See %s and %zu more.", risk, choice->cves.items[0],
+                         choice->cves.count - 1)
+               : TAKE(risk);
 }
 
 static void judge(const struct assessment *assessment, struct choice *choice)
@@ -261,9 +290,11 @@ static void judge(const struct assessment *assessment, struct choice *choice)
     for (size_t i = 0; i < choice->change.stopped.count; i++)
         exposure->vectors |= threat_guarded_by(machine, choice->change.stopped.items[i]);
     questions.threat.vectors = assessment->needed;
-    choice->risk = exposure_describe(exposure, &questions);
     for (size_t i = 0; i < exposure->opened.count; i++)
         sentences_add_cves(exposure->opened.items[i], &choice->cves);
+    choice->risk = describe_risk(choice, &questions);
+    questions.has_threat = exposure->vectors & assessment->needed && questions.has_threat;
+    choice->harm = describe_risk(choice, &questions);
     if (exposure->vectors & assessment->needed)
         choice->advice = ADVICE_KEEP;
     else if (choice->share.value < NEGLIGIBLE_SHARE && choice->share.high < NEGLIGIBLE_AT_MOST)

@@ -81,7 +81,7 @@ static void add_cheaper_level(struct assessment *assessment, const struct choice
 
 static char *name_of(const struct cost_sheet *sheet)
 {
-    return sheet->name ? sentences_short_name(sheet->name) : xstrdup("The workload");
+    return sheet->name ? sentences_short_name(sheet->name) : xstrdup("This workload");
 }
 
 static void add_stray_ssbd(struct assessment *assessment, const struct cost_sheet *sheet,
@@ -100,11 +100,11 @@ static void add_stray_ssbd(struct assessment *assessment, const struct cost_shee
         return;
 
     struct saving *saving = add_saving(assessment, SAVING_STRAY_SSBD, sheet->name, share * weight);
-    saving->text = xformat(
-        "%s runs with SSBD, perhaps only because of a seccomp profile. Without it, scripts or "
-        "plug-ins in that service could read its memory (CVE-2018-3639), so drop it only if the "
-        "service runs no untrusted code.",
-        name);
+    saving->text = xformat("%s runs with SSBD, perhaps by accident. Dropping it gives up a "
+                           "protection: scripts or plug-ins there could then read that service's "
+                           "memory (CVE-2018-3639). Drop it only if it runs no untrusted code.",
+                           name);
+    opting_out_steps(assessment, catalog_mechanism("ssbd"), &saving->instructions);
     saving->confirm = confirm_command(assessment, "", "ssbd");
 }
 

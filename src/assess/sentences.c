@@ -9,6 +9,7 @@
 
 #define LONGEST_NAME 36
 #define NAME_END 12
+#define ROUNDING_ERROR 1e-6
 
 char *sentences_titles(const struct strlist *mechanisms, const char *except)
 {
@@ -68,8 +69,9 @@ static void say_machines(const struct assessment *assessment, struct buffer *tex
     double scale = pow(10, decimals);
 
     buffer_format(text, "%.*f of %zu such servers (range: %.*f to %.*f)", decimals, machines.value,
-                  assessment->questions.servers, decimals, floor(machines.low * scale) / scale,
-                  decimals, ceil(machines.high * scale) / scale);
+                  assessment->questions.servers, decimals,
+                  floor(machines.low * scale + ROUNDING_ERROR) / scale, decimals,
+                  ceil(machines.high * scale - ROUNDING_ERROR) / scale);
 }
 
 static void say_cost(const struct assessment *assessment, struct buffer *text)
@@ -80,9 +82,10 @@ static void say_cost(const struct assessment *assessment, struct buffer *text)
     double cores = assessment_cores(assessment).value;
     double busy = whole->cpu_s / whole->wall_s;
 
-    buffer_format(text, "%s against CPU flaws take %s %s of the CPU time in use (range: %s).",
-                  assessment->is_idle ? "Of the little that ran, mitigations" : "Mitigations",
-                  whole->is_floor ? "at least" : "an estimated", share, range);
+    buffer_format(
+        text,
+        "Protection against CPU security flaws takes %s %s of the CPU time in use (range: %s).",
+        whole->is_floor ? "at least" : "an estimated", share, range);
     if (assessment->is_idle || !isfinite(cores))
         return;
     buffer_format(text, " That is %s %.*f of the %.*f busy cores",
@@ -145,12 +148,13 @@ static void say_advice(const struct assessment *assessment, struct buffer *text)
     if (!assessment->choice_count || assessment->is_idle)
         return;
     if (!assessment->questions.has_threat)
-        buffer_add_text(text, " Keep them on, unless you know that no untrusted code runs here.");
+        buffer_add_text(
+            text, " Keep the mitigations on, unless you know that all code here can be trusted.");
     else if (count)
-        buffer_format(text, " The threat model '%s' does not need %s, so consider turning %s off.",
-                      threat, titles, count > 1 ? "them" : "it");
+        buffer_format(text, " Consider turning off %s, which a '%s' machine does not need.", titles,
+                      threat);
     else
-        buffer_format(text, " Keep them on: the threat model '%s' needs %s.", threat,
+        buffer_format(text, " Keep the mitigations on: a '%s' machine needs %s.", threat,
                       kept == assessment->choice_count ? "all of them"
                       : kept ? "some, and the others cost too little to matter"
                              : "none, but they cost too little to matter");
@@ -163,6 +167,9 @@ char *assessment_summary(const struct assessment *assessment)
 
     if (assessment->is_by_assess) {
         say_headline(assessment, &text);
+        if (isnan(assessment->estimate->whole.calls.value) && !assessment->is_idle)
+            buffer_add_text(&text, " This is rough, because system calls could not be counted, "
+                                   "which needs root.");
     } else {
         OWNED_MEMORY char *finding = observed_estimate_finding(assessment->estimate);
 

@@ -66,21 +66,6 @@ bool loader_cancel_all(struct error *err)
     return true;
 }
 
-/* A user's PATH often lacks the administrator's tools. */
-static bool is_installed(const char *tool)
-{
-    for (const char *const *directory = LIST("/usr/sbin", "/sbin", "/usr/bin"); *directory;
-         directory++) {
-        OWNED_MEMORY char *path = xformat("%s/%s", *directory, tool);
-        SCOPED(strlist) found = {0};
-
-        machine_glob(path, &found);
-        if (found.count)
-            return true;
-    }
-    return root_has_tool(tool);
-}
-
 json_t *loader_describe(void)
 {
     json_t *systemd_boot = systemd_boot_describe();
@@ -88,7 +73,7 @@ json_t *loader_describe(void)
     if (systemd_boot)
         return systemd_boot;
     for (const char *const *tool = LIST("grubby", "update-grub"); *tool; tool++)
-        if (is_installed(*tool))
+        if (root_has_tool(*tool))
             return json_pack("{ss}", "name", *tool);
     return json_null();
 }

@@ -402,7 +402,7 @@ static bool check_busy(const struct watcher *watcher, const struct activity *act
     OWNED_MEMORY char *wall = units_value(activity->wall_s, "s");
     OWNED_MEMORY char *cpu = units_value(activity->cpu_s.value, "s");
 
-    if (activity->cpu_s.value > (watcher->census ? 0 : IDLE_BELOW * activity->wall_s))
+    if (watcher->census || activity->cpu_s.value > IDLE_BELOW * activity->wall_s)
         return true;
     if (has_vanished(watcher))
         return fail(err, ERROR_FAILED, "%s exited after %s, before any work was seen",

@@ -116,6 +116,14 @@ static void part_free(struct part *part)
     free(part);
 }
 
+void document_move_parts(struct document *document, struct document *from)
+{
+    for (size_t i = 0; i < from->part_count; i++)
+        *(struct part **)memory_append(&document->parts, &document->part_count, sizeof(void *)) =
+            from->parts[i];
+    from->part_count = 0;
+}
+
 void document_drop_empty_table(struct document *document)
 {
     const struct part *last = document->parts[document->part_count - 1];

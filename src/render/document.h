@@ -58,6 +58,8 @@ void document_end_first_page(struct document *document);
 struct table *document_table(struct document *document, const char *caption);
 struct plot *document_plot(struct document *document, const char *caption, const char *x_title,
                            const char *y_title);
+/* Adds all parts of `from`, which is left with none. */
+void document_move_parts(struct document *document, struct document *from);
 /* Removes the last part if it is a table with no rows. */
 void document_drop_empty_table(struct document *document);
 void document_clear(struct document *document);

@@ -8,6 +8,8 @@
 /* In pixels. A plot is drawn twice, since one that shrank to a phone could not be read. */
 #define WIDE_PLOT 840.0
 #define NARROW_PLOT 340.0
+/* In bytes of prose. */
+#define LONG_SUMMARY 2500
 
 static void add_plot(struct buffer *out, const struct part *part, const char *class, double width)
 {
@@ -110,6 +112,16 @@ static void add_note_count(struct buffer *out, const struct document *document)
                       units_plural(count));
 }
 
+/* One that fits its sheet only in smaller print. */
+static bool has_long_summary(const struct document *document)
+{
+    size_t length = strlen(document->title) + strlen(document->finding);
+
+    for (size_t i = 0; i < document->first_page_parts; i++)
+        length += strlen(document->parts[i]->text);
+    return document->first_page_parts && length > LONG_SUMMARY;
+}
+
 static void render(const struct document *document, const struct style *style, struct buffer *out)
 {
     (void)style;
@@ -119,9 +131,10 @@ static void render(const struct document *document, const struct style *style, s
                          "'none';style-src 'unsafe-inline';img-src data:\">\n"
                          "<link rel=\"icon\" href=\"data:,\">\n");
     markup_add(out, "<title>spectax: ", document->title, "</title>\n<style>\n");
-    page_style_add(out);
-    markup_add(out, "</style>\n</head>\n<body>\n<header>\n<p>spectax<span class=\"basis ",
-               document->basis, "\">");
+    page_style_add(out, document->first_page_parts);
+    buffer_format(out, "</style>\n</head>\n<body%s>\n",
+                  has_long_summary(document) ? " class=\"dense\"" : "");
+    markup_add(out, "<header>\n<p>spectax<span class=\"basis ", document->basis, "\">");
     markup_add(out, "", document->basis, "</span></p>\n");
     if (*document->finding)
         add_finding(out, document->finding);

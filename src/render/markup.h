@@ -12,7 +12,8 @@ void markup_add(struct buffer *out, const char *before, const char *text, const 
  */
 void html_add_table(struct buffer *out, const struct table *table);
 
-void page_style_add(struct buffer *out);
+/* `has_summary`: the document begins with a summary that must print on one A4 page. */
+void page_style_add(struct buffer *out, bool has_summary);
 /* With a space before it, unless it is "". */
 const char *page_style_tone_class(enum tone tone);
 /* The class of a table that needs this many pixels. In less room, its rows become cards. */

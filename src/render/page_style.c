@@ -55,6 +55,21 @@ static const char *const rules[] = {
     "tr,svg,pre{break-inside:avoid}}",
 };
 
+/* In print, the small letters also let a table of the class w5 fit the width. */
+static const char *const summary_rules[] = {
+    "header pre{font:600 16px/1.4 system-ui,sans-serif;background:none;padding:0;margin:0}",
+    "h2{margin-top:24px}figure{margin-bottom:12px}table{width:100%}",
+    "@page{size:A4;margin:10mm}",
+    "@media print{body{font-size:11px;line-height:1.3}h1{font-size:17px;margin:4px 0}"
+    "h1 span,header pre{font-size:12px;margin-top:3px}h2{font-size:13px;margin:7px 0 2px;"
+    "padding-top:4px}p{margin:3px 0;max-width:none}header p,p.faint,.notes p,figcaption,table,th,"
+    "small,.code,main pre{font-size:10px}figure,figcaption{margin:2px 0}th,td{padding:2px 6px}"
+    ".bars div{height:13px;margin-top:-4px}.bars b{top:4px;height:10px}.bars u{top:1px;bottom:-3px}"
+    "main pre{padding:4px 8px;margin:3px 0}p:has(+pre){break-after:avoid}"
+    ".dense{font-size:10px;line-height:1.2}.dense h1 span,.dense header pre{font-size:11px}"
+    ".after-summary{break-before:page}.after-summary+section h2{border:0}}",
+};
+
 /* Each follows the table's class. */
 static const char *const card_rules[] = {
     ",& tbody{display:block;width:100%;font-size:13px}",
@@ -90,13 +105,15 @@ static void add_card_rules(struct buffer *out, const char *class)
     }
 }
 
-void page_style_add(struct buffer *out)
+void page_style_add(struct buffer *out, bool has_summary)
 {
     for (size_t i = 0; i < COUNT(rules); i++)
         buffer_format(out, "%s\n", rules[i]);
+    for (size_t i = 0; has_summary && i < COUNT(summary_rules); i++)
+        buffer_format(out, "%s\n", summary_rules[i]);
     for (size_t i = 1; i < COUNT(table_classes); i++) {
         if (table_classes[i].width)
-            buffer_format(out, "@media(max-width:%dpx){",
+            buffer_format(out, "@media%s(max-width:%dpx){", has_summary ? " screen and " : "",
                           table_classes[i].width + PAGE_MARGINS - 1);
         else
             buffer_add_text(out, "@media all{");

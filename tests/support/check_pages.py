@@ -12,6 +12,7 @@ import fcntl
 import json
 import os
 import pathlib
+import re
 import shutil
 import signal
 import subprocess
@@ -38,6 +39,7 @@ FLAGS = [
 ]
 COMPLAINTS = ("Log.entryAdded", "Runtime.consoleAPICalled", "Runtime.exceptionThrown")
 INSPECT = (pathlib.Path(__file__).parent / "inspect_page.js").read_text()
+REMOVE_AFTER_SUMMARY = "document.querySelectorAll('.after-summary, .after-summary ~ *').forEach(e => e.remove()), 0"
 IS_DARK = "parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128"
 
 
@@ -128,11 +130,30 @@ def check_view(browser, page, view, shots):
     return [f"{name}: {fault}" for fault in faults]
 
 
+def count_sheets(browser, path):
+    browser.call("Emulation.setEmulatedMedia", media="print")
+    pdf = base64.b64decode(browser.call("Page.printToPDF", preferCSSPageSize=True)["data"])
+    if path:
+        path.write_bytes(pdf)
+    return len(re.findall(rb"/Type\s*/Page\b", pdf))
+
+
+def check_summary(browser, page, shots):
+    """A page that begins with a summary prints that on one sheet, and the rest on others."""
+    if not browser.evaluate("document.querySelectorAll('.after-summary').length"):
+        return []
+    whole = count_sheets(browser, shots and shots / f"{page.name}.pdf")
+    browser.evaluate(REMOVE_AFTER_SUMMARY)
+    summary = count_sheets(browser, None)
+    return [] if summary == 1 < whole else [f"the summary prints on {summary} of {whole} sheets"]
+
+
 def check_page(browser, page, shots):
     url = page.resolve().as_uri()
     browser.load(url)
     views = VIEWS if page.suffix == ".html" else VIEWS[1:2]
     faults = [fault for view in views for fault in check_view(browser, page, view, shots)]
+    faults += check_summary(browser, page, shots)
     for event in browser.events:
         if event["method"] in COMPLAINTS:
             faults.append(f"console: {event['params']}")

@@ -5,11 +5,11 @@
 #include "assess/assessment.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/parse.h"
 #include "base/text.h"
 #include "campaign/loader.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/estimate/workload.h"
 #include "cli/report/show.h"
 #include "estimate/opt_in.h"
 #include "estimate/summary.h"
@@ -18,9 +18,6 @@
 #include "result/read.h"
 #include "result/writer.h"
 
-#define USUAL_DURATION_S 10
-#define LEAST_DURATION_S 0.1
-#define MOST_DURATION_S (7 * 86400)
 #define LONGEST_TITLE 200
 
 struct assessing {
@@ -51,10 +48,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 
     switch (key) {
     case DURATION:
-        return parse_duration(value, &assessing->duration_s, err) &&
-               ((assessing->duration_s >= LEAST_DURATION_S &&
-                 assessing->duration_s <= MOST_DURATION_S) ||
-                fail(err, ERROR_USAGE, "'%s' must be from 0.1 s to a week", value));
+        return workload_parse_duration(value, &assessing->duration_s, err);
     case TITLE:
         assessing->title = *value ? value : NULL;
         return strlen(value) <= LONGEST_TITLE ||
@@ -155,10 +149,12 @@ static int command_assess(struct request *request)
         return console_fail(&err);
 
     OWNED(writer) *writer = assess(&assessing, &err);
-    if (!writer)
+    /* The file has rounded the numbers, and `report` must give the same. */
+    OWNED(result) *result = writer ? result_open(writer->path, &err) : NULL;
+    if (!result)
         return console_fail(&err);
 
-    int status = show_result(writer->result, &assessing.show, writer->path);
+    int status = show_result(result, &assessing.show, writer->path);
     return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : status;
 }
 

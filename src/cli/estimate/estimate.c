@@ -3,6 +3,8 @@
 #include "base/environment.h"
 #include "base/interrupt.h"
 #include "base/parse.h"
+#include "base/text.h"
+#include "campaign/loader.h"
 #include "catalog/mechanisms.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -15,13 +17,10 @@
 #include "plan/build.h"
 #include "result/read.h"
 
-#define USUAL_DURATION_S 10
-#define LEAST_DURATION_S 0.1
-#define MOST_DURATION_S (7 * 86400)
-
 struct estimating {
     struct site site;
     json_t *host; /* the site's machine, as it is recorded */
+    json_t *boot_loader;
     struct watch_target target;
     size_t targets;
     double duration_s; /* 0: not given */
@@ -37,6 +36,7 @@ static void estimating_clear(struct estimating *estimating)
 {
     site_clear(&estimating->site);
     json_decref(estimating->host);
+    json_decref(estimating->boot_loader);
     watch_target_clear(&estimating->target);
     strlist_clear(&estimating->question.with);
     calibration_free(estimating->calibration);
@@ -133,10 +133,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
         watch_target_machine(&estimating->target);
         return true;
     case DURATION:
-        return parse_duration(value, &estimating->duration_s, err) &&
-               ((estimating->duration_s >= LEAST_DURATION_S &&
-                 estimating->duration_s <= MOST_DURATION_S) ||
-                fail(err, ERROR_USAGE, "'%s' must be from 0.1 s to a week", value));
+        return workload_parse_duration(value, &estimating->duration_s, err);
     case WITH:
         return add_mechanisms(&estimating->question.with, value, err);
     default:
@@ -209,6 +206,7 @@ static bool observe_from_file(struct estimating *estimating, const struct reques
     }
     json_decref(estimating->host);
     estimating->host = json_incref(result->machine);
+    estimating->boot_loader = json_incref(json_object_get(result->estimate, "boot_loader"));
     machine_from_json(result->machine, &estimating->earlier_host);
     estimating->question.host = &estimating->earlier_host;
     return check_basis(estimating, estimating->observations.basis, err) &&
@@ -296,6 +294,8 @@ static bool observe(struct estimating *estimating, const struct request *request
     if (!(estimating->targets ? observe_by_watching(estimating, request, err)
                               : observe_by_running(estimating, request, err)))
         return false;
+    if (text_equal(estimating->observations.basis, "measured"))
+        estimating->boot_loader = loader_describe();
     opt_in_add_prices(&estimating->observations, &estimating->question.with);
     return true;
 }
@@ -305,6 +305,8 @@ static json_t *record_of(const struct estimating *estimating)
     OWNED(cost_estimate) *estimate = summary_new(&estimating->observations, &estimating->question);
     json_t *record = cost_estimate_to_json(estimate);
 
+    if (estimating->boot_loader)
+        json_object_set(record, "boot_loader", estimating->boot_loader);
     json_object_set_new(record, "observations", observations_to_json(&estimating->observations));
     return record;
 }

@@ -1,11 +1,19 @@
 #include "cli/estimate/workload.h"
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/run/planning.h"
 #include "estimate/opt_in.h"
 #include "plan/build.h"
 #include "runner/runner.h"
+
+bool workload_parse_duration(const char *text, double *seconds, struct error *err)
+{
+    return parse_duration(text, seconds, err) &&
+           ((*seconds >= 0.1 && *seconds <= 7 * 86400) ||
+            fail(err, ERROR_USAGE, "'%s' must be from 0.1 s to a week", text));
+}
 
 bool workload_prepare(struct plan *plan, bool has_warmup, struct error *err)
 {

@@ -4,6 +4,10 @@
 #include "estimate/summary.h"
 #include "system/site.h"
 
+#define USUAL_DURATION_S 10
+
+/* The value of --duration. */
+bool workload_parse_duration(const char *text, double *seconds, struct error *err);
 /* Before the plan is settled: makes it one that counts and times, and switches nothing. */
 bool workload_prepare(struct plan *plan, bool has_warmup, struct error *err);
 /* Runs a settled plan. `host` is the site's machine as it will be recorded. */

@@ -121,7 +121,10 @@ int show_result(struct result *result, const struct show_options *show, const ch
     result_mask(result);
     if (assessment_applies(result->estimate, &show->questions)) {
         OWNED(assessment) *assessment = assessment_new(result->estimate, &show->questions);
+        OWNED(report) *of_file = report_new(result);
 
+        assessment->created = result->created;
+        warnings_add_all(&assessment->warnings, &of_file->warnings, NULL);
         return show_view(assessment_view(assessment), &assessment->warnings, show, extra, &err)
                    ? EXIT_DONE
                    : console_fail(&err);

@@ -175,7 +175,7 @@ static bool measure_all(struct tour *tour, struct error *err)
     if (!machine_require_linux("estimate", &(struct error){0}))
         return true;
     begin_part(tour, "Mitigations that only a reboot can turn off, estimated for the messaging "
-                     "test from its system calls and a profile of the kernel:");
+                     "test from its work in the kernel and from timings on this CPU:");
     return add_estimate(tour, &loads[1], err);
 }
 
@@ -196,6 +196,13 @@ static int command_tour(struct request *request)
     (void)request;
     interrupt_install();
     site_open(&tour.site);
+    if (machine_require_linux("assess", &(struct error){0})) {
+        strlist_add(&next, "sudo spectax assess");
+        layout_paragraph(&tour.text, &tour.style, TONE_STRONG, 0,
+                         "To see what this machine pays today, and what to do about it, run:");
+        layout_command(&tour.text, &tour.style, next.items[0]);
+        buffer_add_text(&tour.text, "\n");
+    }
     status_describe_briefly(machine, &status);
     text_format.render(&status, &tour.style, &tour.text);
     if (!measure_all(&tour, &err))
@@ -229,6 +236,6 @@ const struct command tour_command = {
     .operands = "",
     .run = command_tour,
     .summary = "show this machine's mitigations and measure a few of them",
-    .examples =
-        LIST("spectax run --vary ssbd -- make -B", "spectax run --guest --vary pti syscall"),
+    .examples = LIST("sudo spectax assess", "spectax run --vary ssbd -- make -B",
+                     "spectax run --guest --vary pti syscall"),
 };
