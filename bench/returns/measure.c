@@ -92,8 +92,9 @@ pid_t spinner_start(void)
 {
     pid_t spinner = (pid_t)MUST(fork());
 
-    while (!spinner)
-        ;
+    if (!spinner)
+        for (;;)
+            ;
     MUST(sched_setscheduler(spinner, SCHED_IDLE, &(struct sched_param){0}));
     return spinner;
 }

@@ -236,6 +236,25 @@ static long with_thread(task *ours, task *theirs, void *argument)
     return -pthread_join(thread, NULL);
 }
 
+static int end_thread(void *argument)
+{
+    (void)argument;
+    return 0;
+}
+
+/* As Go, musl and older versions of glibc start a thread: with the call that also serves fork. */
+static long with_cloned_thread(void)
+{
+    static pid_t tid;
+    int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+                CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+    long started = MUST(clone(end_thread, payload + 64 * KIB, flags, NULL, &tid, NULL, &tid));
+
+    while (__atomic_load_n(&tid, __ATOMIC_ACQUIRE))
+        syscall(SYS_futex, &tid, FUTEX_WAIT, started, NULL);
+    return 0;
+}
+
 static long reap(pid_t child)
 {
     int status;
@@ -295,6 +314,7 @@ static void measure_tasks(void)
     MEASURE_TIMES(1, "processes", with_process(yield_often, yield_often, NULL));
     munmap(pair, PAGE);
     MEASURE_TIMES(32, "thread", with_thread(do_nothing, do_nothing, NULL));
+    MEASURE_TIMES(32, "thread", with_cloned_thread());
     MEASURE_TIMES(8, "process", with_process(do_nothing, do_nothing, NULL));
     MEASURE_TIMES(8, "copy on write", with_process(do_nothing, write_payload, NULL));
     MEASURE("search of PATH", FAILS(execl("/usr/sbin/missing", "missing", NULL), ENOENT));
