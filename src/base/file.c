@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -71,13 +72,10 @@ bool file_sync_parent(const char *path)
     return fd < 0 ? errno == EACCES : fsync(fd) == 0 || errno == EINVAL;
 }
 
-bool file_replace(const char *path, const void *bytes, size_t length, unsigned mode)
+/* Fills the temporary file and renames it, or else removes it. */
+static bool move_into_place(int fd, const char *temporary, const char *path, const void *bytes,
+                            size_t length)
 {
-    OWNED_MEMORY char *temporary = xformat("%s" FILE_TEMPORARY_SUFFIX, path);
-
-    unlink(temporary);
-
-    OWNED_FD int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (mode_t)mode);
     if (fd >= 0 && file_write_all(fd, bytes, length) && fsync(fd) == 0 &&
         rename(temporary, path) == 0)
         return file_sync_parent(path);
@@ -86,6 +84,25 @@ bool file_replace(const char *path, const void *bytes, size_t length, unsigned m
     unlink(temporary);
     errno = cause;
     return false;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t length, unsigned mode)
+{
+    OWNED_MEMORY char *temporary = xformat("%s" FILE_TEMPORARY_SUFFIX, path);
+
+    unlink(temporary);
+
+    OWNED_FD int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (mode_t)mode);
+    return move_into_place(fd, temporary, path, bytes, length);
+}
+
+bool file_publish(const char *path, const void *bytes, size_t length, unsigned mode)
+{
+    OWNED_MEMORY char *temporary = xformat("%s.XXXXXX", path);
+    OWNED_FD int fd = mkostemp(temporary, O_CLOEXEC);
+
+    return fd >= 0 &&
+           move_into_place(fchmod(fd, (mode_t)mode) == 0 ? fd : -1, temporary, path, bytes, length);
 }
 
 int file_in_memory(const char *label, const void *bytes, size_t length)

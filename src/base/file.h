@@ -20,6 +20,11 @@ bool file_write_all(int fd, const void *bytes, size_t length);
  */
 bool file_replace(const char *path, const void *bytes, size_t length, unsigned mode);
 #define FILE_TEMPORARY_SUFFIX ".spectax-new"
+/*
+ * The same for a file that other users' programs poll. It gets exactly `mode`, and several writers
+ * may replace it at once. The temporary name ends in six random characters.
+ */
+bool file_publish(const char *path, const void *bytes, size_t length, unsigned mode);
 /* Flushes the directory entry of a file that was created or removed. */
 bool file_sync_parent(const char *path);
 /* A file in memory with no name, closed on exec, or -1. */

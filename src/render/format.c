@@ -16,7 +16,8 @@ static const struct format *const formats[] = {
     &markdown_format,
     &html_format,
     &svg_format,
-    &(const struct format){"prometheus", .data = DATA_PROMETHEUS, .only_for = "status"},
+    &(const struct format){"prometheus", LIST("prom"), .data = DATA_PROMETHEUS,
+                           .only_for = "status estimate assess report"},
     &(const struct format){"folded", .data = DATA_FOLDED, .only_for = "report"},
 };
 
@@ -35,7 +36,7 @@ const struct format *format_named(const char *name)
 void format_list_names(const char *command, struct strlist *names)
 {
     for (size_t i = 0; i < COUNT(formats); i++)
-        if (!formats[i]->only_for || text_equal(formats[i]->only_for, command))
+        if (!formats[i]->only_for || text_has_word(formats[i]->only_for, command))
             strlist_add(names, formats[i]->name);
 }
 

@@ -22,7 +22,7 @@ struct format {
     /* Escapes every text. NULL for a data format. */
     void (*render)(const struct document *document, const struct style *style, struct buffer *out);
     enum data_kind data;
-    const char *only_for; /* the one command that has this format, or NULL */
+    const char *only_for; /* the commands that have this format, as words; NULL: all */
     bool is_brief;        /* it follows --full; all others always show everything */
 };
 

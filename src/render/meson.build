@@ -14,6 +14,7 @@ core_sources += files(
   'markdown.c',
   'markup.c',
   'page_style.c',
+  'prometheus.c',
   'scale.c',
   'svg.c',
   'table.c',

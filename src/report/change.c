@@ -64,9 +64,6 @@ static json_t *facts_of_side(const struct report *side, const struct plan *joine
     json_t *facts = facts_of_machine(side->result->machine);
     OWNED_MEMORY char *title = plan_title(plan);
 
-    /* These two differ between any two runs. */
-    json_object_del(facts, "load");
-    json_object_del(facts, "steal");
     add_fact(facts, "basis", side->result->basis);
     add_fact(facts, result_is_imported(side->result) ? "source" : "command", title);
     add_fact(facts, "pinned to", plan->cpus);
@@ -83,21 +80,8 @@ json_t *change_differences(const struct report *report)
 {
     OWNED_JSON json_t *before = facts_of_side(report->sides[SIDE_BEFORE], report->plan);
     OWNED_JSON json_t *after = facts_of_side(report->sides[SIDE_AFTER], report->plan);
-    OWNED_JSON json_t *either = json_copy(before);
-    json_t *differences = json_array();
-    const char *name;
-    json_t *value;
 
-    json_object_update_missing(either, after);
-    json_object_foreach (either, name, value) {
-        json_t *old = json_object_get(before, name);
-        json_t *new = json_object_get(after, name);
-
-        if (!json_equal(old, new))
-            json_array_append_new(
-                differences, json_pack("{ss sO? sO?}", "name", name, "before", old, "after", new));
-    }
-    return differences;
+    return facts_differences(before, after);
 }
 
 void change_add_json(const struct report *report, json_t *document)

@@ -21,5 +21,7 @@ void change_add_json(const struct report *report, json_t *document);
 json_t *facts_flatten(const json_t *object);
 /* Removes what `other` does not say as well. */
 void facts_keep_shared(json_t *facts, const json_t *other);
+/* Objects with `name`, `before` and `after`, for facts other than the passing load. */
+json_t *facts_differences(json_t *before, json_t *after);
 /* What a machine's record says that bears on a measurement. */
 json_t *facts_of_machine(const json_t *machine);

@@ -54,6 +54,28 @@ void facts_keep_shared(json_t *facts, const json_t *other)
     }
 }
 
+json_t *facts_differences(json_t *before, json_t *after)
+{
+    OWNED_JSON json_t *either = json_copy(before);
+    json_t *differences = json_array();
+    const char *name;
+    json_t *value;
+
+    json_object_update_missing(either, after);
+    /* These two differ between any two results. */
+    json_object_del(either, "load");
+    json_object_del(either, "steal");
+    json_object_foreach (either, name, value) {
+        json_t *old = json_object_get(before, name);
+        json_t *new = json_object_get(after, name);
+
+        if (!json_equal(old, new))
+            json_array_append_new(
+                differences, json_pack("{ss sO? sO?}", "name", name, "before", old, "after", new));
+    }
+    return differences;
+}
+
 json_t *facts_of_machine(const json_t *machine)
 {
     static const char *const titles[][2] = {

@@ -1,7 +1,7 @@
 /* The formats that programs read. */
-#include "base/text.h"
 #include "catalog/vulnerabilities.h"
 #include "render/format.h"
+#include "render/prometheus.h"
 #include "status/formats.h"
 
 static void write_json(const void *subject, struct printer *printer)
@@ -57,40 +57,23 @@ static void write_csv(const void *subject, struct printer *printer)
     }
 }
 
-static void add_family(struct buffer *out, const char *name, const char *help)
-{
-    buffer_format(out, "# HELP spectax_%s %s\n# TYPE spectax_%s gauge\n", name, help, name);
-}
-
-/* `labels` holds names and values in turn. */
-static void add_sample(struct buffer *out, const char *name, const char *const *labels, bool value)
-{
-    buffer_format(out, "spectax_%s{", name);
-    for (; *labels; labels += 2) {
-        OWNED_MEMORY char *text = text_printable(labels[1]);
-
-        buffer_format(out, "%s=\"", labels[0]);
-        for (const char *at = text; *at; at++)
-            buffer_format(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
-        buffer_add_text(out, labels[2] ? "\"," : "\"");
-    }
-    buffer_format(out, "} %d\n", value);
-}
-
 static void add_states(const struct machine *machine, struct buffer *out)
 {
     const struct vulnerability *one;
 
-    add_family(out, "vulnerability_state", "1 for the state that each vulnerability is in.");
+    prometheus_add_family(out, "vulnerability_state",
+                          "1 for the state that each vulnerability is in.");
     for (size_t i = 0; (one = machine_entry(machine, i)); i++)
-        add_sample(out, "vulnerability_state",
-                   LIST("vulnerability", one->name, "state", catalog_state_names[one->state], "raw",
-                        one->raw),
-                   true);
-    add_family(out, "vulnerability_partial", "1 where a mitigation leaves something open.");
+        prometheus_add_sample(out, "vulnerability_state",
+                              LIST("vulnerability", one->name, "state",
+                                   catalog_state_names[one->state], "raw", one->raw),
+                              true);
+    prometheus_add_family(out, "vulnerability_partial",
+                          "1 where a mitigation leaves something open.");
     for (size_t i = 0; (one = machine_entry(machine, i)); i++)
         if (vulnerability_is_partial(one))
-            add_sample(out, "vulnerability_partial", LIST("vulnerability", one->name), true);
+            prometheus_add_sample(out, "vulnerability_partial", LIST("vulnerability", one->name),
+                                  true);
 }
 
 static void write_prometheus(const void *subject, struct printer *printer)
@@ -100,28 +83,32 @@ static void write_prometheus(const void *subject, struct printer *printer)
     const struct machine *machine = &audit->machine;
     OWNED_MEMORY char *required = strlist_join(&audit->required, ",");
 
-    add_family(out, "machine_info", "The CPU and the kernel.");
-    add_sample(out, "machine_info",
-               LIST("cpu", machine->cpu, "microcode", machine->microcode, "kernel", machine->kernel,
-                    "boot_words", machine->boot_params),
-               true);
+    prometheus_add_family(out, "machine_info", "The CPU and the kernel.");
+    prometheus_add_sample(out, "machine_info",
+                          LIST("cpu", machine->cpu, "microcode", machine->microcode, "kernel",
+                               machine->kernel, "boot_words", machine->boot_params),
+                          true);
     add_states(machine, out);
-    add_family(out, "mechanism_active", "1 for each mechanism that is known to run.");
+    prometheus_add_family(out, "mechanism_active", "1 for each mechanism that is known to run.");
     for (const char *const *name = strlist_view(&machine->mechanisms); *name; name++)
-        add_sample(out, "mechanism_active", LIST("mechanism", *name, "scope", "all"), true);
+        prometheus_add_sample(out, "mechanism_active", LIST("mechanism", *name, "scope", "all"),
+                              true);
     for (const char *const *name = strlist_view(&machine->conditional_mechanisms); *name; name++)
-        add_sample(out, "mechanism_active", LIST("mechanism", *name, "scope", "conditional"), true);
+        prometheus_add_sample(out, "mechanism_active",
+                              LIST("mechanism", *name, "scope", "conditional"), true);
     if (audit->has_threat)
-        add_family(out, "threat_gap", "1 for each gap along a vector of the deployment.");
+        prometheus_add_family(out, "threat_gap",
+                              "1 for each gap along a vector of the deployment.");
     for (size_t i = 0; i < audit->threat.gaps.count; i++)
-        add_sample(out, "threat_gap",
-                   LIST("threat", audit->threat.deployment.name, "vulnerability",
-                        audit->threat.gaps.items[i]),
-                   true);
+        prometheus_add_sample(out, "threat_gap",
+                              LIST("threat", audit->threat.deployment.name, "vulnerability",
+                                   audit->threat.gaps.items[i]),
+                              true);
     if (*required) {
-        add_family(out, "requirement_met",
-                   "1 unless a required vulnerability is vulnerable or unknown.");
-        add_sample(out, "requirement_met", LIST("require", required), !audit->unmet.count);
+        prometheus_add_family(out, "requirement_met",
+                              "1 unless a required vulnerability is vulnerable or unknown.");
+        prometheus_add_sample(out, "requirement_met", LIST("require", required),
+                              !audit->unmet.count);
     }
 }
 

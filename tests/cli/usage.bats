@@ -134,12 +134,13 @@ END
         spectax_exits 0 "${words[0]}" --help
         formats=$(unwrapped "$output" | sed -E 's/.*the output format: ([^(]*)\(.*/\1/; s/,//g')
         contains "$formats" "text json csv markdown html svg"
+        [[ ${words[0]} == status ]] || formats=${formats/prometheus/}
         for format in ${formats/folded/}; do
             spectax_exits 0 "${words[@]}" --format "$format"
             [[ -n $output ]]
         done
     done
     rm -r "$XDG_STATE_HOME"
-    refuses "not one of" report hosts/a.jsonl --format prometheus
+    refuses "not available" report hosts/a.jsonl --format prometheus
     refuses "without --profile" report hosts/a.jsonl --format folded
 }

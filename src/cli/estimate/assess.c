@@ -1,9 +1,6 @@
 /* `spectax assess`: what the whole machine pays today, and what to do about it. */
-#include <errno.h>
-#include <unistd.h>
 
 #include "assess/assessment.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "campaign/loader.h"
@@ -67,28 +64,6 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 
 static const struct option_table own_options = {own_rows, apply};
 
-static bool check_writable(const char *path, struct error *err)
-{
-    OWNED_MEMORY char *parent = file_parent(path);
-
-    if (file_is_directory(path))
-        return fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(EISDIR));
-    return access(access(path, F_OK) == 0 ? path : parent, W_OK) == 0 ||
-           fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
-}
-
-/* A mistake should show before the watch, and leave no result behind. */
-static bool check_outputs(const struct assessing *assessing, struct error *err)
-{
-    const char *report = assessing->show.path;
-    const char *result = assessing->result_path;
-
-    return format_check(assessing->show.format,
-                        assessment_view(&(struct assessment){.is_by_assess = true}), err) &&
-           (!report || (check_writable(report, err) && show_check_not_result(report, err))) &&
-           (!result || (writer_check_unused(result, err) && check_writable(result, err)));
-}
-
 static json_t *record_of(const struct assessing *assessing, const struct site *site,
                          const struct observations *observations)
 {
@@ -128,7 +103,10 @@ static struct writer *assess(const struct assessing *assessing, struct error *er
     observations.machine = machine_to_json(&site.machine);
     opt_in_add_prices(&observations, &(struct strlist){0});
 
-    OWNED(writer) *writer = writer_create(assessing->result_path, plan, observations.machine, err);
+    OWNED(writer) *writer =
+        show_wants_metrics(&assessing->show) && !assessing->result_path
+            ? writer_in_memory(plan, observations.machine, err)
+            : writer_create(assessing->result_path, plan, observations.machine, err);
     return writer &&
                    writer_add(writer, err, "estimate", "o",
                               record_of(assessing, &site, &observations)) &&
@@ -145,7 +123,8 @@ static int command_assess(struct request *request)
     interrupt_install();
     if (!machine_require_linux("assess", &err) ||
         !request_apply(request, &own_options, &assessing, &err) ||
-        !show_read_options(request, &assessing.show, &err) || !check_outputs(&assessing, &err))
+        !show_read_options(request, &assessing.show, &err) ||
+        !show_check_paths(&assessing.show, assessing.result_path, &err))
         return console_fail(&err);
 
     OWNED(writer) *writer = assess(&assessing, &err);

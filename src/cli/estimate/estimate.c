@@ -71,7 +71,9 @@ static const struct option_row own_rows[] = {
      "price what an earlier estimate saw again, with today's model and calibrations"},
     {"--with", "MECHANISM", WITH,
      "also predict the cost of a mitigation that is off now, such as pti"},
-    {"-o", "RESULT", UNCHECKED, "the result file (default: under $XDG_STATE_HOME/spectax)"},
+    {"-o", "RESULT", UNCHECKED,
+     "the result file (default: under $XDG_STATE_HOME/spectax); with --format prometheus, the file "
+     "for the metrics unless it ends in .jsonl"},
     {0},
 };
 
@@ -311,10 +313,30 @@ static json_t *record_of(const struct estimating *estimating)
     return record;
 }
 
+/* -o names the result, but whoever asks for metrics means the file for those. */
+static bool choose_paths(const struct request *request, struct show_options *show,
+                         const char **result_path, struct error *err)
+{
+    for (size_t i = 0; i < request->option_count; i++) {
+        const char *value = request->options[i].value;
+
+        if (!text_equal(request->options[i].row->name, "-o"))
+            continue;
+        if (!show_wants_metrics(show) || text_ends_with(value, ".jsonl"))
+            *result_path = value;
+        else
+            show->path = text_equal(value, "-") ? NULL : value;
+    }
+    if (*result_path && text_ends_with(*result_path, ".prom"))
+        console_warn("-o names the result file here. For metrics, add --format prometheus");
+    return show_check_paths(show, NULL, err) &&
+           (!*result_path || writer_check_unused(*result_path, err));
+}
+
 static int command_estimate(struct request *request)
 {
     SCOPED(estimating) estimating = {0};
-    const char *path = request_value(request, "-o");
+    const char *path = NULL;
     struct show_options show = {0};
     struct error err = {0};
 
@@ -324,13 +346,15 @@ static int command_estimate(struct request *request)
     interrupt_install();
     if (!machine_require_linux("estimate", &err) || !show_read_options(request, &show, &err) ||
         !request_apply(request, &own_options, &estimating, &err) ||
-        (path && !writer_check_unused(path, &err)) ||
+        !choose_paths(request, &show, &path, &err) ||
         !load_prices(&estimating, request_value(request, "--calibration"), &err) ||
         !observe(&estimating, request, &err))
         return console_fail(&err);
 
-    OWNED(writer) *writer =
-        writer_create(path, estimating.planning.draft.plan, estimating.host, &err);
+    const struct plan *plan = estimating.planning.draft.plan;
+    OWNED(writer) *writer = show_wants_metrics(&show) && !path
+                                ? writer_in_memory(plan, estimating.host, &err)
+                                : writer_create(path, plan, estimating.host, &err);
     if (!writer || !writer_add(writer, &err, "estimate", "o", record_of(&estimating)) ||
         !writer_add_end(writer, STOP_RUNS, &err) || !writer_sync(writer, &err))
         return console_fail(&err);

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
+#include "report/observed/estimate_change.h"
 #include "result/read.h"
 #include "result/result.h"
 
@@ -24,14 +25,41 @@ static bool apply(void *fail_above, int key, const char *value, struct error *er
 
 static const struct option_table compare_options = {rows, apply};
 
-static struct result *open_side(const char *path, struct error *err)
+static bool check_estimates(struct result *const sides[SIDES], const struct request *request,
+                            struct error *err)
 {
-    OWNED(result) *result = result_open(path, err);
+    size_t estimate = sides[SIDE_BEFORE]->estimate ? SIDE_BEFORE : SIDE_AFTER;
 
-    if (!result || !result->estimate)
-        return TAKE(result);
-    error_set(err, ERROR_USAGE, "%s is an estimate, and has no samples to compare", path);
-    return NULL;
+    if (!sides[SIDE_BEFORE]->estimate || !sides[SIDE_AFTER]->estimate) {
+        error_hint(err, "give two estimates or assessments, or two measurements");
+        return fail(err, ERROR_USAGE,
+                    "%s is an estimate and %s is a measurement, so they cannot be compared",
+                    request->operands.items[estimate], request->operands.items[!estimate]);
+    }
+    if (request_value(request, "--fail-above")) {
+        error_hint(err, "measure both sides with 'spectax run', or test total.verdict in --json");
+        return fail(err, ERROR_USAGE,
+                    "--fail-above cannot judge estimates, because their ranges are not confidence "
+                    "intervals and each saw a different load");
+    }
+    return !request_value(request, "--headline") ||
+           fail(err, ERROR_USAGE, "--headline is for measurements, and these are estimates");
+}
+
+static int compare_estimates(struct result *const sides[SIDES], const struct request *request,
+                             const struct show_options *show)
+{
+    struct error err = {0};
+
+    if (!check_estimates(sides, request, &err))
+        return console_fail(&err);
+    for (size_t side = 0; side < SIDES; side++)
+        result_mask(sides[side]);
+
+    OWNED(estimate_change) *change = estimate_change_new(sides[SIDE_BEFORE], sides[SIDE_AFTER]);
+    return show_view(estimate_change_view(change), &change->warnings, show, NULL, &err)
+               ? EXIT_DONE
+               : console_fail(&err);
 }
 
 /* One sample on either side gives no interval, and such a cell passes whatever it costs. */
@@ -87,12 +115,15 @@ static int command_compare(struct request *request)
         return console_fail(&err);
     }
 
-    OWNED(result) *before = open_side(request->operands.items[SIDE_BEFORE], &err);
-    OWNED(result) *after = before ? open_side(request->operands.items[SIDE_AFTER], &err) : NULL;
+    OWNED(result) *before = result_open(request->operands.items[SIDE_BEFORE], &err);
+    OWNED(result) *after = before ? result_open(request->operands.items[SIDE_AFTER], &err) : NULL;
     if (!after)
         return console_fail(&err);
-    return compare((struct result *const[]){before, after}, request_value(request, "--headline"),
-                   fail_above, &show);
+
+    struct result *const sides[] = {before, after};
+    return before->estimate || after->estimate
+               ? compare_estimates(sides, request, &show)
+               : compare(sides, request_value(request, "--headline"), fail_above, &show);
 }
 
 const struct command compare_command = {
@@ -101,7 +132,7 @@ const struct command compare_command = {
     .most_operands = SIDES,
     .options = OPTION_TABLES(&compare_options, &show_format_options, &show_file_options),
     .run = command_compare,
-    .summary = "compare two results, from before and after a change",
+    .summary = "compare two measurements or two estimates, from before and after a change",
     .examples = LIST("spectax compare old-microcode.jsonl new-microcode.jsonl",
                      "spectax compare 6.1.jsonl 6.12.jsonl --fail-above 3% -o change.html"),
 };

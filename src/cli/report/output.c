@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/parse.h"
@@ -10,11 +11,14 @@
 #include "cli/console.h"
 #include "cli/report/show.h"
 #include "result/read.h"
+#include "result/writer.h"
 
 #define MAIL_WIDTH 72
 #define NARROWEST 20
 #define WIDEST 10000
 #define MOST_SERVERS 100000000
+/* The node exporter runs as another user. */
+#define METRICS_MODE 0644
 
 enum {
     UNCHECKED, /* read by its name, as it cannot be wrong */
@@ -103,7 +107,12 @@ static const struct format *default_format(const struct show_options *show)
     const char *name = console_is_json() ? "json" : show->samples ? "csv" : dot ? dot + 1 : "";
     const struct format *format = format_named(name);
 
-    return format && !format->only_for ? format : &text_format;
+    return format && format->data != DATA_FOLDED ? format : &text_format;
+}
+
+bool show_wants_metrics(const struct show_options *show)
+{
+    return show->format->data == DATA_PROMETHEUS;
 }
 
 bool show_read_options(const struct request *request, struct show_options *show, struct error *err)
@@ -133,6 +142,8 @@ bool show_read_options(const struct request *request, struct show_options *show,
         if (!show->format->render && request_value(request, *name))
             console_warn(warning);
     }
+    if (show_wants_metrics(show) && (show->questions.has_threat || show->questions.servers))
+        console_warn("--threat and --servers do nothing in the prometheus format");
     show->questions.wants_decision = true;
     return true;
 }
@@ -155,7 +166,7 @@ static bool write_out(void *context, struct buffer *text)
     return true;
 }
 
-bool show_check_not_result(const char *path, struct error *err)
+static bool check_not_result(const char *path, struct error *err)
 {
     struct stat status;
 
@@ -163,9 +174,51 @@ bool show_check_not_result(const char *path, struct error *err)
            fail(err, ERROR_USAGE, "%s is a result, and a result is never overwritten", path);
 }
 
+/* Metrics replace their file in one step, unless it is a device or a pipe such as /dev/stdout. */
+static bool is_published(const struct show_options *show)
+{
+    struct stat status;
+
+    if (!show->path || !show_wants_metrics(show))
+        return false;
+    if (lstat(show->path, &status) != 0 || S_ISREG(status.st_mode))
+        return true;
+    return S_ISLNK(status.st_mode) && !text_after(show->path, "/dev/") &&
+           !text_after(show->path, "/proc/");
+}
+
+static bool check_writable(const char *path, bool is_replaced, struct error *err)
+{
+    OWNED_MEMORY char *parent = file_parent(path);
+
+    if (file_is_directory(path))
+        return fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(EISDIR));
+    return access(!is_replaced && access(path, F_OK) == 0 ? path : parent, W_OK) == 0 ||
+           fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool show_check_paths(const struct show_options *show, const char *result_path, struct error *err)
+{
+    return (!show->path || (check_writable(show->path, is_published(show), err) &&
+                            check_not_result(show->path, err))) &&
+           (!result_path ||
+            (writer_check_unused(result_path, err) && check_writable(result_path, false, err)));
+}
+
+static bool publish(struct view view, const struct show_options *show, struct error *err)
+{
+    SCOPED(buffer) text = {0};
+
+    if (!show_check_paths(show, NULL, err))
+        return false;
+    format_write(show->format, view, &(struct printer){.text = &text});
+    return file_publish(show->path, text.data, text.length, METRICS_MODE) ||
+           fail(err, ERROR_FAILED, "cannot write %s: %s", show->path, strerror(errno));
+}
+
 static bool create(const char *path, int *fd, struct error *err)
 {
-    if (!show_check_not_result(path, err))
+    if (!check_not_result(path, err))
         return false;
     *fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     return *fd >= 0 || fail(err, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
@@ -177,7 +230,8 @@ bool show_view(struct view view, const struct warnings *warnings, const struct s
     OWNED_FD int fd = -1;
     SCOPED(buffer) text = {0};
 
-    if (!format_check(show->format, view, err) || (show->path && !create(show->path, &fd, err)))
+    if (!format_check(show->format, view, err) ||
+        (show->path && !is_published(show) && !create(show->path, &fd, err)))
         return false;
 
     struct destination destination = {show->path, fd, err};
@@ -197,6 +251,8 @@ bool show_view(struct view view, const struct warnings *warnings, const struct s
             show->style.ascii && usual.width > MAIL_WIDTH ? MAIL_WIDTH : usual.width;
     for (size_t i = 0; warnings && i < warnings->texts.count; i++)
         console_warn(warnings->texts.items[i]);
+    if (is_published(show))
+        return publish(view, show, err);
     format_write(show->format, view, &printer);
     return !printer.failed && write_out(&destination, &text);
 }

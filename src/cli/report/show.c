@@ -11,6 +11,7 @@
 #include "cli/console.h"
 #include "estimate/profile.h"
 #include "reader/metrics.h"
+#include "report/observed/observed.h"
 #include "report/report.h"
 #include "result/result.h"
 
@@ -119,7 +120,7 @@ int show_result(struct result *result, const struct show_options *show, const ch
     if (!prepare(result, show, &err))
         return console_fail(&err);
     result_mask(result);
-    if (assessment_applies(result->estimate, &show->questions)) {
+    if (!show_wants_metrics(show) && assessment_applies(result->estimate, &show->questions)) {
         OWNED(assessment) *assessment = assessment_new(result->estimate, &show->questions);
         OWNED(report) *of_file = report_new(result);
 
@@ -134,6 +135,8 @@ int show_result(struct result *result, const struct show_options *show, const ch
     report->questions = show->questions;
 
     struct view view = show->samples ? report_samples_view(result) : report_view(report);
+    if (result->estimate && show_wants_metrics(show))
+        view = observed_metrics_view(result);
     return show_view(view, &report->warnings, show, extra, &err) ? EXIT_DONE : console_fail(&err);
 }
 

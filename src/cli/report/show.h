@@ -23,8 +23,10 @@ extern const struct option_table show_decision_options; /* --threat and --server
 
 /* Reads those that were given, and refuses any that contradict each other. Call it before work. */
 bool show_read_options(const struct request *request, struct show_options *show, struct error *err);
-/* Refuses a path for a report that holds a result. */
-bool show_check_not_result(const char *path, struct error *err);
+/* Prometheus metrics are made every few minutes, so no result is kept unless a file is named. */
+bool show_wants_metrics(const struct show_options *show);
+/* Refuses, before any work, paths that cannot be written. `result_path` may be NULL. */
+bool show_check_paths(const struct show_options *show, const char *result_path, struct error *err);
 /* `warnings` go to stderr first. They and `extra`, which has keys to add to JSON, may be NULL. */
 bool show_view(struct view view, const struct warnings *warnings, const struct show_options *show,
                json_t *extra, struct error *err);

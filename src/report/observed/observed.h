@@ -7,6 +7,8 @@
 
 /* A result that has an estimate is shown by this alone. It takes result->estimate. */
 struct view observed_estimate_view(const json_t *record);
+/* The same as Prometheus metrics, which also need the time of the result. */
+struct view observed_metrics_view(const struct result *result);
 /* Sections of detail on how the costs were arrived at. */
 void observed_estimate_evidence(const struct cost_estimate *estimate, struct document *document);
 /* The closing sentence. */
