@@ -10,7 +10,8 @@ measurement takes the place of the estimate that it confirms. With *--threat* or
 
 Given a directory in which each file or subdirectory is named after a host, it
 groups the hosts by CPU, microcode and kernel, gives each group's cost, and
-names the hosts that differ from their group or gave no result.
+names the hosts that differ from their group or gave no result. It adds up
+assessments by service and by CPU model.
 
 @OPTIONS@
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "fleet/internal.h"
 
 /* What a row lacks stays empty. */
@@ -56,6 +57,30 @@ static void add_cost(struct buffer *out, const struct fleet *fleet, const struct
     }
 }
 
+static void add_term(struct buffer *out, const char *row, const char *basis,
+                     const struct fleet_term *term)
+{
+    bool is_cpu = text_equal(term->kind, "cpu");
+
+    csv_add_texts(out, LIST(row, "", "", is_cpu ? term->name : "", "", "", "",
+                            is_cpu ? "" : term->kind, basis, "cores", term->name));
+    csv_add_number(out, (double)term->host_count);
+    csv_add_interval(out, cost_sum_cores(&term->sum));
+    csv_add_texts(out, LIST("", term->sum.is_floor ? "at least" : ""));
+    csv_end_row(out);
+}
+
+static void add_sum(struct buffer *out, const struct fleet_sum *sum)
+{
+    add_term(
+        out, "fleet-sum", sum->basis,
+        &(struct fleet_term){"total", "", sum->whole, .host_count = json_array_size(sum->hosts)});
+    for (size_t i = 0; i < sum->cpu_count; i++)
+        add_term(out, "cpu-sum", sum->basis, &sum->cpus[i]);
+    for (size_t i = 0; i < sum->service_count; i++)
+        add_term(out, "service-sum", sum->basis, &sum->services[i]);
+}
+
 static void add_host(struct buffer *out, const struct fleet *fleet, const struct fleet_host *host)
 {
     struct row row = {
@@ -100,6 +125,8 @@ void fleet_write_csv(const void *subject, struct printer *printer)
                          "cost,low,high,verdict,detail\n");
     for (size_t i = 0; i < fleet->cost_count; i++)
         add_cost(out, fleet, &fleet->costs[i]);
+    for (size_t i = 0; i < fleet->sum_count; i++)
+        add_sum(out, &fleet->sums[i]);
     for (size_t i = 0; i < fleet->host_count; i++)
         add_host(out, fleet, &fleet->hosts[i]);
     for (size_t i = 0; i < fleet->unread_count; i++)

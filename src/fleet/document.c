@@ -3,20 +3,7 @@
 #include "fleet/internal.h"
 #include "render/figures.h"
 
-#define FEW_NAMES 6
 #define FEW_WARNINGS 12
-
-static char *list_names(const json_t *names, size_t most)
-{
-    SCOPED(buffer) text = {0};
-    size_t count = json_array_size(names);
-
-    for (size_t i = 0; i < count && i < most; i++)
-        buffer_format(&text, "%s%s", i ? ", " : "", json_string_value(json_array_get(names, i)));
-    if (count > most)
-        buffer_format(&text, " and %zu more", count - most);
-    return buffer_take(&text);
-}
 
 static void add_groups(struct document *document, const struct fleet *fleet, bool in_full)
 {
@@ -32,7 +19,8 @@ static void add_groups(struct document *document, const struct fleet *fleet, boo
     table_add_column(table, "mitigations", COLUMN_OPTIONAL);
     for (size_t i = 0; i < fleet->group_count; i++) {
         const struct fleet_group *group = &fleet->groups[i];
-        OWNED_MEMORY char *names = list_names(group->names, in_full ? NOT_FOUND : FEW_NAMES);
+        OWNED_MEMORY char *names =
+            fleet_list_names(group->names, in_full ? NOT_FOUND : FLEET_FEW_NAMES);
 
         table_adopt(table, TONE_STRONG, xformat("%zu", i + 1));
         table_adopt(table, TONE_PLAIN, xformat("%zu", group->host_count));
@@ -137,7 +125,7 @@ static void add_costs(struct document *document, const struct fleet *fleet)
 static void add_differences(struct document *document, const struct fleet_host *host,
                             const json_t *like_hosts)
 {
-    OWNED_MEMORY char *names = list_names(like_hosts, NOT_FOUND);
+    OWNED_MEMORY char *names = fleet_list_names(like_hosts, NOT_FOUND);
     const char *words = host->machine->facts.boot_params;
     OWNED_MEMORY char *caption = xformat("%s (group %zu%s%s)", names, host->group + 1,
                                          *words ? ", booted with " : "", words);
@@ -195,7 +183,7 @@ static void add_remarks(struct document *document, json_t *remarks, enum tone to
             return;
         }
 
-        OWNED_MEMORY char *list = list_names(hosts, names);
+        OWNED_MEMORY char *list = fleet_list_names(hosts, names);
         document_paragraph(document, tone, "%s: %s", list, text);
     }
 }
@@ -214,10 +202,11 @@ static void add_gaps(struct document *document, const struct fleet *fleet, bool 
         document_paragraph(document, TONE_PLAIN, "%s (%s): %s", fleet->unread[i].path,
                            fleet->unread[i].kind, fleet->unread[i].reason);
     document_section(document, SECTION_MAIN, "Not counted");
-    add_remarks(document, fleet->uncounted, TONE_PLAIN, NOT_FOUND, in_full ? NOT_FOUND : FEW_NAMES);
+    add_remarks(document, fleet->uncounted, TONE_PLAIN, NOT_FOUND,
+                in_full ? NOT_FOUND : FLEET_FEW_NAMES);
     document_section(document, SECTION_MAIN, "Warnings");
     add_remarks(document, fleet->warnings, TONE_NOTICE, in_full ? NOT_FOUND : FEW_WARNINGS,
-                in_full ? NOT_FOUND : FEW_NAMES);
+                in_full ? NOT_FOUND : FLEET_FEW_NAMES);
 }
 
 static void add_hosts(struct document *document, const struct fleet *fleet)
@@ -269,6 +258,7 @@ static void describe(const void *subject, const struct printer *printer, struct 
     OWNED_MEMORY char *summary = fleet_summary(fleet);
 
     document_begin(document, title, common_basis(fleet), summary);
+    fleet_describe_sums(document, fleet, in_full);
     add_groups(document, fleet, in_full);
     add_costs(document, fleet);
     add_differing(document, fleet);

@@ -1,4 +1,4 @@
-#include "fleet/fleet.h"
+#include "fleet/internal.h"
 
 #include <stdlib.h>
 
@@ -24,6 +24,7 @@ static void source_clear(struct fleet_source *source)
         machine_clear(&source->machine->facts);
         json_decref(source->machine->state);
     }
+    fleet_assessment_free(source->assessment);
     free(source->machine);
     free(source->measures);
     free(source->path);
@@ -64,6 +65,9 @@ void fleet_free(struct fleet *fleet)
         free(fleet->unread[i].path);
         free(fleet->unread[i].reason);
     }
+    for (size_t i = 0; i < fleet->sum_count; i++)
+        fleet_sum_clear(&fleet->sums[i]);
+    free(fleet->sums);
     free(fleet->title);
     free(fleet->hosts);
     free(fleet->studies);

@@ -13,6 +13,7 @@
 #include "fleet/pool.h"
 #include "machine/machine.h"
 #include "render/format.h"
+#include "report/observed/cost_sum.h"
 
 #define FLEET_NOTE_ENDING ".failed"
 
@@ -38,6 +39,37 @@ struct fleet_machine {
     json_t *state; /* what hosts are compared by: a text for each vulnerability, and for SMT */
 };
 
+/* What one service or one CPU model pays, on one host or on several. */
+struct fleet_term {
+    char *name;
+    const char *kind; /* a service's, or "cpu" */
+    struct cost_sum sum;
+    size_t host_count;
+    size_t last_host;
+};
+
+/* What is kept of an estimate of a whole machine. */
+struct fleet_assessment {
+    const char *basis;
+    bool lacks_counts; /* of system calls, as without root */
+    struct cost_sum whole;
+    struct fleet_term *services;
+    size_t service_count;
+};
+
+/* The assessments that have one basis, added up. */
+struct fleet_sum {
+    const char *basis;
+    json_t *hosts; /* these three hold names */
+    json_t *floor_hosts;
+    json_t *uncounted_hosts;
+    struct cost_sum whole;
+    struct fleet_term *cpus; /* these two have the most cores lost first */
+    size_t cpu_count;
+    struct fleet_term *services;
+    size_t service_count;
+};
+
 /* A file that spectax wrote. */
 struct fleet_source {
     char *path;
@@ -49,6 +81,7 @@ struct fleet_source {
     size_t prefix_count;
     struct fleet_measure *measures;
     size_t measure_count;
+    struct fleet_assessment *assessment; /* or NULL */
 };
 
 struct fleet_host {
@@ -62,8 +95,9 @@ struct fleet_host {
     const struct fleet_machine *machine;
     size_t group; /* NOT_FOUND: nothing is known of it */
     bool has_cost;
-    char *no_result;     /* why it gave none, or NULL */
-    json_t *differences; /* objects with `what`, `host` and `group`; NULL: none */
+    const struct fleet_source *assessed; /* the one that counts in the sums, or NULL */
+    char *no_result;                     /* why it gave none, or NULL */
+    json_t *differences;                 /* objects with `what`, `host` and `group`; NULL: none */
 };
 
 struct fleet_group {
@@ -103,6 +137,8 @@ struct fleet {
     size_t group_count;
     struct fleet_cost *costs; /* by study, and then by group */
     size_t cost_count;
+    struct fleet_sum *sums;
+    size_t sum_count;
     struct fleet_unread *unread;
     size_t unread_count;
     json_t *uncounted;             /* for each reason, the names of the hosts that it holds for */

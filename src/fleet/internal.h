@@ -16,11 +16,20 @@ void fleet_measure_run(struct fleet *fleet, struct fleet_host *host, const struc
 void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const json_t *record,
                             const struct plan *plan);
 
+struct fleet_assessment *fleet_assessment_new(const struct cost_estimate *estimate);
+void fleet_assessment_free(struct fleet_assessment *assessment);
+/* Fills the fleet's sums from each host's `assessed`. */
+void fleet_add_up(struct fleet *fleet);
+void fleet_sum_clear(struct fleet_sum *sum);
+void fleet_describe_sums(struct document *document, const struct fleet *fleet, bool in_full);
+void fleet_say_sums(struct buffer *text, const struct fleet *fleet);
+json_t *fleet_sums_json(const struct fleet *fleet);
+
 /* Return an index into the fleet's studies, and add the study if it is new. */
 size_t fleet_study_of_run(struct fleet *fleet, const struct report *report);
 /* `plan` is NULL where only the estimate's JSON was kept. */
 size_t fleet_study_of_estimate(struct fleet *fleet, const struct cost_estimate *estimate,
-                               const struct plan *plan);
+                               bool is_from_first_release, const struct plan *plan);
 
 /* Reads machine_to_json's document. NULL when that describes no machine. */
 struct fleet_machine *fleet_machine_new(const json_t *document);
@@ -34,6 +43,9 @@ static inline const char *fleet_known(const char *text)
 /* Fills the group's `usual`, and its hosts' `differences`. */
 void fleet_compare_states(struct fleet *fleet, struct fleet_group *group);
 
+#define FLEET_FEW_NAMES 6
+/* "a, b and 3 more". */
+char *fleet_list_names(const json_t *names, size_t most);
 /* "pti=on against pti=off at clients=4", "verw (calibrated)". */
 char *fleet_subject_text(const json_t *subject);
 /* NULL for an estimate, which is not judged. */

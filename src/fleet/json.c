@@ -109,6 +109,7 @@ void fleet_write_json(const void *subject, struct printer *printer)
                   json_text(summary), "groups", groups, "studies", studies, "hosts", "differing",
                   "no_result", "unread", unread, "not_counted", remarks_to_json(fleet->uncounted),
                   "warnings", remarks_to_json(fleet->warnings));
+    json_object_set_new(document, "assessments", fleet_sums_json(fleet));
     json_object_set_new(document, "warning_codes", json_text_list(&fleet->warning_codes.codes));
     for (size_t i = 0; i < fleet->host_count; i++)
         add_host(document, &fleet->hosts[i]);

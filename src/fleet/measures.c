@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "catalog/mechanisms.h"
 #include "report/ranking/ranking.h"
 
 struct reading {
@@ -208,10 +209,36 @@ static void add_share(const struct reading *reading, const struct cost_sheet *sh
     json_decref(subject);
 }
 
-/* A sheet is the estimate for one combination of parameters. */
-static void add_sheet(const struct reading *reading, const struct cost_sheet *sheet)
+/* Totals that include or leave out different mechanisms are different quantities. */
+static json_t *subject_of_total(const struct cost_sheet *sheet)
 {
     SCOPED(strlist) parts = {0};
+    SCOPED(strlist) left_out = {0};
+
+    for (size_t i = 0; i < sheet->priced_count; i++)
+        if (!sheet->priced[i].is_conditional)
+            strlist_format(&parts, "%s%s", sheet->priced[i].mechanism,
+                           sheet->priced[i].is_predicted ? " (predicted)" : "");
+    /* A mitigation that no process has turned on is in the total, at no cost. */
+    for (size_t i = 0; i < sheet->not_paid.count; i++) {
+        const struct mechanism *known = catalog_mechanism(sheet->not_paid.items[i]);
+
+        if (!known || !known->slows_only)
+            strlist_add_once(&parts, sheet->not_paid.items[i]);
+    }
+    for (size_t i = 0; i < sheet->unpriced_count; i++)
+        if (!sheet->unpriced[i].is_conditional)
+            strlist_add(&left_out, sheet->unpriced[i].mechanism);
+    strlist_sort(&parts);
+    strlist_sort(&left_out);
+    return json_pack("{ss so sb so}", "mechanism", "total", "of", json_text_list(&parts),
+                     "is_floor", sheet->is_floor, "without", json_text_list(&left_out));
+}
+
+/* A sheet is the estimate for one combination of parameters. */
+static void add_sheet(const struct reading *reading, const struct machine *machine,
+                      const struct cost_sheet *sheet)
+{
     SCOPED(strlist) unpriced = {0};
 
     add_to_fingerprint(reading, sheet->cpu_s);
@@ -219,17 +246,15 @@ static void add_sheet(const struct reading *reading, const struct cost_sheet *sh
     for (size_t i = 0; i < sheet->priced_count; i++) {
         const struct priced *one = &sheet->priced[i];
 
-        strlist_format(&parts, "%s%s", one->mechanism, one->is_predicted ? " (predicted)" : "");
         add_share(reading, sheet,
-                  json_pack("{ss sb ss?}", "mechanism", one->mechanism, "predicted",
-                            one->is_predicted, "method", *one->method ? one->method : NULL),
+                  json_pack("{ss sb sb sb ss?}", "mechanism", one->mechanism, "predicted",
+                            one->is_predicted, "conditional", one->is_conditional, "opt_in",
+                            !one->is_predicted &&
+                                strlist_has(&machine->conditional_mechanisms, one->mechanism),
+                            "method", *one->method ? one->method : NULL),
                   one->share);
     }
-    /* Totals of different mechanisms are different quantities. */
-    strlist_sort(&parts);
-    add_share(reading, sheet,
-              json_pack("{ss so}", "mechanism", "total", "of", json_text_list(&parts)),
-              sheet->total);
+    add_share(reading, sheet, subject_of_total(sheet), sheet->total);
     for (size_t i = 0; i < sheet->unpriced_count; i++)
         strlist_add(&unpriced, sheet->unpriced[i].mechanism);
 
@@ -243,12 +268,18 @@ void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const 
                             const struct plan *plan)
 {
     OWNED(cost_estimate) *estimate = cost_estimate_from_json(record);
-    struct reading reading = begin(fleet, host, fleet_study_of_estimate(fleet, estimate, plan));
+    struct reading reading =
+        begin(fleet, host,
+              fleet_study_of_estimate(fleet, estimate, cost_is_from_first_release(record), plan));
+    SCOPED(machine) machine = {0};
 
+    machine_from_json(estimate->machine, &machine);
     for (size_t i = 0; i < estimate->cell_count; i++)
-        add_sheet(&reading, &estimate->cells[i]);
+        add_sheet(&reading, &machine, &estimate->cells[i]);
     if (!estimate->cell_count)
-        add_sheet(&reading, &estimate->whole);
+        add_sheet(&reading, &machine, &estimate->whole);
+    if (estimate->service_count || text_equal(json_text_at(record, "kind", ""), "assess"))
+        reading.source->assessment = fleet_assessment_new(estimate);
     if (!reading.source->measure_count)
         add_failure(&reading, "no mechanism could be estimated");
     pass_on_warnings(fleet, host, &estimate->whole.warnings);

@@ -138,6 +138,19 @@ static void add_to_cost(struct merging *merging, size_t place, const struct flee
     fleet->hosts[place].has_cost = true;
 }
 
+/* A host is in the sums once: with its newest assessment, and with a real one if it has any. */
+static void choose_assessment(struct fleet_host *host, const struct fleet_source *source)
+{
+    const struct fleet_source *best = host->assessed;
+
+    if (!source->assessment)
+        return;
+    if (!best || (text_equal(source->assessment->basis, BASIS_ESTIMATED) -
+                          text_equal(best->assessment->basis, BASIS_ESTIMATED)
+                      ?: strcmp(source->created ?: "", best->created ?: "")) >= 0)
+        host->assessed = source;
+}
+
 static void count_host(struct merging *merging, size_t place)
 {
     struct fleet_host *host = &merging->fleet->hosts[place];
@@ -145,10 +158,12 @@ static void count_host(struct merging *merging, size_t place)
     for (size_t i = 0; i < host->source_count; i++) {
         const struct fleet_source *source = &host->sources[i];
 
-        if (is_from_this_machine(merging->fleet, host, source) && source->measure_count &&
-            is_original(merging, place, source))
-            for (size_t measure = 0; measure < source->measure_count; measure++)
-                add_to_cost(merging, place, &source->measures[measure]);
+        if (!is_from_this_machine(merging->fleet, host, source) || !source->measure_count ||
+            !is_original(merging, place, source))
+            continue;
+        for (size_t measure = 0; measure < source->measure_count; measure++)
+            add_to_cost(merging, place, &source->measures[measure]);
+        choose_assessment(host, source);
     }
 }
 
@@ -216,6 +231,7 @@ void fleet_merge(struct fleet *fleet)
     }
     for (size_t i = 0; i < fleet->host_count; i++)
         count_host(&merging, i);
+    fleet_add_up(fleet);
     for (size_t i = 0; i < fleet->group_count; i++)
         fleet_compare_states(fleet, &fleet->groups[i]);
     for (size_t i = 0; i < fleet->cost_count; i++)

@@ -11,4 +11,6 @@ core_sources += files(
   'pool.c',
   'state.c',
   'study.c',
+  'sums.c',
+  'sums_view.c',
 )

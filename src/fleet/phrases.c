@@ -7,6 +7,18 @@
 #include "base/units.h"
 #include "render/figures.h"
 
+char *fleet_list_names(const json_t *names, size_t most)
+{
+    SCOPED(buffer) text = {0};
+    size_t count = json_array_size(names);
+
+    for (size_t i = 0; i < count && i < most; i++)
+        buffer_format(&text, "%s%s", i ? ", " : "", json_string_value(json_array_get(names, i)));
+    if (count > most)
+        buffer_format(&text, " and %zu more", count - most);
+    return buffer_take(&text);
+}
+
 static void add_settings(struct buffer *text, const char *lead, json_t *settings)
 {
     const char *name;
@@ -34,13 +46,21 @@ char *fleet_subject_text(const json_t *subject)
                                                        : " with ",
                      item);
 
+    if (json_is_true(json_object_get(subject, "is_floor")))
+        buffer_add_text(&text, "lower bound for the ");
     buffer_add_text(&text, json_text_at(subject, "mechanism", ""));
     if (json_is_true(json_object_get(subject, "predicted")))
         buffer_add_text(&text, " if it were on");
     if (json_text_at(subject, "method", NULL))
         buffer_format(&text, " (%s)", json_text_at(subject, "method", ""));
+    if (json_is_true(json_object_get(subject, "conditional")))
+        buffer_add_text(&text, ", for rare code only and not in the total");
+    else if (json_is_true(json_object_get(subject, "opt_in")))
+        buffer_add_text(&text, ", on the hosts that use it");
     json_array_foreach (json_object_get(subject, "of"), index, item)
         buffer_format(&text, "%s%s", index ? ", " : " of ", json_string_value(item));
+    json_array_foreach (json_object_get(subject, "without"), index, item)
+        buffer_format(&text, "%s%s", index ? ", " : ", without ", json_string_value(item));
 
     add_settings(&text, " at ", json_object_get(subject, "params"));
     return text_printable(buffer_text(&text));
@@ -89,6 +109,7 @@ char *fleet_summary(const struct fleet *fleet)
     if (fleet->unread_count)
         buffer_format(&text, " %zu file%s not read.", fleet->unread_count,
                       fleet->unread_count == 1 ? " was" : "s were");
+    fleet_say_sums(&text, fleet);
     if (fleet->cost_count == 1)
         add_only_cost(&text, fleet);
     if (estimated)

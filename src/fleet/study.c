@@ -81,20 +81,24 @@ size_t fleet_study_of_run(struct fleet *fleet, const struct report *report)
                                                     headline->better, definition});
 }
 
-/* "process 1234 (postgres)" is the same work on every host, whatever its number there. */
-static char *without_process_id(const char *subject)
+/* A mitigation that is predicted lowers the shares of all the others. */
+static void define_prediction(json_t *definition, const struct cost_sheet *sheet)
 {
-    const char *id = text_after(subject, "process ");
-    const char *name = id ? text_after(id + strspn(id, "0123456789"), " (") : NULL;
+    SCOPED(strlist) names = {0};
 
-    return name ? xformat("process (%s", name) : xstrdup(subject);
+    for (size_t i = 0; i < sheet->priced_count; i++)
+        if (sheet->priced[i].is_predicted)
+            strlist_add(&names, sheet->priced[i].mechanism);
+    strlist_sort(&names);
+    if (names.count)
+        json_object_set_new(definition, "with", json_text_list(&names));
 }
 
 size_t fleet_study_of_estimate(struct fleet *fleet, const struct cost_estimate *estimate,
-                               const struct plan *plan)
+                               bool is_from_first_release, const struct plan *plan)
 {
     OWNED_MEMORY char *title =
-        without_process_id(*estimate->subject ? estimate->subject : "unnamed");
+        cost_subject_without_pid(*estimate->subject ? estimate->subject : "unnamed");
     json_t *definition = plan ? definition_of(plan) : json_object();
 
     json_object_del(definition, "observe");
@@ -102,6 +106,9 @@ size_t fleet_study_of_estimate(struct fleet *fleet, const struct cost_estimate *
     if (!plan || !plan->recipe)
         json_object_del(definition, "command");
     json_object_set_new(definition, "subject", json_text(title));
+    if (is_from_first_release)
+        json_object_set_new(definition, "estimate_model", json_string("0.1.0"));
+    define_prediction(definition, &estimate->whole);
     return find_or_add(fleet, &(struct fleet_study){
                                   .title = title,
                                   .basis = estimate->basis,

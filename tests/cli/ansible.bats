@@ -68,6 +68,16 @@ END
 }
 
 # bats test_tags=slow
+@test "assessments are fetched from each host, and summed" {
+    play 0 -e "spectax_binary=$BINARY spectax_job=assess" -e '{"spectax_args": ["--duration", "1s"]}' --limit one,two
+    hosts_are_clean
+    spectax_exits 0 report spectax-results/one/assess-*.jsonl --json
+    holds '.kind == "assess" and .wall_seconds < 5'
+    spectax_exits 0 report spectax-results --json
+    holds '.assessments | map([.basis, .hosts[0], .cpus[0].name]) == [["stand-in", "one", "Example CPU"]]'
+}
+
+# bats test_tags=slow
 @test "reboot campaigns go host after host, outlast a lost connection, and stop at the first failure" {
     local common=$FARM/common
     "$SPECTAX" status --json >"$common/status.json"

@@ -1,6 +1,6 @@
-# status, estimate, experiment or reboot.
+# status, assess, estimate, experiment or reboot.
 spectax_job: status
-# Further words for `spectax estimate` or `spectax run`, as a list.
+# Further words for `spectax assess`, `estimate` or `run`, as a list.
 spectax_args: "{{ ['-a'] if spectax_job == 'estimate' and not spectax_experiment else [] }}"
 
 # On the controller. A relative path counts from where Ansible was started.

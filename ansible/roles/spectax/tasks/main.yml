@@ -11,8 +11,10 @@
   when: spectax_objection | length > 0
   vars:
     spectax_objection: >-
-      {%- if spectax_job not in ['status', 'estimate', 'experiment', 'reboot'] -%}
-      spectax_job must be status, estimate, experiment or reboot
+      {%- if spectax_job not in ['status', 'assess', 'estimate', 'experiment', 'reboot'] -%}
+      spectax_job must be status, assess, estimate, experiment or reboot
+      {%- elif spectax_job == 'assess' and spectax_experiment -%}
+      assess watches the whole machine, and takes no spectax_experiment
       {%- elif spectax_args is string or spectax_files is string -%}
       spectax_args and spectax_files must be lists; give them as JSON, or in a file with -e @FILE
       {%- elif [spectax_started_in, spectax_binary] | path_join is not file -%}

@@ -1,6 +1,6 @@
 - name: "Run the {{ spectax_job }}"
   ansible.builtin.shell:
-    cmd: "exec {{ spectax_program | quote }} {{ 'estimate' if spectax_job == 'estimate' else 'run' }} {{ spectax_words }}"
+    cmd: "exec {{ spectax_program | quote }} {{ 'run' if spectax_job == 'experiment' else spectax_job }} {{ spectax_words }}"
     chdir: "{{ spectax_folder }}"
   changed_when: true
   failed_when: false
