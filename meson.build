@@ -57,6 +57,7 @@ executable(
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/spectax', strip_directory: true)
 install_subdir('schemas', install_dir: get_option('datadir') / 'spectax')
 install_subdir('ansible', install_dir: get_option('datadir') / 'spectax')
+install_subdir('monitoring', install_dir: get_option('datadir') / 'spectax')
 
 product = [spectax]  # all that is installed and has to be built
 subdir('completions')

@@ -12,7 +12,8 @@ not but gains too little. Without *--threat*, all code counts as untrusted.
 The commands that apply and undo a change are printed, and never run. Without
 root, system calls are not counted and the ranges are wide.
 
-The result is always saved. *spectax-report*(1) shows it again, also for another
+The result is saved, but with *--format prometheus* only if *-o* names a _.jsonl_
+file. *spectax-report*(1) shows it again, also for another
 *--threat* or *--servers*. The HTML report prints on one A4 page, with the
 commands and the evidence on the pages after it.
 

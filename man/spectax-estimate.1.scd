@@ -11,6 +11,10 @@ known, the total says "at least" and names it. Without root, the ranges are
 wider. An estimate is not a measurement: confirm one with *spectax run* before
 you act on it.
 
+With *--format prometheus*, *-o* names a file for the node exporter's textfile
+collector, which is replaced in one step. No result is saved then, unless a
+second *-o* names a _.jsonl_ file.
+
 @OPTIONS@
 
 @EXAMPLES@

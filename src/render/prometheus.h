@@ -6,7 +6,7 @@
 void prometheus_add_family(struct buffer *out, const char *name, const char *help);
 /*
  * `labels` holds names and values in turn, and ends with NULL. Control characters and invalid UTF-8
- * become '?'. A value that is not finite adds nothing.
+ * are replaced. A value that is not finite adds nothing.
  */
 void prometheus_add_sample(struct buffer *out, const char *name, const char *const *labels,
                            double value);
