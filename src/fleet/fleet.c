@@ -1,4 +1,4 @@
-#include "fleet/internal.h"
+#include "fleet/fleet.h"
 
 #include <stdlib.h>
 
@@ -16,6 +16,29 @@ struct fleet *fleet_new(const char *title)
     return fleet;
 }
 
+static void free_terms(struct fleet_term *terms, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(terms[i].name);
+    free(terms);
+}
+
+static void assessment_free(struct fleet_assessment *assessment)
+{
+    if (assessment)
+        free_terms(assessment->services, assessment->service_count);
+    free(assessment);
+}
+
+static void sum_clear(struct fleet_sum *sum)
+{
+    free_terms(sum->cpus, sum->cpu_count);
+    free_terms(sum->services, sum->service_count);
+    json_decref(sum->hosts);
+    json_decref(sum->floor_hosts);
+    json_decref(sum->uncounted_hosts);
+}
+
 static void source_clear(struct fleet_source *source)
 {
     for (size_t i = 0; i < source->measure_count; i++)
@@ -24,7 +47,7 @@ static void source_clear(struct fleet_source *source)
         machine_clear(&source->machine->facts);
         json_decref(source->machine->state);
     }
-    fleet_assessment_free(source->assessment);
+    assessment_free(source->assessment);
     free(source->machine);
     free(source->measures);
     free(source->path);
@@ -66,7 +89,7 @@ void fleet_free(struct fleet *fleet)
         free(fleet->unread[i].reason);
     }
     for (size_t i = 0; i < fleet->sum_count; i++)
-        fleet_sum_clear(&fleet->sums[i]);
+        sum_clear(&fleet->sums[i]);
     free(fleet->sums);
     free(fleet->title);
     free(fleet->hosts);

@@ -17,10 +17,8 @@ void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const 
                             const struct plan *plan);
 
 struct fleet_assessment *fleet_assessment_new(const struct cost_estimate *estimate);
-void fleet_assessment_free(struct fleet_assessment *assessment);
 /* Fills the fleet's sums from each host's `assessed`. */
 void fleet_add_up(struct fleet *fleet);
-void fleet_sum_clear(struct fleet_sum *sum);
 void fleet_describe_sums(struct document *document, const struct fleet *fleet, bool in_full);
 void fleet_say_sums(struct buffer *text, const struct fleet *fleet);
 json_t *fleet_sums_json(const struct fleet *fleet);

@@ -23,29 +23,6 @@ struct fleet_assessment *fleet_assessment_new(const struct cost_estimate *estima
     return assessment;
 }
 
-static void free_terms(struct fleet_term *terms, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        free(terms[i].name);
-    free(terms);
-}
-
-void fleet_assessment_free(struct fleet_assessment *assessment)
-{
-    if (assessment)
-        free_terms(assessment->services, assessment->service_count);
-    free(assessment);
-}
-
-void fleet_sum_clear(struct fleet_sum *sum)
-{
-    free_terms(sum->cpus, sum->cpu_count);
-    free_terms(sum->services, sum->service_count);
-    json_decref(sum->hosts);
-    json_decref(sum->floor_hosts);
-    json_decref(sum->uncounted_hosts);
-}
-
 static struct fleet_sum *sum_for(struct fleet *fleet, const char *basis)
 {
     for (size_t i = 0; i < fleet->sum_count; i++)
