@@ -3,11 +3,13 @@
 # The files in monitoring/, with Debian's Prometheus and node exporter on loopback ports.
 
 load ../support/common
+load disks/machine
 
 UNIT=$ROOT/monitoring/spectax-metrics.service
 
 teardown() {
     [[ -z ${STARTED:-} ]] || kill "${STARTED[@]}"
+    [[ -z ${MACHINE:-} ]] || kill -9 "$MACHINE"
 }
 
 start() {
@@ -80,13 +82,22 @@ END
     lacks "$output" spectax-metrics
 }
 
-@test "the service's capabilities are enough to count and to profile" {
-    ((EUID == 0)) || skip "it needs root"
-    local capabilities refusals='[.warning_codes[] | select(test("calls-not-counted|kernel-not-sampled"))]'
-    capabilities=$(sed -n 's/^CapabilityBoundingSet=//p' "$UNIT" | xargs | sed 's/CAP_/+/g; s/ /,/g')
-    start dd if=/dev/zero of=/dev/null bs=1
-    spectax_exits 0 assess --duration 1s --json
-    unconfined=$(jq -c "$refusals" <<<"$output")
-    run -0 --separate-stderr setpriv --no-new-privs --bounding-set "-all,${capabilities,,}" "$SPECTAX" assess --duration 1s --json
-    holds "$refusals == $unconfined"
+@test "in a guest, the timer runs the confined service, which counts, profiles and names a unit" {
+    local disk=${SPECTAX_TEST_CACHE:-$ROOT/build/cache}/containers
+    ((EUID == 0)) || skip "building the disk needs root, for debootstrap"
+    "$BATS_TEST_DIRNAME/disks/make-container-disk" "$disk"
+    cp --sparse=always "$disk/disk.img" disk
+    mkdir job
+    cp "$SPECTAX" "$UNIT" "${UNIT%service}timer" job/
+    cp "$BATS_TEST_DIRNAME/disks/run-metrics-timer" job/script
+    start_machine disk job -kernel "$disk/vmlinuz" -initrd "$disk/initrd.img" -no-reboot \
+        -append 'root=/dev/vda rw console=ttyS0 no_timer_check cryptomgr.notests quiet apparmor=0 panic=-1'
+    await_machine disk
+    cat disk.out
+    grep -qx 'results: 0' disk.out
+    output=$(sed -n 's/^metric: //p' disk.out)
+    promtool check metrics <<<"$output"
+    prints 'service="busy.service",kind="unit"'
+    lacks "$output" calls-not-counted
+    lacks "$output" kernel-not-sampled
 }
