@@ -128,12 +128,15 @@ static int command_assess(struct request *request)
         return console_fail(&err);
 
     OWNED(writer) *writer = assess(&assessing, &err);
-    /* The file has rounded the numbers, and `report` must give the same. */
-    OWNED(result) *result = writer ? result_open(writer->path, &err) : NULL;
-    if (!result)
+    if (!writer)
         return console_fail(&err);
 
-    int status = show_result(result, &assessing.show, writer->path);
+    /* The file has rounded the numbers, and `report` must give the same. */
+    OWNED(result) *saved = writer->path ? result_open(writer->path, &err) : NULL;
+    if (writer->path && !saved)
+        return console_fail(&err);
+
+    int status = show_result(saved ?: writer->result, &assessing.show, writer->path);
     return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : status;
 }
 
