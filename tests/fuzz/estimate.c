@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "assess/assessment.h"
 #include "estimate/summary.h"
 #include "fuzz/target.h"
 #include "report/formats.h"
@@ -39,6 +40,16 @@ static void price_again(const struct result *result)
         abort();
 }
 
+static void assess(const json_t *record, bool has_threat, struct buffer *text)
+{
+    OWNED(assessment) *assessment = assessment_new(
+        record, &(struct questions){.has_threat = has_threat, .threat = {"", 0, ""}, .servers = 9});
+
+    for (const char *const *name = LIST("text", "html", "json"); *name; name++)
+        format_write(format_named(*name), assessment_view(assessment),
+                     &(struct printer){.text = text, .style = {.width = 80}});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     OWNED_MEMORY char *bytes = xmemdup(data, size);
@@ -62,6 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_decref(report_to_json(report));
     format_write(format_named("text"), report_view(report),
                  &(struct printer){.text = &text, .style = {.width = 20 + size % 80}});
+    if (result->estimate)
+        assess(result->estimate, size % 2, &text);
     observed_write_folded(report, &(struct printer){.text = &text});
     if (memchr(buffer_text(&text), '\033', text.length))
         abort();
