@@ -169,7 +169,7 @@ char *assessment_summary(const struct assessment *assessment)
         say_headline(assessment, &text);
         if (isnan(assessment->estimate->whole.calls.value) && !assessment->is_idle)
             buffer_add_text(&text, " This is rough, because system calls could not be counted, "
-                                   "which needs root.");
+                                   "which needs root and BPF.");
     } else {
         OWNED_MEMORY char *finding = observed_estimate_finding(assessment->estimate);
 

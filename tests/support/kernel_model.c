@@ -432,8 +432,12 @@ static void boot_x86(struct kernel *k)
 {
     const char *ssb = setting(k, "spec_store_bypass_disable=", USER_USER, "prctl");
     bool swapgs = k->vectors & USER_KERNEL && !word(k, "nospectre_v1");
-    bool pti = (word(k, "pti=on") && k->version != 612) ||
-               !eq(setting(k, "pti=", USER_KERNEL, "on"), "off");
+    /* Of two values, the later one counts. */
+    bool forces_pti = word(k, "pti=on") &&
+                      (!word(k, "pti=off") ||
+                       strlist_find(&k->words, "pti=off") < strlist_find(&k->words, "pti=on"));
+    bool pti =
+        (forces_pti && k->version != 612) || !eq(setting(k, "pti=", USER_KERNEL, "on"), "off");
 
     k->out->smt &= !word(k, "nosmt") && !word(k, "nosmt=force");
     choose_v2(k);
