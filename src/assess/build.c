@@ -58,8 +58,9 @@ struct assessment *assessment_new(const json_t *record, const struct questions *
                               fmax(IDLE_CORES, IDLE_PART * (double)assessment->machine.cpu_count);
     if (assessment->is_idle)
         warnings_add(&assessment->warnings, "machine-idle",
-                     "the machine was idle, so the shares mean little. Assess it again under its "
-                     "usual load");
+                     "the machine was idle, so the shares mean little%s. Assess it again under its "
+                     "usual load",
+                     assessment->questions.servers ? " and give no number of servers" : "");
     assessment->needed = advice_vectors_to_keep(deployment->vectors);
     threat_assess(&assessment->machine, deployment, &assessment->threat);
     if (assessment->estimate->is_emulated) {
