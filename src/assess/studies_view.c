@@ -76,7 +76,8 @@ static struct table *begin_table(const struct studies *studies, const struct stu
 {
     OWNED_MEMORY char *caption =
         xformat("%s (study %zu, %s), as a share of the %s%s", first->workload, first->study + 1,
-                basis_of(&studies->items[first->study]), first->metric ? "metric " : "", first->metric ?: "CPU time");
+                basis_of(&studies->items[first->study]), first->metric ? "metric " : "",
+                first->metric ?: "CPU time");
     struct table *table = document_table(document, caption);
 
     table_add_column(table, "mitigation", COLUMN_KEY);

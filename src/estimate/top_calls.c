@@ -12,6 +12,8 @@
 #define SMALL_TRANSFER_BYTES 4096
 /* A call goes with others if those are at least this frequent beside it. */
 #define LEAST_COMPANY 0.2
+/* One call of an event loop may find hundreds of connections ready. */
+#define LEAST_POLLS 0.002
 
 #define OPENS LIST("open", "openat", "openat2")
 #define CONNECTS LIST("accept", "accept4", "connect")
@@ -27,8 +29,9 @@ static const struct remedy {
     const char *text;
     const char *const *only_with;
     bool only_if_small;
+    double least_company; /* 0: LEAST_COMPANY */
 } remedies[] = {
-    {LIST("read", "write", "readv", "writev"), .text = BATCH_REQUESTS, POLLS, true},
+    {LIST("read", "write", "readv", "writev"), .text = BATCH_REQUESTS, POLLS, true, LEAST_POLLS},
     {LIST("read", "write", "readv", "writev"), .text = "use larger buffers", .only_if_small = true},
     {LIST("pread64", "preadv", "preadv2"),
      .text = "cache more data in the process, such as in a larger buffer pool"},
@@ -66,7 +69,9 @@ static char *remedy_for(const char *call, const json_t *by_name, const struct ac
         for (const char *const *name = row->only_with; name && *name; name++)
             company += tally_at(by_name, *name);
         if (text_index(row->calls, call) >= 0 &&
-            (!row->only_with || company >= LEAST_COMPANY * tally_at(by_name, call)) &&
+            (!row->only_with ||
+             company >= (row->least_company > 0 ? row->least_company : LEAST_COMPANY) *
+                            tally_at(by_name, call)) &&
             !(row->only_if_small && activity->bytes > SMALL_TRANSFER_BYTES * activity->read_writes))
             return xstrdup(row->text);
     }

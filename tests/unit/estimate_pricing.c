@@ -218,7 +218,7 @@ static char *remedy_of(const char *call, const char *company, double bytes_each)
     SCOPED(observations) seen = uncounted(SAFE_RET);
 
     add_calls(&seen.whole, call, 2000);
-    add_calls(&seen.whole, company, 1000);
+    add_calls(&seen.whole, company, text_after(company, "epoll") ? 20 : 1000);
     seen.whole.read_writes = 2000;
     seen.whole.bytes = 2000 * bytes_each;
 
