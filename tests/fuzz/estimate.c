@@ -6,6 +6,7 @@
 #include "estimate/summary.h"
 #include "fuzz/target.h"
 #include "report/formats.h"
+#include "report/observed/estimate_change.h"
 #include "report/observed/observed.h"
 #include "result/read.h"
 
@@ -50,6 +51,19 @@ static void assess(const json_t *record, bool has_threat, struct buffer *text)
                      &(struct printer){.text = text, .style = {.width = 80}});
 }
 
+static void track(const struct result *result, struct buffer *text)
+{
+    if (!result->estimate)
+        return;
+
+    OWNED(estimate_change) *change = estimate_change_new(result, result);
+    format_write(format_named("prometheus"), observed_metrics_view(result),
+                 &(struct printer){.text = text});
+    for (const char *const *name = LIST("text", "json", "csv"); *name; name++)
+        format_write(format_named(*name), estimate_change_view(change),
+                     &(struct printer){.text = text});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     OWNED_MEMORY char *bytes = xmemdup(data, size);
@@ -70,6 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (calibration)
         price_all(calibration);
     price_again(result);
+    track(result, &text);
     json_decref(report_to_json(report));
     format_write(format_named("text"), report_view(report),
                  &(struct printer){.text = &text, .style = {.width = 20 + size % 80}});
