@@ -13,7 +13,8 @@
 /* How far the table is off for real programs, and on kernels other than its own. */
 #define TABLE_WITHIN 1.35
 #define BRANCHES_WITHIN 2.0
-#define OLD_KERNEL_BRANCHES_AT_MOST 5.0
+/* The indirect branches of Linux 6.1 over the table's, as bench/estimate-count finds them. */
+#define OLD_KERNEL_BRANCHES 2.8
 #define HARDWARE_WITHIN 1.1
 /* A hardware count that is this many times off the table's is of some other event. */
 #define HARDWARE_PLAUSIBLE_WITHIN 5.0
@@ -169,12 +170,18 @@ static struct interval unexplained_returns(struct interval counted, struct inter
                              left_s / (BETWEEN_RETURNS_S.value + thunks_s)};
 }
 
+static double branch_ratio(const struct kernel_pace *pace, double in_table)
+{
+    return in_table * (pace->lacks_static_calls ? OLD_KERNEL_BRANCHES : 1);
+}
+
 /* Returns the indirect branches for each return. */
 static double count_returns(const struct activity *activity, const struct kernel_pace *pace,
                             struct profile_parts parts, struct kernel_work *work)
 {
     struct operation_work sum = by_table(activity);
-    double ratio = sum.returns > 0 ? sum.branches / sum.returns : BRANCHES_PER_RETURN;
+    double ratio =
+        branch_ratio(pace, sum.returns > 0 ? sum.branches / sum.returns : BRANCHES_PER_RETURN);
     double thunks_s = pace->return_s + ratio * pace->branch_s;
     struct interval spread = activity->calls.value > 0
                                  ? range_scale(activity->calls, 1 / activity->calls.value)
@@ -215,14 +222,15 @@ static void infer_returns(const struct activity *activity, const struct kernel_p
         ordinary_s = (struct interval){ordinary_s.value * left, ordinary_s.low * left * left,
                                        ordinary_s.high};
     }
-    work->returns = returns_in(ordinary_s, pace->return_s + BRANCHES_PER_RETURN * pace->branch_s);
+    work->returns = returns_in(
+        ordinary_s, pace->return_s + branch_ratio(pace, BRANCHES_PER_RETURN) * pace->branch_s);
 }
 
 struct kernel_work kernel_work_of(const struct activity *activity, const struct kernel_pace *pace)
 {
     struct kernel_work work = {.cpu_s = activity->cpu_s};
     struct profile_parts parts = divide_time(activity, &work);
-    double ratio = BRANCHES_PER_RETURN;
+    double ratio = branch_ratio(pace, BRANCHES_PER_RETURN);
 
     count_entries(activity, pace, &work);
     if (work.has_guessed_calls || !pace->has_syscall_names)
@@ -242,7 +250,5 @@ struct kernel_work kernel_work_of(const struct activity *activity, const struct 
         }
     }
     work.branches = range_multiply(work.returns, range_widen(range_exact(ratio), BRANCHES_WITHIN));
-    work.branches.high *=
-        pace->lacks_static_calls ? OLD_KERNEL_BRANCHES_AT_MOST / BRANCHES_WITHIN : 1;
     return work;
 }

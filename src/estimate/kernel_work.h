@@ -36,8 +36,7 @@ struct kernel_pace {
     double branch_s;
     bool is_emulated;        /* so that time says nothing about counts */
     bool has_syscall_names;  /* the numbers are those of spectax's own architecture */
-    bool lacks_static_calls; /* Linux before 5.10, which makes more indirect calls than the table's
-                              */
+    bool lacks_static_calls; /* Linux before 6.12, whose security hooks are indirect calls */
     bool has_retpolines;     /* each of which the CPU counts as a return */
 };
 

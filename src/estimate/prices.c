@@ -7,7 +7,7 @@
 #include "estimate/model.h"
 #include "machine/boot_options.h"
 
-#define STATIC_CALLS_SINCE 5010
+#define STATIC_CALLS_SINCE LINUX(6, 12)
 
 /* Every price is timed in a loop. Among other work it overlaps with some, and holds up the rest. */
 #define LOOP_WITHIN 1.5

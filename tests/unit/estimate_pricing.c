@@ -95,6 +95,10 @@ TEST(a_thunk_costs_its_count_times_its_price_and_only_one_return_thunk_runs)
     assert_near(share_of(&seen, "retpoline").value,
                 1e5 * kernel_work_of_call("openat")->branches * 1e-8, 1e-12);
     assert_true(share_of(&seen, "unret").high == 0);
+
+    double on_new_kernel = share_of(&seen, "retpoline").value;
+    json_object_set_new(seen.machine, "kernel", json_string("6.1.0"));
+    assert_true(on_new_kernel > 0 && share_of(&seen, "retpoline").value > 2 * on_new_kernel);
 }
 
 TEST(thunks_cannot_take_more_than_most_of_the_time_in_the_kernel)
