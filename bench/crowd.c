@@ -1,5 +1,5 @@
 /*
- * The processes of bench/assess-overhead.
+ * The processes of bench/assess-overhead and bench/estimate-watch.
  *   crowd threads N   N threads, one of which makes a few calls ten times a second
  *   crowd load MS     passes messages through a socket, and prints two figures: the nanoseconds for
  *                     each, and the mean time of a batch over the median of its neighbours

@@ -9,7 +9,7 @@ int main(void)
     struct buffer answer = {0};
 
     answer_open(&answer, NULL, "{");
-    primitives_answer(&answer);
+    primitives_answer(&answer, NULL);
     answer_close(&answer, "}");
     puts(buffer_text(&answer));
     buffer_clear(&answer);

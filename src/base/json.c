@@ -85,6 +85,26 @@ void json_add_line(struct buffer *text, const json_t *document, size_t flags)
     buffer_add_text(text, "\n");
 }
 
+void json_round_reals(json_t *value)
+{
+    const char *key;
+    size_t index;
+    json_t *item;
+
+    json_object_foreach (value, key, item)
+        json_round_reals(item);
+    json_array_foreach (value, index, item)
+        json_round_reals(item);
+    if (!json_is_real(value) || json_real_value(value) == 0)
+        return;
+
+    /* Powers of ten are exact up to 1e22, so the result is the double that its digits stand for. */
+    double places = fmin(13 - floor(log10(fabs(json_real_value(value)))), 22);
+    double scale = pow(10, fabs(places));
+    json_real_set(value, places > 0 ? round(json_real_value(value) * scale) / scale
+                                    : round(json_real_value(value) / scale) * scale);
+}
+
 json_t *json_finite(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();

@@ -30,6 +30,8 @@ bool json_refuse_size(struct error *err);
 void json_add_encoded(struct buffer *buffer, const char *bytes, size_t length);
 /* Adds the document and a newline. `flags` are Jansson's. */
 void json_add_line(struct buffer *text, const json_t *document, size_t flags);
+/* Rounds every number in the document, so that it is the same when written and read again. */
+void json_round_reals(json_t *value);
 
 /* null unless the value is finite. */
 json_t *json_finite(double value);

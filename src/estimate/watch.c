@@ -25,7 +25,7 @@
 #define WINDOW_NS (20 * NS_PER_MS)
 /* What counting may add to a system call, on average over the watch. */
 #define ALLOWANCE_S 12e-9
-#define LEAST_DUTY 0.025
+#define LEAST_DUTY 0.022
 #define MOST_DUTY 0.1
 #define LONGEST_NAP_NS (250 * NS_PER_MS)
 /* Scans of /proc take at most this part of one CPU. */
@@ -47,7 +47,7 @@ struct watcher {
     struct kernel_names *names; /* NULL: the samples have no names */
     struct census *census;      /* for the whole machine; else `account` has everything */
     struct account account;
-    json_t *primitives;
+    struct thunk_times thunk_times;
     struct random random;
     pid_t self;
     bool counts_returns;
@@ -180,6 +180,7 @@ static void count_window(struct watcher *watcher)
     double counted_call_s = 0;
     double length_s = keep_counting(watcher, &counted_call_s);
     double counting_s = fmax(0, counted_call_s - call_s);
+    primitives_time_thunks(&watcher->thunk_times);
     take_records(watcher);
     if (!is_counting(watcher) || !collect(watcher))
         return;
@@ -281,19 +282,12 @@ static void begin_period(struct watcher *watcher)
 struct watcher *watcher_new(const struct watch_target *target)
 {
     struct watcher *watcher = xcalloc(1, sizeof(*watcher));
-    SCOPED(buffer) text = {0};
 
     watcher->target = target;
     watcher->self = getpid();
     watcher->sampler.per_s =
         sysconf(_SC_NPROCESSORS_ONLN) <= MANY_CPUS ? SAMPLES_PER_S : FEWER_SAMPLES_PER_S;
     watcher->random = random_stream((uint64_t)clock_now_ns(), 0);
-    answer_open(&text, NULL, "{");
-    primitives_answer(&text);
-    answer_close(&text, "}");
-
-    OWNED_JSON json_t *answer = json_loads(buffer_text(&text), 0, NULL);
-    watcher->primitives = json_incref(json_object_get(answer, "primitives"));
     if (target->scope == TRACK_MACHINE ? open_for_machine(watcher) : open_for_chosen(watcher)) {
         watcher->names = kernel_names_new();
         if (!watcher->names) {
@@ -323,7 +317,6 @@ void watcher_free(struct watcher *watcher)
     sampler_clear(&watcher->sampler);
     tracker_clear(&watcher->tracker);
     counter_free(watcher->counter);
-    json_decref(watcher->primitives);
     free(watcher);
 }
 
@@ -352,6 +345,18 @@ static struct activity conclude_chosen(struct watcher *watcher, const struct wat
     return activity;
 }
 
+static json_t *time_primitives(const struct watcher *watcher)
+{
+    SCOPED(buffer) text = {0};
+
+    answer_open(&text, NULL, "{");
+    primitives_answer(&text, &watcher->thunk_times);
+    answer_close(&text, "}");
+
+    OWNED_JSON json_t *answer = json_loads(buffer_text(&text), 0, NULL);
+    return json_incref(json_object_get(answer, "primitives"));
+}
+
 void watcher_take(struct watcher *watcher, struct observations *observations)
 {
     const struct period *period = &watcher->period;
@@ -374,7 +379,7 @@ void watcher_take(struct watcher *watcher, struct observations *observations)
     observations->subject = xstrdup(watcher->target->title);
     observations->workload = xstrdup("--service 'YOUR SERVER' -- YOUR BENCHMARK");
     observations->basis = "measured";
-    observations->primitives = json_deep_copy(watcher->primitives);
+    observations->primitives = time_primitives(watcher);
     /* A machine's speed wanders, and these timings are spread over the whole watch. */
     if (period->windows > 1)
         json_object_set_new(observations->primitives, "null_call",

@@ -5,11 +5,9 @@
  *   calls N paced  N every 10 ms, and one sleep, until it is ended
  *   calls N ssbd   N of them, after turning SSBD on
  *   calls N unwaited  N in each of one child after another, none waited for, until it is ended
- *   calls N timed  as many as fit in N ms; prints the nanoseconds of CPU time for each
  */
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -66,15 +64,6 @@ int main(int argc, char **argv)
         signal(SIGCHLD, SIG_IGN);
         if (fork() == 0)
             _exit(call(NULL) != NULL);
-    }
-    if (strcmp(mode, "timed") == 0) {
-        time_ns += count * NS_PER_MS;
-        count = 1000;
-        long made = 0;
-        for (; clock_now_ns() < time_ns; made += count)
-            call(NULL);
-        printf("%.2f\n", (double)clock() / CLOCKS_PER_SEC * 1e9 / (double)made);
-        return EXIT_SUCCESS;
     }
     for (call(NULL); strcmp(mode, "paced") == 0; call(NULL)) {
         struct timespec next = clock_timespec(time_ns += 10 * NS_PER_MS);

@@ -87,6 +87,27 @@ TEST(any_bytes_survive_json)
     }
 }
 
+TEST(rounded_numbers_are_the_same_when_written_and_read_again)
+{
+    struct random random = {4};
+
+    for (int trial = 0; trial < 5000; trial++) {
+        double value = ((double)random_next(&random) / 0x1p63 - 1) *
+                       pow(10, (double)random_below(&random, 36) - 15);
+        OWNED_JSON json_t *document = json_pack("{s[f]}", "list", value);
+        SCOPED(buffer) text = {0};
+
+        json_round_reals(document);
+        json_add_line(&text, document, 0);
+
+        OWNED_JSON json_t *again = json_loads(buffer_text(&text), 0, NULL);
+        double rounded = json_real_value(json_array_get(json_object_get(again, "list"), 0));
+        assert_that(json_equal(document, again), "%.17g changes in the file", value);
+        assert_that(fabs(rounded - value) <= fmax(1e-13 * fabs(value), 1e-22), "%.17g became %.17g",
+                    value, rounded);
+    }
+}
+
 static char *read_lines(const char *bytes, size_t length)
 {
     OWNED_MEMORY char *copy = xmemdup(bytes, length);

@@ -22,7 +22,7 @@ TEST(the_answer_has_quartiles_for_each_price)
     struct buffer text = {0};
 
     answer_open(&text, NULL, "{");
-    primitives_answer(&text);
+    primitives_answer(&text, NULL);
     answer_close(&text, "}");
     json_t *answer = json_loads(buffer_text(&text), 0, NULL);
     const json_t *primitives = json_object_get(answer, "primitives");

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "agent/observe/thunks.h"
 #include "base/buffer.h"
 
 #define HARDWARE_EVENTS 5
@@ -36,7 +37,21 @@ void hardware_answer(struct hardware *hardware, struct buffer *answer);
 
 /* Times in user space the instruction sequences that the kernel's mitigations are made of. */
 
-/* Each as [lower quartile, median, upper quartile] in seconds, with the CPU and its clock. */
-void primitives_answer(struct buffer *answer);
+#define THUNK_ROUNDS 41
+
+/* The last THUNK_ROUNDS timings of each thunk. */
+struct thunk_times {
+    size_t rounds;
+    long passes;
+    double seconds[THUNKS_VARIANTS][THUNK_ROUNDS];
+};
+
+/* Adds one round. A machine's speed wanders, so rounds are best spread over a watch. */
+void primitives_time_thunks(struct thunk_times *times);
+/*
+ * Each as [lower quartile, mean of the middle half, upper quartile] in seconds, with the CPU and
+ * its clock. `earlier` may be NULL.
+ */
+void primitives_answer(struct buffer *answer, const struct thunk_times *earlier);
 /* The seconds that the cheapest system call takes now, from a few short batches. */
 double primitives_time_call(void);

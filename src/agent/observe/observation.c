@@ -273,7 +273,7 @@ void observation_end(struct observation *observation, struct outcome *outcome)
     if (asks(observation, TASK_KERNEL | TASK_STACKS))
         answer_samples(observation, answer);
     if (asks(observation, TASK_PRIMITIVES))
-        primitives_answer(answer);
+        primitives_answer(answer, NULL);
     if (observation->request.timeout_is_end && outcome->facts.ending == ENDED_TIMEOUT) {
         outcome->facts.ending = ENDED_BY_ITSELF;
         outcome->facts.status = 0;

@@ -53,18 +53,26 @@ static void repeat_call(long times)
 
 double primitives_time_call(void)
 {
-    double seconds[7];
+    double seconds[5];
 
     time_batches(repeat_call, seconds, COUNT(seconds));
     return seconds[COUNT(seconds) / 2];
 }
 
+/* A median would jump from one to the other on a machine that has two speeds. */
 static void answer_quartiles(struct buffer *answer, const char *name, const double *sorted,
                              size_t count)
 {
+    size_t lower = (count - 1) / 4;
+    size_t upper = count - 1 - lower;
+    double sum = 0;
+
+    for (size_t i = lower; i <= upper; i++)
+        sum += sorted[i];
     answer_open(answer, name, "[");
-    for (size_t quarter = 1; quarter <= 3; quarter++)
-        answer_number(answer, NULL, sorted[quarter * (count - 1) / 4]);
+    answer_number(answer, NULL, sorted[lower]);
+    answer_number(answer, NULL, sum / (double)(upper - lower + 1));
+    answer_number(answer, NULL, sorted[upper]);
     answer_close(answer, "]");
 }
 
@@ -80,7 +88,7 @@ static void answer_primitive(struct buffer *answer, const char *name, repeater *
 #include <cpuid.h>
 #include <x86intrin.h>
 
-#define THUNK_ROUNDS 41
+#define FEWEST_THUNK_ROUNDS 9
 /* The slowest variant takes about four times as long. */
 #define PLAIN_BATCH_NS INT64_C(8000)
 
@@ -127,28 +135,40 @@ static int64_t time_code(thunks_code *run, struct thunks_memory *memory, long pa
 }
 
 /* Each round times every variant and the plain code, so a change of speed hits them alike. */
-static void answer_thunks(struct buffer *answer)
+void primitives_time_thunks(struct thunk_times *times)
 {
     struct thunks_memory memory = {0};
-    double seconds[THUNKS_VARIANTS][THUNK_ROUNDS];
-    long passes = 4;
 
+    if (thunks_shadow_stack_is_on())
+        return;
     /* The limit is for a clock that only ticks with the timer. */
-    while (passes < 1024 && time_code(thunks_plain, &memory, passes) < PLAIN_BATCH_NS)
-        passes *= 2;
-    for (size_t round = 0; round < THUNK_ROUNDS; round++) {
-        int64_t plain_ns = time_code(thunks_plain, &memory, passes);
+    if (!times->rounds)
+        for (times->passes = 4; times->passes < 1024 &&
+                                time_code(thunks_plain, &memory, times->passes) < PLAIN_BATCH_NS;)
+            times->passes *= 2;
 
-        for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
-            const struct thunks_variant *variant = &thunks_variants[i];
-            double extra_s = clock_seconds(time_code(variant->run, &memory, passes) - plain_ns);
-
-            seconds[i][round] = fmax(0, extra_s) / (double)(passes * variant->uses);
-        }
-    }
+    int64_t plain_ns = time_code(thunks_plain, &memory, times->passes);
     for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
-        qsort(seconds[i], THUNK_ROUNDS, sizeof(double), compare_doubles);
-        answer_quartiles(answer, thunks_variants[i].name, seconds[i], THUNK_ROUNDS);
+        const struct thunks_variant *variant = &thunks_variants[i];
+        double extra_s = clock_seconds(time_code(variant->run, &memory, times->passes) - plain_ns);
+
+        times->seconds[i][times->rounds % THUNK_ROUNDS] =
+            fmax(0, extra_s) / (double)(times->passes * variant->uses);
+    }
+    times->rounds++;
+}
+
+static void answer_thunks(struct buffer *answer, const struct thunk_times *earlier)
+{
+    struct thunk_times times = earlier ? *earlier : (struct thunk_times){0};
+
+    while (times.rounds < (earlier ? FEWEST_THUNK_ROUNDS : THUNK_ROUNDS))
+        primitives_time_thunks(&times);
+
+    size_t count = times.rounds < THUNK_ROUNDS ? times.rounds : THUNK_ROUNDS;
+    for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
+        qsort(times.seconds[i], count, sizeof(double), compare_doubles);
+        answer_quartiles(answer, thunks_variants[i].name, times.seconds[i], count);
     }
 }
 
@@ -166,7 +186,7 @@ static void answer_cpu(struct buffer *answer)
     answer_number(answer, "stepping", signature & 0xf);
 }
 
-void primitives_answer(struct buffer *answer)
+void primitives_answer(struct buffer *answer, const struct thunk_times *earlier)
 {
     int64_t start_ns = clock_now_ns();
     uint64_t start_ticks = __rdtsc();
@@ -178,15 +198,21 @@ void primitives_answer(struct buffer *answer)
     answer_primitive(answer, "bhb_clear", repeat_bhb_clear);
     if (!thunks_shadow_stack_is_on()) {
         answer_primitive(answer, "rsb_fill", repeat_rsb_fill);
-        answer_thunks(answer);
+        answer_thunks(answer, earlier);
     }
     answer_number(answer, "tsc_hz",
                   (double)(__rdtsc() - start_ticks) / clock_seconds_since(start_ns));
     answer_close(answer, "}");
 }
 #else
-void primitives_answer(struct buffer *answer)
+void primitives_time_thunks(struct thunk_times *times)
 {
+    (void)times;
+}
+
+void primitives_answer(struct buffer *answer, const struct thunk_times *earlier)
+{
+    (void)earlier;
     answer_open(answer, "primitives", "{");
     answer_primitive(answer, "null_call", repeat_call);
     answer_close(answer, "}");

@@ -12,7 +12,6 @@
 #include "estimate/summary.h"
 #include "estimate/watch.h"
 #include "plan/build.h"
-#include "result/read.h"
 #include "result/writer.h"
 
 #define LONGEST_TITLE 200
@@ -82,6 +81,8 @@ static json_t *record_of(const struct assessing *assessing, const struct site *s
                   "servers", questions->servers ? json_count(questions->servers) : json_null(),
                   "boot_loader", loader_describe(), "observations",
                   observations_to_json(observations)));
+    /* `report` must give the same figures from the file. */
+    json_round_reals(record);
     return record;
 }
 
@@ -131,12 +132,7 @@ static int command_assess(struct request *request)
     if (!writer)
         return console_fail(&err);
 
-    /* The file has rounded the numbers, and `report` must give the same. */
-    OWNED(result) *saved = writer->path ? result_open(writer->path, &err) : NULL;
-    if (writer->path && !saved)
-        return console_fail(&err);
-
-    int status = show_result(saved ?: writer->result, &assessing.show, writer->path);
+    int status = show_result(writer->result, &assessing.show, writer->path);
     return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : status;
 }
 
