@@ -47,7 +47,7 @@ struct watcher {
     struct kernel_names *names; /* NULL: the samples have no names */
     struct census *census;      /* for the whole machine; else `account` has everything */
     struct account account;
-    struct thunk_times thunk_times;
+    struct timings timings;
     struct random random;
     pid_t self;
     bool counts_returns;
@@ -173,14 +173,23 @@ static double keep_counting(struct watcher *watcher, double *counted_call_s)
     return length_s;
 }
 
+/* A call's other events, such as wake-ups and allocations, are counted at its expense. */
+static double affordable_duty(const struct watcher *watcher)
+{
+    const struct windows *windows = &watcher->account.windows;
+    double call_s = windows->calls > 0 ? windows->counting_s / windows->calls
+                                       : watcher->period.counting_sum_s / watcher->period.windows;
+
+    return range_bound(ALLOWANCE_S / call_s, LEAST_DUTY, MOST_DUTY);
+}
+
 static void count_window(struct watcher *watcher)
 {
     struct period *period = &watcher->period;
-    double call_s = primitives_time_call();
+    double call_s = primitives_time_round(&watcher->timings);
     double counted_call_s = 0;
     double length_s = keep_counting(watcher, &counted_call_s);
     double counting_s = fmax(0, counted_call_s - call_s);
-    primitives_time_thunks(&watcher->thunk_times);
     take_records(watcher);
     if (!is_counting(watcher) || !collect(watcher))
         return;
@@ -191,8 +200,7 @@ static void count_window(struct watcher *watcher)
     period->counting_sum_s += counting_s;
 
     /* The longer it counted, and the more that costs here, the longer the rest. */
-    double duty = range_bound(ALLOWANCE_S * period->windows / period->counting_sum_s, LEAST_DUTY,
-                              watcher->census ? LEAST_DUTY : MOST_DUTY);
+    double duty = watcher->census ? LEAST_DUTY : affordable_duty(watcher);
     /* Regular windows could keep step with a periodic workload. */
     double jitter = 0.5 + (double)random_below(&watcher->random, 1001) / 1000;
     watcher->next_window_ns =
@@ -350,7 +358,7 @@ static json_t *time_primitives(const struct watcher *watcher)
     SCOPED(buffer) text = {0};
 
     answer_open(&text, NULL, "{");
-    primitives_answer(&text, &watcher->thunk_times);
+    primitives_answer(&text, &watcher->timings);
     answer_close(&text, "}");
 
     OWNED_JSON json_t *answer = json_loads(buffer_text(&text), 0, NULL);
@@ -380,10 +388,6 @@ void watcher_take(struct watcher *watcher, struct observations *observations)
     observations->workload = xstrdup("--service 'YOUR SERVER' -- YOUR BENCHMARK");
     observations->basis = "measured";
     observations->primitives = time_primitives(watcher);
-    /* A machine's speed wanders, and these timings are spread over the whole watch. */
-    if (period->windows > 1)
-        json_object_set_new(observations->primitives, "null_call",
-                            json_pack("[fff]", facts.call_s, facts.call_s, facts.call_s));
     if (watcher->census)
         census_conclude(watcher->census, &facts, observations);
     else

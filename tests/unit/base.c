@@ -161,6 +161,7 @@ int main(void)
         cmocka_unit_test(misspellings_find_their_word),
         cmocka_unit_test(values_get_readable_units),
         cmocka_unit_test(any_bytes_survive_json),
+        cmocka_unit_test(rounded_numbers_are_the_same_when_written_and_read_again),
         cmocka_unit_test(lines_read_alike_however_they_were_saved),
         cmocka_unit_test(the_generator_is_fixed_and_shuffles_evenly),
     };

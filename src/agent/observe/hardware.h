@@ -37,21 +37,25 @@ void hardware_answer(struct hardware *hardware, struct buffer *answer);
 
 /* Times in user space the instruction sequences that the kernel's mitigations are made of. */
 
-#define THUNK_ROUNDS 41
+#define TIMING_ROUNDS 41
 
-/* The last THUNK_ROUNDS timings of each thunk. */
-struct thunk_times {
+/* The last TIMING_ROUNDS timings of the null call and of each thunk. */
+struct timings {
     size_t rounds;
     long passes;
-    double seconds[THUNKS_VARIANTS][THUNK_ROUNDS];
+    double call_s[TIMING_ROUNDS];
+    double thunk_s[THUNKS_VARIANTS][TIMING_ROUNDS];
 };
 
-/* Adds one round. A machine's speed wanders, so rounds are best spread over a watch. */
-void primitives_time_thunks(struct thunk_times *times);
+/*
+ * Adds a round, and returns its primitives_time_call. A machine's speed wanders, so rounds are best
+ * spread over a watch.
+ */
+double primitives_time_round(struct timings *timings);
 /*
  * Each as [lower quartile, mean of the middle half, upper quartile] in seconds, with the CPU and
  * its clock. `earlier` may be NULL.
  */
-void primitives_answer(struct buffer *answer, const struct thunk_times *earlier);
+void primitives_answer(struct buffer *answer, const struct timings *earlier);
 /* The seconds that the cheapest system call takes now, from a few short batches. */
 double primitives_time_call(void);

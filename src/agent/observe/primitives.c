@@ -10,6 +10,7 @@
 #include "base/clock.h"
 
 #define BATCHES 21
+#define FEWEST_ROUNDS 9
 /* Short enough that most batches see no interrupt and no other task. */
 #define BATCH_NS INT64_C(50000)
 
@@ -29,7 +30,7 @@ static int64_t time_batch(repeater *repeat, long times)
     return clock_now_ns() - start_ns;
 }
 
-/* Fills `seconds` in ascending order. The empty batch takes out the clock, which may be slow. */
+/* The empty batch takes out the clock, which may be slow. */
 static void time_batches(repeater *repeat, double *seconds, size_t count)
 {
     long times = 8;
@@ -42,7 +43,6 @@ static void time_batches(repeater *repeat, double *seconds, size_t count)
     for (size_t i = 0; i < count; i++)
         seconds[i] =
             clock_seconds(time_batch(repeat, times + 1) - time_batch(repeat, 1)) / (double)times;
-    qsort(seconds, count, sizeof(*seconds), compare_doubles);
 }
 
 static void repeat_call(long times)
@@ -56,39 +56,31 @@ double primitives_time_call(void)
     double seconds[5];
 
     time_batches(repeat_call, seconds, COUNT(seconds));
+    qsort(seconds, COUNT(seconds), sizeof(*seconds), compare_doubles);
     return seconds[COUNT(seconds) / 2];
 }
 
 /* A median would jump from one to the other on a machine that has two speeds. */
-static void answer_quartiles(struct buffer *answer, const char *name, const double *sorted,
-                             size_t count)
+static void answer_quartiles(struct buffer *answer, const char *name, double *seconds, size_t count)
 {
     size_t lower = (count - 1) / 4;
     size_t upper = count - 1 - lower;
     double sum = 0;
 
+    qsort(seconds, count, sizeof(*seconds), compare_doubles);
     for (size_t i = lower; i <= upper; i++)
-        sum += sorted[i];
+        sum += seconds[i];
     answer_open(answer, name, "[");
-    answer_number(answer, NULL, sorted[lower]);
+    answer_number(answer, NULL, seconds[lower]);
     answer_number(answer, NULL, sum / (double)(upper - lower + 1));
-    answer_number(answer, NULL, sorted[upper]);
+    answer_number(answer, NULL, seconds[upper]);
     answer_close(answer, "]");
-}
-
-static void answer_primitive(struct buffer *answer, const char *name, repeater *repeat)
-{
-    double seconds[BATCHES];
-
-    time_batches(repeat, seconds, BATCHES);
-    answer_quartiles(answer, name, seconds, BATCHES);
 }
 
 #ifdef __x86_64__
 #include <cpuid.h>
 #include <x86intrin.h>
 
-#define FEWEST_THUNK_ROUNDS 9
 /* The slowest variant takes about four times as long. */
 #define PLAIN_BATCH_NS INT64_C(8000)
 
@@ -135,41 +127,37 @@ static int64_t time_code(thunks_code *run, struct thunks_memory *memory, long pa
 }
 
 /* Each round times every variant and the plain code, so a change of speed hits them alike. */
-void primitives_time_thunks(struct thunk_times *times)
+static void time_thunks(struct timings *timings)
 {
     struct thunks_memory memory = {0};
 
     if (thunks_shadow_stack_is_on())
         return;
-    /* The limit is for a clock that only ticks with the timer. */
-    if (!times->rounds)
-        for (times->passes = 4; times->passes < 1024 &&
-                                time_code(thunks_plain, &memory, times->passes) < PLAIN_BATCH_NS;)
-            times->passes *= 2;
+    if (!timings->passes) {
+        timings->passes = 4;
+        /* The limit is for a clock that only ticks with the timer. */
+        while (timings->passes < 1024 &&
+               time_code(thunks_plain, &memory, timings->passes) < PLAIN_BATCH_NS)
+            timings->passes *= 2;
+    }
 
-    int64_t plain_ns = time_code(thunks_plain, &memory, times->passes);
+    long passes = timings->passes;
+    int64_t plain_ns = time_code(thunks_plain, &memory, passes);
     for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
         const struct thunks_variant *variant = &thunks_variants[i];
-        double extra_s = clock_seconds(time_code(variant->run, &memory, times->passes) - plain_ns);
+        double extra_s = clock_seconds(time_code(variant->run, &memory, passes) - plain_ns);
 
-        times->seconds[i][times->rounds % THUNK_ROUNDS] =
-            fmax(0, extra_s) / (double)(times->passes * variant->uses);
+        timings->thunk_s[i][timings->rounds % TIMING_ROUNDS] =
+            fmax(0, extra_s) / (double)(passes * variant->uses);
     }
-    times->rounds++;
 }
 
-static void answer_thunks(struct buffer *answer, const struct thunk_times *earlier)
+static void answer_primitive(struct buffer *answer, const char *name, repeater *repeat)
 {
-    struct thunk_times times = earlier ? *earlier : (struct thunk_times){0};
+    double seconds[BATCHES];
 
-    while (times.rounds < (earlier ? FEWEST_THUNK_ROUNDS : THUNK_ROUNDS))
-        primitives_time_thunks(&times);
-
-    size_t count = times.rounds < THUNK_ROUNDS ? times.rounds : THUNK_ROUNDS;
-    for (size_t i = 0; i < THUNKS_VARIANTS; i++) {
-        qsort(times.seconds[i], count, sizeof(double), compare_doubles);
-        answer_quartiles(answer, thunks_variants[i].name, times.seconds[i], count);
-    }
+    time_batches(repeat, seconds, BATCHES);
+    answer_quartiles(answer, name, seconds, BATCHES);
 }
 
 static void answer_cpu(struct buffer *answer)
@@ -186,35 +174,46 @@ static void answer_cpu(struct buffer *answer)
     answer_number(answer, "stepping", signature & 0xf);
 }
 
-void primitives_answer(struct buffer *answer, const struct thunk_times *earlier)
+static void answer_instructions(struct buffer *answer, struct timings *timings, size_t rounds)
 {
     int64_t start_ns = clock_now_ns();
     uint64_t start_ticks = __rdtsc();
 
-    answer_open(answer, "primitives", "{");
     answer_cpu(answer);
-    answer_primitive(answer, "null_call", repeat_call);
     answer_primitive(answer, "verw", repeat_verw);
     answer_primitive(answer, "bhb_clear", repeat_bhb_clear);
     if (!thunks_shadow_stack_is_on()) {
         answer_primitive(answer, "rsb_fill", repeat_rsb_fill);
-        answer_thunks(answer, earlier);
+        for (size_t i = 0; i < THUNKS_VARIANTS; i++)
+            answer_quartiles(answer, thunks_variants[i].name, timings->thunk_s[i], rounds);
     }
     answer_number(answer, "tsc_hz",
                   (double)(__rdtsc() - start_ticks) / clock_seconds_since(start_ns));
-    answer_close(answer, "}");
-}
-#else
-void primitives_time_thunks(struct thunk_times *times)
-{
-    (void)times;
-}
-
-void primitives_answer(struct buffer *answer, const struct thunk_times *earlier)
-{
-    (void)earlier;
-    answer_open(answer, "primitives", "{");
-    answer_primitive(answer, "null_call", repeat_call);
-    answer_close(answer, "}");
 }
 #endif
+
+double primitives_time_round(struct timings *timings)
+{
+    double call_s = primitives_time_call();
+
+#ifdef __x86_64__
+    time_thunks(timings);
+#endif
+    return timings->call_s[timings->rounds++ % TIMING_ROUNDS] = call_s;
+}
+
+void primitives_answer(struct buffer *answer, const struct timings *earlier)
+{
+    struct timings timings = earlier ? *earlier : (struct timings){0};
+
+    while (timings.rounds < (earlier ? FEWEST_ROUNDS : TIMING_ROUNDS))
+        primitives_time_round(&timings);
+
+    size_t rounds = timings.rounds < TIMING_ROUNDS ? timings.rounds : TIMING_ROUNDS;
+    answer_open(answer, "primitives", "{");
+    answer_quartiles(answer, "null_call", timings.call_s, rounds);
+#ifdef __x86_64__
+    answer_instructions(answer, &timings, rounds);
+#endif
+    answer_close(answer, "}");
+}
