@@ -32,8 +32,8 @@
 #define SCAN_DUTY 0.02
 #define MACHINE_SCAN_DUTY 0.001
 #define IDLE_BELOW 0.001
-/* Primes, so as not to keep step with the kernel's tick. Each CPU takes this many. */
-#define SAMPLES_PER_S 251
+/* Primes, so as not to keep step with the tick. In a virtual machine, a sample can take 20 µs. */
+#define SAMPLES_PER_S 127
 #define FEWER_SAMPLES_PER_S 61
 #define MANY_CPUS 16
 
