@@ -25,8 +25,12 @@
 #define WINDOW_NS (20 * NS_PER_MS)
 /* What counting may add to a system call, on average over the watch. */
 #define ALLOWANCE_S 12e-9
-#define LEAST_DUTY 0.022
+#define LEAST_DUTY 0.021
 #define MOST_DUTY 0.1
+/* A counted call that takes this many times as long as a plain one may have been disturbed. */
+#define SUSPECT_SLOWDOWN 2.5
+/* A window that takes this many times as long as the one before it has been held up. */
+#define STALLED_WINDOW 3
 #define LONGEST_NAP_NS (250 * NS_PER_MS)
 /* Scans of /proc take at most this part of one CPU. */
 #define SCAN_DUTY 0.02
@@ -54,6 +58,7 @@ struct watcher {
     int64_t scan_ns; /* how long the last took */
     int64_t scanned_ns;
     int64_t next_window_ns;
+    double last_window_s;
     bool was_woken;
 
     /* Since the last watcher_take. */
@@ -132,12 +137,27 @@ static void nap(struct watcher *watcher, int64_t length_ns, int wake_fd)
     watcher->was_woken |= ppoll(fds, COUNT(fds), &length, NULL) != 0;
 }
 
-static bool collect(struct watcher *watcher)
+static void take_count(void *context, pid_t pid, size_t slot, uint64_t amount)
 {
-    return watcher->census ? counter_collect(watcher->counter, census_add_count, watcher->census,
-                                             &watcher->count_refusal)
-                           : counter_collect(watcher->counter, counts_add, &watcher->account.window,
-                                             &watcher->count_refusal);
+    struct watcher *watcher = context;
+
+    if (watcher->census)
+        census_add_count(watcher->census, pid, slot, amount);
+    else
+        counts_add(&watcher->account.window, pid, slot, amount);
+}
+
+/* These are counted between the windows, so they do not depend on a window. */
+static void take_only_returns(void *watcher, pid_t pid, size_t slot, uint64_t amount)
+{
+    if (slot == SLOT_RETURNS)
+        take_count(watcher, pid, slot, amount);
+}
+
+static bool collect(struct watcher *watcher, bool drops_window)
+{
+    return counter_collect(watcher->counter, drops_window ? take_only_returns : take_count, watcher,
+                           &watcher->count_refusal);
 }
 
 static void end_window(struct watcher *watcher, double length_s, double counting_s)
@@ -154,7 +174,7 @@ static bool is_counting(const struct watcher *watcher)
 }
 
 /* Returns its length, or 0. `counted_call_s` gets the time of a null call in it. */
-static double keep_counting(struct watcher *watcher, double *counted_call_s)
+static double keep_counting(struct watcher *watcher, double call_s, double *counted_call_s)
 {
     double length_s = 0;
     sigset_t stops;
@@ -167,6 +187,8 @@ static double keep_counting(struct watcher *watcher, double *counted_call_s)
     if (counter_start(watcher->counter, &watcher->count_refusal)) {
         *counted_call_s = primitives_time_call();
         nap(watcher, WINDOW_NS, -1);
+        if (*counted_call_s > SUSPECT_SLOWDOWN * call_s)
+            *counted_call_s = fmin(*counted_call_s, primitives_time_call());
         length_s = clock_seconds(counter_stop(watcher->counter));
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -188,10 +210,15 @@ static void count_window(struct watcher *watcher)
     struct period *period = &watcher->period;
     double call_s = primitives_time_round(&watcher->timings);
     double counted_call_s = 0;
-    double length_s = keep_counting(watcher, &counted_call_s);
+    double length_s = keep_counting(watcher, call_s, &counted_call_s);
     double counting_s = fmax(0, counted_call_s - call_s);
+    /* While a hypervisor holds a CPU back, its task seems to run and to make no calls. */
+    bool stalled =
+        length_s > STALLED_WINDOW * fmax(watcher->last_window_s, clock_seconds(WINDOW_NS));
+
+    watcher->last_window_s = length_s;
     take_records(watcher);
-    if (!is_counting(watcher) || !collect(watcher))
+    if (!is_counting(watcher) || !collect(watcher, stalled) || stalled)
         return;
     end_window(watcher, length_s, counting_s);
     period->windows++;
@@ -371,7 +398,7 @@ void watcher_take(struct watcher *watcher, struct observations *observations)
     struct activity *whole = &observations->whole;
 
     scan(watcher);
-    if (watcher->counts_returns && is_counting(watcher) && collect(watcher))
+    if (watcher->counts_returns && is_counting(watcher) && collect(watcher, false))
         end_window(watcher, 0, 0);
 
     struct watch_facts facts = {

@@ -12,7 +12,7 @@
 #define BATCHES 21
 #define FEWEST_ROUNDS 9
 /* Short enough that most batches see no interrupt and no other task. */
-#define BATCH_NS INT64_C(50000)
+#define BATCH_NS INT64_C(25000)
 
 typedef void repeater(long times);
 
