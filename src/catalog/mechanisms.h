@@ -79,8 +79,8 @@ struct mechanism {
     /* For `estimate`. A mechanism that taxes counted events can be priced by `calibrate`. */
     unsigned taxes;             /* of enum event; 0 if no count shows its cost */
     bool is_hardware_setting;   /* it is set once, and runs no code for each event */
-    const char *slows_only;     /* the rare kind of code that pays for it, or NULL */
     bool flushes;               /* a cache or the TLB, which the program must then fill again */
+    const char *slows_only;     /* the rare kind of code that pays for it, or NULL */
     const char *const *symbols; /* glob patterns for its kernel functions or thunks, or NULL */
     const char *timed_as; /* the agent's name for the same instructions in user space, or NULL */
     struct thunk return_thunk;

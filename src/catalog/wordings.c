@@ -135,12 +135,20 @@ static bool has_field(const struct strlist *fields, const char *known)
     return false;
 }
 
+/* Predictions ask thousands of times, and this settles most without splitting the text. */
+static bool has_letters_in_order(const char *raw, const char *known)
+{
+    for (; raw && *(known = skip_ignored(known)); known++)
+        raw = strchr(raw, *known);
+    return raw;
+}
+
 bool catalog_has_field(const char *raw, const char *field)
 {
     SCOPED(strlist) fields = {0};
     const char *rest;
 
-    if (find_lead(raw, &rest))
+    if (has_letters_in_order(raw, field) && find_lead(raw, &rest))
         split_fields(rest, &fields);
     return has_field(&fields, field);
 }

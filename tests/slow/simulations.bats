@@ -20,4 +20,5 @@ setup() {
 
 @test "threat advice opens nothing on many more generated machines" {
     SPECTAX_TEST_ROUNDS=3000 build/tests/test-threat-advice
+    SPECTAX_TEST_ROUNDS=1500 build/tests/test-assess
 }

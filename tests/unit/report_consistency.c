@@ -6,7 +6,7 @@
 #include "support/check.h"
 #include "support/generated.h"
 
-#define RESULTS test_rounds(150)
+#define RESULTS test_rounds(100)
 #define INTERVAL_LEAD "(95% interval: "
 
 /* One report, in each of its forms. */

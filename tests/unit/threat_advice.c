@@ -6,7 +6,7 @@
 #include "status/threat.h"
 #include "support/generated_machine.h"
 
-#define ROUNDS 150
+#define ROUNDS 80
 
 TEST(advice_opens_no_vector_of_the_threat_and_following_it_changes_nothing)
 {
