@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "support/generated_machine.h"
 
-#define ROUNDS 40
+#define ROUNDS 100
 #define SHARE 0.03
 
 /* Every mechanism that may run costs the same. */
