@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/workloads.h"
 #include "plan/cells.h"
+#include "plan/slices.h"
 #include "reader/metrics.h"
 #include "reader/tools/tools.h"
 
@@ -160,7 +161,7 @@ bool plan_complete(struct plan *plan, const struct site *site, const char *headl
         append_metric(plan, METRIC_SERVER_CPU_PER_REQUEST, "s", NULL, BETTER_LOWER);
     plan->rule.unit = plan_boots(plan) || plan->service.script ? UNIT_BOOT : UNIT_PROCESS;
     return cells_list(plan, err) && choose_headline(plan, headline ?: readers_headline, err) &&
-           plan_check(plan, site, err);
+           plan_check(plan, site, err) && slices_settle(plan, err);
 }
 
 void plan_settle_workload(struct plan *plan)

@@ -13,6 +13,7 @@ core_sources += files(
   'order.c',
   'plan.c',
   'quoting.c',
+  'slices.c',
   'store.c',
   'system.c',
 )

@@ -55,6 +55,15 @@ struct service_plan {
     double timeout_s; /* to get ready, and to end; 0: the default */
 };
 
+/* See plan/slices.h. */
+struct slice_plan {
+    bool is_required;  /* by --slice: where slices would mislead, the run is refused */
+    bool is_preferred; /* by a recipe: there, it goes on without them */
+    bool is_forbidden;
+    bool enabled;    /* settled when the plan is completed */
+    double length_s; /* of a turn */
+};
+
 /* Cells that share a boot, a knob setting or a server. */
 struct cell_group {
     size_t *cells;
@@ -121,6 +130,7 @@ struct plan {
     bool stibp_always_on; /* see struct settings; the venue's probe finds it out */
     struct guest_plan guest;
     struct system_plan system;
+    struct slice_plan slices;
 };
 
 /* With every default set, and no cells yet. */

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "plan/build.h"
+#include "plan/slices.h"
 #include "switch/choice.h"
 
 static json_t *axes_to_json(const struct plan *plan)
@@ -125,6 +126,7 @@ json_t *plan_to_json(const struct plan *plan)
         {"stibp_always_on", json_boolean(plan->stibp_always_on)},
         {"guest", guest_plan_to_json(&plan->guest)},
         {"system", system_plan_to_json(&plan->system)},
+        {"slices", slice_plan_to_json(&plan->slices)},
     };
     json_t *object = json_object();
 
@@ -315,5 +317,7 @@ struct plan *plan_from_json(const json_t *object, struct error *err)
     for (struct axis *axis = plan->axes; axis && axis < plan->axes + plan->axis_count; axis++)
         axis->via = switch_recorded(catalog_factor(axis->name), plan_venue(plan),
                                     strlist_has(&plan->system.knob_factors, axis->name));
-    return TAKE(plan);
+    return slice_plan_from_json(plan, json_object_get(object, "slices")) || damaged(err, "slices")
+               ? TAKE(plan)
+               : NULL;
 }

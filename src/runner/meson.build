@@ -7,6 +7,7 @@ core_sources += files(
   'knobs.c',
   'observing.c',
   'prepare.c',
+  'progress.c',
   'proof.c',
   'runner.c',
   'sampling.c',

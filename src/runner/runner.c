@@ -11,6 +11,7 @@
 #include "runner/fingerprint.h"
 #include "runner/hooks.h"
 #include "runner/knobs.h"
+#include "runner/run.h"
 #include "runner/steps.h"
 #include "runner/workspace.h"
 
@@ -21,19 +22,6 @@
 /* Also the most that a kill can lose of samples that have run. */
 #define AHEAD_S 0.05
 #define SHARED_SIGNAL_MS 50
-
-struct run {
-    struct writer *writer;
-    const struct result *result;
-    const struct plan *plan;
-    const struct progress *progress;
-    struct boots boots;
-    struct visit visit;
-    struct comparisons comparisons;
-    json_t *stamps; /* for fingerprint_record; NULL once that has been called */
-    int64_t block_start_ns;
-    double longest_round_s;
-};
 
 static void run_clear(struct run *run)
 {
@@ -56,22 +44,6 @@ static struct run run_for(struct writer *writer, struct workspace *workspace,
 
     boots_list(run.plan, &run.boots);
     return run;
-}
-
-static void show_progress(const struct run *run, const char *doing, const char *what)
-{
-    const struct stopping_rule *rule = &run->plan->rule;
-    double blocks = (double)run->result->blocks;
-    double block_s = blocks > 0 ? run->result->elapsed_s / blocks : NAN;
-    double left_s = rule->runs ? block_s * ((double)rule->runs - blocks)
-                               : fmax(rule->budget_s - run->result->elapsed_s,
-                                      block_s * (LEAST_BLOCKS - blocks));
-    OWNED_MEMORY char *total = rule->runs ? xformat(" of %zu", rule->runs) : NULL;
-    OWNED_MEMORY char *text =
-        xformat("round %zu%s: %s %s", run->result->blocks + 1, total ?: "", doing, what);
-
-    run->progress->update(text, left_s - interrupt_awake_seconds_since(run->block_start_ns),
-                          !rule->runs);
 }
 
 static bool take_sample(struct run *run, size_t cell, bool warmup, struct error *err)
@@ -97,7 +69,7 @@ static bool run_round(struct run *run, const struct cell_group *group, size_t ro
             continue;
 
         OWNED_MEMORY char *name = plan_cell_name(run->plan, cells[i], AXES_ALL);
-        show_progress(run, warmup ? "warming up" : "running", name);
+        run_show_progress(run, warmup ? "warming up" : "running", name);
         if (!take_sample(run, cells[i], warmup, err))
             return false;
     }
@@ -179,7 +151,7 @@ static bool run_servers(struct run *run, const struct cell_group *all, struct er
 
         if (!has_cell_to_run(run, group))
             continue;
-        show_progress(run, "starting", "the server");
+        run_show_progress(run, "starting", "the server");
         if (!server_start(&run->visit, group, &running, err))
             return false;
         if (running && !(warm_up(run, group, err) && run_rounds(run, group, err) &&
@@ -222,7 +194,7 @@ static bool run_boot(struct run *run, const struct boot *boot, struct error *err
     bool is_fresh = !run->visit.entered;
 
     if (is_fresh) {
-        show_progress(run, restarts ? "booting" : "starting", boot->words);
+        run_show_progress(run, restarts ? "booting" : "starting", boot->words);
         if (!visit_enter(&run->visit, boot, err))
             return false;
     }
@@ -261,45 +233,6 @@ static bool run_block(struct run *run, struct error *err)
                        err);
 }
 
-/* With nothing to compare, it is each cell's own mean that must become precise. */
-static size_t list_headlines(const struct run *run, struct contrast *headlines)
-{
-    size_t metric = run->plan->headline;
-    size_t count = 0;
-
-    for (size_t i = 0; i < run->comparisons.count; i++) {
-        const struct comparison *one = &run->comparisons.items[i];
-
-        if (one->decides)
-            headlines[count++] = result_contrast(run->result, one->terms, one->term_count, metric);
-    }
-    for (size_t cell = 0; !run->comparisons.count && cell < run->plan->cell_count; cell++)
-        if (!run->result->cells[cell].skipped)
-            headlines[count++] =
-                result_contrast(run->result, &(struct weighted_cell){cell, 1}, 1, metric);
-    return count;
-}
-
-static enum stop decide(struct run *run)
-{
-    const struct result *result = run->result;
-
-    if (!result->blocks)
-        return STOP_NOT_YET;
-    /* Which cells are skipped is final after the first block. */
-    if (!run->comparisons.count)
-        result_comparisons(result, &run->comparisons);
-
-    OWNED_MEMORY struct contrast *headlines =
-        xcalloc(run->comparisons.count + run->plan->cell_count, sizeof(*headlines));
-    size_t count = list_headlines(run, headlines);
-    enum stop stop =
-        stats_stop(&run->plan->rule, headlines, count, result->blocks, result->elapsed_s);
-    while (count)
-        free(headlines[--count].terms);
-    return stop;
-}
-
 static bool run_blocks(struct writer *writer, struct workspace *workspace, const struct site *site,
                        const struct venue_ops *ops, const struct progress *progress,
                        struct error *err)
@@ -312,7 +245,7 @@ static bool run_blocks(struct writer *writer, struct workspace *workspace, const
     progress->update("preparing", NAN, false);
 
     bool done = visit_open(&run.visit, ops, progress, err) && knobs_open(&run.visit, err);
-    while (done && (stop = decide(&run)) == STOP_NOT_YET)
+    while (done && (stop = run_decide(&run)) == STOP_NOT_YET)
         done = run_block(&run, err);
 
     SCOPED(warnings) warnings = {0};
@@ -335,7 +268,7 @@ bool runner_next_boot(struct writer *writer, struct open_block *block, size_t *b
     SCOPED(run) run = run_for(writer, NULL, NULL, &progress_silent);
     enum stop stop;
 
-    while ((stop = decide(&run)) == STOP_NOT_YET) {
+    while ((stop = run_decide(&run)) == STOP_NOT_YET) {
         OWNED_MEMORY size_t *order = order_of_boots(run.plan, run.result->blocks, run.boots.count);
 
         for (size_t i = 0; i < run.boots.count; i++) {

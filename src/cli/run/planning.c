@@ -14,6 +14,7 @@
 #include "plan/build.h"
 #include "plan/expand.h"
 #include "plan/jobs.h"
+#include "plan/slices.h"
 #include "runner/proof.h"
 #include "runner/runner.h"
 
@@ -45,7 +46,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 static const struct option_table run_options = {rows, apply};
 
 const struct option_table *const run_option_tables[] = {
-    &draft_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
+    &draft_options, &slice_plan_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
 };
 
 static bool use_operand(const char *operand, struct draft *draft, struct overrides *overrides,
@@ -116,6 +117,7 @@ bool planning_read(const struct request *request, struct planning *planning, str
     struct plan *plan = draft->plan = plan_new();
     const struct option_target targets[] = {
         {&draft_options, draft},
+        {&slice_plan_options, &plan->slices},
         {&guest_plan_options, &plan->guest},
         {&system_plan_options, &plan->system},
         {&run_options, planning},
