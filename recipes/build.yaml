@@ -9,6 +9,7 @@ settings:
     summary: run once in the copy, to clean or configure it; without that target, make gets -B
 
 budget: 10m
+prefer-slices: true
 
 setup: |
   set -e

@@ -5,14 +5,15 @@ settings:
   clients: {default: 8, type: number, summary: connections}
   workers: {default: 1, type: number, summary: "nginx's worker processes, and wrk's threads"}
   bytes: {default: 4096, type: number, summary: the size of the page}
-  seconds: {default: 2, emulated: 4, type: number, summary: the length of a sample}
+  seconds: {default: 2, emulated: 4, burst: 1, type: number, summary: the length of a sample}
 
 programs:
   nginx: nginx
 search: [/usr/sbin, /usr/local/sbin, /usr/local/nginx/sbin]
 
 user: nobody
-budget: 10m
+budget: 4m
+prefer-slices: true
 
 files:
   nginx.conf: |

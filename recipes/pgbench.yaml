@@ -5,7 +5,8 @@ settings:
   clients: {default: 1, type: number, summary: "connections, each with a thread"}
   protocol: {default: prepared, choices: [simple, prepared], summary: how queries are sent}
   shared_buffers: {default: 128MB, type: word, summary: "the buffer pool; a small one adds reads"}
-  seconds: {default: 2, emulated: 4, type: number, summary: the length of a sample}
+  seconds: {default: 2, emulated: 4, burst: 0, type: number, summary: the length of a sample}
+  transactions: {default: 2000, type: number, summary: "those of each client in a burst, unless seconds is given"}
 
 programs:
   postgres: postgresql
@@ -17,7 +18,8 @@ search: [/usr/lib/postgresql/*/bin, /usr/pgsql-*/bin, /usr/local/pgsql/bin]
 user: nobody
 # These could send a client to another server.
 unset: [PG*]
-budget: 10m
+budget: 4m
+prefer-slices: true
 service-timeout: 2m
 
 setup: |
@@ -39,6 +41,7 @@ service: >
   -c shared_buffers={shared_buffers} -c max_connections=$(({clients} + 20))
 ready: '{pg_isready} -q -h {dir} -U bench -d postgres'
 
-command: ['{pgbench}', -n, -S, -M, '{protocol}', -c, '{clients}', -j, '{clients}', -T, '{seconds}',
-          -h, '{dir}', -U, bench, postgres]
+command: |
+  [ {seconds} = 0 ] && length=-t{transactions} || length=-T{seconds}
+  exec {pgbench} -n -S -M {protocol} -c {clients} -j {clients} $length -h {dir} -U bench postgres
 read: pgbench

@@ -3,7 +3,7 @@ summary: redis-benchmark against a new Redis server
 settings:
   clients: {default: 8, type: number, summary: connections}
   test: {default: set, choices: [set, get, incr, lpush, sadd, hset], summary: the command}
-  requests: {default: 50000, emulated: 3000, type: number, summary: requests in a sample}
+  requests: {default: 50000, emulated: 3000, burst: 10000, type: number, summary: requests in a sample}
   pipeline: {default: 1, type: number, summary: "requests sent at once, which share system calls"}
 
 programs:
@@ -13,7 +13,8 @@ programs:
 
 user: nobody
 unset: [REDISCLI_*, NOTIFY_SOCKET]
-budget: 10m
+budget: 4m
+prefer-slices: true
 
 service: >
   cd {dir} && exec {redis-server} --port 0 --unixsocket {dir}/socket --dir {dir}

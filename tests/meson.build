@@ -30,6 +30,7 @@ unit_tests = [
   'runner',
   'secrets',
   'service_name',
+  'slices',
   'stats',
   'system',
   'threat_advice',

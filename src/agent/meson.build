@@ -3,6 +3,7 @@ agent_sources += files(
   'capture.c',
   'launch.c',
   'main.c',
+  'pause.c',
   'sample.c',
   'serve.c',
   'service.c',

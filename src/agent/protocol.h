@@ -48,6 +48,18 @@ enum sink {
     SINK_FORWARD, /* a pipe, also sent on as it arrives */
 };
 
+/* A time for which a job may run, before it is paused for another's sake. */
+struct turn_request {
+    int64_t length_ns; /* 0: the job runs to its end */
+    int64_t cpu;       /* where the turn before ended, or -1 */
+};
+
+struct turn_report {
+    int64_t cpu;          /* that of the only thread that was running, or -1 */
+    int64_t was_waiting;  /* no thread was running */
+    int64_t is_unstopped; /* a process could not be paused, as when it is another user's */
+};
+
 struct job {
     struct {
         int64_t kind;
@@ -60,6 +72,7 @@ struct job {
         int64_t port;            /* for JOB_SERVICE_LOOK, or 0 */
         int64_t uid;             /* 0: the agent's own user */
         int64_t gid;
+        struct turn_request first_turn;
     } how;
     struct strlist argv;
     struct strlist environment; /* on top of the context's */

@@ -12,11 +12,13 @@
 #include "agent/agent.h"
 #include "agent/launch.h"
 #include "agent/observe/request.h"
+#include "agent/pause.h"
 #include "agent/service.h"
 #include "agent/tree.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "platform/process.h"
 
 #define TERM_TO_KILL_NS NS_PER_S
 #define FIRST_INSPECTION_NS (2 * NS_PER_MS)
@@ -35,6 +37,8 @@ struct sample {
     int64_t deadline_ns;
     int64_t heartbeat_ns;
     int64_t inspect_ns;
+    int64_t turn_end_ns;
+    int64_t pause_switches; /* the context switches that pauses have caused */
     int64_t service_cpu_ns;
     int64_t service_coarse_ns;
 };
@@ -202,20 +206,61 @@ static int64_t run_timers(struct sample *sample)
     int64_t next_ns = sample->heartbeat_ns;
     next_ns = sample->deadline_ns < next_ns ? sample->deadline_ns : next_ns;
     next_ns = sample->inspect_ns < next_ns ? sample->inspect_ns : next_ns;
+    next_ns = sample->turn_end_ns < next_ns ? sample->turn_end_ns : next_ns;
     return next_ns > now_ns ? next_ns - now_ns : 0;
+}
+
+static bool exchange_turns(int link, const struct turn_report *report, struct turn_request *next)
+{
+    SCOPED(buffer) pending = {0};
+    SCOPED(buffer) message = {0};
+    struct field field = {0};
+
+    wire_begin(&message, MESSAGE_PAUSED);
+    wire_add(&message, 0, report, sizeof(*report));
+    if (!file_write_all(link, message.data, message.length) ||
+        !wire_receive(link, &pending, &message) || wire_type(&message) != MESSAGE_TURN ||
+        !wire_next(&message, &field))
+        return false;
+    wire_copy(&field, next, sizeof(*next));
+    return true;
+}
+
+/* The job's clock stands still until spectax gives it another turn. False if it never does. */
+static bool wait_for_turn(struct sample *sample)
+{
+    SCOPED(pause) pause = pause_begin();
+    struct turn_request next = {.cpu = -1};
+    bool goes_on = exchange_turns(sample->link, &pause.report, &next);
+    int64_t resumed_ns = pause_end(&pause, (int)next.cpu);
+
+    sample->child.start_ns += resumed_ns - pause.since_ns;
+    if (sample->job->how.timeout_ns)
+        sample->deadline_ns += resumed_ns - pause.since_ns;
+    sample->turn_end_ns = resumed_ns + next.length_ns;
+    sample->pause_switches += pause.switches;
+    return goes_on;
 }
 
 static bool await_end(struct sample *sample, struct error *err)
 {
     int64_t start_ns = sample->child.start_ns;
     int64_t timeout_ns = sample->job->how.timeout_ns;
+    int64_t turn_ns = sample->job->how.first_turn.length_ns;
     sigset_t none;
 
     sample->deadline_ns = timeout_ns ? start_ns + timeout_ns : INT64_MAX;
     sample->heartbeat_ns = start_ns + HEARTBEAT_S * NS_PER_S;
     sample->inspect_ns = sample->job->how.watch_tree ? start_ns + FIRST_INSPECTION_NS : INT64_MAX;
+    sample->turn_end_ns = turn_ns ? start_ns + turn_ns : INT64_MAX;
     sigemptyset(&none);
     while (!has_ended(sample)) {
+        if (turn_ns && clock_now_ns() >= sample->turn_end_ns) {
+            if (!wait_for_turn(sample))
+                return fail(err, ERROR_INTERRUPTED, "spectax closed the connection");
+            continue;
+        }
+
         struct pollfd watched[] = {
             [STREAM_OUT] = {sample->readers[STREAM_OUT], POLLIN, 0},
             [STREAM_ERR] = {sample->readers[STREAM_ERR], POLLIN, 0},
@@ -261,6 +306,10 @@ static void collect(struct sample *sample)
     outcome->facts.system_ns = nanoseconds(usage.ru_stime);
     outcome->facts.max_rss_bytes = (int64_t)usage.ru_maxrss * 1024;
     outcome->facts.context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
+    if (outcome->facts.context_switches > sample->pause_switches)
+        outcome->facts.context_switches -= sample->pause_switches;
+    else
+        outcome->facts.context_switches = 0;
     outcome->facts.page_faults = usage.ru_minflt + usage.ru_majflt;
 }
 
@@ -287,6 +336,10 @@ bool sample_take(int link, const struct context *context, const struct job *job,
     SCOPED(sample)
     sample = {
         .link = link, .job = job, .outcome = outcome, .readers = {-1, -1}, .writers = {-1, -1}};
+
+    /* Not spectax's name: whoever kills all of spectax by name leaves this one to clean up. */
+    if (job->how.first_turn.length_ns)
+        platform_name_process("slice-monitor");
 
     OWNED(observation) *observation = observation_begin(job);
     if (service_is_started() && job->how.kind != JOB_HOOK)

@@ -111,24 +111,6 @@ static bool handle(int link, struct context *context, const struct buffer *reque
     }
 }
 
-static bool receive(int link, struct buffer *pending, struct buffer *request)
-{
-    char chunk[4096];
-    size_t length = 0;
-    enum wire_state state;
-
-    while ((state = wire_measure(pending, &length)) == WIRE_PARTIAL) {
-        ssize_t got = read(link, chunk, sizeof(chunk));
-
-        if (got <= 0)
-            return false;
-        buffer_add(pending, chunk, (size_t)got);
-    }
-    if (state == WIRE_WHOLE)
-        wire_extract(pending, length, request);
-    return state == WIRE_WHOLE;
-}
-
 void serve(int link, const struct hello *hello)
 {
     SCOPED(context) context = {0};
@@ -144,7 +126,7 @@ void serve(int link, const struct hello *hello)
 
     wire_begin(&answer, MESSAGE_HELLO);
     wire_add(&answer, 0, hello, sizeof(*hello));
-    while (file_write_all(link, answer.data, answer.length) && receive(link, &pending, &request)) {
+    while (file_write_all(link, answer.data, answer.length) && wire_receive(link, &pending, &request)) {
         struct error err;
 
         if (interrupt_check(&err) && handle(link, &context, &request, &answer, &err))

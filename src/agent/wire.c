@@ -1,6 +1,7 @@
 #include "agent/wire.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* It leads the message, and each field. */
 struct header {
@@ -87,4 +88,22 @@ void wire_copy(const struct field *field, void *into, size_t size)
 {
     if (field->length == size)
         memcpy(into, field->data, size);
+}
+
+bool wire_receive(int link, struct buffer *pending, struct buffer *message)
+{
+    char chunk[4096];
+    size_t length = 0;
+    enum wire_state state;
+
+    while ((state = wire_measure(pending, &length)) == WIRE_PARTIAL) {
+        ssize_t got = read(link, chunk, sizeof(chunk));
+
+        if (got <= 0)
+            return false;
+        buffer_add(pending, chunk, (size_t)got);
+    }
+    if (state == WIRE_WHOLE)
+        wire_extract(pending, length, message);
+    return state == WIRE_WHOLE;
 }

@@ -22,6 +22,8 @@ enum message {
     MESSAGE_FAILURE,
     MESSAGE_OUTCOME,
     MESSAGE_FILES,
+    MESSAGE_PAUSED, /* from the agent, after a turn that did not end its job: struct turn_report */
+    MESSAGE_TURN,   /* to an agent that has paused its job: struct turn_request */
     MESSAGE_OUTPUT, /* during a job; the tag is the stream */
     MESSAGE_ALIVE,  /* during a job, every few seconds */
 };
@@ -42,6 +44,9 @@ enum wire_state wire_measure(const struct buffer *bytes, size_t *length);
 /* Moves the first `length` bytes of `bytes` into `message`. */
 void wire_extract(struct buffer *bytes, size_t length, struct buffer *message);
 enum message wire_type(const struct buffer *message);
+
+/* Reads the next message. False if the link has closed, or a signal has ended the wait. */
+bool wire_receive(int link, struct buffer *pending, struct buffer *message);
 
 struct field {
     uint32_t tag;

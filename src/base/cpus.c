@@ -64,3 +64,41 @@ char *cpus_allowed(void)
     }
     return buffer_take(&list);
 }
+
+/* Otherwise the thread could preempt the caller, and run or fork while it is confined. */
+static bool leave_cpu(size_t cpu)
+{
+    cpu_set_t allowed;
+
+    if (sched_getcpu() != (int)cpu)
+        return true;
+    if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
+        return false;
+
+    cpu_set_t others = allowed;
+    CPU_CLR(cpu, &others);
+    return sched_setaffinity(0, sizeof(others), &others) == 0 &&
+           sched_setaffinity(0, sizeof(allowed), &allowed) == 0;
+}
+
+struct cpu_steering cpus_steer(pid_t thread, int cpu)
+{
+    struct cpu_steering steering = {0};
+    cpu_set_t one;
+
+    if (!thread || cpu < 0 || cpu >= CPU_SETSIZE ||
+        sched_getaffinity(thread, sizeof(steering.allowed), &steering.allowed) < 0 ||
+        CPU_COUNT(&steering.allowed) == 1 || !CPU_ISSET((size_t)cpu, &steering.allowed))
+        return steering;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)cpu, &one);
+    if (leave_cpu((size_t)cpu) && sched_setaffinity(thread, sizeof(one), &one) == 0)
+        steering.thread = thread;
+    return steering;
+}
+
+void cpus_end_steering(const struct cpu_steering *steering)
+{
+    if (steering->thread)
+        sched_setaffinity(steering->thread, sizeof(steering->allowed), &steering->allowed);
+}

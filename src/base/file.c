@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
@@ -145,6 +146,22 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 bool file_remove_tree(const char *path)
 {
     return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT;
+}
+
+struct tree_size file_measure_tree(const char *path)
+{
+    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    struct tree_size size = {0};
+
+    for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_DP || entry->fts_info == FTS_NS)
+            continue;
+        size.bytes += (uint64_t)entry->fts_statp->st_size;
+        size.files++;
+    }
+    if (tree)
+        fts_close(tree);
+    return size;
 }
 
 void file_glob(const char *pattern, struct strlist *paths)

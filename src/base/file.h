@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/buffer.h"
 #include "base/strlist.h"
@@ -33,6 +34,14 @@ int file_in_memory(const char *label, const void *bytes, size_t length);
 bool file_is_directory(const char *path);
 bool file_make_directories(const char *path, unsigned mode);
 bool file_remove_tree(const char *path);
+
+struct tree_size {
+    uint64_t bytes;
+    uint64_t files;
+};
+
+/* Of all that is at and below a path. */
+struct tree_size file_measure_tree(const char *path);
 /* Adds the paths that match a glob pattern, sorted. */
 void file_glob(const char *pattern, struct strlist *paths);
 /* The same, for a pattern below a directory whose own name is taken literally. */

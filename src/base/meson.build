@@ -8,6 +8,7 @@ common_sources += files(
   'interrupt.c',
   'memory.c',
   'parse.c',
+  'pids.c',
   'proc.c',
   'scratch.c',
   'strlist.c',

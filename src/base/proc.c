@@ -35,6 +35,7 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
         CHILD_SYSTEM,
         THREADS = 20,
         START = 22,
+        PROCESSOR = 39,
         GUEST = 43
     };
     /* "PID (NAME) STATE PARENT ...", where the name may contain anything. */
@@ -55,6 +56,7 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
         .guest_time = field[GUEST],
         .children_system_time = field[CHILD_SYSTEM],
         .parent = (pid_t)field[PARENT],
+        .cpu = (int)field[PROCESSOR],
         .threads = field[THREADS],
         .start_time = field[START],
         .faults = field[MINOR] + field[MAJOR],
@@ -69,6 +71,13 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
 bool proc_read_stat(pid_t pid, struct proc_stat *stat)
 {
     OWNED_MEMORY char *text = proc_read("/proc/%d/stat", pid);
+
+    return proc_parse_stat(text, stat);
+}
+
+bool proc_read_thread_stat(pid_t pid, pid_t thread, struct proc_stat *stat)
+{
+    OWNED_MEMORY char *text = proc_read("/proc/%d/task/%d/stat", pid, thread);
 
     return proc_parse_stat(text, stat);
 }

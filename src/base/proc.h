@@ -16,6 +16,7 @@ struct proc_stat {
     bool is_kernel_thread;
     char state;
     pid_t parent;
+    int cpu; /* that it last ran on */
     int64_t threads;
     int64_t start_time;
     int64_t faults;
@@ -28,6 +29,7 @@ struct proc_stat {
 
 bool proc_parse_stat(const char *text, struct proc_stat *stat);
 bool proc_read_stat(pid_t pid, struct proc_stat *stat);
+bool proc_read_thread_stat(pid_t pid, pid_t thread, struct proc_stat *stat);
 
 /* The clock ticks of all CPUs since boot, from the first line of /proc/stat. */
 struct cpu_ticks {

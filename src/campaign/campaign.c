@@ -104,7 +104,7 @@ static void clean_up(struct campaign *campaign)
     struct error err = {0};
 
     if (campaign->plan && check_owners(campaign->plan, &err))
-        hooks.plan = campaign->plan;
+        hooks.workspace = &campaign->workspace;
     if (scratch)
         scratch_hold(scratch);
     if (!hooks_clean_up(&hooks, &err) || err.kind)

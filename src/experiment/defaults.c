@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "plan/build.h"
 
-static const char *const keys[] = {"default", "emulated", "summary", "choices", "type", NULL};
+static const char *const keys[] = {"default", "emulated", "burst", "summary", "choices", "type", NULL};
 static const char *const types[] = {"text", "number", "word", "file", "folder", "connection", NULL};
 
 const char *defaults_of(const struct node *setting)
@@ -107,6 +107,7 @@ static bool apply_one(const struct node *setting, struct plan *plan, struct erro
     const char *type = node_text_at(setting, "type") ?: "text";
     const char *value = defaults_of(setting);
     const char *emulated = node_text_at(setting, "emulated");
+    const char *burst = node_text_at(setting, "burst");
     size_t axis = plan_find_axis(plan, setting->key);
     SCOPED(strlist) choices = {0};
 
@@ -122,9 +123,13 @@ static bool apply_one(const struct node *setting, struct plan *plan, struct erro
         return fail(err, ERROR_USAGE, "%s needs --param %s=...: %s", setting->file, setting->key,
                     node_text_at(setting, "summary") ?: "it has no default");
     if (!check_value(type, &choices, value, err) || !plan_check_room_for_constant(plan, err) ||
-        (emulated && !check_value(type, &choices, emulated, err)))
+        (emulated && !check_value(type, &choices, emulated, err)) ||
+ (burst && !text_equal(burst, "0") && !check_value(type, &choices, burst, err)))
         return node_blame(setting, err);
-    plan_set_constant(plan, setting->key, value)->emulated = emulated ? xstrdup(emulated) : NULL;
+
+    struct constant *constant = plan_set_constant(plan, setting->key, value);
+    constant->emulated = emulated ? xstrdup(emulated) : NULL;
+    constant->in_bursts = burst ? xstrdup(burst) : NULL;
     return true;
 }
 

@@ -70,7 +70,7 @@ static bool apply_files(const struct node *entry, struct plan *plan, struct erro
 
 /* These are not options of the command line. */
 static const char *const own_keys[] = {
-    "command", "files", "programs", "user", "unset", "external-server", NULL,
+    "command", "files", "programs", "user", "unset", "external-server", "prefer-slices", NULL,
 };
 
 /* These are read out of turn, and cannot stand in a case. */
@@ -96,6 +96,21 @@ static bool check_keys(struct loading *loading, const struct node *map, struct e
     return true;
 }
 
+/* A file vouches only for its own commands: the user's may not bear running twice at once. */
+static bool apply_preference(const struct loading *loading, const struct node *entry,
+                             struct error *err)
+{
+    bool *is_preferred = &loading->plan->slices.is_preferred;
+
+    if (!node_flag(entry, is_preferred, err))
+        return false;
+    for (const char *const *key =
+             LIST("command", "service", "ready", "setup", "prepare", "cleanup", "files");
+         *key; key++)
+        *is_preferred &= !strlist_has(&loading->overrides->keys, *key);
+    return true;
+}
+
 static bool apply_entry(struct loading *loading, const struct node *entry, struct error *err)
 {
     struct plan *plan = loading->plan;
@@ -116,6 +131,8 @@ static bool apply_entry(struct loading *loading, const struct node *entry, struc
         return apply_command(entry, plan, err);
     if (text_equal(key, "external-server"))
         return node_flag(entry, &plan->external_server, err);
+    if (text_equal(key, "prefer-slices"))
+        return apply_preference(loading, entry, err);
     if (text_equal(key, "user")) {
         memory_replace(&plan->user, xstrdup(entry->text));
         return node_expect(entry, NODE_TEXT, err);

@@ -171,6 +171,9 @@ void plan_settle_workload(struct plan *plan)
     for (size_t i = 0; i < plan->constant_count && plan_is_emulated(plan); i++)
         if (plan->constants[i].emulated)
             memory_replace(&plan->constants[i].value, TAKE(plan->constants[i].emulated));
+    for (size_t i = 0; i < plan->constant_count && slices_are_bursts(plan); i++)
+        if (plan->constants[i].in_bursts)
+            memory_replace(&plan->constants[i].value, TAKE(plan->constants[i].in_bursts));
     if (!workload || plan->command.count)
         return;
     strlist_add(&plan->command, workload->name);

@@ -180,7 +180,8 @@ bool expand_check_size(const struct plan *plan, struct error *err)
     for (size_t i = 0; i < plan->constant_count; i++)
         json_object_set_new(lengths, plan->constants[i].name,
                             json_count(strlen(plan->constants[i].value) +
-                                       strlen(plan->constants[i].emulated ?: "")));
+                                       strlen(plan->constants[i].emulated ?: "") +
+ strlen(plan->constants[i].in_bursts ?: "")));
     for (size_t i = 0; i < plan->axis_count; i++) {
         size_t longest = 0;
 

@@ -49,6 +49,7 @@ void plan_free(struct plan *plan)
         free(plan->constants[i].name);
         free(plan->constants[i].value);
         free(plan->constants[i].emulated);
+        free(plan->constants[i].in_bursts);
     }
     for (size_t i = 0; i < plan->template_count; i++) {
         free(plan->templates[i].name);

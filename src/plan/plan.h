@@ -39,6 +39,7 @@ struct constant {
     char *name;
     char *value;
     char *emulated; /* what replaces the value once the guest turns out to be emulated, or NULL */
+    char *in_bursts; /* the same, where servers take bursts of load in turn */
 };
 
 /* Written into {dir}, with its names expanded. */

@@ -130,8 +130,6 @@ const char *slices_find_obstacle(const struct plan *plan)
         return obstacle_to_guests(plan);
     if (count_lanes(plan) > PLAN_MOST_LANES)
         return "more than 32 configurations would run together";
-    if (plan_constant(plan, "dir") || plan_constant(plan, "port"))
-        return "the configurations would share the {dir} or {port} that was given";
     return plan->service.script ? obstacle_to_servers(plan) : obstacle_to_commands(plan);
 }
 

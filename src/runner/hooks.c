@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "plan/expand.h"
 #include "plan/jobs.h"
+#include "plan/slices.h"
 #include "runner/failure.h"
 
 /* Whether an earlier cell has the same values for all that the script uses. */
@@ -21,7 +22,7 @@ static bool repeats_earlier(const struct plan *plan, size_t cell, const bool *us
 static bool start_agent(struct hooks *hooks, struct error *err)
 {
     return hooks->agent.pid ||
-           local_agent_start(&hooks->agent, hooks->plan, NULL, hooks->progress, err);
+           local_agent_start(&hooks->agent, hooks->workspace->plan, NULL, hooks->progress, err);
 }
 
 static bool try_job(struct hooks *hooks, const struct job *job, struct error *err)
@@ -52,7 +53,8 @@ static bool run_job(struct hooks *hooks, const struct job *job, struct error *er
 
 static bool run_once(struct hooks *hooks, size_t cell, const char *script, struct error *err)
 {
-    const struct plan *plan = hooks->plan;
+    size_t lane = slices_lane_of(hooks->workspace->plan, cell);
+    const struct plan *plan = workspace_of_lane(hooks->workspace, lane)->plan;
     SCOPED(job) job = {0};
 
     for (size_t i = 0; i < plan->template_count; i++) {
@@ -72,18 +74,22 @@ static bool run_once(struct hooks *hooks, size_t cell, const char *script, struc
            fail_within(err, "'%.*s%s'", shown, expanded, expanded[shown] ? " ..." : "");
 }
 
-/* Runs each script once for each combination of the values that it uses. */
+/* Runs each script once for each combination of the values that it uses, and in each {dir}. */
 static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool keep_going,
                     struct error *err)
 {
-    const struct plan *plan = hooks->plan;
+    const struct plan *plan = hooks->workspace->plan;
     bool succeeded = true;
 
     for (size_t i = 0; i < scripts->count; i++) {
         bool used[PLAN_MOST_AXES] = {false};
+        bool is_per_lane = hooks->workspace->lane_count &&
+                           (expand_hook_uses(plan, scripts->items[i], "dir") ||
+                            expand_hook_uses(plan, scripts->items[i], "port"));
 
         for (size_t axis = 0; axis < plan->axis_count; axis++)
-            used[axis] = expand_hook_uses(plan, scripts->items[i], plan->axes[axis].name);
+            used[axis] = expand_hook_uses(plan, scripts->items[i], plan->axes[axis].name) ||
+(is_per_lane && slices_separate(plan, axis));
         for (size_t cell = 0; cell < plan->cell_count; cell++) {
             struct error cause = {0};
 
@@ -106,23 +112,23 @@ bool hooks_set_up(struct hooks *hooks, struct workspace *workspace, struct error
         return false;
     if (hooks->keeps_scratch)
         scratch_keep();
-    hooks->plan = workspace->plan;
-    if (hooks->plan->setup.count)
+    hooks->workspace = workspace;
+    if (hooks->workspace->plan->setup.count)
         hooks->progress->update("setting up", NAN, false);
     /* This agent is the one that removes the folder after kill -9. */
     if (scratch_held() && !start_agent(hooks, err))
         return false;
-    return run_all(hooks, &hooks->plan->setup, false, err) || fail_within(err, "--setup");
+    return run_all(hooks, &hooks->workspace->plan->setup, false, err) || fail_within(err, "--setup");
 }
 
 bool hooks_clean_up(struct hooks *hooks, struct error *err)
 {
     interrupt_acknowledge();
     hooks->is_cleaning_up = true;
-    if (hooks->plan && hooks->plan->cleanup.count)
+    if (hooks->workspace && hooks->workspace->plan->cleanup.count)
         hooks->progress->update("cleaning up", NAN, false);
 
-    bool succeeded = !hooks->plan || run_all(hooks, &hooks->plan->cleanup, true, err);
+    bool succeeded = !hooks->workspace || run_all(hooks, &hooks->workspace->plan->cleanup, true, err);
     local_agent_stop(&hooks->agent);
     scratch_release();
     return succeeded || fail_within(err, "--cleanup");

@@ -8,7 +8,7 @@
 #include "venue/local_agent.h"
 
 struct hooks {
-    const struct plan *plan; /* NULL until there is something to clean up */
+    struct workspace *workspace; /* NULL until there is something to clean up */
     const struct progress *progress;
     bool keeps_scratch; /* {dir} must outlive this process, as in a reboot campaign */
     struct local_agent agent;

@@ -3,6 +3,8 @@
 
 #include "runner/visit.h"
 
+#define MOST_ROUNDS_PER_BOOT 5
+
 struct run {
     struct writer *writer;
     const struct result *result;
@@ -15,6 +17,14 @@ struct run {
     int64_t block_start_ns;
     double longest_round_s;
 };
+
+/* Whether any of these cells is not skipped. */
+bool run_has_cell(const struct run *run, const struct cell_group *group);
+size_t run_warmup_rounds(const struct plan *plan);
+size_t run_rounds_per_boot(const struct run *run);
+/* Does nothing for a cell that is skipped. */
+bool run_take_sample(const struct run *run, struct visit *visit, size_t cell, bool warmup,
+                     struct error *err);
 
 /* How far the run has come. */
 

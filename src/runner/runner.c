@@ -11,14 +11,11 @@
 #include "runner/fingerprint.h"
 #include "runner/hooks.h"
 #include "runner/knobs.h"
-#include "runner/run.h"
+#include "runner/lanes.h"
 #include "runner/steps.h"
 #include "runner/workspace.h"
 
-/* A boot costs seconds, so short samples repeat inside it for about this long. */
-#define SAMPLING_PER_BOOT_S 2.0
-#define MOST_ROUNDS 5
-#define WARMUP_ROUND MOST_ROUNDS
+#define WARMUP_ROUND MOST_ROUNDS_PER_BOOT
 /* Also the most that a kill can lose of samples that have run. */
 #define AHEAD_S 0.05
 #define SHARED_SIGNAL_MS 50
@@ -46,50 +43,16 @@ static struct run run_for(struct writer *writer, struct workspace *workspace,
     return run;
 }
 
-static bool take_sample(struct run *run, size_t cell, bool warmup, struct error *err)
-{
-    for (size_t voided = 0;; voided++) {
-        if (!interrupt_check(err) || !knobs_keep(&run->visit, err))
-            return false;
-        if (sampling_take(&run->visit, cell, warmup, err))
-            return true;
-        if (!knobs_allow_retake(&run->visit, voided, err))
-            return false;
-    }
-}
-
 static bool run_round(struct run *run, const struct cell_group *group, size_t round,
                       struct error *err)
 {
     OWNED_MEMORY size_t *cells = order_of_cells(run->plan, run->result->blocks, round, group);
     bool warmup = round == WARMUP_ROUND;
 
-    for (size_t i = 0; i < group->count; i++) {
-        if (run->result->cells[cells[i]].skipped)
-            continue;
-
-        OWNED_MEMORY char *name = plan_cell_name(run->plan, cells[i], AXES_ALL);
-        run_show_progress(run, warmup ? "warming up" : "running", name);
-        if (!take_sample(run, cells[i], warmup, err))
-            return false;
-    }
-    return true;
-}
-
-/* The same in every boot of a block: a count that followed each one's speed would be biased. */
-static size_t rounds_per_boot(const struct run *run)
-{
-    if (run->plan->rule.unit != UNIT_BOOT || !run->result->blocks)
-        return 1;
-    return (size_t)fmax(1, fmin(MOST_ROUNDS, SAMPLING_PER_BOOT_S / run->result->first_round_s));
-}
-
-static bool has_cell_to_run(const struct run *run, const struct cell_group *group)
-{
     for (size_t i = 0; i < group->count; i++)
-        if (!run->result->cells[group->cells[i]].skipped)
-            return true;
-    return false;
+        if (!run_take_sample(run, &run->visit, cells[i], warmup, err))
+            return false;
+    return true;
 }
 
 /* Takes the samples of the next few blocks in one go, where they are short enough to gain. */
@@ -119,11 +82,7 @@ static bool run_ahead(struct run *run, const struct cell_group *group, struct er
 
 static bool warm_up(struct run *run, const struct cell_group *group, struct error *err)
 {
-    const struct plan *plan = run->plan;
-    /* A command's allocator is proved in a warm-up. */
-    bool needs_one = !plan->service.script && plan_find_axis(plan, "allocator") != NOT_FOUND;
-
-    for (size_t i = 0; i < (plan->warmup ?: needs_one); i++)
+    for (size_t i = 0; i < run_warmup_rounds(run->plan); i++)
         if (!run_round(run, group, WARMUP_ROUND, err))
             return false;
     return true;
@@ -131,7 +90,7 @@ static bool warm_up(struct run *run, const struct cell_group *group, struct erro
 
 static bool run_rounds(struct run *run, const struct cell_group *group, struct error *err)
 {
-    for (size_t round = 0; round < rounds_per_boot(run); round++) {
+    for (size_t round = 0; round < run_rounds_per_boot(run); round++) {
         int64_t start_ns = interrupt_awake_ns();
 
         if (!run_round(run, group, round, err))
@@ -149,7 +108,7 @@ static bool run_servers(struct run *run, const struct cell_group *all, struct er
         const struct cell_group *group = &groups.items[i];
         bool running = false;
 
-        if (!has_cell_to_run(run, group))
+        if (!run_has_cell(run, group))
             continue;
         run_show_progress(run, "starting", "the server");
         if (!server_start(&run->visit, group, &running, err))
@@ -180,9 +139,9 @@ static bool run_settings(struct run *run, const struct boot *boot, bool is_fresh
     for (size_t i = 0; i < groups.count; i++) {
         const struct cell_group *group = &groups.items[i];
 
-        if (has_cell_to_run(run, group) && !knobs_enter(&run->visit, group, err))
+        if (run_has_cell(run, group) && !knobs_enter(&run->visit, group, err))
             return false;
-        if (has_cell_to_run(run, group) && !run_setting(run, group, is_fresh, err))
+        if (run_has_cell(run, group) && !run_setting(run, group, is_fresh, err))
             return false;
     }
     return true;
@@ -215,19 +174,25 @@ static bool close_block(struct run *run, struct open_block block, struct error *
                       run->result->blocks ? NULL : json_real(block.round_s));
 }
 
-static bool run_block(struct run *run, struct error *err)
+static bool run_boots(struct run *run, struct error *err)
 {
     OWNED_MEMORY size_t *order = order_of_boots(run->plan, run->result->blocks, run->boots.count);
 
-    run->block_start_ns = interrupt_awake_ns();
-    run->longest_round_s = 0;
     for (size_t i = 0; i < run->boots.count; i++) {
         const struct boot *boot = &run->boots.items[order[i]];
 
-        if (has_cell_to_run(run, &boot->group) && !run_boot(run, boot, err))
+        if (run_has_cell(run, &boot->group) && !run_boot(run, boot, err))
             return false;
     }
-    return close_block(run,
+    return true;
+}
+
+static bool run_block(struct run *run, struct lanes *lanes, struct error *err)
+{
+    run->block_start_ns = interrupt_awake_ns();
+    run->longest_round_s = 0;
+    return (lanes->count ? lanes_take_block(lanes, err) : run_boots(run, err)) &&
+           close_block(run,
                        (struct open_block){interrupt_awake_seconds_since(run->block_start_ns),
                                            run->longest_round_s},
                        err);
@@ -238,15 +203,17 @@ static bool run_blocks(struct writer *writer, struct workspace *workspace, const
                        struct error *err)
 {
     SCOPED(run) run = run_for(writer, workspace, site, progress);
+    SCOPED(lanes) lanes = {0};
     enum stop stop = STOP_NOT_YET;
 
     if (writer->path)
         run.stamps = fingerprint_stamps(run.plan);
     progress->update("preparing", NAN, false);
 
-    bool done = visit_open(&run.visit, ops, progress, err) && knobs_open(&run.visit, err);
+    bool done = visit_open(&run.visit, ops, progress, err) && knobs_open(&run.visit, err) &&
+ (!run.plan->slices.enabled || lanes_open(&lanes, &run, err));
     while (done && (stop = run_decide(&run)) == STOP_NOT_YET)
-        done = run_block(&run, err);
+        done = run_block(&run, &lanes, err);
 
     SCOPED(warnings) warnings = {0};
     advice_on_waiting(run.result, &warnings);

@@ -134,6 +134,7 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
 
     if (!run(visit, cell, &job, &outcome, err))
         return false;
+    visit->last_cpu_s = clock_seconds(outcome.facts.user_ns + outcome.facts.system_ns);
     if (!failure_check(&job, &outcome, visit->plan->workload ? NULL : visit->plan->ok_status, err))
         return say_if_first(visit->writer->result, err);
     if (!knobs_have_held(visit, err))

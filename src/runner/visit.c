@@ -10,8 +10,7 @@
 
 #define CONSOLE_LINES 3
 
-bool visit_open(struct visit *visit, const struct venue_ops *ops, const struct progress *progress,
-                struct error *err)
+static bool prepare(struct visit *visit, const struct venue_ops *ops, struct error *err)
 {
     const struct plan *plan = visit->workspace->plan;
 
@@ -25,8 +24,24 @@ bool visit_open(struct visit *visit, const struct venue_ops *ops, const struct p
         if (!visit->patterns[i])
             return false;
     }
-    visit->venue = ops->open(plan, progress, err);
+    return true;
+}
+
+bool visit_open(struct visit *visit, const struct venue_ops *ops, const struct progress *progress,
+                struct error *err)
+{
+    visit->venue = prepare(visit, ops, err) ? ops->open(visit->plan, progress, err) : NULL;
     return visit->venue != NULL;
+}
+
+bool visit_open_beside(struct visit *visit, const struct visit *first, struct workspace *workspace,
+                       struct error *err)
+{
+    *visit = (struct visit){.writer = first->writer, .workspace = workspace, .site = first->site};
+    if (!prepare(visit, first->ops, err))
+        return false;
+    visit->venue = first->ops->open_beside(first->venue, visit->plan);
+    return true;
 }
 
 struct readback visit_readback(const struct visit *visit, enum proof_stage stage,
@@ -168,6 +183,15 @@ void ahead_clear(struct ahead *ahead)
     for (size_t i = 0; i < MOST_AHEAD; i++)
         outcome_clear(&ahead->outcomes[i]);
     *ahead = (struct ahead){0};
+}
+
+void ahead_hold(struct ahead *ahead, size_t cell, struct outcome *outcome)
+{
+    ahead_clear(ahead);
+    ahead->cells[0] = cell;
+    ahead->outcomes[0] = *outcome;
+    ahead->count = 1;
+    *outcome = (struct outcome){0};
 }
 
 void visit_leave(struct visit *visit)

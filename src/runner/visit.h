@@ -19,6 +19,8 @@ struct ahead {
     size_t count;
 };
 
+/* Takes over the outcome of a sample that has run. */
+void ahead_hold(struct ahead *ahead, size_t cell, struct outcome *outcome);
 void ahead_clear(struct ahead *ahead);
 
 struct visit {
@@ -30,6 +32,7 @@ struct visit {
     struct venue *venue;
     struct pattern *patterns[PLAN_MOST_METRICS];
     struct ahead ahead;
+    double last_cpu_s; /* the CPU time of the last sample */
     bool entered;
     struct machine machine;      /* the one that was entered */
     bool *evidence_written;      /* for each cell, during this stay */
@@ -42,6 +45,9 @@ struct visit {
 /* Fill in the writer, the workspace and the site first. Call visit_clear even if it fails. */
 bool visit_open(struct visit *visit, const struct venue_ops *ops, const struct progress *progress,
                 struct error *err);
+/* One that goes on at the same time as `first`, in its own workspace. */
+bool visit_open_beside(struct visit *visit, const struct visit *first, struct workspace *workspace,
+                       struct error *err);
 /*
  * Before the first complete block, a cell that is not reached is skipped, as are those of a boot
  * that fails; later both are failures.

@@ -13,6 +13,7 @@
 #include "base/scratch.h"
 #include "base/text.h"
 #include "plan/expand.h"
+#include "plan/slices.h"
 #include "system/user.h"
 
 /* Below the ports that the kernel hands to clients, which a load generator uses up. */
@@ -44,7 +45,15 @@ void workspace_init(struct workspace *workspace, const struct plan *plan, const 
 
 void workspace_clear(struct workspace *workspace)
 {
+    for (size_t i = 0; i < workspace->lane_count; i++)
+        plan_free(workspace->lanes[i].plan);
+    free(workspace->lanes);
     plan_free(workspace->plan);
+}
+
+struct workspace *workspace_of_lane(struct workspace *workspace, size_t lane)
+{
+    return workspace->lane_count ? &workspace->lanes[lane] : workspace;
 }
 
 static bool choose_port(struct workspace *workspace, struct error *err)
@@ -139,30 +148,66 @@ static char *make_folder(const struct plan *plan, const struct progress *progres
         if (!mkdtemp(folder))
             continue;
         scratch_hold(folder);
-        if (!account.uid || lchown(folder, account.uid, account.gid) == 0)
-            return TAKE(folder);
-        error_set(err, ERROR_FAILED, "cannot give %s to %s: %s", folder, plan->user,
-                  strerror(errno));
-        return NULL;
+        return TAKE(folder);
     }
     error_hint(err, "set TMPDIR to a directory that can be written to");
     error_set(err, ERROR_FAILED, "cannot make a scratch directory for {dir}");
     return NULL;
 }
 
+static bool give_to_user(const struct plan *plan, const char *folder, struct error *err)
+{
+    struct user_ids account;
+
+    return user_find_ids(plan->user, &account, err) &&
+           (!account.uid || lchown(folder, account.uid, account.gid) == 0 ||
+            fail(err, ERROR_FAILED, "cannot give %s to %s: %s", folder, plan->user,
+                 strerror(errno)));
+}
+
+static bool shares_port(const struct workspace *workspace, const struct workspace *lane)
+{
+    for (const struct workspace *other = workspace->lanes; other < lane; other++)
+        if (text_equal(other->port, lane->port))
+            return true;
+    return false;
+}
+
+/* The directories' names are equally long, since the size of the arguments moves the stack. */
+static bool add_lane(struct workspace *workspace, const char *parent, struct error *err)
+{
+    struct workspace *lane = &workspace->lanes[workspace->lane_count++];
+    OWNED_MEMORY char *dir = parent ? xformat("%s/%02zu", parent, workspace->lane_count) : NULL;
+
+    workspace_init(lane, workspace->plan, dir, NULL);
+    while (workspace->port && (!lane->port || shares_port(workspace, lane)))
+        if (!choose_port(lane, err))
+            return false;
+    if (dir && mkdir(dir, 0700) < 0)
+        return fail(err, ERROR_FAILED, "cannot make %s: %s", dir, strerror(errno));
+    return !dir || give_to_user(lane->plan, dir, err);
+}
+
 bool workspace_open(struct workspace *workspace, const struct progress *progress, struct error *err)
 {
     const struct plan *plan = workspace->plan;
+    size_t lanes = slices_lane_count(plan);
+    bool needs_dir = expand_users(plan, "dir") && !workspace->dir;
 
     if (expand_users(plan, "port") && !choose_port(workspace, err))
         return false;
-    if (!expand_users(plan, "dir") || plan_constant(plan, "dir"))
-        return true;
 
-    OWNED_MEMORY char *dir = make_folder(plan, progress, err);
+    OWNED_MEMORY char *dir = needs_dir ? make_folder(plan, progress, err) : NULL;
+    if (needs_dir && !dir)
+        return false;
+    workspace->lanes = lanes > 1 ? xcalloc(lanes, sizeof(*workspace->lanes)) : NULL;
+    while (workspace->lanes && workspace->lane_count < lanes)
+        if (!add_lane(workspace, dir, err))
+            return false;
     if (dir)
         define_dir(workspace, dir);
-    return dir != NULL;
+    /* Last, so that root has made the lanes' directories where only root could write. */
+    return !dir || give_to_user(plan, dir, err);
 }
 
 bool workspace_renew_port(struct workspace *workspace, struct error *err)

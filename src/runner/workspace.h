@@ -9,17 +9,22 @@ struct workspace {
     struct plan *plan;
     const char *dir; /* NULL unless spectax made it */
     const char *port;
+    /* Under --slice on the host, each lane has its own, with a directory inside this one's. */
+    struct workspace *lanes;
+    size_t lane_count;
 };
 
 /* `dir` and `port` are those of an earlier boot, or NULL. */
 void workspace_init(struct workspace *workspace, const struct plan *plan, const char *dir,
                     const char *port);
 /*
- * Makes what the plan uses. A {dir} that the user gave is used as it is. One that spectax makes is
+ * Makes what the plan uses. {dir} is
  * held as base/scratch.h says, and a guest gets it as a disk.
  */
 bool workspace_open(struct workspace *workspace, const struct progress *progress,
                     struct error *err);
+/* The lane's own if it has one, and otherwise this one. */
+struct workspace *workspace_of_lane(struct workspace *workspace, size_t lane);
 /* Before a server starts again: one without SO_REUSEADDR could not have its last port yet. */
 bool workspace_renew_port(struct workspace *workspace, struct error *err);
 void workspace_clear(struct workspace *workspace);

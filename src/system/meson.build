@@ -1,4 +1,5 @@
 core_sources += files(
+  'free_memory.c',
   'kernel_log.c',
   'lock.c',
   'mounts.c',

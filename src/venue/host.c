@@ -51,6 +51,11 @@ static struct venue *host_open(const struct plan *plan, const struct progress *p
     return (struct venue *)host;
 }
 
+static struct venue *host_open_beside(struct venue *first, const struct plan *plan)
+{
+    return host_open(plan, ((struct host *)first)->progress, NULL);
+}
+
 static bool host_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)
 {
     struct host *host = (struct host *)venue;
@@ -71,6 +76,12 @@ static size_t host_run(struct venue *venue, const struct job *jobs, size_t count
     return link_run(&((struct host *)venue)->agent.link, jobs, count, outcomes, err);
 }
 
+static bool host_take_turn(struct venue *venue, struct job_turn *turn, struct outcome *outcome,
+                           struct error *err)
+{
+    return link_take_turn(&((struct host *)venue)->agent.link, turn, outcome, err);
+}
+
 static void host_leave(struct venue *venue)
 {
     local_agent_stop(&((struct host *)venue)->agent);
@@ -84,8 +95,10 @@ static void host_close(struct venue *venue)
 const struct venue_ops reboot_venue = {
     .probe = reboot_probe,
     .open = host_open,
+    .open_beside = host_open_beside,
     .enter = reboot_enter,
     .run = host_run,
+    .take_turn = host_take_turn,
     .leave = host_leave,
     .close = host_close,
 };
@@ -93,8 +106,10 @@ const struct venue_ops reboot_venue = {
 const struct venue_ops host_venue = {
     .probe = host_probe,
     .open = host_open,
+    .open_beside = host_open_beside,
     .enter = host_enter,
     .run = host_run,
+    .take_turn = host_take_turn,
     .leave = host_leave,
     .close = host_close,
 };

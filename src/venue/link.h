@@ -11,6 +11,7 @@ struct link {
     const struct progress *progress;
     const char *scratch; /* for an agent on this machine to hold, or NULL */
     int wait_s;          /* how long the agent may be silent; 0: for ever */
+    int64_t silent_ns;   /* how long it has been, over the turns of a job */
     bool fell_silent;
     bool closed;
     struct buffer pending;
@@ -31,3 +32,24 @@ bool link_take_snapshot(struct link *link, struct snapshot *snapshot, struct err
  */
 size_t link_run(struct link *link, const struct job *jobs, size_t count, struct outcome *outcomes,
                 struct error *err);
+
+/* The same in steps, for an agent whose whole machine is paused in between. */
+
+bool link_send_jobs(struct link *link, const struct job *jobs, size_t count, struct error *err);
+/* Waits at most this long for the answer to arrive. */
+bool link_await_answer(struct link *link, int64_t wait_ns, bool *has_arrived, struct error *err);
+size_t link_receive_outcomes(struct link *link, size_t count, struct outcome *outcomes,
+                             struct error *err);
+
+/* One turn of a job that runs in slices. */
+struct job_turn {
+    const struct job *job; /* in its first turn; afterwards NULL */
+    struct turn_request request;
+    struct turn_report report;
+    int64_t took_ns; /* as spectax sees it */
+    bool has_ended;
+};
+
+/* Has the agent run a job for one turn, and pause it. */
+bool link_take_turn(struct link *link, struct job_turn *turn, struct outcome *outcome,
+                    struct error *err);

@@ -5,9 +5,12 @@
 #include "base/progress.h"
 #include "machine/snapshot.h"
 #include "plan/boots.h"
+#include "venue/link.h"
 
 /* If STIBP runs for every process even under this, the plan's stibp_always_on is true. */
 #define STIBP_ON_REQUEST "spectre_v2_user=prctl"
+
+#define GUEST_USUAL_MEMORY_MIB 2048
 
 struct venue;
 
@@ -18,6 +21,8 @@ struct venue_ops {
     /* Prepares what all visits share. The set-up hooks have run. */
     struct venue *(*open)(const struct plan *plan, const struct progress *progress,
                           struct error *err);
+    /* Another venue for the same run, whose visits go on at the same time as the first's. */
+    struct venue *(*open_beside)(struct venue *first, const struct plan *plan);
     /*
      * Starts the boot's kernel with its parameters. If that fails, other boots may still work.
      * NULL where the machine is up already.
@@ -31,6 +36,9 @@ struct venue_ops {
      */
     size_t (*run)(struct venue *venue, const struct job *jobs, size_t count,
                   struct outcome *outcomes, struct error *err);
+    /* Lets a job run for one turn. If it ends, fills the outcome, with its own turns as its time. */
+    bool (*take_turn)(struct venue *venue, struct job_turn *turn, struct outcome *outcome,
+                      struct error *err);
     /* After a failure: whether the boot's kernel has died or hangs. NULL where `boot` is. */
     bool (*is_down)(const struct venue *venue);
     /* Ends every process of the visit. Safe to call twice, and after a failed enter. */

@@ -106,6 +106,8 @@ struct plan *fake_plan(const char *const *axes, bool guest, size_t runs)
     plan->guest = (struct guest_plan){.enabled = guest, .accel = guest ? ACCEL_TCG : ACCEL_AUTO};
     plan->rule.runs = runs;
     plan->warmup = 0;
+    /* The fake is in one boot at a time. tests/unit/slices.c has a venue for several. */
+    plan->slices.is_forbidden = true;
     plan->seed = 1;
     strlist_add(&plan->command, "fake");
     for (; *axes; axes++) {

@@ -13,20 +13,6 @@
  */
 #define QUIET_BELOW_S 0.01
 
-static void add_listed(const char *text, struct pids *pids)
-{
-    char *end;
-
-    for (const char *next = text;; next = end) {
-        long pid = strtol(next, &end, 10);
-
-        if (end == next)
-            return;
-        if (pid > 0)
-            *APPEND(pids->items, pids->count) = (pid_t)pid;
-    }
-}
-
 static int compare_pids(const void *left, const void *right)
 {
     return (*(const pid_t *)left > *(const pid_t *)right) -
@@ -36,18 +22,6 @@ static int compare_pids(const void *left, const void *right)
 static struct member *find(const struct member *members, size_t count, pid_t pid)
 {
     return count ? bsearch(&pid, members, count, sizeof(*members), compare_pids) : NULL;
-}
-
-static void add_children(pid_t pid, struct pids *found)
-{
-    SCOPED(pids) threads = {0};
-
-    pids_add_threads(pid, &threads);
-    for (size_t i = 0; i < threads.count; i++) {
-        OWNED_MEMORY char *text = proc_read("/proc/%d/task/%d/children", pid, threads.items[i]);
-
-        add_listed(text, found);
-    }
 }
 
 const struct member *tracker_find(const struct tracker *tracker, pid_t pid)
@@ -92,7 +66,7 @@ static void list_tree(const struct tracker *tracker, struct pids *found)
 {
     OWNED_MEMORY struct platform_process *all = NULL;
     size_t all_count = 0;
-    bool has_lists = access("/proc/thread-self/children", R_OK) == 0;
+    bool has_lists = pids_can_list_children();
 
     /* A kernel with no `children` files needs a look at every process's parent. */
     if (!has_lists)
@@ -114,7 +88,7 @@ static void list_tree(const struct tracker *tracker, struct pids *found)
         SCOPED(pids) children = {0};
 
         if (has_lists)
-            add_children(found->items[next], &children);
+            pids_add_children(found->items[next], &children);
         for (size_t i = 0; i < all_count; i++)
             if (all[i].parent == found->items[next])
                 *APPEND(children.items, children.count) = all[i].pid;
@@ -129,7 +103,7 @@ static void list_cgroup(const char *directory, struct pids *found)
     OWNED_MEMORY char *text = proc_read("%s/cgroup.procs", directory);
     SCOPED(strlist) below = {0};
 
-    add_listed(text, found);
+    pids_add_listed(text, found);
     file_glob_in(directory, "*/", &below);
     for (size_t i = 0; i < below.count; i++)
         if (file_is_directory(below.items[i]))

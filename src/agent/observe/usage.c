@@ -16,29 +16,6 @@
 /* Threads inherit the controls, so a few stand for a pool of thousands. */
 #define MOST_THREADS_READ 4
 
-void pids_clear(struct pids *pids)
-{
-    free(pids->items);
-}
-
-void pids_add_directory(const char *path, struct pids *pids)
-{
-    DIR *directory = opendir(path);
-
-    for (struct dirent *entry; directory && (entry = readdir(directory));)
-        if (isdigit((unsigned char)*entry->d_name))
-            *APPEND(pids->items, pids->count) = (pid_t)strtol(entry->d_name, NULL, 10);
-    if (directory)
-        closedir(directory);
-}
-
-void pids_add_threads(pid_t pid, struct pids *threads)
-{
-    OWNED_MEMORY char *path = xformat("/proc/%d/task", pid);
-
-    pids_add_directory(path, threads);
-}
-
 double usage_seconds_of_ticks(double ticks)
 {
     return ticks / (double)sysconf(_SC_CLK_TCK);

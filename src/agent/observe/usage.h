@@ -1,6 +1,7 @@
 /* What a process or the whole machine has used, from /proc. Reading it needs no privilege. */
 #pragma once
 
+#include "base/pids.h"
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -30,17 +31,6 @@ struct machine_usage {
     double interrupts;
     double stolen_s; /* by a hypervisor; it is no part of cpu_s */
 };
-
-struct pids {
-    pid_t *items;
-    size_t count;
-};
-
-/* Adds the numbered entries of a directory, such as /proc. */
-void pids_add_directory(const char *path, struct pids *pids);
-/* Adds the ids of a process's threads. */
-void pids_add_threads(pid_t pid, struct pids *threads);
-void pids_clear(struct pids *pids);
 
 double usage_seconds_of_ticks(double ticks);
 /* To the nanosecond, where /proc has hundredths of a second. NaN for a process that is gone. */

@@ -3,24 +3,30 @@
 #include <stdlib.h>
 
 #include "agent/guest_init.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "system/kernel_log.h"
 #include "venue/guest/guest.h"
 #include "venue/guest/qemu.h"
 
-#define USUAL_MEMORY_MIB 2048
 /* With less memory than this, a boot that fails has most likely run out of it. */
 #define SCARCE_MEMORY_MIB 256
 #define USUAL_WAIT_S 60
 #define LEAST_WAIT_S 10
 
-struct guest {
-    const struct plan *plan;
-    const struct progress *progress;
+/* What guests boot from. Those that run side by side share it. */
+struct guest_files {
     struct kernels kernels;
     enum share share;
     struct stages stages;
+    size_t users;
+};
+
+struct guest {
+    const struct plan *plan;
+    const struct progress *progress;
+    struct guest_files *files;
     const struct kernel *running;
     struct qemu qemu;
 };
@@ -30,8 +36,11 @@ static void guest_close(struct venue *venue)
     struct guest *guest = (struct guest *)venue;
 
     qemu_kill(&guest->qemu);
-    stages_clear(&guest->stages);
-    kernels_clear(&guest->kernels);
+    if (!--guest->files->users) {
+        stages_clear(&guest->files->stages);
+        kernels_clear(&guest->files->kernels);
+        free(guest->files);
+    }
     free(guest);
 }
 
@@ -42,13 +51,15 @@ static struct venue *guest_open(const struct plan *plan, const struct progress *
 
     guest->plan = plan;
     guest->progress = progress;
-    if (!kernels_find(plan, false, progress, &guest->kernels, err) ||
-        !stages_build(&plan->guest.stages, &guest->stages, err)) {
+    guest->files = xcalloc(1, sizeof(*guest->files));
+    guest->files->users = 1;
+    if (!kernels_find(plan, false, progress, &guest->files->kernels, err) ||
+        !stages_build(&plan->guest.stages, &guest->files->stages, err)) {
         guest_close((struct venue *)guest);
         return NULL;
     }
-    guest->share = share_choose(plan, &guest->kernels);
-    if (guest->share == SHARE_COPIES)
+    guest->files->share = share_choose(plan, &guest->files->kernels);
+    if (guest->files->share == SHARE_COPIES)
         progress_note(
             progress,
             "a kernel has no 9p driver, and virtiofs needs its driver, virtiofsd and root: "
@@ -56,11 +67,21 @@ static struct venue *guest_open(const struct plan *plan, const struct progress *
     return (struct venue *)guest;
 }
 
+static struct venue *guest_open_beside(struct venue *venue, const struct plan *plan)
+{
+    struct guest *first = (struct guest *)venue;
+    struct guest *guest = xcalloc(1, sizeof(*guest));
+
+    *guest = (struct guest){.plan = plan, .progress = first->progress, .files = first->files};
+    guest->files->users++;
+    return (struct venue *)guest;
+}
+
 static bool make_files(const struct guest *guest, struct kernel *kernel, struct error *err)
 {
-    unsigned drivers = DRIVERS_LINK | (guest->share == SHARE_9P ? DRIVERS_9P : 0) |
-                       (guest->share == SHARE_VIRTIOFS ? DRIVERS_VIRTIOFS : 0) |
-                       (guest->stages.count ? DRIVERS_DISK : 0) |
+    unsigned drivers = DRIVERS_LINK | (guest->files->share == SHARE_9P ? DRIVERS_9P : 0) |
+                       (guest->files->share == SHARE_VIRTIOFS ? DRIVERS_VIRTIOFS : 0) |
+                       (guest->files->stages.count ? DRIVERS_DISK : 0) |
                        (guest->plan->guest.network ? DRIVERS_NETWORK : 0);
 
     if (kernel->image_fd >= 0)
@@ -68,7 +89,7 @@ static bool make_files(const struct guest *guest, struct kernel *kernel, struct 
     if (!modules_load(&kernel->modules, drivers, err))
         return false;
     file_close(&kernel->initramfs_fd);
-    kernel->initramfs_fd = initramfs_open(guest->plan, kernel, guest->share, &guest->stages, err);
+    kernel->initramfs_fd = initramfs_open(guest->plan, kernel, guest->files->share, &guest->files->stages, err);
     if (kernel->initramfs_fd >= 0)
         kernel->image_fd = kernel_open_for_boot(kernel, err);
     return kernel->image_fd >= 0;
@@ -92,9 +113,9 @@ static const char *cpu_for(const struct guest *guest, const struct target *targe
 {
     bool is_own = guest->plan->guest.cpu != NULL;
 
-    for (size_t i = 0; i < guest->kernels.count && target->arch == ARCH_ARM64; i++)
+    for (size_t i = 0; i < guest->files->kernels.count && target->arch == ARCH_ARM64; i++)
         is_own &=
-            !kernel_is_ready(&guest->kernels.items[i]) || guest->kernels.items[i].target == target;
+            !kernel_is_ready(&guest->files->kernels.items[i]) || guest->files->kernels.items[i].target == target;
     return is_own ? guest->plan->guest.cpu : target->emulated_cpu;
 }
 
@@ -145,11 +166,11 @@ static bool guest_boot(struct venue *venue, const struct boot *boot, struct erro
     const struct plan *plan = guest->plan;
     size_t at = 0;
 
-    while (boot->kernel && at + 1 < guest->kernels.count &&
-           !text_equal(guest->kernels.items[at].name, boot->kernel))
+    while (boot->kernel && at + 1 < guest->files->kernels.count &&
+           !text_equal(guest->files->kernels.items[at].name, boot->kernel))
         at++;
 
-    struct kernel *kernel = &guest->kernels.items[at];
+    struct kernel *kernel = &guest->files->kernels.items[at];
     if (kernel->fault.kind) {
         *err = kernel->fault;
         return false;
@@ -163,9 +184,9 @@ static bool guest_boot(struct venue *venue, const struct boot *boot, struct erro
         .kernel = kernel,
         .cpu = cpu_for(guest, kernel->target),
         .vcpus = plan->guest.vcpus ?: 1U + boot->siblings,
-        .memory_mib = plan->guest.memory_mib ?: USUAL_MEMORY_MIB,
-        .share = guest->share,
-        .stages = &guest->stages,
+        .memory_mib = plan->guest.memory_mib ?: GUEST_USUAL_MEMORY_MIB,
+        .share = guest->files->share,
+        .stages = &guest->files->stages,
         .boot_wait_s = boot_wait_s(plan),
     };
     guest->running = kernel;
@@ -177,7 +198,7 @@ static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct e
     struct guest *guest = (struct guest *)venue;
     struct link *link = &guest->qemu.link;
 
-    if (!link_set_context(link, guest->share == SHARE_NONE ? NULL : guest->plan->folder, NULL,
+    if (!link_set_context(link, guest->files->share == SHARE_NONE ? NULL : guest->plan->folder, NULL,
                           err) ||
         !link_take_snapshot(link, snapshot, err))
         return qemu_explain(&guest->qemu, err);
@@ -187,9 +208,12 @@ static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct e
         snapshot_add(snapshot, "/proc/sys/kernel/arch", guest->running->target->uname);
 
     const char *release = snapshot_get(snapshot, "/proc/sys/kernel/osrelease");
-    return text_equal(release, guest->running->release) ||
-           fail(err, ERROR_FAILED, "the guest runs Linux %s, and its image said %s", release,
-                guest->running->release);
+    if (!text_equal(release, guest->running->release))
+        return fail(err, ERROR_FAILED, "the guest runs Linux %s, and its image said %s", release,
+                    guest->running->release);
+    /* Beside other guests, it runs only while it has a job. */
+    return !guest->plan->slices.enabled ||
+           (monitor_open(&guest->qemu, err) && monitor_pause(&guest->qemu, NULL, err));
 }
 
 /* Each request to a share raises an interrupt: "25:  1234  56  PCI-MSI ... virtio0-requests". */
@@ -211,23 +235,56 @@ static int64_t count_share_requests(const struct buffer *interrupts)
     return requests;
 }
 
-static size_t guest_run(struct venue *venue, const struct job *jobs, size_t count,
-                        struct outcome *outcome, struct error *err)
+static bool send_job(struct qemu *qemu, struct job job, struct error *err)
 {
-    struct qemu *qemu = &((struct guest *)venue)->qemu;
-    struct job first = jobs[0];
     char interrupts[] = "/proc/interrupts";
 
-    (void)count;
-    if (first.how.kind == JOB_COMMAND)
-        first.counters = interrupts;
-    if (!link_run(&qemu->link, &first, 1, outcome, err))
+    if (job.how.kind == JOB_COMMAND)
+        job.counters = interrupts;
+    return link_send_jobs(&qemu->link, &job, 1, err) || qemu_explain(qemu, err);
+}
+
+static bool receive_outcome(struct qemu *qemu, struct outcome *outcome, struct error *err)
+{
+    if (!link_receive_outcomes(&qemu->link, 1, outcome, err))
         return qemu_explain(qemu, err);
 
     int64_t requests = count_share_requests(&outcome->counters_after) -
                        count_share_requests(&outcome->counters_before);
     outcome->facts.share_wait_ns = requests * qemu->hello.share_request_ns;
-    return 1;
+    return true;
+}
+
+static size_t guest_run(struct venue *venue, const struct job *jobs, size_t count,
+                        struct outcome *outcome, struct error *err)
+{
+    struct guest *guest = (struct guest *)venue;
+    struct qemu *qemu = &guest->qemu;
+    bool is_paused = guest->plan->slices.enabled;
+
+    (void)count;
+    return (!is_paused || monitor_continue(qemu, -1, err)) && send_job(qemu, jobs[0], err) &&
+           receive_outcome(qemu, outcome, err) && (!is_paused || monitor_pause(qemu, NULL, err));
+}
+
+static bool guest_take_turn(struct venue *venue, struct job_turn *turn, struct outcome *outcome,
+                            struct error *err)
+{
+    struct qemu *qemu = &((struct guest *)venue)->qemu;
+    int64_t start_ns = clock_now_ns();
+    int cpu = -1;
+
+    if (!monitor_continue(qemu, (int)turn->request.cpu, err) ||
+        (turn->job && !send_job(qemu, *turn->job, err)))
+        return false;
+    if (!link_await_answer(&qemu->link, turn->request.length_ns, &turn->has_ended, err))
+        return qemu_explain(qemu, err);
+    if ((turn->has_ended && !receive_outcome(qemu, outcome, err)) ||
+        !monitor_pause(qemu, &cpu, err))
+        return false;
+    turn->report.cpu = cpu;
+    turn->took_ns = clock_now_ns() - start_ns;
+    return true;
 }
 
 static bool guest_is_down(const struct venue *venue)
@@ -245,9 +302,11 @@ static void guest_leave(struct venue *venue)
 const struct venue_ops guest_venue = {
     .probe = guest_probe,
     .open = guest_open,
+    .open_beside = guest_open_beside,
     .boot = guest_boot,
     .enter = guest_enter,
     .run = guest_run,
+    .take_turn = guest_take_turn,
     .is_down = guest_is_down,
     .leave = guest_leave,
     .close = guest_close,

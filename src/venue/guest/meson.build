@@ -6,6 +6,7 @@ core_sources += files(
   'initramfs.c',
   'kernel.c',
   'modules.c',
+  'monitor.c',
   'probe.c',
   'qemu.c',
   'serial.c',

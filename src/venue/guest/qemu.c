@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include "base/child.h"
 #include "base/file.h"
@@ -68,15 +69,15 @@ static void add_devices(const struct qemu_setup *setup, int link, int share, str
                                    "virtio-net-pci,netdev=network,romfile="));
 }
 
-static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, struct error *err)
+static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, int monitor, struct error *err)
 {
     const struct target *target = setup->kernel->target;
     OWNED_MEMORY char *path = child_find_tool(target->qemu, target->qemu_package, err);
     bool needs_daemon = path && setup->share == SHARE_VIRTIOFS;
     OWNED_FD int share = needs_daemon ? virtiofs_start(qemu->console, &qemu->virtiofsd, err) : -1;
     SCOPED(strlist) argv = {0};
-    int kept[4 + MOST_DISKS] = {link, setup->kernel->image_fd, setup->kernel->initramfs_fd};
-    size_t kept_count = 3;
+    int kept[5 + MOST_DISKS] = {link, monitor, setup->kernel->image_fd, setup->kernel->initramfs_fd};
+    size_t kept_count = 4;
 
     if (!path || (needs_daemon && share < 0))
         return -1;
@@ -86,6 +87,8 @@ static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, 
         kept[kept_count++] = setup->stages->items[i].disk;
     add_machine(setup, &argv);
     add_devices(setup, link, share, &argv);
+    add_option(&argv, "-chardev", xformat("socket,id=monitor,fd=%d", monitor));
+    strlist_add_all(&argv, LIST("-qmp", "chardev:monitor"));
     return child_start(
         &(struct child){
             .argv = strlist_view(&argv),
@@ -126,6 +129,7 @@ static void release(struct qemu *qemu)
         child_kill(qemu->virtiofsd);
     link_close(&qemu->link);
     file_close(&qemu->console);
+    file_close(&qemu->monitor);
     *qemu = (struct qemu){0};
 }
 
@@ -137,8 +141,14 @@ bool qemu_boot(struct qemu *qemu, const struct qemu_setup *setup, const struct p
         return fail(err, ERROR_FAILED, "cannot make a file in memory: %s", strerror(errno));
 
     int far_end = link_open(&qemu->link, progress, RUNNING_WAIT_S, err);
-    pid_t pid = far_end < 0 ? -1 : start(qemu, setup, far_end, err);
+    int monitor[2] = {-1, -1};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, monitor) < 0)
+        error_set(err, ERROR_FAILED, "cannot make a socket: %s", strerror(errno));
+    qemu->monitor = monitor[0];
+
+    pid_t pid = far_end < 0 || monitor[1] < 0 ? -1 : start(qemu, setup, far_end, monitor[1], err);
     file_close(&far_end);
+    file_close(&monitor[1]);
     if (pid < 0) {
         release(qemu);
         return false;
@@ -150,6 +160,7 @@ bool qemu_boot(struct qemu *qemu, const struct qemu_setup *setup, const struct p
     /* Under KVM, the guest's siblings are real only on the host's. */
     if (setup->plan->cpus || (setup->boot->siblings && setup->plan->guest.accel == ACCEL_KVM))
         vcpus_pin(pid, setup->vcpus);
+    qemu->lone_vcpu = setup->vcpus == 1 ? vcpus_find_thread(pid, 0) : 0;
     return true;
 }
 

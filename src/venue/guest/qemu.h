@@ -25,7 +25,9 @@ struct qemu_setup {
 struct qemu {
     pid_t pid;
     pid_t virtiofsd;
+    pid_t lone_vcpu; /* the thread of a guest's only CPU, or 0 */
     int console;
+    int monitor;
     struct link link;
     struct hello hello;
 };
@@ -38,6 +40,15 @@ bool qemu_was_silent(const struct qemu *qemu);
 /* After the link has failed: adds what the console says of the cause. Returns false. */
 bool qemu_explain(const struct qemu *qemu, struct error *err);
 void qemu_kill(struct qemu *qemu);
+
+/* Pausing a guest, whose clock then stands still. */
+
+/* Call it once, after the boot. */
+bool monitor_open(struct qemu *qemu, struct error *err);
+/* `cpu`, unless NULL, gets the host's CPU that a lone guest CPU ran on, or -1. */
+bool monitor_pause(struct qemu *qemu, int *cpu, struct error *err);
+/* A lone guest CPU goes on at the host's `cpu`, unless that is -1. */
+bool monitor_continue(struct qemu *qemu, int cpu, struct error *err);
 
 /* What a guest's console, and QEMU itself, have printed. */
 
@@ -53,5 +64,7 @@ bool serial_explain(int console, bool hangs, struct error *err);
  * before the next core. With too few of those they stay as they are.
  */
 void vcpus_pin(pid_t qemu, size_t count);
+/* The thread of one of the guest's CPUs, or 0. */
+pid_t vcpus_find_thread(pid_t qemu, size_t vcpu);
 /* How long QEMU's threads have waited for a CPU. */
 double vcpus_waited_s(pid_t qemu);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -42,20 +41,6 @@ bool stages_check(const struct strlist *directories, struct error *err)
     return resolve(directories, &resolved, err);
 }
 
-static void measure(char *directory, uint64_t *bytes, uint64_t *files)
-{
-    FTS *tree = fts_open((char *[]){directory, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-
-    for (FTSENT *entry; tree && (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_DP || entry->fts_info == FTS_NS)
-            continue;
-        *bytes += (uint64_t)entry->fts_statp->st_size + BLOCK_BYTES;
-        ++*files;
-    }
-    if (tree)
-        fts_close(tree);
-}
-
 static int open_nameless(uint64_t bytes, struct error *err)
 {
     OWNED_MEMORY char *directory = user_directory(USER_CACHE, err);
@@ -73,19 +58,18 @@ static int open_nameless(uint64_t bytes, struct error *err)
 
 static bool build(struct stage *stage, struct error *err)
 {
-    uint64_t bytes = 0;
-    uint64_t files = 0;
+    struct tree_size size = file_measure_tree(stage->directory);
+    uint64_t bytes = size.bytes + size.files * BLOCK_BYTES;
     struct stat status;
 
     if (stat(stage->directory, &status) < 0)
         return fail(err, ERROR_FAILED, "%s", strerror(errno));
     stage->mode = status.st_mode & 07777;
-    measure(stage->directory, &bytes, &files);
     stage->disk = open_nameless(2 * bytes + SPARE_BYTES, err);
     if (stage->disk < 0)
         return false;
 
-    OWNED_MEMORY char *inodes = xformat("%" PRIu64, 2 * files + SPARE_FILES);
+    OWNED_MEMORY char *inodes = xformat("%" PRIu64, 2 * size.files + SPARE_FILES);
     OWNED_MEMORY char *extended =
         xformat("root_owner=%u:%u,lazy_itable_init=1", status.st_uid, status.st_gid);
     OWNED_MEMORY char *disk = xformat("/proc/self/fd/%d", stage->disk);

@@ -2,9 +2,9 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "agent/observe/tracker.h"
 #include "base/clock.h"
 #include "base/parse.h"
+#include "base/pids.h"
 #include "base/proc.h"
 #include "base/text.h"
 #include "machine/snapshot.h"
@@ -36,26 +36,35 @@ static size_t order_by_core(cpu_set_t *allowed, size_t order[CPU_SETSIZE])
     return count;
 }
 
-void vcpus_pin(pid_t qemu, size_t count)
+pid_t vcpus_find_thread(pid_t qemu, size_t vcpu)
 {
     SCOPED(pids) threads = {0};
+    OWNED_MEMORY char *prefix = xformat("CPU %zu/", vcpu); /* as in "CPU 0/KVM" */
+
+    pids_add_threads(qemu, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        OWNED_MEMORY char *name = proc_read("/proc/%d/task/%d/comm", qemu, threads.items[i]);
+
+        if (text_after(name, prefix))
+            return threads.items[i];
+    }
+    return 0;
+}
+
+void vcpus_pin(pid_t qemu, size_t count)
+{
     size_t order[CPU_SETSIZE];
     cpu_set_t set;
 
     if (sched_getaffinity(qemu, sizeof(set), &set) < 0 || order_by_core(&set, order) < count)
         return;
-    pids_add_threads(qemu, &threads);
-    for (size_t i = 0; i < threads.count; i++) {
-        /* "CPU 0/KVM" */
-        OWNED_MEMORY char *name = proc_read("/proc/%d/task/%d/comm", qemu, threads.items[i]);
-        const char *number = text_after(name, "CPU ");
-        size_t vcpu = number ? strtoul(number, NULL, 10) : count;
+    for (size_t vcpu = 0; vcpu < count; vcpu++) {
+        pid_t thread = vcpus_find_thread(qemu, vcpu);
 
-        if (vcpu >= count)
-            continue;
         CPU_ZERO(&set);
         CPU_SET(order[vcpu], &set);
-        sched_setaffinity(threads.items[i], sizeof(set), &set);
+        if (thread)
+            sched_setaffinity(thread, sizeof(set), &set);
     }
 }
 
