@@ -64,11 +64,22 @@ static bool apply_value(const struct node *where, const struct option_target *ta
     return target->table->apply(target->target, row->key, value, err) || node_blame(where, err);
 }
 
+static const struct option_row *find_row(const struct option_table *table, const char *key)
+{
+    for (const struct option_row *row = table->rows; row->name; row++)
+        if (text_equal(options_key(row), key))
+            return row;
+    return NULL;
+}
+
 static bool apply_row(const struct node *entry, const struct option_target *target,
                       const struct option_row *row, struct error *err)
 {
     bool flag;
 
+    /* Slices can be the default, so "slice: false" must turn them off. */
+    if (text_equal(row->name, "--slice") && node_flag(entry, &flag, &(struct error){0}) && !flag)
+        return apply_value(entry, target, find_row(target->table, "no-slice"), "", err);
     if (!row->argument)
         return node_flag(entry, &flag, err) && (!flag || apply_value(entry, target, row, "", err));
     if (text_equal(row->argument, "LIST")) {
@@ -96,10 +107,12 @@ static bool apply_row(const struct node *entry, const struct option_target *targ
 
 bool options_apply(const struct node *entry, const struct option_target *targets, struct error *err)
 {
-    for (; targets->table; targets++)
-        for (const struct option_row *row = targets->table->rows; row->name; row++)
-            if (text_equal(options_key(row), entry->key))
-                return apply_row(entry, targets, row, err);
+    for (; targets->table; targets++) {
+        const struct option_row *row = find_row(targets->table, entry->key);
+
+        if (row)
+            return apply_row(entry, targets, row, err);
+    }
     return true;
 }
 

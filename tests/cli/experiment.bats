@@ -213,3 +213,16 @@ END
     spectax_exits 0 run study.yaml
     [[ $(cat out) == $'a  $b 2\nit\'s a  $b\na  $b\na  $b' && $(sort levels | xargs) == '[1] [2]' ]]
 }
+
+@test "slice: false turns slices off, and the command line overrides either value" {
+    printf '%s\n' 'vary: x' 'command: [echo, "{x}"]' 'slice: true' 'cases: {mode=whole: {slice: false}}' \
+        'settings: {mode: whole}' >study.yaml
+    spectax_exits 0 run --dry-run --json study.yaml
+    holds '.plan.slices == null'
+    spectax_exits 0 run --dry-run --json --slice study.yaml
+    holds '.plan.slices.required'
+    spectax_exits 0 run --dry-run --json --param mode=other study.yaml
+    holds '.plan.slices.required'
+    spectax_exits 0 run --dry-run --json --param mode=other --no-slice study.yaml
+    holds '.plan.slices == null'
+}
