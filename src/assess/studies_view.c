@@ -125,6 +125,8 @@ static void add_finding(const struct study *study, size_t index, struct document
     document_paragraph(document, TONE_STRONG, "Study %zu: %s (%s, %.10s)", index + 1, study->title,
                        basis_of(study), study->report->result->created ?: "");
     document_paragraph(document, TONE_PLAIN, "%s", own.finding);
+    if (own.gate)
+        document_paragraph(document, TONE_PLAIN, "%s", own.gate);
 }
 
 /* Text has a study's own report only under --full, or where a question was asked of it. */

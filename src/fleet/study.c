@@ -29,7 +29,7 @@ static json_t *definition_of(const struct plan *plan)
     drop(definition, LIST("unit", "runs", "precision", "budget_s", "warmup", "timeout_s", "seed"));
     /* How it was typed, where, and what came after. */
     drop(definition, LIST("arguments", "recipe", "folder", "deciding_names", "ok_status",
-                          "fail_above", "cleanup"));
+                          "fail_above", "fail_unless_below", "cleanup"));
     /* A cost's subject and the study's metric say these. */
     drop(definition, LIST("axes", "cells", "metrics", "headline"));
     drop(json_object_get(definition, "service"), LIST("ready", "timeout_s"));

@@ -1,7 +1,6 @@
 #include "plan/build.h"
 
 #include <ctype.h>
-#include <math.h>
 
 #include "base/cpus.h"
 #include "base/parse.h"
@@ -188,10 +187,12 @@ static bool check_options(const struct plan *plan, struct error *err)
         !user_find_ids(plan->user, &(struct user_ids){0}, err))
         return false;
     /* A gate that can never fail would pass every regression. */
-    if (!isnan(plan->fail_above) && !plan_factor_count(plan))
-        return fail(err, ERROR_USAGE, "--fail-above needs a comparison: add --vary");
-    if (!isnan(plan->fail_above) && plan->rule.runs == 1)
-        return fail(err, ERROR_USAGE, "--fail-above needs an interval, which one run cannot give");
+    if (plan->gate.kind && !plan_factor_count(plan))
+        return fail(err, ERROR_USAGE, "%s needs a comparison: add --vary",
+                    gate_plan_option(&plan->gate));
+    if (plan->gate.kind && plan->rule.runs == 1)
+        return fail(err, ERROR_USAGE, "%s needs an interval, which one run cannot give",
+                    gate_plan_option(&plan->gate));
     return true;
 }
 

@@ -38,7 +38,6 @@ enum {
     TIMEOUT,
     SEED,
     CPUS,
-    FAIL_ABOVE,
     PROFILE,
 };
 
@@ -85,8 +84,6 @@ static const struct option_row rows[] = {
     {"--timeout", "T", TIMEOUT, "fail when a sample takes longer, as in 0.5s or 2m"},
     {"--seed", "N", SEED, "the seed for the random order of the samples (default: random)"},
     {"--cpus", "LIST", CPUS, "run the samples, or QEMU, on these CPUs, as in 0,2-3"},
-    {"--fail-above", "P%", FAIL_ABOVE,
-     "exit with status 4 when the whole interval of a cost is above P"},
     {"--profile", NULL, PROFILE,
      "profile each configuration, and show the functions whose share of the time changed most"},
     {0},
@@ -179,9 +176,6 @@ static bool apply(void *target, int key, const char *value, struct error *err)
     case CPUS:
         memory_replace(&plan->cpus, xstrdup(value));
         return cpus_check(value, err);
-    case FAIL_ABOVE:
-        return parse_percent(value, &plan->fail_above, err) &&
-               (plan->fail_above < 1e6 || fail(err, ERROR_USAGE, "'%s' is too large", value));
     default:
         return true;
     }

@@ -7,6 +7,7 @@ core_sources += files(
   'delegation.c',
   'draft.c',
   'expand.c',
+  'gate.c',
   'guest.c',
   'jobs.c',
   'levels.c',

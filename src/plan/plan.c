@@ -1,6 +1,5 @@
 #include "plan/plan.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
@@ -27,7 +26,6 @@ struct plan *plan_new(void)
     plan->ok_status[0] = true;
     plan->rule = (struct stopping_rule){.precision = 0.01, .budget_s = 60};
     plan->warmup = 1;
-    plan->fail_above = NAN;
     return plan;
 }
 

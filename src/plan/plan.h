@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "catalog/factors.h"
+#include "plan/gate.h"
 #include "plan/guest.h"
 #include "plan/system.h"
 #include "stats/verdict.h"
@@ -127,7 +128,7 @@ struct plan {
     double timeout_s; /* 0: none */
     uint64_t seed;
     char *cpus;
-    double fail_above;    /* NaN: none */
+    struct gate_plan gate;
     bool stibp_always_on; /* see struct settings; the venue's probe finds it out */
     struct guest_plan guest;
     struct system_plan system;

@@ -82,6 +82,11 @@ static json_t *templates_to_json(const struct plan *plan)
     return templates;
 }
 
+static json_t *limit_to_json(const struct gate_plan *gate, enum gate_kind kind)
+{
+    return gate->kind == kind ? json_real(gate->limit) : json_null();
+}
+
 json_t *plan_to_json(const struct plan *plan)
 {
     const struct {
@@ -122,7 +127,8 @@ json_t *plan_to_json(const struct plan *plan)
         {"timeout_s", plan->timeout_s > 0 ? json_real(plan->timeout_s) : json_null()},
         {"seed", json_integer((json_int_t)plan->seed)},
         {"cpus", json_text(plan->cpus)},
-        {"fail_above", json_finite(plan->fail_above)},
+        {"fail_above", limit_to_json(&plan->gate, GATE_FAIL_ABOVE)},
+        {"fail_unless_below", limit_to_json(&plan->gate, GATE_FAIL_UNLESS_BELOW)},
         {"stibp_always_on", json_boolean(plan->stibp_always_on)},
         {"guest", guest_plan_to_json(&plan->guest)},
         {"system", system_plan_to_json(&plan->system)},
@@ -284,6 +290,16 @@ static bool read_environment(struct plan *plan, const json_t *object, struct err
     return read_named_texts(plan, object, err);
 }
 
+static struct gate_plan read_gate(const json_t *object)
+{
+    double above = number_at(object, "fail_above", NAN);
+    double below = number_at(object, "fail_unless_below", NAN);
+
+    if (!isnan(below))
+        return (struct gate_plan){GATE_FAIL_UNLESS_BELOW, below};
+    return isnan(above) ? (struct gate_plan){0} : (struct gate_plan){GATE_FAIL_ABOVE, above};
+}
+
 static void read_limits(struct plan *plan, const json_t *object)
 {
     bool boots = text_equal(json_text_at(object, "unit", ""), "boot");
@@ -296,7 +312,7 @@ static void read_limits(struct plan *plan, const json_t *object)
     };
     plan->warmup = (size_t)number_at(object, "warmup", 0);
     plan->timeout_s = number_at(object, "timeout_s", 0);
-    plan->fail_above = number_at(object, "fail_above", NAN);
+    plan->gate = read_gate(object);
     plan->seed = (uint64_t)json_integer_value(json_object_get(object, "seed"));
 }
 

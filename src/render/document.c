@@ -140,6 +140,7 @@ void document_clear(struct document *document)
     free(document->title);
     free(document->basis);
     free(document->finding);
+    free(document->gate);
     strlist_clear(&document->byline);
     *document = (struct document){0};
 }

@@ -35,6 +35,7 @@ struct document {
     char *title;
     char *basis;           /* one word: "measured", "emulated", ... */
     char *finding;         /* the conclusion, which opens a page and closes a text; may be "" */
+    char *gate;            /* a line that follows it, on a limit for the costs; or NULL */
     struct strlist byline; /* where and how it was measured */
     struct part **parts;
     size_t part_count;

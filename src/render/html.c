@@ -138,6 +138,8 @@ static void render(const struct document *document, const struct style *style, s
     markup_add(out, "", document->basis, "</span></p>\n");
     if (*document->finding)
         add_finding(out, document->finding);
+    if (document->gate)
+        markup_add(out, "<p><strong>", document->gate, "</strong></p>\n");
     markup_add(out, "<pre>", document->title, "</pre>\n");
     for (size_t i = 0; i < document->byline.count; i++)
         markup_add(out, "<p>", document->byline.items[i], "</p>\n");

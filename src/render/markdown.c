@@ -103,6 +103,8 @@ static void render(const struct document *document, const struct style *style, s
     add_line(out, "# ", document->title, "\n");
     if (*document->finding)
         add_line(out, "\n**", document->finding, "**\n");
+    if (document->gate)
+        add_line(out, "\n**", document->gate, "**\n");
     for (size_t i = 0; i < document->byline.count; i++)
         add_line(out, i ? "- " : "\n- ", document->byline.items[i], "\n");
     for (size_t i = 0; i < document->part_count; i++) {

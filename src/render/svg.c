@@ -41,6 +41,8 @@ static void render(const struct document *document, const struct style *style, s
 
     (void)style;
     canvas_paragraph(&canvas, true, document->finding);
+    if (document->gate)
+        canvas_paragraph(&canvas, true, document->gate);
     canvas.y += CANVAS_LINE / 3;
     draw_main_part(&canvas, document);
     canvas_paragraph(&canvas, false, document->title);

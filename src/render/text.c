@@ -48,6 +48,8 @@ static void render(const struct document *document, const struct style *style, s
         buffer_add_text(out, "\n");
         layout_paragraph(out, style, TONE_STRONG, 0, "%s", document->finding);
     }
+    if (document->gate)
+        layout_paragraph(out, style, TONE_STRONG, 0, "%s", document->gate);
 }
 
 const struct format text_format = {"text", .render = render, .is_brief = true};

@@ -165,7 +165,7 @@ void disturbances_warn(const struct report *report, struct warnings *warnings)
 {
     warn_of_stalls(report, warnings);
     warn_of_clusters(report, warnings);
-    if (report->carry_over.size != 0 && !isnan(report->plan->fail_above))
+    if (report->carry_over.size != 0 && report->plan->gate.kind == GATE_FAIL_ABOVE)
         warnings_add(
             warnings, "carry-over",
             "carry-over may bias a ratio by up to %.0f%%. --fail-above allows for that, so "

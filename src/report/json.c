@@ -8,6 +8,7 @@
 #include "report/change.h"
 #include "report/decision.h"
 #include "report/formats.h"
+#include "report/gate.h"
 #include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
 #include "report/report.h"
@@ -234,6 +235,7 @@ static void write_heading(struct json_writer *writer, const struct report *repor
     json_write_text(writer, "basis", result->basis);
     json_write_bool(writer, "complete", complete);
     json_write_text(writer, "stopped_by", complete ? stats_stop_names[result->stop] : NULL);
+    json_write_bool(writer, "sliced", report->plan->slices.enabled);
     json_write_text(writer, "failure", result->failure);
     json_write_tree(writer, "command", command);
     json_write_tree(writer, "seed", seed);
@@ -269,6 +271,8 @@ void report_write_json(const void *subject, struct printer *printer)
     write_cells(&stream, true);
     warnings_to_json(members, &report->warnings);
     json_object_set_new(members, "decisions", decisions_to_json(report));
+    if (report->plan->gate.kind)
+        json_object_set_new(members, "gate", gate_to_json(report));
     add_toggle(report, members);
     if (report->sides[SIDE_BEFORE])
         change_add_json(report, members);

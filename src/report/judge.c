@@ -251,7 +251,7 @@ static size_t judge_headlines(struct report *report, size_t family)
 static void choose_family(struct report *report)
 {
     size_t all = report->deciding_count;
-    size_t family = isnan(report->plan->fail_above) ? 1 : all;
+    size_t family = report->plan->gate.kind ? all : 1;
     size_t sure = judge_headlines(report, family);
 
     while (family < all && family * sure < all) {
@@ -333,33 +333,4 @@ struct interval report_cell_ratio(const struct report *report, size_t cell)
     if (comparison == NOT_FOUND)
         return report_baseline_ratio(report_center(report, cell, report->plan->headline));
     return report_judgement(report, comparison)->ratio;
-}
-
-size_t report_find_breach(const struct report *report)
-{
-    enum better better = report_headline(report)->better;
-    double worst = report->plan->fail_above;
-    size_t breach = NOT_FOUND;
-
-    for (size_t i = 0; i < report->comparisons.count && !isnan(worst); i++) {
-        const struct comparison *one = &report->comparisons.items[i];
-
-        if (!one->decides ||
-            report_withheld(report, one->terms, one->term_count, report->plan->headline))
-            continue;
-
-        struct judgement judgement = *report_judgement(report, i);
-        double bias = exp(CARRY_OVER_MOST_BIAS * fabs(report->carry_over.size));
-        judgement.ratio.low /= bias;
-        judgement.ratio.high *= bias;
-        /* From or to nothing: a time grows beyond any share, and a rate loses all. */
-        double least = !isnan(judgement.ratio.value) ? stats_cost(judgement.ratio, better).low
-                       : judgement.verdict == VERDICT_WORSE ? INFINITY
-                                                            : NAN;
-        if (least > worst) {
-            worst = least;
-            breach = i;
-        }
-    }
-    return breach;
 }

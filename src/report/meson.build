@@ -6,6 +6,7 @@ core_sources += files(
   'decision.c',
   'disturbances.c',
   'facts.c',
+  'gate.c',
   'in_force.c',
   'json.c',
   'judge.c',

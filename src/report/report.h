@@ -111,8 +111,6 @@ size_t report_group_end(const struct report *report, size_t cell);
 const char *report_guest_kernel(const struct report *report);
 bool report_is_emulated(const struct report *report);
 bool report_is_verified(const struct report *report, size_t comparison);
-/* The comparison whose cost is most clearly above --fail-above, or NOT_FOUND. */
-size_t report_find_breach(const struct report *report);
 /* "PTI", "disabling PTI", "size=big" or "pti=on ssbd=on". `capital` is to begin a sentence. */
 char *report_subject(const struct report *report, size_t comparison, bool capital);
 /* Adds "NAME=VALUE" for each such axis that varied, but for `except`, which may be NOT_FOUND. */

@@ -212,9 +212,14 @@ static void add_warnings(struct result *joined, struct result *const sides[SIDES
         "the two runs were not interleaved, so the intervals do not include drift between them: a "
         "difference may come from the time of day or other load, and not from your change");
     if (!text_equal(sides[SIDE_BEFORE]->basis, sides[SIDE_AFTER]->basis))
-        warnings_add(warnings, "basis-differs",
+        warnings_add(warnings, WARNING_BASIS_DIFFERS,
                      "the basis is '%s' before and '%s' after, so the figures are not comparable",
                      sides[SIDE_BEFORE]->basis, sides[SIDE_AFTER]->basis);
+    if (sides[SIDE_BEFORE]->plan->slices.enabled != sides[SIDE_AFTER]->plan->slices.enabled)
+        warnings_add(warnings, WARNING_SLICES_DIFFER,
+                     "only the %s result ran in slices, which changes absolute values by a few "
+                     "percent: run both with --slice, or both with --no-slice",
+                     sides[SIDE_BEFORE]->plan->slices.enabled ? "first" : "second");
     for (size_t side = 0; side < SIDES; side++) {
         const char *name = join_side_names[side];
         OWNED_MEMORY char *metrics = list_metrics(sides[side]->plan, sides[!side]->plan);
@@ -243,6 +248,7 @@ struct result *join_results(struct result *const sides[SIDES], const char *headl
     }
     strlist_add_all(&plan->command, strlist_view(&after->command));
     plan->workload = after->workload ? xstrdup(after->workload) : NULL;
+    plan->slices.enabled = before->slices.enabled && after->slices.enabled;
 
     OWNED_MEMORY size_t *origins = join_cells(plan, sides);
     OWNED(result) *joined = result_of_plan(plan, sides[SIDE_AFTER]->machine);

@@ -3,6 +3,9 @@
 
 #include "result/result.h"
 
+#define WARNING_BASIS_DIFFERS "basis-differs"
+#define WARNING_SLICES_DIFFER "slices-differ"
+
 enum side {
     SIDE_BEFORE,
     SIDE_AFTER,

@@ -14,7 +14,8 @@ setup_file() {
 completes() {
     local cases='spectax sta|spectax status %
 spectax help fac|spectax help factors %
-spectax run --fail-|spectax run --fail-above %
+spectax run --fail-a|spectax run --fail-above %
+spectax report --fail-u|spectax report --fail-unless-below %
 spectax run --vary retp|spectax run --vary retpoline %
 spectax run --vary=retp|spectax run --vary=retpoline %
 spectax run --vary allocator=glibc,je|spectax run --vary allocator=glibc,jemalloc%

@@ -129,3 +129,17 @@ EOT
     spectax_exits 0 import --json in.csv --rate tps --metric context_switches --metric page_faults
     holds '.cells[1].metrics | [.tps, .context_switches, .page_faults | .verdict] == ["worse", "unclear", "better"]'
 }
+
+@test "a report says that the configurations ran in slices, or that servers took turns" {
+    local sliced='if .plan then .plan.slices = {length_s: 0.02, required: true} else . end'
+    spectax_exits 0 report --json "$ROOT/tests/fixtures/0.1.0/task.jsonl"
+    holds '.sliced == false'
+    jq -c "$sliced" "$ROOT/tests/fixtures/0.1.0/task.jsonl" >command
+    spectax_exits 0 report --json command
+    holds '.sliced'
+    spectax_exits 0 report command
+    prints "the configurations ran in slices"
+    jq -c "$sliced" "$ROOT/tests/fixtures/0.1.0/server.jsonl" >server
+    spectax_exits 0 report server
+    prints "the servers took bursts of load in turn"
+}

@@ -13,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SCOPED(draft) draft = {.plan = plan_new()};
     const struct option_target targets[] = {
         {&draft_options, &draft},
+        {&gate_plan_options, &draft.plan->gate},
         {&guest_plan_options, &draft.plan->guest},
         {0},
     };

@@ -135,7 +135,7 @@ struct writer *generated_result(uint64_t design, uint64_t seed)
         result->cells[random_below(&world.random, result->plan->cell_count)].skipped =
             xstrdup("left out");
     if (!random_below(&world.random, 4))
-        result->plan->fail_above = PICK(&world.random, 0, 0.03, 0.5);
+        result->plan->gate = (struct gate_plan){GATE_FAIL_ABOVE, PICK(&world.random, 0, 0.03, 0.5)};
     result->unit_changed[result->plan->headline] = !random_below(&world.random, 30);
     return writer;
 }

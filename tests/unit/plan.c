@@ -67,7 +67,7 @@ TEST(a_plan_survives_its_file)
                                       .vcpus = 2,
                                       .memory_mib = 512};
     plan->timeout_s = 0.5;
-    plan->fail_above = 0.05;
+    plan->gate = (struct gate_plan){GATE_FAIL_ABOVE, 0.05};
     plan->ok_status[3] = true;
     plan->seed = 12345678901;
     assert_true(plan_add_axis(plan, "f=a\\,b,c", true, &err) &&

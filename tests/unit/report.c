@@ -3,6 +3,7 @@
 #include "render/figures.h"
 #include "report/formats.h"
 #include "report/toggle.h"
+#include "report/gate.h"
 #include "support/check.h"
 #include "support/fake_site.h"
 #include "support/fake_venue.h"
@@ -162,9 +163,9 @@ TEST(the_gate_needs_a_sure_cost)
         struct plan *plan = fake_plan(LIST("a"), false, 30);
 
         random_state.state = 1;
-        plan->fail_above = percent / 100.0;
+        plan->gate = (struct gate_plan){GATE_FAIL_ABOVE, percent / 100.0};
         SCOPED(study) study = study_of(plan, 0.02);
-        assert_int_equal(report_find_breach(study.report) != NOT_FOUND, percent == 5);
+        assert_int_equal(gate_find_breach(study.report) != NOT_FOUND, percent == 5);
     }
 }
 
@@ -172,7 +173,7 @@ TEST(a_changed_unit_withholds_the_verdict_everywhere)
 {
     struct plan *plan = fake_plan(LIST("a"), false, 30);
 
-    plan->fail_above = 0.01;
+    plan->gate = (struct gate_plan){GATE_FAIL_ABOVE, 0.01};
     SCOPED(study) study = study_of(plan, 0.02);
     study.writer->result->unit_changed[0] = true;
     OWNED(report) *report = report_new(study.writer->result);
@@ -181,7 +182,7 @@ TEST(a_changed_unit_withholds_the_verdict_everywhere)
     assert_int_equal(report_finding(report, 0, 0)->judgement.verdict, VERDICT_UNCLEAR);
     assert_int_equal(report_judge(report, (struct weighted_cell[]){{0, 1}, {1, -1}}, 2, 0).verdict,
                      VERDICT_UNCLEAR);
-    assert_int_equal(report_find_breach(report), NOT_FOUND);
+    assert_int_equal(gate_find_breach(report), NOT_FOUND);
     assert_contains(sentence, "cannot rule one out");
 }
 
@@ -193,9 +194,9 @@ TEST(many_comparisons_do_not_trip_the_gate_by_chance)
     for (int trial = 0; trial < 200; trial++) {
         struct plan *plan = fake_plan(LIST("x", "?p=a,b,c,d,e,f,g,h,i,j,k,l"), false, 5);
 
-        plan->fail_above = 0;
+        plan->gate = (struct gate_plan){GATE_FAIL_ABOVE, 0};
         SCOPED(study) study = study_of(plan, 0.1);
-        gated += report_find_breach(study.report) != NOT_FOUND;
+        gated += gate_find_breach(study.report) != NOT_FOUND;
     }
     assert_in_range(gated, 0, 10);
 }

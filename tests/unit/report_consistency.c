@@ -3,6 +3,7 @@
 #include "render/figures.h"
 #include "report/formats.h"
 #include "result/result.h"
+#include "report/gate.h"
 #include "support/check.h"
 #include "support/generated.h"
 
@@ -458,12 +459,12 @@ static void check_gate(const struct forms *forms)
             double least = forms->is_rate ? 1 - number(row, "high") : number(row, "low") - 1;
 
             is_above |= !json_is_false(json_object_get(one, "headline")) &&
-                        has_verdict(row, "worse") && least > report->plan->fail_above;
+                        has_verdict(row, "worse") && report->plan->gate.kind && least > report->plan->gate.limit;
         }
     }
     /* A limit below 1% can be passed by a cost that is called the same. */
-    require(is_above == (report_find_breach(report) != NOT_FOUND) ||
-            (!is_above && report->plan->fail_above < SAME_WITHIN) ||
+    require(is_above == (gate_find_breach(report) != NOT_FOUND) ||
+            (!is_above && report->plan->gate.limit < SAME_WITHIN) ||
             (is_above && strstr(forms->text.data, "--fail-above allows for that")));
     seen.breaches += is_above;
 }
@@ -508,7 +509,7 @@ static void check_comparison(struct result *before, const struct report *own, ui
         join_results((struct result *const[]){before, after->result}, NULL, &(struct error){0});
 
     assert_non_null(joined);
-    joined->plan->fail_above = before->plan->fail_above;
+    joined->plan->gate = before->plan->gate;
 
     OWNED(report) *change = report_of_change(joined, own, other);
     check_report(change);

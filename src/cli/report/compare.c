@@ -1,7 +1,6 @@
 /* `spectax compare`: before and after a change of kernel, microcode or hardware. */
 #include <math.h>
 
-#include "base/parse.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
@@ -9,24 +8,15 @@
 #include "result/read.h"
 #include "result/result.h"
 
-#define FAIL_ABOVE 1
-
 static const struct option_row rows[] = {
     {"--headline", "NAME", 0, "the main metric (default: the first result's)"},
-    {"--fail-above", "P%", FAIL_ABOVE,
-     "exit with status 4 if AFTER is clearly worse by more than this"},
     {0},
 };
 
-static bool apply(void *fail_above, int key, const char *value, struct error *err)
-{
-    return key != FAIL_ABOVE || parse_percent(value, fail_above, err);
-}
-
-static const struct option_table compare_options = {rows, apply};
+static const struct option_table compare_options = {.rows = rows};
 
 static bool check_estimates(struct result *const sides[SIDES], const struct request *request,
-                            struct error *err)
+                            const struct gate_plan *gate, struct error *err)
 {
     size_t estimate = sides[SIDE_BEFORE]->estimate ? SIDE_BEFORE : SIDE_AFTER;
 
@@ -36,11 +26,11 @@ static bool check_estimates(struct result *const sides[SIDES], const struct requ
                     "%s is an estimate and %s is a measurement, so they cannot be compared",
                     request->operands.items[estimate], request->operands.items[!estimate]);
     }
-    if (request_value(request, "--fail-above")) {
+    if (gate->kind) {
         error_hint(err, "measure both sides with 'spectax run', or test total.verdict in --json");
         return fail(err, ERROR_USAGE,
-                    "--fail-above cannot judge estimates, because their ranges are not confidence "
-                    "intervals and each saw a different load");
+                    "%s cannot judge estimates, because their ranges are not confidence "
+                    "intervals and each saw a different load", gate_plan_option(gate));
     }
     return !request_value(request, "--headline") ||
            fail(err, ERROR_USAGE, "--headline is for measurements, and these are estimates");
@@ -51,7 +41,7 @@ static int compare_estimates(struct result *const sides[SIDES], const struct req
 {
     struct error err = {0};
 
-    if (!check_estimates(sides, request, &err))
+    if (!check_estimates(sides, request, &show->gate, &err))
         return console_fail(&err);
     for (size_t side = 0; side < SIDES; side++)
         result_mask(sides[side]);
@@ -77,7 +67,7 @@ static void warn_of_ungated(struct report *report)
                      count, report->deciding_count);
 }
 
-static int compare(struct result *const sides[SIDES], const char *headline, double fail_above,
+static int compare(struct result *const sides[SIDES], const char *headline,
                    const struct show_options *show)
 {
     struct error err = {0};
@@ -91,24 +81,22 @@ static int compare(struct result *const sides[SIDES], const char *headline, doub
     OWNED(result) *joined = join_results(sides, headline, &err);
     if (!joined)
         return console_fail(&err);
-    joined->plan->fail_above = fail_above;
+    joined->plan->gate = show->gate;
 
     OWNED(report) *before = report_new(sides[SIDE_BEFORE]);
     OWNED(report) *after = report_new(sides[SIDE_AFTER]);
     OWNED(report) *report = report_of_change(joined, before, after);
-    if (!isnan(fail_above))
+    if (show->gate.kind == GATE_FAIL_ABOVE)
         warn_of_ungated(report);
     return show_comparison(report, show);
 }
 
 static int command_compare(struct request *request)
 {
-    double fail_above = NAN;
     struct show_options show = {0};
     struct error err = {0};
 
-    if (!request_apply(request, &compare_options, &fail_above, &err) ||
-        !show_read_options(request, &show, &err))
+    if (!show_read_options(request, &show, &err))
         return console_fail(&err);
     if (request->operands.count < SIDES) {
         error_set(&err, ERROR_USAGE, "compare needs two results: spectax compare BEFORE AFTER");
@@ -123,14 +111,14 @@ static int command_compare(struct request *request)
     struct result *const sides[] = {before, after};
     return before->estimate || after->estimate
                ? compare_estimates(sides, request, &show)
-               : compare(sides, request_value(request, "--headline"), fail_above, &show);
+               : compare(sides, request_value(request, "--headline"), &show);
 }
 
 const struct command compare_command = {
     .name = "compare",
     .operands = "BEFORE AFTER",
     .most_operands = SIDES,
-    .options = OPTION_TABLES(&compare_options, &show_format_options, &show_file_options),
+    .options = OPTION_TABLES(&compare_options, &gate_plan_options, &show_format_options, &show_file_options),
     .run = command_compare,
     .summary = "compare two measurements or two estimates, from before and after a change",
     .examples = LIST("spectax compare old-microcode.jsonl new-microcode.jsonl",

@@ -120,7 +120,8 @@ bool show_read_options(const struct request *request, struct show_options *show,
     if (!request_apply(request, &show_format_options, show, err) ||
         !request_apply(request, &show_file_options, show, err) ||
         !request_apply(request, &show_question_options, show, err) ||
-        !request_apply(request, &show_decision_options, show, err))
+        !request_apply(request, &show_decision_options, show, err) ||
+        !request_apply(request, &gate_plan_options, &show->gate, err))
         return false;
     show->has_width = request_value(request, "--width");
     show->style.ascii = request_value(request, "--ascii");

@@ -18,7 +18,8 @@ static int show_fleet(const char *directory, const struct request *request,
 
     for (size_t i = 0; i < request->option_count; i++) {
         if (request->options[i].table != &show_question_options &&
-            request->options[i].table != &show_decision_options)
+            request->options[i].table != &show_decision_options &&
+            request->options[i].table != &gate_plan_options)
             continue;
         error_set(&err, ERROR_USAGE, "%s is for one result, not for a directory",
                   request->options[i].row->name);
@@ -50,7 +51,8 @@ static int show_several(const struct request *request, const struct show_options
     bool ok = true;
 
     for (size_t i = 0; ok && i < request->option_count; i++)
-        ok = request->options[i].table != &show_question_options ||
+        ok = (request->options[i].table != &show_question_options &&
+ request->options[i].table != &gate_plan_options) ||
              fail(&err, ERROR_USAGE, "%s is for one result, not for several",
                   request->options[i].row->name);
     for (size_t i = 0; ok && i < request->operands.count; i++)
@@ -89,7 +91,7 @@ const struct command report_command = {
     .operands = "[RESULT... | DIR]",
     .most_operands = MOST_RESULTS,
     .options = OPTION_TABLES(&show_format_options, &show_file_options, &show_question_options,
-                             &show_decision_options),
+                             &show_decision_options, &gate_plan_options),
     .run = command_report,
     .summary = "show one machine's results (default: the newest), or merge a directory of results "
                "from many hosts",

@@ -3,14 +3,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 
 #include "assess/assessment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "estimate/profile.h"
-#include "reader/metrics.h"
+#include "report/gate.h"
 #include "report/observed/observed.h"
 #include "report/report.h"
 #include "result/result.h"
@@ -55,42 +54,41 @@ static void write_folded_stacks(const struct result *result, const char *result_
     }
 }
 
-static bool check_threshold(const struct report *report, struct error *err)
+/* Only a gate that this command was given sets its exit status, and not one in the result file. */
+static int show_gated(struct view view, const struct report *report,
+                      const struct show_options *show, json_t *extra)
 {
-    if (isnan(report->plan->fail_above))
-        return true;
-    /* A server that refuses its requests is quick, and would pass any threshold. */
-    for (size_t cell = 0; cell < report->plan->cell_count; cell++) {
-        if (!report->failing[cell] || text_equal(report_headline(report)->name, METRIC_ERRORS))
-            continue;
+    struct error breach = {0};
+    struct error err = {0};
 
-        OWNED_MEMORY char *name = plan_cell_name(report->plan, cell, AXES_ALL);
-        error_hint(err, "see the 'errors' metric, and measure again when no requests fail");
-        return fail(err, ERROR_FAILED,
-                    "requests failed at %s, so --fail-above cannot judge the cost", name);
-    }
-
-    size_t breach = report_find_breach(report);
-    if (breach == NOT_FOUND)
-        return true;
-
-    OWNED_MEMORY char *cost = sentence_of_cost(report, breach);
-    return fail(err, ERROR_THRESHOLD, "the cost is clearly above --fail-above %g%%: %s",
-                100 * report->plan->fail_above, cost);
+    if (show->gate.kind && !gate_check(report, &breach))
+        json_object_set_new(extra, "error", console_error_json(&breach));
+    if (!show_view(view, &report->warnings, show, extra, &err))
+        return console_fail(&err);
+    return breach.kind ? console_explain(&breach) : EXIT_DONE;
 }
 
 int show_comparison(struct report *report, const struct show_options *show)
 {
     OWNED_JSON json_t *extra = json_object();
-    struct error breach = {0};
-    struct error err = {0};
 
     report->questions = show->questions;
-    if (!check_threshold(report, &breach))
-        json_object_set_new(extra, "error", console_error_json(&breach));
-    if (!show_view(report_view(report), &report->warnings, show, extra, &err))
-        return console_fail(&err);
-    return breach.kind ? console_explain(&breach) : EXIT_DONE;
+    return show_gated(report_view(report), report, show, extra);
+}
+
+static bool set_gate(struct result *result, const struct gate_plan *gate, struct error *err)
+{
+    if (!gate->kind)
+        return true;
+    if (result->estimate)
+        return fail(err, ERROR_USAGE,
+                    "%s cannot judge an estimate, because its ranges are not confidence intervals",
+                    gate_plan_option(gate));
+    if (!plan_factor_count(result->plan))
+        return fail(err, ERROR_USAGE, "%s needs a comparison, and this result varies no factor",
+                    gate_plan_option(gate));
+    result->plan->gate = *gate;
+    return true;
 }
 
 static bool prepare(struct result *result, const struct show_options *show, struct error *err)
@@ -112,12 +110,12 @@ static bool prepare(struct result *result, const struct show_options *show, stru
 
 int show_result(struct result *result, const struct show_options *show, const char *new_path)
 {
-    OWNED_JSON json_t *extra = new_path ? json_pack("{so}", "result", json_text(new_path)) : NULL;
+    OWNED_JSON json_t *extra = json_pack("{so*}", "result", new_path ? json_text(new_path) : NULL);
     struct error err = {0};
 
     if (new_path)
         console_note("the result is in %s", new_path);
-    if (!prepare(result, show, &err))
+    if (!prepare(result, show, &err) || !set_gate(result, &show->gate, &err))
         return console_fail(&err);
     result_mask(result);
     if (!show_wants_metrics(show) && assessment_applies(result->estimate, &show->questions)) {
@@ -137,7 +135,7 @@ int show_result(struct result *result, const struct show_options *show, const ch
     struct view view = show->samples ? report_samples_view(result) : report_view(report);
     if (result->estimate && show_wants_metrics(show))
         view = observed_metrics_view(result);
-    return show_view(view, &report->warnings, show, extra, &err) ? EXIT_DONE : console_fail(&err);
+    return show_gated(view, report, show, extra);
 }
 
 /* With no block there is no report to warn in, and yet the file exists. */
@@ -157,7 +155,7 @@ int show_run(struct result *result, const char *path, const struct error *failur
     struct show_options show = {.format = format_named(console_is_json() ? "json" : "text")};
     OWNED_JSON json_t *extra = json_pack("{so}", "result", json_text(path));
 
-    if (!failure && !check_threshold(report, &breach))
+    if (!failure && !gate_check(report, &breach))
         failure = &breach;
     if (!failure || result->blocks)
         console_note("the result is in %s", path);

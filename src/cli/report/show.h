@@ -13,6 +13,7 @@ struct show_options {
     bool has_width;
     bool samples;
     struct questions questions;
+    struct gate_plan gate;
 };
 
 /* The target of each is a struct show_options. */
@@ -32,7 +33,7 @@ bool show_view(struct view view, const struct warnings *warnings, const struct s
                json_t *extra, struct error *err);
 /*
  * Warnings go to stderr, and also into text that is headed somewhere else. Returns the exit status,
- * which heeds the plan's --fail-above.
+ * which heeds `show`'s gate.
  */
 int show_comparison(struct report *report, const struct show_options *show);
 /* Re-bases the result first, if that was asked for. `new_path` names a file that was just made. */

@@ -46,7 +46,7 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 static const struct option_table run_options = {rows, apply};
 
 const struct option_table *const run_option_tables[] = {
-    &draft_options, &slice_plan_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
+    &draft_options, &gate_plan_options, &slice_plan_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
 };
 
 static bool use_operand(const char *operand, struct draft *draft, struct overrides *overrides,
@@ -111,12 +111,27 @@ static void keep_arguments(const struct request *request, struct strlist *argume
     strlist_add_all(arguments, strlist_view(&request->command));
 }
 
+/* The keys of an experiment file that the command line replaces, or contradicts. */
+static void list_overrides(const struct request *request, const struct draft *draft,
+                           struct strlist *keys)
+{
+    for (size_t i = 0; i < request->option_count; i++)
+        strlist_add(keys, options_key(request->options[i].row));
+    if (draft->has_limit)
+        strlist_add(keys, "runs");
+    if (draft->plan->gate.kind)
+        strlist_add_all(keys, LIST("fail-above", "fail-unless-below"));
+    if (strlist_has(keys, "slice") || strlist_has(keys, "no-slice"))
+        strlist_add_all(keys, LIST("slice", "no-slice"));
+}
+
 bool planning_read(const struct request *request, struct planning *planning, struct error *err)
 {
     struct draft *draft = &planning->draft;
     struct plan *plan = draft->plan = plan_new();
     const struct option_target targets[] = {
         {&draft_options, draft},
+        {&gate_plan_options, &plan->gate},
         {&slice_plan_options, &plan->slices},
         {&guest_plan_options, &plan->guest},
         {&system_plan_options, &plan->system},
@@ -130,10 +145,7 @@ bool planning_read(const struct request *request, struct planning *planning, str
             return false;
     if (plan->rule.runs && draft->has_limit)
         console_warn("--runs fixes the number of rounds, so --precision and --budget do nothing");
-    for (size_t i = 0; i < request->option_count; i++)
-        strlist_add(&overrides.keys, options_key(request->options[i].row));
-    if (draft->has_limit)
-        strlist_add(&overrides.keys, "runs");
+    list_overrides(request, draft, &overrides.keys);
     keep_arguments(request, &plan->arguments);
 
     bool done = choose_workload(request, draft, &overrides, err);

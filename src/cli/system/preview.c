@@ -1,7 +1,5 @@
 #include "cli/system/preview.h"
 
-#include <math.h>
-
 #include "base/units.h"
 #include "campaign/init.h"
 #include "campaign/kernels.h"
@@ -82,9 +80,14 @@ void preview_show(const struct plan *plan, const struct site *site)
         console_note("the kernel %s is installed and newer than this one: if it is the default, a "
                      "normal reboot starts it, as after a panic or at the end of the campaign",
                      newer);
-    if (!isnan(plan->fail_above))
-        console_warn("this command ends before the first sample, so its exit status cannot reflect "
-                     "--fail-above");
+    if (plan->gate.kind) {
+        OWNED_MEMORY char *warning =
+            xformat("this command ends before the first sample, so its exit status cannot reflect "
+                    "%s. Give that option to 'spectax report' afterwards",
+                    gate_plan_option(&plan->gate));
+
+        console_warn(warning);
+    }
     if (plan->setup.count && !plan->recipe)
         console_warn(
             "anything that --setup leaves running stops at the first reboot; --service starts a "

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "machine/system.h"
+#include "plan/slices.h"
+#include "report/gate.h"
 #include "report/report.h"
 #include "report/sections/sections.h"
 
@@ -44,6 +46,17 @@ static char *say_venue(const struct report *report)
                    *kernel ? " " : "", kernel);
 }
 
+static const char *say_slices(const struct result *result)
+{
+    bool were_dropped = warnings_has(&result->warnings, "slices-dropped");
+
+    if (slices_are_bursts(result->plan))
+        return were_dropped ? "at first, the servers took bursts of load in turn"
+                            : "the servers took bursts of load in turn";
+    return were_dropped ? "at first, the configurations ran in slices, taking short turns"
+                        : "the configurations ran in slices, taking short turns";
+}
+
 static char *say_length(const struct result *result)
 {
     OWNED_MEMORY char *elapsed = units_duration(result->elapsed_s);
@@ -66,16 +79,22 @@ void section_heading(const struct report *report, struct document *document)
     OWNED_MEMORY char *sentence = xformat("%s%s", closing, sentence_advice(report));
 
     document_begin(document, title, report->result->basis, sentence);
+    document->gate = gate_sentence(report);
     for (size_t side = 0; side < SIDES && report->sides[side]; side++) {
         OWNED_MEMORY char *venue = say_venue(report->sides[side]);
         OWNED_MEMORY char *length = say_length(report->sides[side]->result);
 
         strlist_format(&document->byline, "%s: %s; %s", join_side_names[side], venue, length);
+        if (report->sides[side]->plan->slices.enabled)
+            strlist_format(&document->byline, "%s: %s", join_side_names[side],
+                           say_slices(report->sides[side]->result));
     }
     if (report->sides[SIDE_BEFORE])
         return;
     strlist_adopt(&document->byline, say_venue(report));
     strlist_adopt(&document->byline, say_length(report->result));
+    if (report->plan->slices.enabled)
+        strlist_add(&document->byline, say_slices(report->result));
     if (report->questions.baseline)
         strlist_format(&document->byline, "against the baseline %s", report->questions.baseline);
     if (report->result->failure)
