@@ -16,6 +16,8 @@ struct run {
     json_t *stamps; /* for fingerprint_record; NULL once that has been called */
     int64_t block_start_ns;
     double longest_round_s;
+    char estimate[96]; /* on the progress line; "" while there is none */
+    int64_t estimate_due_ns;
 };
 
 /* Whether any of these cells is not skipped. */
