@@ -11,6 +11,7 @@ unit_tests = [
   'estimate_pricing',
   'experiment_yaml',
   'exposure',
+  'extensions',
   'false_alarms',
   'fleet_pool',
   'import',

@@ -200,6 +200,7 @@ static const struct value_kind {
     {"PID", .mode = "pids"},
     {"PID|NAME,...", .mode = "pids"},
     {"NAME|ID", .mode = "words"},
+    {"T|N", .mode = "words"},
     {"F[=a,b,...]", .add = add_axis},
     {"P=a,b,...", .add = add_axis, .ending = "="},
     {"F=a,G=b", .add = add_baseline, .ending = "="},

@@ -21,6 +21,7 @@ cli_sources += files(
   'run/dry_run.c',
   'run/factors.c',
   'run/planning.c',
+  'run/resume.c',
   'run/run.c',
   'run/tour.c',
   'run/workloads.c',

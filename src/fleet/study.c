@@ -26,7 +26,7 @@ static json_t *definition_of(const struct plan *plan)
     void *next;
 
     /* How long and in what order it ran. */
-    drop(definition, LIST("unit", "runs", "precision", "budget_s", "warmup", "timeout_s", "seed"));
+    drop(definition, LIST("unit", "runs", "precision", "budget_s", "warmup", "timeout_s", "seed", "extendable"));
     /* How it was typed, where, and what came after. */
     drop(definition, LIST("arguments", "recipe", "folder", "deciding_names", "ok_status",
                           "fail_above", "fail_unless_below", "cleanup"));

@@ -9,7 +9,6 @@
 #include "plan/build.h"
 #include "reader/tools/tools.h"
 
-#define MOST_RUNS 100000000
 /* Every JSON reader holds whole numbers up to this exactly. */
 #define LARGEST_SEED ((UINT64_C(1) << 53) - 1)
 
@@ -93,7 +92,7 @@ static bool read_count(const char *text, uint64_t least, size_t *count, struct e
 {
     uint64_t value;
 
-    if (!parse_whole(text, least, MOST_RUNS, &value, err))
+    if (!parse_whole(text, least, PLAN_MOST_RUNS, &value, err))
         return false;
     *count = (size_t)value;
     return true;

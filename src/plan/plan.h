@@ -17,6 +17,7 @@
 #define PLAN_MOST_AXES 32
 #define PLAN_MOST_METRICS 96
 #define PLAN_MOST_CONSTANTS 128
+#define PLAN_MOST_RUNS 100000000
 #define EXIT_STATUSES 256
 
 /* A factor and its levels, or a parameter and its values. */

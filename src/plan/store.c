@@ -123,6 +123,7 @@ json_t *plan_to_json(const struct plan *plan)
         {"runs", plan->rule.runs ? json_count(plan->rule.runs) : json_null()},
         {"precision", json_real(plan->rule.precision)},
         {"budget_s", json_real(plan->rule.budget_s)},
+        {"extendable", json_boolean(plan->rule.is_extendable)},
         {"warmup", json_count(plan->warmup)},
         {"timeout_s", plan->timeout_s > 0 ? json_real(plan->timeout_s) : json_null()},
         {"seed", json_integer((json_int_t)plan->seed)},
@@ -309,6 +310,7 @@ static void read_limits(struct plan *plan, const json_t *object)
         .runs = (size_t)number_at(object, "runs", 0),
         .precision = number_at(object, "precision", plan->rule.precision),
         .budget_s = number_at(object, "budget_s", plan->rule.budget_s),
+        .is_extendable = json_is_true(json_object_get(object, "extendable")),
     };
     plan->warmup = (size_t)number_at(object, "warmup", 0);
     plan->timeout_s = number_at(object, "timeout_s", 0);

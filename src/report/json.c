@@ -9,6 +9,7 @@
 #include "report/decision.h"
 #include "report/formats.h"
 #include "report/gate.h"
+#include "report/more_needed.h"
 #include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
 #include "report/report.h"
@@ -235,12 +236,15 @@ static void write_heading(struct json_writer *writer, const struct report *repor
     json_write_text(writer, "basis", result->basis);
     json_write_bool(writer, "complete", complete);
     json_write_text(writer, "stopped_by", complete ? stats_stop_names[result->stop] : NULL);
+    json_write_count(writer, "extensions", result->extensions);
     json_write_bool(writer, "sliced", report->plan->slices.enabled);
     json_write_text(writer, "failure", result->failure);
     json_write_tree(writer, "command", command);
     json_write_tree(writer, "seed", seed);
     json_write_text(writer, "headline", report_headline(report)->name);
     json_write_text(writer, "summary", sentence);
+    json_write_number(writer, "more_needed_s", more_needed_s(report));
+    json_write_bool(writer, "slices_would_help", more_needed_slices_help(report));
 }
 
 static void add_toggle(const struct report *report, json_t *document)

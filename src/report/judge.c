@@ -21,14 +21,9 @@ static struct judging judging_of(const struct report *report, const struct estim
                                  const struct weighted_cell *cells, size_t count, size_t metric,
                                  size_t family)
 {
-    struct judging judging = {
-        .unit = report->plan->rule.unit,
-        .stop = report->result->stop,
-        .better = report->plan->metrics[metric].better,
-        .comparisons = family,
-        .method = METHOD_TOTAL,
-    };
+    struct judging judging = result_judging(report->result, metric, family);
 
+    judging.method = METHOD_TOTAL;
     /* Values that never vary are known to within half of their last digit. A count is exact. */
     if (!stats_is_flat(estimate) || text_equal(report->plan->metrics[metric].unit, "count"))
         return judging;

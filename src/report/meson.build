@@ -10,6 +10,7 @@ core_sources += files(
   'in_force.c',
   'json.c',
   'judge.c',
+  'more_needed.c',
   'observed/cost_sum.c',
   'observed/estimate.c',
   'observed/estimate_change.c',

@@ -121,8 +121,6 @@ char *report_conditions(const struct report *report, size_t cell);
 
 /* The report's conclusion. It claims only what holds for all comparisons at once. */
 char *sentence_closing(const struct report *report);
-/* How to get a clearer answer, as a sentence with a space before it; or "". */
-const char *sentence_advice(const struct report *report);
 /* "SSBD slows make down by 8.1% (95% interval: 7.4 to 8.9%)", for a clear difference. */
 char *sentence_of_cost(const struct report *report, size_t comparison);
 

@@ -357,22 +357,3 @@ char *sentence_closing(const struct report *report)
         buffer_add_text(&sentence, " Some requests failed, so do not trust this.");
     return buffer_take(&sentence);
 }
-
-const char *sentence_advice(const struct report *report)
-{
-    struct survey survey = survey_headlines(report);
-
-    if (report->result->pairing != PAIRING_RUN || !report->deciding_count || survey.sure_count ||
-        survey.same_count == report->deciding_count || !is_bounded(report, &survey))
-        return "";
-    switch (report->result->stop) {
-    case STOP_RUNS:
-        return " For a clearer answer, run it again with more --runs.";
-    case STOP_BUDGET:
-        return " For a clearer answer, run it again with a longer --budget.";
-    case STOP_PRECISION:
-        return " For a clearer answer, run it again with a smaller --precision.";
-    default:
-        return "";
-    }
-}

@@ -185,9 +185,11 @@ static bool apply_block(struct result *result, const json_t *record, struct erro
         cell->samples += cell->open_samples;
     }
     close_samples(result);
-    if (!result->blocks++)
-        result->first_round_s = json_number_value(json_object_get(record, "round_s"));
     result->elapsed_s += json_number_value(json_object_get(record, "seconds"));
+    if (!result->blocks++) {
+        result->first_round_s = json_number_value(json_object_get(record, "round_s"));
+        result->first_block_s = result->elapsed_s;
+    }
     drop_open_block(result);
     return true;
 }
@@ -272,6 +274,7 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
         {"evidence", apply_evidence},
         {"skip", apply_skip},
         {"end", apply_end},
+        {"extension", extension_apply},
         {"unit", apply_unit},
         {"observation", apply_observation},
     };

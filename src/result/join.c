@@ -255,6 +255,7 @@ struct result *join_results(struct result *const sides[SIDES], const char *headl
     bool any = false;
     joined->basis = weaker_basis(sides[SIDE_BEFORE]->basis, sides[SIDE_AFTER]->basis);
     joined->pairing = PAIRING_NONE;
+    joined->extensions = sides[SIDE_BEFORE]->extensions + sides[SIDE_AFTER]->extensions;
     joined->stop = sides[SIDE_BEFORE]->stop && sides[SIDE_AFTER]->stop ? STOP_RUNS : STOP_NOT_YET;
     for (size_t side = 0; side < SIDES; side++)
         for (size_t cell = side; cell < plan->cell_count; cell += SIDES)

@@ -1,5 +1,6 @@
 core_sources += files(
   'apply.c',
+  'extension.c',
   'failures.c',
   'join.c',
   'printed_units.c',

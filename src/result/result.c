@@ -34,6 +34,7 @@ struct result *result_of_plan(struct plan *plan, json_t *machine)
     struct result *result = xcalloc(1, sizeof(*result));
 
     result->plan = plan;
+    result->rule = plan->rule;
     result->basis = result_basis(plan, machine);
     result->observations = json_array();
     result->machine = json_is_object(machine) ? json_incref(machine) : json_object();
@@ -186,4 +187,16 @@ struct estimate result_estimate(const struct result *result, const struct weight
                                    : stats_estimate_against(&contrast, shared, against);
     free(contrast.terms);
     return estimate;
+}
+
+struct judging result_judging(const struct result *result, size_t metric, size_t comparisons)
+{
+    return (struct judging){
+        .unit = result->plan->rule.unit,
+        .stop = result->stop,
+        .is_extendable = result->plan->rule.is_extendable,
+        .extensions = result->extensions,
+        .better = result->plan->metrics[metric].better,
+        .comparisons = comparisons,
+    };
 }

@@ -55,6 +55,10 @@ struct result {
     size_t blocks; /* complete ones; outside a run, the most units that a cell has */
     double elapsed_s;
     double first_round_s; /* the longest that one round of a boot took in the first block */
+    double first_block_s; /* it includes the warm-up */
+    struct stopping_rule rule; /* the plan's, until an extension replaces it */
+    size_t extensions;         /* those that came after an interval could be seen */
+    size_t extended_at;        /* the blocks before the last of them */
     enum stop stop;
     char *failure;          /* why the last attempt ended early, or NULL */
     bool failure_counts;    /* it was a failure of the workload, and no interruption or refusal */
@@ -108,6 +112,9 @@ struct contrast result_contrast(const struct result *result, const struct weight
 struct estimate result_estimate(const struct result *result, const struct weighted_cell *cells,
                                 size_t count, size_t metric, size_t baseline);
 
+/* What the intervals of a metric depend on in the way that the result was run. */
+struct judging result_judging(const struct result *result, size_t metric, size_t comparisons);
+
 /* Makes `levels`, such as "pti=on,ibrs=off", the baseline, and renumbers the cells. */
 bool result_rebase(struct result *result, const char *levels, struct error *err);
 /* Converts the second result's values to the units of the first, for comparing the two. */
@@ -119,6 +126,11 @@ void result_mask(struct result *result);
 void result_mask_json(json_t *document);
 /* Warns of what a plan, as a file stores it, gives away. Returns whether it spells out $HOME. */
 bool result_find_secrets(const json_t *stored, struct warnings *warnings);
+
+/* Refuses a result that can get no more blocks. */
+bool extension_check(const struct result *result, struct error *err);
+/* An `extension` record, after which the result is unfinished until it has that much more. */
+bool extension_apply(struct result *result, const json_t *record, struct error *err);
 
 /* Whether its command failed before the first sample, as a mistyped one does. */
 bool result_never_started(const struct result *result);

@@ -66,6 +66,11 @@ static void read_created(struct saved_result *saved)
         *saved->created = '\0';
 }
 
+static bool is_later(struct timespec one, struct timespec other)
+{
+    return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
+}
+
 static int compare_newest_first(const void *left, const void *right)
 {
     const struct saved_result *a = left;
@@ -73,11 +78,8 @@ static int compare_newest_first(const void *left, const void *right)
 
     if (!text_equal(a->created, b->created))
         return strcmp(b->created, a->created);
-    if (a->modified.tv_sec != b->modified.tv_sec)
-        return a->modified.tv_sec < b->modified.tv_sec ? 1 : -1;
-    if (a->modified.tv_nsec != b->modified.tv_nsec)
-        return a->modified.tv_nsec < b->modified.tv_nsec ? 1 : -1;
-    return strcmp(b->path, a->path);
+    return is_later(b->modified, a->modified) - is_later(a->modified, b->modified)
+               ?: strcmp(b->path, a->path);
 }
 
 void saved_results_find(struct saved_results *list)
@@ -175,5 +177,22 @@ char *result_find_newest(bool unfinished, struct error *err)
     error_hint(err, "name the file, if it was written with -o");
     error_set(err, ERROR_USAGE, "there is no %sresult in %s", unfinished ? "unfinished " : "",
               folder);
+    return NULL;
+}
+
+char *result_find_last_written(struct error *err)
+{
+    SCOPED(saved_results) saved = {0};
+    const struct saved_result *last = NULL;
+
+    saved_results_find(&saved);
+    for (size_t i = 0; i < saved.count; i++)
+        if ((!last || is_later(saved.items[i].modified, last->modified)) &&
+            !never_started(saved.items[i].path))
+            last = &saved.items[i];
+    if (last)
+        return xstrdup(last->path);
+    error_hint(err, "name the file");
+    error_set(err, ERROR_USAGE, "there is no saved result");
     return NULL;
 }

@@ -26,3 +26,5 @@ void saved_results_link(const char *path);
 
 /* The path of the newest result in the state directory, or of the newest that is unfinished. */
 char *result_find_newest(bool unfinished, struct error *err);
+/* The path of the result that was written to last, also if -o put it elsewhere. */
+char *result_find_last_written(struct error *err);

@@ -123,6 +123,13 @@ bool writer_add_failure(struct writer *writer, const struct error *cause, struct
                       cause->cell_number ? json_count(cause->cell_number - 1) : NULL);
 }
 
+bool writer_add_extension(struct writer *writer, struct extension more, struct error *err)
+{
+    return writer_add(writer, err, "extension", "{so so}", "block",
+                      json_count(writer->result->blocks), more.blocks ? "blocks" : "seconds",
+                      more.blocks ? json_count(more.blocks) : json_real(more.seconds));
+}
+
 bool writer_add_end(struct writer *writer, enum stop stop, struct error *err)
 {
     return writer_add(writer, err, "end", "{ss so}", "reason", stats_stop_names[stop], "samples",
@@ -244,7 +251,13 @@ struct writer *writer_create_imported(const char *path, const struct plan *plan,
     return create(path, header, err);
 }
 
-static bool reopen(struct writer *writer, struct error *err)
+bool writer_cut_back(struct writer *writer, size_t length, struct error *err)
+{
+    writer->length = length;
+    return ftruncate(writer->fd, (off_t)length) == 0 || cannot_write(writer, err);
+}
+
+static bool reopen(struct writer *writer, bool extends, struct error *err)
 {
     struct file_end end;
 
@@ -259,8 +272,10 @@ static bool reopen(struct writer *writer, struct error *err)
         return fail(err, ERROR_FAILED, "cannot read %s: %s", writer->path, strerror(errno));
     writer->result = result_read(stream, writer->path, &end, err);
     fclose(stream);
-    if (!writer->result || writer->result->stop != STOP_NOT_YET)
+    if (!writer->result || (!extends && writer->result->stop != STOP_NOT_YET))
         return writer->result != NULL;
+    if (extends && !extension_check(writer->result, err))
+        return fail_within(err, "%s", writer->path);
     if (result_is_imported(writer->result))
         return fail(err, ERROR_USAGE,
                     "%s was imported, so there is nothing to run: import it again", writer->path);
@@ -269,8 +284,7 @@ static bool reopen(struct writer *writer, struct error *err)
                     writer->path);
 
     writer->result->is_cut = false;
-    writer->length = end.whole_bytes;
-    return (ftruncate(writer->fd, (off_t)writer->length) == 0 || cannot_write(writer, err)) &&
+    return writer_cut_back(writer, end.whole_bytes, err) &&
            append(writer, "\n", end.needs_newline, err);
 }
 
@@ -279,5 +293,13 @@ struct writer *writer_reopen(const char *path, struct error *err)
     OWNED(writer) *writer = writer_new();
 
     writer->path = xstrdup(path);
-    return reopen(writer, err) ? TAKE(writer) : NULL;
+    return reopen(writer, false, err) ? TAKE(writer) : NULL;
+}
+
+struct writer *writer_reopen_to_extend(const char *path, struct error *err)
+{
+    OWNED(writer) *writer = writer_new();
+
+    writer->path = xstrdup(path);
+    return reopen(writer, true, err) ? TAKE(writer) : NULL;
 }

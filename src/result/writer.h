@@ -23,6 +23,10 @@ struct writer *writer_create_imported(const char *path, const struct plan *plan,
 struct writer *writer_in_memory(const struct plan *plan, json_t *machine, struct error *err);
 /* Locks the file against a second run, and drops a last line that was cut off. */
 struct writer *writer_reopen(const char *path, struct error *err);
+/* The same for a result that may be finished. It refuses one that cannot be extended. */
+struct writer *writer_reopen_to_extend(const char *path, struct error *err);
+/* Removes what was written after the file had that length. The result in memory is stale then. */
+bool writer_cut_back(struct writer *writer, size_t length, struct error *err);
 /* Removes a file that holds nothing worth keeping. */
 void writer_discard(struct writer *writer);
 void writer_free(struct writer *writer);
@@ -37,6 +41,7 @@ bool writer_warn(struct writer *writer, struct error *err, const char *code, con
 bool writer_warn_all(struct writer *writer, const struct warnings *warnings, struct error *err);
 /* What the cause quotes of a program's output is left out. */
 bool writer_add_failure(struct writer *writer, const struct error *cause, struct error *err);
+bool writer_add_extension(struct writer *writer, struct extension more, struct error *err);
 bool writer_add_end(struct writer *writer, enum stop stop, struct error *err);
 bool writer_sync(struct writer *writer, struct error *err);
 

@@ -342,3 +342,9 @@ double stats_family_quantile(double quantile, size_t comparisons)
 {
     return comparisons > 1 ? 1 - (1 - quantile) / (double)comparisons : quantile;
 }
+
+/* The shares 1/2, 1/6, 1/12, ... add up to 1, so any number of extensions keeps the error rate. */
+double stats_extension_quantile(size_t extensions)
+{
+    return 1 - (QUANTILE_EXTENDABLE - QUANTILE_PLAIN) / (double)extensions / (double)(extensions + 1);
+}

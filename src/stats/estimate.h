@@ -7,6 +7,8 @@
 /* The t quantile of a plain 95% interval, and the wider one that pays for looking repeatedly. */
 #define QUANTILE_PLAIN 0.975
 #define QUANTILE_SEQUENTIAL 0.985
+/* A run that can be extended has 4% of false alarms at the most, and its extensions share 1%. */
+#define QUANTILE_EXTENDABLE 0.98
 /* With fewer blocks, trimming leaves too little. */
 #define TRIM_FROM_BLOCKS 20
 /* The share of the values that is trimmed from either end. */
@@ -71,3 +73,5 @@ struct interval stats_total_interval(const struct estimate *estimate, double qua
 bool stats_cost_in_tail(const struct estimate *estimate, size_t comparisons);
 /* The quantile that keeps the error rate over several comparisons. */
 double stats_family_quantile(double quantile, size_t comparisons);
+/* The quantile after that many extensions, which is at least 1. */
+double stats_extension_quantile(size_t extensions);

@@ -91,11 +91,21 @@ enum stop stats_stop(const struct stopping_rule *rule, const struct contrast *he
 {
     if (rule->runs)
         return blocks >= rule->runs ? STOP_RUNS : STOP_NOT_YET;
-    if (blocks < LEAST_BLOCKS)
+    if (blocks < LEAST_BLOCKS || blocks < rule->least_blocks)
         return STOP_NOT_YET;
 
-    enum stop stop = judge_widths(rule, headlines, count, blocks, elapsed_s);
+    enum stop stop =
+        rule->least_blocks ? STOP_NOT_YET : judge_widths(rule, headlines, count, blocks, elapsed_s);
     if (stop == STOP_NOT_YET && elapsed_s + elapsed_s / (double)blocks > rule->budget_s)
         return STOP_BUDGET;
     return stop;
+}
+
+struct stopping_rule stats_extend(struct stopping_rule rule, struct extension more, size_t blocks,
+                                  double elapsed_s)
+{
+    rule.runs = more.blocks ? blocks + more.blocks : 0;
+    rule.budget_s = elapsed_s + more.seconds;
+    rule.least_blocks = blocks + 1;
+    return rule;
 }

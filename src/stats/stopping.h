@@ -27,6 +27,15 @@ struct stopping_rule {
     size_t runs; /* exactly this many blocks, unless 0 */
     double precision;
     double budget_s;
+    /* Unless 0: this many blocks, and then the whole budget however narrow the intervals are. */
+    size_t least_blocks;
+    bool is_extendable; /* its intervals leave a share of the error rate for extensions */
+};
+
+/* How much longer a run is to go on. One of the two is 0. */
+struct extension {
+    size_t blocks;
+    double seconds;
 };
 
 size_t stats_first_look(enum unit unit);
@@ -35,3 +44,6 @@ size_t stats_blocks_to_go(const struct stopping_rule *rule, size_t blocks, doubl
 /* The decision after `blocks` complete blocks, which took `elapsed_s` together. */
 enum stop stats_stop(const struct stopping_rule *rule, const struct contrast *headlines,
                      size_t count, size_t blocks, double elapsed_s);
+/* The rule for the rest of a run that is extended at that point. */
+struct stopping_rule stats_extend(struct stopping_rule rule, struct extension more, size_t blocks,
+                                  double elapsed_s);

@@ -1,12 +1,14 @@
 #include "stats/verdict.h"
 
 #include <math.h>
+#include <stdint.h>
 
 #include "stats/shape.h"
 
 /* A relative error below this comes from floating point, not from the values. */
 #define ROUNDING_ERROR 1e-12
 #define FINEST_RESOLUTION 1e-6
+#define MOST_BLOCKS_NEEDED (UINT64_C(1) << 40)
 
 const char *const stats_better_names[] = {
     [BETTER_LOWER] = "lower",
@@ -81,8 +83,12 @@ static double quantile_of(const struct estimate *estimate, const struct judging 
     bool is_rough =
         estimate->is_irregular && (estimate->unpaired || estimate->blocks >= CLUSTERS_FROM_VALUES);
 
-    return stats_family_quantile(looked || is_rough ? QUANTILE_SEQUENTIAL : QUANTILE_PLAIN,
-                                 judging->comparisons);
+    double quantile = judging->extensions      ? stats_extension_quantile(judging->extensions)
+                      : looked || is_rough     ? QUANTILE_SEQUENTIAL
+                      : judging->is_extendable ? QUANTILE_EXTENDABLE
+                                               : QUANTILE_PLAIN;
+
+    return stats_family_quantile(quantile, judging->comparisons);
 }
 
 struct judgement stats_judge(const struct estimate *estimate, const struct judging *judging)
@@ -107,6 +113,7 @@ struct judgement stats_judge(const struct estimate *estimate, const struct judgi
         .ratio = {exp(logs.value), exp(logs.low), exp(logs.high)},
         .difference = difference,
         .quantile = quantile,
+        .extensions = judging->extensions,
         .error = isnan(logs.low)
                      ? NAN
                      : fmax(logs.value - logs.low, logs.high - logs.value) /
@@ -124,6 +131,25 @@ struct estimator stats_log_ratio(const struct judgement *judgement)
     return (struct estimator){log(judgement->ratio.value), judgement->error, judgement->degrees};
 }
 
+double stats_blocks_needed(const struct judgement *judgement, size_t blocks, double half_width,
+                           size_t comparisons)
+{
+    double quantile =
+        stats_family_quantile(stats_extension_quantile(judgement->extensions + 1), comparisons);
+
+    if (!isfinite(judgement->error) || !(half_width > 0))
+        return NAN;
+    for (uint64_t more = 1; more < MOST_BLOCKS_NEEDED; more += 1 + more / 50) {
+        double growth = 1 + (double)more / (double)blocks;
+        struct estimator then = {0, judgement->error / sqrt(growth),
+                                 (judgement->degrees + 1) * growth - 1};
+
+        if (stats_half_width(&then, quantile) <= half_width)
+            return (double)more;
+    }
+    return NAN;
+}
+
 /* The estimator that stalls disturb least. */
 static struct estimator most_robust(const struct finding *finding)
 {
@@ -138,8 +164,10 @@ struct interval stats_shift(const struct finding *from, const struct finding *to
 {
     /* In two clusters, how a run stopped and which estimator it got both depend on luck. */
     bool is_clustered = from->estimate.trims_in_a_gap || to->estimate.trims_in_a_gap;
-    double quantile = stats_family_quantile(
-        stats_family_quantile(QUANTILE_SEQUENTIAL, is_clustered ? 2 : 1), comparisons);
+    size_t extensions = from->judgement.extensions + to->judgement.extensions;
+    double single = extensions ? stats_extension_quantile(extensions) : QUANTILE_SEQUENTIAL;
+    double quantile =
+        stats_family_quantile(stats_family_quantile(single, is_clustered ? 2 : 1), comparisons);
     struct estimator reported =
         stats_change(stats_log_ratio(&from->judgement), stats_log_ratio(&to->judgement));
     struct estimator robust = stats_change(most_robust(from), most_robust(to));

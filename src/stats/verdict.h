@@ -33,6 +33,8 @@ enum method {
 struct judging {
     enum unit unit;
     enum stop stop;
+    bool is_extendable;
+    size_t extensions;
     enum better better;
     size_t comparisons; /* above 1, the interval holds for that many at once */
     enum method method;
@@ -48,6 +50,7 @@ struct judgement {
     struct interval ratio;
     struct interval difference;
     double quantile;
+    size_t extensions;
     /* Of the log ratio, with an error that covers the wider side of `ratio`. */
     double error;
     double degrees;
@@ -70,6 +73,12 @@ struct estimator stats_log_ratio(const struct judgement *judgement);
 /* The ratio of two ratios from separate runs, with an interval that holds for `comparisons`. */
 struct interval stats_shift(const struct finding *from, const struct finding *to,
                             size_t comparisons);
+/*
+ * How many more blocks one more extension needs, for an interval whose logarithm has that
+ * half-width and that holds for `comparisons`. The judgement is of `blocks` blocks. NaN: unknown.
+ */
+double stats_blocks_needed(const struct judgement *judgement, size_t blocks, double half_width,
+                           size_t comparisons);
 /* Whether it is `worse` or `better`. */
 bool stats_is_sure(enum verdict verdict);
 /* Worse, better or unclear: the side of `neutral` on which the whole interval lies. */

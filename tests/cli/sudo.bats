@@ -110,3 +110,13 @@ make_unfinished() {
     holds '.cells[0].metrics.uid.center == 65534'
     [[ $(grep -c nobody "$BATS_TEST_TMPDIR/lookups") == 1 ]]
 }
+
+@test "root does not extend another user's finished result" {
+    under_sudo
+    spectax_exits 0 run -o result --runs 2 -- touch ran
+    rm ran
+    chown 4321 result
+    spectax_exits 2 resume --more 1 result
+    says 'belongs to another user'
+    [[ ! -e ran ]]
+}

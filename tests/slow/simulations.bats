@@ -9,6 +9,10 @@ setup() {
     build/tests/test-false-alarms full
 }
 
+@test "false alarms stay at 5% when runs are extended until they are clear" {
+    build/tests/test-extensions full
+}
+
 @test "recorded noise gives few false alarms, and small costs are found in it" {
     build/tests/test-replay
 }

@@ -80,18 +80,12 @@ double replay_draw(struct replay *replay, bool treated)
     return sum / (double)samples;
 }
 
-void replay_run(struct replay *replay, struct replayed *run)
+static void run_to_end(struct replay *replay, struct replayed *run)
 {
     struct contrast contrast = {(struct term[]){{run->values[1], 1}, {run->values[0], -1}}, 2};
-    OWNED(plan) *defaults = plan_new();
-    struct stopping_rule rule = defaults->rule;
 
-    rule.unit = run->unit = replay->scenario.boot_spread ? UNIT_BOOT : UNIT_PROCESS;
-    rule.budget_s = replay->scenario.budget_s ?: rule.budget_s;
-    rule.runs = replay->scenario.runs;
-    replay->elapsed_s = 0;
     run->stop = STOP_NOT_YET;
-    for (run->blocks = 0; run->stop == STOP_NOT_YET && run->blocks < REPLAY_MOST_BLOCKS;) {
+    while (run->stop == STOP_NOT_YET && run->blocks < REPLAY_MOST_BLOCKS) {
         size_t order[] = {0, 1};
 
         random_shuffle(&replay->random, order, 2);
@@ -99,17 +93,43 @@ void replay_run(struct replay *replay, struct replayed *run)
             run->values[order[i]][run->blocks] = replay_draw(replay, order[i] == 1);
             run->turns[2 * run->blocks + i] = (struct turn){order[i], run->blocks};
         }
-        run->stop = stats_stop(&rule, &contrast, 1, ++run->blocks, replay->elapsed_s);
+        run->stop = stats_stop(&run->rule, &contrast, 1, ++run->blocks, replay->elapsed_s);
     }
+}
+
+void replay_run(struct replay *replay, struct replayed *run)
+{
+    OWNED(plan) *defaults = plan_new();
+
+    run->rule = defaults->rule;
+    run->rule.unit = replay->scenario.boot_spread ? UNIT_BOOT : UNIT_PROCESS;
+    run->rule.budget_s = replay->scenario.budget_s ?: run->rule.budget_s;
+    run->rule.runs = replay->scenario.runs;
+    run->rule.is_extendable = replay->scenario.is_extendable;
+    run->blocks = run->extensions = 0;
+    replay->elapsed_s = 0;
+    run_to_end(replay, run);
+}
+
+void replay_extend(struct replay *replay, struct replayed *run, struct extension more)
+{
+    run->rule = stats_extend(run->rule, more, run->blocks, replay->elapsed_s);
+    run->extensions++;
+    run_to_end(replay, run);
 }
 
 struct finding replay_judge(const struct replayed *run)
 {
     struct contrast contrast = {(struct term[]){{run->values[1], 1}, {run->values[0], -1}}, 2};
     struct estimate estimate = stats_estimate_against(&contrast, run->blocks, run->values[0]);
+    struct judging judging = {
+        .unit = run->rule.unit,
+        .stop = run->stop,
+        .is_extendable = run->rule.is_extendable,
+        .extensions = run->extensions,
+    };
 
-    return (struct finding){
-        estimate, stats_judge(&estimate, &(struct judging){.unit = run->unit, .stop = run->stop})};
+    return (struct finding){estimate, stats_judge(&estimate, &judging)};
 }
 
 struct carry_over replay_carry_over(const struct replayed *run)

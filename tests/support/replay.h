@@ -34,6 +34,7 @@ struct scenario {
     double sample_s;   /* what a usual sample takes of the budget, if not its recorded time */
     double budget_s;
     size_t runs;
+    bool is_extendable;
 };
 
 struct replay {
@@ -49,7 +50,8 @@ struct replayed {
     double values[2][REPLAY_MOST_BLOCKS];
     struct turn turns[2 * REPLAY_MOST_BLOCKS];
     size_t blocks;
-    enum unit unit;
+    struct stopping_rule rule;
+    size_t extensions;
     enum stop stop;
 };
 
@@ -60,6 +62,8 @@ struct replay replay_for(const struct trace *trace, struct scenario scenario, ui
 double replay_draw(struct replay *replay, bool treated);
 /* Two cells in shuffled blocks, until the default rule or the scenario's stops them. */
 void replay_run(struct replay *replay, struct replayed *run);
+/* Goes on as `resume --more` would. */
+void replay_extend(struct replay *replay, struct replayed *run, struct extension more);
 /* Of the second cell against the first. */
 struct finding replay_judge(const struct replayed *run);
 struct carry_over replay_carry_over(const struct replayed *run);

@@ -83,6 +83,7 @@ static int command_report(struct request *request)
         return show_fleet(path, request, &show);
 
     OWNED(result) *result = path ? result_open(path, &err) : NULL;
+    show.result_path = result && !text_equal(path, "-") ? path : NULL;
     return result ? show_result(result, &show, NULL) : console_fail(&err);
 }
 

@@ -10,6 +10,7 @@
 #include "cli/console.h"
 #include "estimate/profile.h"
 #include "report/gate.h"
+#include "report/more_needed.h"
 #include "report/observed/observed.h"
 #include "report/report.h"
 #include "result/result.h"
@@ -108,6 +109,17 @@ static bool prepare(struct result *result, const struct show_options *show, stru
            fail_within(err, "--baseline");
 }
 
+/* A report names no file, and the command in it would extend the newest result. */
+static void note_how_to_extend(const struct report *report, const char *path)
+{
+    OWNED_MEMORY char *more = path && !console_is_json() ? more_needed_argument(report) : NULL;
+    OWNED_MEMORY char *command =
+        more ? text_shell_line(LIST("spectax", "resume", "--more", more, path)) : NULL;
+
+    if (command)
+        console_note("to extend this result, run: %s", command);
+}
+
 int show_result(struct result *result, const struct show_options *show, const char *new_path)
 {
     OWNED_JSON json_t *extra = json_pack("{so*}", "result", new_path ? json_text(new_path) : NULL);
@@ -135,7 +147,11 @@ int show_result(struct result *result, const struct show_options *show, const ch
     struct view view = show->samples ? report_samples_view(result) : report_view(report);
     if (result->estimate && show_wants_metrics(show))
         view = observed_metrics_view(result);
-    return show_gated(view, report, show, extra);
+
+    int status = show_gated(view, report, show, extra);
+    if (show->format->render)
+        note_how_to_extend(report, show->result_path);
+    return status;
 }
 
 /* With no block there is no report to warn in, and yet the file exists. */
@@ -176,5 +192,6 @@ int show_run(struct result *result, const char *path, const struct error *failur
 
         console_note("to continue, run: %s", command);
     }
+    note_how_to_extend(report, path);
     return status;
 }

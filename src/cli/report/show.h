@@ -9,6 +9,7 @@ struct show_options {
     const char *command;         /* whose formats --format accepts; NULL: report's */
     const struct format *format; /* show_read_options chooses one if none was given */
     const char *path;            /* NULL: stdout */
+    const char *result_path;     /* of the result that is shown, or NULL */
     struct style style; /* its colour is the destination's, as is its width unless `has_width` */
     bool has_width;
     bool samples;

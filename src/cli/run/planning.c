@@ -192,6 +192,7 @@ bool planning_settle(struct planning *planning, struct site *site, struct error 
                      "--precision and --budget do nothing");
     if (!consent_choose(plan, err))
         return false;
+    plan->rule.is_extendable = !plan_venue(plan)->restarts_host && plan->observe != OBSERVE_ESTIMATE;
     /* Before a kernel is fetched for nothing. Creating the file checks it again. */
     if (planning->output_path && !writer_check_unused(planning->output_path, err))
         return false;
@@ -235,6 +236,15 @@ struct writer *study_survey(const struct plan *plan, const struct site *site, st
         !runner_survey(writer, site, venue_for(plan), &console_progress, err))
         return NULL;
     return TAKE(writer);
+}
+
+bool study_run(struct writer *writer, const struct site *site, struct error *err)
+{
+    const struct plan *plan = writer->result->plan;
+
+    if (plan->output == OUTPUT_INHERIT)
+        console_hide_progress();
+    return runner_resume(writer, site, venue_for(plan), &console_progress, err);
 }
 
 bool study_can_switch(const char *factor, const struct site *site, struct error *err)

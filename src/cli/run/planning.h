@@ -28,6 +28,8 @@ bool study_settle(struct plan *plan, struct site *site, const char *headline, bo
 struct writer *study_in_memory(const struct plan *plan, const struct site *site, struct error *err);
 /* The same, with those cells skipped that are known to be out of reach without booting. */
 struct writer *study_survey(const struct plan *plan, const struct site *site, struct error *err);
+/* Takes the samples that the result still lacks, and shows the progress. */
+bool study_run(struct writer *writer, const struct site *site, struct error *err);
 /* Whether a process on the host can have a factor at two levels. If not, `err` says why. */
 bool study_can_switch(const char *factor, const struct site *site, struct error *err);
 

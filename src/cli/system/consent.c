@@ -31,7 +31,7 @@ bool consent_choose(struct plan *plan, struct error *err)
     return !system_plan_is_intrusive(&plan->system) || user_become_invoker(err);
 }
 
-struct writer *consent_reopen(const char *path, const struct site *site, struct error *err)
+struct writer *consent_reopen(const char *path, bool extends, const struct site *site, struct error *err)
 {
     struct stat status;
     bool is_invokers = stat(path, &status) == 0 && status.st_uid && status.st_uid == site->user.uid;
@@ -40,8 +40,8 @@ struct writer *consent_reopen(const char *path, const struct site *site, struct 
         return NULL;
 
     /* The file's owner controls its plan, so root must not run it. */
-    OWNED(writer) *writer = writer_reopen(path, err);
-    if (!writer || geteuid() != 0 || writer->result->stop != STOP_NOT_YET ||
+    OWNED(writer) *writer = extends ? writer_reopen_to_extend(path, err) : writer_reopen(path, err);
+    if (!writer || geteuid() != 0 || (!extends && writer->result->stop != STOP_NOT_YET) ||
         (fstat(writer->fd, &status) == 0 && status.st_uid == 0))
         return TAKE(writer);
     error_hint(err,

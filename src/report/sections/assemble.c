@@ -1,4 +1,5 @@
 /* The view of a report: which sections it has, in what order, and which writers. */
+#include "base/units.h"
 #include "report/formats.h"
 #include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
@@ -26,6 +27,11 @@ static void explain_figures(const struct report *report, struct document *docume
         document_paragraph(document, TONE_FAINT,
                            "Before and after are plain means. A setting's cost is a 20%% trimmed "
                            "mean, so it can differ from the ratio of those means.");
+    if (report->result->extensions)
+        document_paragraph(document, TONE_FAINT,
+                           "The intervals are widened for %zu extension%s, because going on until "
+                           "an answer is clear raises the risk of a false alarm.",
+                           report->result->extensions, units_plural(report->result->extensions));
     if (report->family > 1 && report->has_intervals)
         document_paragraph(document, TONE_FAINT,
                            "The intervals are widened, because making %zu comparisons raises the "

@@ -4,6 +4,7 @@
 #include "machine/system.h"
 #include "plan/slices.h"
 #include "report/gate.h"
+#include "report/more_needed.h"
 #include "report/report.h"
 #include "report/sections/sections.h"
 
@@ -12,6 +13,8 @@ static char *say_ending(const struct result *result)
     const struct stopping_rule *rule = &result->plan->rule;
     OWNED_MEMORY char *budget = units_duration(rule->budget_s);
 
+    if (result->rule.least_blocks && result->stop != STOP_NOT_YET)
+        return xstrdup(", extended with resume --more");
     switch (result->stop) {
     case STOP_PRECISION:
         return xformat(", until the intervals were narrow enough (--precision %g%%)",
@@ -76,7 +79,8 @@ void section_heading(const struct report *report, struct document *document)
 {
     OWNED_MEMORY char *title = plan_title(report->plan);
     OWNED_MEMORY char *closing = sentence_closing(report);
-    OWNED_MEMORY char *sentence = xformat("%s%s", closing, sentence_advice(report));
+    OWNED_MEMORY char *advice = more_needed_advice(report);
+    OWNED_MEMORY char *sentence = xformat("%s%s", closing, advice);
 
     document_begin(document, title, report->result->basis, sentence);
     document->gate = gate_sentence(report);
