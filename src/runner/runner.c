@@ -68,7 +68,7 @@ static bool run_ahead(struct run *run, const struct cell_group *group, struct er
 
     double blocks =
         fmin(AHEAD_S * (double)result->blocks / result->elapsed_s,
-             (double)stats_blocks_to_go(&run->plan->rule, result->blocks, result->elapsed_s));
+             (double)stats_blocks_to_go(&result->rule, result->blocks, result->elapsed_s));
     for (size_t next = 0; (double)next + 1 <= blocks && count + group->count <= MOST_AHEAD;
          next++) {
         OWNED_MEMORY size_t *order = order_of_cells(run->plan, result->blocks + next, 0, group);
