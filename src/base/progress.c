@@ -23,7 +23,13 @@ static void drop_tick(void)
 {
 }
 
-const struct progress progress_silent = {drop_text, drop_progress, drop_tick, drop_output};
+static bool never_shown(void)
+{
+    return false;
+}
+
+const struct progress progress_silent = {drop_text, drop_progress, drop_tick, drop_output,
+                                         never_shown};
 
 void progress_note(const struct progress *progress, const char *format, ...)
 {

@@ -14,6 +14,8 @@ struct progress {
     void (*tick)(void);
     /* Bytes that the workload printed, under --output inherit. Stream 0 is stdout. */
     void (*output)(int stream, const char *bytes, size_t length);
+    /* Whether anybody sees an update. */
+    bool (*is_shown)(void);
 };
 
 /* Drops everything. */

@@ -87,10 +87,15 @@ static void draw_progress(void)
     shown.visible = true;
 }
 
-static void show_progress(const char *text, double left_s, bool at_most)
+static bool is_progress_shown(void)
 {
     shown.off = shown.off || (!shown.text && !is_terminal(STDERR_FILENO));
-    if (shown.off)
+    return !shown.off;
+}
+
+static void show_progress(const char *text, double left_s, bool at_most)
+{
+    if (!is_progress_shown())
         return;
     memory_replace(&shown.text, xstrdup(text));
     shown.left_s = left_s;
@@ -124,7 +129,7 @@ static void show_output(int stream, const char *bytes, size_t length)
     file_write_all(stream ? STDERR_FILENO : STDOUT_FILENO, bytes, length);
 }
 
-const struct progress console_progress = {show_note, show_progress, draw_progress, show_output};
+const struct progress console_progress = {show_note, show_progress, draw_progress, show_output, is_progress_shown};
 
 void console_warn(const char *text)
 {

@@ -70,6 +70,15 @@ on_terminal() {
     output=$(TERM=xterm script -qec "stty cols $1; $2" /dev/null </dev/null)
 }
 
+@test "the progress line has the cost so far and its interval, within 80 columns" {
+    export SPECTAX
+    on_terminal 80 '"$SPECTAX" run --runs 7 --warmup 0 --vary a_rather_long_name_for_a_factor=1000,1100 \
+        --metric "v=(.*)" -- sh -c "sleep 0.06; echo {a_rather_long_name_for_a_factor}"'
+    output=$(tr '\r' '\n' <<<"$output" | sed -n 's/\(.*left] round.*\)\x1b\[K$/\1/p')
+    prints "of 7: cost +10.0% (+9.9 to +10.1%), running"
+    (($(wc -L <<<"$output") < 80))
+}
+
 @test "a terminal gets colour and the time left; NO_COLOR and its width are honoured" {
     export SPECTAX FIXTURE
     on_terminal 80 '"$SPECTAX" run --runs 4 --vary x -- sh -c "sleep 0.2 # {x}"'
