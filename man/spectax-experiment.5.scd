@@ -11,9 +11,10 @@ commands, so run only those that you trust. *spectax workloads pgbench* prints
 one to start from.
 
 Every option of *spectax-run*(1) is a key without its dashes; *-o* is *result*.
-Flags are *true* or *false*. Hooks take a list; *vary*, *param*, *metric* and
-*rate* also take a map. The command line overrides the file. *--change-system*
-and *--reboot* are accepted only on the command line.
+Flags are *true* or *false*, and *slice: false* means *--no-slice*. Hooks take a
+list; *vary*, *param*, *metric*, *rate* and *env* also take a map. The command
+line overrides the file. *--change-system* and *--reboot* are accepted only on
+the command line.
 
 Every scalar is a string. Put quotes around a text that begins with *{*. An
 unknown or repeated key is an error.

@@ -2,7 +2,9 @@
 
 Measures a workload at each level of each factor, and reports the ratios with
 95% intervals. The workload is a built-in one, a recipe, an experiment file, or
-your command after *--*. A command runs directly, with no shell.
+your command after *--*. A command runs directly, with no shell. Two or more
+quoted commands, without *--*, are each run by *sh -c* and compared as the
+levels of the factor *command*.
 
 A _factor_ is what is compared; its first _level_ is the baseline. A _parameter_
 is a condition, and each of its values has its own baseline. A _configuration_
@@ -31,14 +33,22 @@ Each level is read back to verify it. A configuration that cannot be set up is
 skipped with the reason, and never shown as costing nothing.
 
 A verdict is *same* when the interval lies within 1% of the baseline, *worse* or
-*better* when it excludes the baseline, and otherwise *unclear*.
+*better* when it excludes the baseline, and otherwise *unclear*. An unclear
+result says how much longer it needs, which *spectax resume --more* adds.
+
+With *--fail-above* or *--fail-unless-below*, the report says whether that gate
+*passed*, *failed* or is *inconclusive*. Only the second exits with status 4
+when it is inconclusive. A run that is unfinished or emulated never passes, nor
+one with a skipped or unverified configuration, failed requests or a withheld
+verdict.
 
 The regex of *--metric* and *--rate* is POSIX extended. A unit after the number,
 such as ms or MiB/s, is converted to the first that the run saw. If that is not
 possible, the metric gets no verdict.
 
-The result file keeps the command and the hooks as given. Reports mask passwords
-and home directories in them, and a warning says when the file holds one.
+The result file keeps the command, the hooks and *--env* as given. Reports mask
+passwords and home directories in them, and a warning says when the file holds
+one.
 
 @OPTIONS@
 

@@ -45,7 +45,8 @@ holds one document, also after a failure.
 	is missing.
 
 *4*
-	A cost is above *--fail-above*, or *--require* is not met.
+	A cost is clearly above *--fail-above*, a cost is not clearly below
+	*--fail-unless-below*, or *--require* is not met.
 
 *128*\+_N_
 	Stopped by signal _N_.

@@ -151,7 +151,8 @@ bool launch(const struct context *context, const struct job *job, const int outp
     /* Searching PATH must not count towards the command's time. */
     bool ours = job->how.kind == JOB_BUILTIN || !job->argv.count;
     OWNED_MEMORY char *path = file_find_program(ours ? platform_own_program() : job->argv.items[0],
-                                                variable(&context->environment, "PATH="));
+                                                variable(&job->environment, "PATH=")
+                                                    ?: variable(&context->environment, "PATH="));
     if (!path)
         return not_started(outcome, ENDED_NO_PROGRAM, ENOENT);
 

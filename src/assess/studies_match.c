@@ -66,7 +66,7 @@ bool studies_add(struct studies *studies, const struct result *result, struct er
 {
     OWNED(report) *report = report_new(result);
     OWNED_MEMORY char *label = xformat("study %zu", studies->count + 1);
-    OWNED_MEMORY char *subject = plan_title(result->plan);
+    OWNED_MEMORY char *subject = plan_heading(result->plan);
 
     if (!check_machine(studies, report, err))
         return false;
@@ -112,8 +112,10 @@ static bool is_same_workload(const struct plan *estimated, const struct plan *me
 {
     OWNED_MEMORY char *one = plan_title(estimated);
     OWNED_MEMORY char *other = plan_title(measured);
+    OWNED_MEMORY char *one_variables = strlist_join(&estimated->environment, "\n");
+    OWNED_MEMORY char *other_variables = strlist_join(&measured->environment, "\n");
 
-    return text_equal(one, other) &&
+    return text_equal(one, other) && text_equal(one_variables, other_variables) &&
            text_equal(estimated->service.script ?: "", measured->service.script ?: "") &&
            have_same_values(estimated, measured, cell);
 }

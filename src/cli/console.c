@@ -129,7 +129,8 @@ static void show_output(int stream, const char *bytes, size_t length)
     file_write_all(stream ? STDERR_FILENO : STDOUT_FILENO, bytes, length);
 }
 
-const struct progress console_progress = {show_note, show_progress, draw_progress, show_output, is_progress_shown};
+const struct progress console_progress = {show_note, show_progress, draw_progress, show_output,
+                                          is_progress_shown};
 
 void console_warn(const char *text)
 {

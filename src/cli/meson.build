@@ -20,6 +20,7 @@ cli_sources += files(
   'request.c',
   'run/dry_run.c',
   'run/factors.c',
+  'run/operands.c',
   'run/planning.c',
   'run/resume.c',
   'run/run.c',

@@ -18,7 +18,8 @@ void options_list_keys(const struct option_target *targets, struct strlist *keys
 
 bool options_accumulate(const char *key)
 {
-    return text_index(LIST("metric", "rate", "setup", "prepare", "cleanup", "stage", "env"), key) >= 0;
+    return text_index(LIST("metric", "rate", "setup", "prepare", "cleanup", "stage", "env"), key) >=
+           0;
 }
 
 /* A list as the command line writes it: with commas, and "\," inside an item. */

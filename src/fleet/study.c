@@ -26,15 +26,20 @@ static json_t *definition_of(const struct plan *plan)
     void *next;
 
     /* How long and in what order it ran. */
-    drop(definition, LIST("unit", "runs", "precision", "budget_s", "warmup", "timeout_s", "seed", "extendable"));
+    drop(definition, LIST("unit", "runs", "precision", "budget_s", "warmup", "timeout_s", "seed",
+                          "extendable"));
     /* How it was typed, where, and what came after. */
     drop(definition, LIST("arguments", "recipe", "folder", "deciding_names", "ok_status",
-                          "fail_above", "fail_unless_below", "cleanup"));
+                          "fail_above", "fail_unless_below", "cleanup", "title", "decimal"));
     /* A cost's subject and the study's metric say these. */
     drop(definition, LIST("axes", "cells", "metrics", "headline"));
     drop(json_object_get(definition, "service"), LIST("ready", "timeout_s"));
     drop(json_object_get(definition, "guest"), LIST("boot_timeout_s"));
     drop(json_object_get(definition, "system"), LIST("settle_s"));
+    if (*plan_commands(plan))
+        json_object_set_new(
+            definition, "command",
+            json_bytes_list(&plan->axes[plan_find_axis(plan, PLAN_COMMAND_FACTOR)].values));
     if (plan->output == OUTPUT_PIPE)
         json_object_del(definition, "output");
     json_object_foreach_safe(definition, next, key, value)
@@ -66,7 +71,7 @@ static size_t find_or_add(struct fleet *fleet, const struct fleet_study *study)
 size_t fleet_study_of_run(struct fleet *fleet, const struct report *report)
 {
     const struct metric *headline = report_headline(report);
-    OWNED_MEMORY char *title = plan_title(report->plan);
+    OWNED_MEMORY char *title = plan_heading(report->plan);
     json_t *definition = definition_of(report->plan);
 
     json_object_set_new(definition, "metric",

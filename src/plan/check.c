@@ -9,6 +9,7 @@
 #include "machine/system.h"
 #include "plan/expand.h"
 #include "plan/levels.h"
+#include "plan/variables.h"
 #include "reader/tools/tools.h"
 #include "switch/choice.h"
 #include "system/user.h"
@@ -179,6 +180,12 @@ static bool check_options(const struct plan *plan, struct error *err)
     if (plan->output == OUTPUT_NULL && plan_reads_output(plan))
         return fail(err, ERROR_USAGE, "--output null discards the output that '%s' is read from",
                     plan->metrics[0].name);
+    if (plan->decimal && (plan->workload || !plan->metrics[0].regex))
+        return fail(err, ERROR_USAGE, "--decimal is for --metric and --rate on a command's output");
+    if (plan_find_axis(plan, "allocator") != NOT_FOUND &&
+        variables_find(&plan->environment, "LD_PRELOAD=") != NOT_FOUND)
+        return fail(err, ERROR_USAGE,
+                    "--env cannot set LD_PRELOAD, because that is how the allocator is chosen");
     if (!service->script && (service->ready || service->cpus))
         return fail(err, ERROR_USAGE, "--ready and --service-cpus need --service");
     if (service->cpus && !plan_venue(plan)->is_isolated && !cpus_check(service->cpus, err))

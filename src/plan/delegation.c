@@ -45,6 +45,8 @@ static void list_commands(const struct plan *plan, struct strlist *commands)
         plan->service.script ? xstrdup(plan->service.script) : strlist_join(&plan->command, " ");
 
     strlist_split(commands, line, "\n;&|()");
+    for (const char *const *one = plan_commands(plan); *one && !plan->service.script; one++)
+        strlist_split(commands, *one, "\n;&|()");
 }
 
 /* The words from the program on, without launchers, their options and assignments. */

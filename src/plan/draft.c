@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "plan/build.h"
+#include "plan/variables.h"
 #include "reader/tools/tools.h"
 
 /* Every JSON reader holds whole numbers up to this exactly. */
@@ -17,6 +18,7 @@ enum {
     PARAM,
     METRIC,
     RATE,
+    DECIMAL,
     READ,
     HEADLINE,
     SETUP,
@@ -27,6 +29,7 @@ enum {
     SERVICE_CPUS,
     SERVICE_TIMEOUT,
     DROP_CACHES,
+    ENV,
     INPUT,
     OUTPUT,
     OK_STATUS,
@@ -38,6 +41,7 @@ enum {
     SEED,
     CPUS,
     PROFILE,
+    TITLE,
 };
 
 static const struct option_row rows[] = {
@@ -49,6 +53,8 @@ static const struct option_row rows[] = {
      "take a number from the command's output: the first group of the regex's last match. Lower is "
      "better"},
     {"--rate", "NAME=REGEX", RATE, "like --metric, but higher is better"},
+    {"--decimal", "point|comma", DECIMAL,
+     "the decimal mark in what --metric and --rate read, for numbers such as 1,234"},
     {"--read", "TOOL", READ,
      "take the metrics from this tool's output; 'spectax read' lists the tools"},
     {"--headline", "NAME", HEADLINE,
@@ -69,6 +75,8 @@ static const struct option_row rows[] = {
     {"--drop-caches", NULL, DROP_CACHES,
      "empty the page cache before each sample: all of it in a guest or with --change-system, else "
      "of {dir} and the files that the command names"},
+    {"--env", "NAME=VALUE", ENV,
+     "set a variable for the command, the server and the hooks; {F} in the value is replaced"},
     {"--input", "FILE", INPUT, "the command's stdin (default /dev/null)"},
     {"--output", "WHERE", OUTPUT, "the command's stdout: pipe (default), null or inherit"},
     {"--ok-status", "LIST", OK_STATUS, "exit statuses that mean success (default 0)"},
@@ -85,6 +93,7 @@ static const struct option_row rows[] = {
     {"--cpus", "LIST", CPUS, "run the samples, or QEMU, on these CPUs, as in 0,2-3"},
     {"--profile", NULL, PROFILE,
      "profile each configuration, and show the functions whose share of the time changed most"},
+    {"--title", "TEXT", TITLE, "a name for the study, shown in reports and by 'spectax list'"},
     {0},
 };
 
@@ -103,6 +112,19 @@ static bool read_precision(const char *text, double *precision, struct error *er
     return parse_percent(text, precision, err) &&
            ((*precision > 0 && *precision <= 1) ||
             fail(err, ERROR_USAGE, "'%s' must be above 0%% and at most 100%%", text));
+}
+
+static bool set_variable(struct draft *draft, const char *assignment, struct error *err)
+{
+    struct strlist *variables = &draft->plan->environment;
+    /* A recipe is read last, and gives way to the file that builds on it too. */
+    size_t fixed = draft->plan->recipe ? variables->count : draft->fixed_variables;
+
+    if (!variables_check_one(assignment, err))
+        return false;
+    if (variables_find(variables, assignment) >= fixed)
+        variables_set(variables, xstrdup(assignment));
+    return true;
 }
 
 static bool apply(void *target, int key, const char *value, struct error *err)
@@ -124,6 +146,14 @@ static bool apply(void *target, int key, const char *value, struct error *err)
                     : key == PREPARE ? &plan->prepare
                                      : &plan->cleanup,
                     value);
+        return true;
+    case DECIMAL:
+        plan->decimal = number_style_of_mark(value);
+        return parse_choice(LIST("point", "comma"), value, err);
+    case ENV:
+        return set_variable(draft, value, err);
+    case TITLE:
+        memory_replace(&plan->title, xstrdup(value));
         return true;
     case READ:
         memory_replace(&plan->reader, xstrdup(value));

@@ -11,6 +11,7 @@ struct draft {
     bool has_limit; /* --precision or --budget */
     bool has_budget;
     bool has_warmup;
+    size_t fixed_variables; /* the first so many are from the command line, which a file follows */
 };
 
 /* Its target is a draft. */

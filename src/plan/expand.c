@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/quoting.h"
+#include "plan/variables.h"
 
 #define LARGEST_SCRIPT (256 << 10)
 /* More than the kernel passes to a command. */
@@ -79,8 +80,22 @@ static bool names_file_that_uses(const char *script, const char *name)
     return false;
 }
 
+static bool any_uses(const char *const *texts, const char *name)
+{
+    for (; *texts; texts++)
+        if (expand_uses(*texts, name))
+            return true;
+    return false;
+}
+
 bool expand_hook_uses(const struct plan *plan, const char *script, const char *name)
 {
+    for (const char *const *one = strlist_view(&plan->environment); *one; one++) {
+        OWNED_MEMORY char *variable = variables_name(*one);
+
+        if (strstr(script, variable) && expand_uses(*one, name))
+            return true;
+    }
     for (size_t i = 0; i < plan->template_count; i++)
         if (strstr(script, plan->templates[i].name) && expand_uses(plan->templates[i].text, name))
             return true;
@@ -100,9 +115,10 @@ unsigned expand_users(const struct plan *plan, const char *name)
     const struct service_plan *service = &plan->service;
     unsigned users = 0;
 
-    for (size_t i = 0; i < plan->command.count; i++)
-        if (expand_uses(plan->command.items[i], name))
-            users |= USED_BY_SAMPLE;
+    if (any_uses(strlist_view(&plan->command), name) || any_uses(plan_commands(plan), name))
+        users |= USED_BY_SAMPLE;
+    if (any_uses(strlist_view(&plan->environment), name))
+        users |= USED_BY_SAMPLE | (service->script ? USED_BY_SERVICE : 0);
     if (any_hook_uses(plan, &plan->prepare, name) || expand_uses(plan->input ?: "", name) ||
         strlist_has(&plan->deciding_names, name))
         users |= USED_BY_SAMPLE;
@@ -125,14 +141,15 @@ static const char *value_of(const struct plan *plan, size_t cell, const char *na
     return axis == NOT_FOUND ? plan_constant(plan, name) : plan_value(plan, cell, axis);
 }
 
-/* `quoting` is NULL for a text that no shell will read. */
-static char *expand(const struct plan *plan, size_t cell, const char *text, struct quoting *quoting)
+/* `quoting` is NULL for a text that no shell will read. The name `kept` stays in its braces. */
+static char *expand(const struct plan *plan, size_t cell, const char *text, struct quoting *quoting,
+                    const char *kept)
 {
     struct buffer expanded = {0};
 
     for (const char *at = text; *at;) {
         OWNED_MEMORY char *name = placeholder_at(text, at);
-        const char *value = name ? value_of(plan, cell, name) : NULL;
+        const char *value = name && !text_equal(name, kept) ? value_of(plan, cell, name) : NULL;
         OWNED_MEMORY char *variable = value && quoting ? expand_variable_name(name) : NULL;
         size_t length = value ? strlen(name) + 2 : quoting ? quoting_follow(quoting, at) : 1;
 
@@ -149,14 +166,29 @@ static char *expand(const struct plan *plan, size_t cell, const char *text, stru
 
 char *expand_word(const struct plan *plan, size_t cell, const char *word)
 {
-    return expand(plan, cell, word, NULL);
+    return expand(plan, cell, word, NULL, "");
 }
 
 char *expand_script(const struct plan *plan, size_t cell, const char *script)
 {
     SCOPED(quoting) quoting = {.script = script};
 
-    return expand(plan, cell, script, &quoting);
+    return expand(plan, cell, script, &quoting, "");
+}
+
+void expand_command(const struct plan *plan, size_t cell, struct strlist *words)
+{
+    const char *script = plan->compares_commands ? value_of(plan, cell, PLAN_COMMAND_FACTOR) : NULL;
+    SCOPED(quoting) quoting = {.script = script};
+
+    if (script) {
+        strlist_add_all(words, LIST("/bin/sh", "-c"));
+        strlist_adopt(words, expand(plan, cell, script, &quoting, PLAN_COMMAND_FACTOR));
+        return;
+    }
+    for (size_t i = 0; i < plan->command.count; i++)
+        strlist_adopt(words, (plan->is_script ? expand_script
+                                              : expand_word)(plan, cell, plan->command.items[i]));
 }
 
 /* What the values add to the texts. `lengths` has that of each name's longest value. */
@@ -174,7 +206,8 @@ static uint64_t expansion_of(const json_t *lengths, const char *const *texts)
 
 bool expand_check_size(const struct plan *plan, struct error *err)
 {
-    const struct strlist *lists[] = {&plan->command, &plan->setup, &plan->prepare, &plan->cleanup};
+    const struct strlist *lists[] = {&plan->command, &plan->setup, &plan->prepare, &plan->cleanup,
+                                     &plan->environment};
     OWNED_JSON json_t *lengths = json_object();
 
     for (size_t i = 0; i < plan->constant_count; i++)
@@ -192,6 +225,7 @@ bool expand_check_size(const struct plan *plan, struct error *err)
 
     uint64_t bytes = expansion_of(
         lengths, LIST(plan->input ?: "", plan->service.script ?: "", plan->service.ready ?: ""));
+    bytes += expansion_of(lengths, plan_commands(plan));
     for (size_t i = 0; i < COUNT(lists); i++)
         bytes += expansion_of(lengths, strlist_view(lists[i]));
     for (size_t i = 0; i < plan->template_count; i++)

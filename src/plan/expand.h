@@ -17,7 +17,7 @@ enum users {
     USED_AT_ENDS = 1 << 2,    /* --setup or --cleanup */
 };
 
-/* Also through a file that the hook names: one of the plan's, or a script. */
+/* Also through what the hook names: a file of the plan's, a script, or a variable of --env. */
 bool expand_hook_uses(const struct plan *plan, const char *script, const char *name);
 /* Which parts of the plan use a name; 0 if none does. */
 unsigned expand_users(const struct plan *plan, const char *name);
@@ -26,5 +26,7 @@ unsigned expand_users(const struct plan *plan, const char *name);
 char *expand_word(const struct plan *plan, size_t cell, const char *word);
 /* For sh -c, with the cell's variables in its environment. */
 char *expand_script(const struct plan *plan, size_t cell, const char *script);
+/* Adds the words that the cell's samples run. */
+void expand_command(const struct plan *plan, size_t cell, struct strlist *words);
 /* Refuses a plan whose texts would be too large with their values put in. */
 bool expand_check_size(const struct plan *plan, struct error *err);

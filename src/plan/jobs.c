@@ -5,6 +5,7 @@
 #include "plan/expand.h"
 #include "plan/levels.h"
 #include "plan/order.h"
+#include "plan/variables.h"
 #include "system/user.h"
 
 /* With `words`, only if one of them names the variable. */
@@ -32,11 +33,10 @@ static void add_variables(const struct plan *plan, size_t cell, const struct str
         add_variable(plan->constants[i].name, plan->constants[i].value, words, job);
 }
 
-static void add_user_and_environment(const struct plan *plan, struct job *job)
+static void add_user(const struct plan *plan, struct job *job)
 {
     struct user_ids account;
 
-    strlist_add_all(&job->unset, strlist_view(&plan->unset));
     if (!user_find_ids(plan->user, &account, &(struct error){0}) || !account.uid)
         return;
     job->how.uid = account.uid;
@@ -44,6 +44,14 @@ static void add_user_and_environment(const struct plan *plan, struct job *job)
     strlist_format(&job->environment, "USER=%s", plan->user);
     strlist_format(&job->environment, "LOGNAME=%s", plan->user);
     strlist_format(&job->environment, "HOME=%s", plan_constant(plan, "dir") ?: "/");
+}
+
+static void add_user_and_environment(const struct plan *plan, size_t cell, struct job *job)
+{
+    add_user(plan, job);
+    strlist_add_all(&job->unset, strlist_view(&plan->unset));
+    for (size_t i = 0; i < plan->environment.count; i++)
+        variables_set(&job->environment, expand_word(plan, cell, plan->environment.items[i]));
 }
 
 static void add_task_levels(const struct plan *plan, size_t cell, struct job *job)
@@ -76,10 +84,8 @@ void jobs_make_sample(const struct plan *plan, size_t cell, struct job *job)
     job->input = plan->input ? expand_word(plan, cell, plan->input) : NULL;
     if (!plan->service.script)
         add_task_levels(plan, cell, job);
-    add_user_and_environment(plan, job);
-    for (size_t i = 0; i < plan->command.count; i++)
-        strlist_adopt(&job->argv, (plan->is_script ? expand_script : expand_word)(
-                                      plan, cell, plan->command.items[i]));
+    add_user_and_environment(plan, cell, job);
+    expand_command(plan, cell, &job->argv);
     /* Only on request: the size of the environment moves the stack, and with it the timing. */
     add_variables(plan, cell, &job->argv, job);
 }
@@ -90,7 +96,7 @@ static void make_script(const struct plan *plan, size_t cell, enum job_kind kind
     job->how.kind = kind;
     strlist_add_all(&job->argv, LIST("/bin/sh", "-c"));
     strlist_adopt(&job->argv, expand_script(plan, cell, script));
-    add_user_and_environment(plan, job);
+    add_user_and_environment(plan, cell, job);
     add_variables(plan, cell, NULL, job);
 }
 
@@ -113,5 +119,5 @@ void jobs_make_template(const struct plan *plan, size_t cell, const struct templ
     strlist_add_all(&job->argv, LIST("/bin/sh", "-c", "printf %s \"$1\" >\"$0\""));
     strlist_format(&job->argv, "%s/%s", plan_constant(plan, "dir"), template->name);
     strlist_adopt(&job->argv, expand_word(plan, cell, template->text));
-    add_user_and_environment(plan, job);
+    add_user_and_environment(plan, cell, job);
 }

@@ -17,4 +17,5 @@ core_sources += files(
   'slices.c',
   'store.c',
   'system.c',
+  'variables.c',
 )

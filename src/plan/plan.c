@@ -55,6 +55,7 @@ void plan_free(struct plan *plan)
     }
     strlist_clear(&plan->arguments);
     strlist_clear(&plan->unset);
+    strlist_clear(&plan->environment);
     strlist_clear(&plan->deciding_names);
     strlist_clear(&plan->command);
     strlist_clear(&plan->setup);
@@ -68,6 +69,7 @@ void plan_free(struct plan *plan)
     free(plan->service.ready);
     free(plan->service.cpus);
     free(plan->user);
+    free(plan->title);
     free(plan->reader);
     free(plan->recipe);
     free(plan->workload);
@@ -167,14 +169,27 @@ const char *plan_basis(const struct plan *plan)
     return plan_is_emulated(plan) ? "emulated" : plan_venue(plan)->basis;
 }
 
+const char *const *plan_commands(const struct plan *plan)
+{
+    size_t axis = plan->compares_commands ? plan_find_axis(plan, PLAN_COMMAND_FACTOR) : NOT_FOUND;
+
+    return strlist_view(axis == NOT_FOUND ? &(struct strlist){0} : &plan->axes[axis].values);
+}
+
+char *plan_heading(const struct plan *plan)
+{
+    return plan->title ? text_printable(plan->title) : plan_title(plan);
+}
+
 char *plan_title(const struct plan *plan)
 {
     SCOPED(strlist) words = {0};
 
     if (plan->recipe)
         return text_printable(plan->recipe);
+    strlist_add_all(&words, plan_commands(plan));
     /* A built-in's settings that vary are in the table. */
-    for (size_t i = 0; i < plan->command.count; i++)
+    for (size_t i = 0; i < plan->command.count && !plan->compares_commands; i++)
         if (!plan->workload || !strstr(plan->command.items[i], "={"))
             strlist_add(&words, plan->command.items[i]);
 

@@ -10,6 +10,7 @@
 #include "plan/gate.h"
 #include "plan/guest.h"
 #include "plan/system.h"
+#include "reader/number.h"
 #include "stats/verdict.h"
 #include "switch/switch.h"
 
@@ -19,6 +20,8 @@
 #define PLAN_MOST_CONSTANTS 128
 #define PLAN_MOST_RUNS 100000000
 #define EXIT_STATUSES 256
+/* The factor of a plan that compares commands. */
+#define PLAN_COMMAND_FACTOR "command"
 
 /* A factor and its levels, or a parameter and its values. */
 struct axis {
@@ -94,7 +97,9 @@ struct plan {
     char *recipe;             /* the name of a recipe or an experiment file, or NULL */
     struct strlist arguments; /* what followed `spectax run` */
     struct strlist command;
-    bool is_script; /* the command is sh -c SCRIPT, and expands as a hook does */
+    bool is_script;         /* the command is sh -c SCRIPT, and expands as a hook does */
+    bool compares_commands; /* it is sh -c {command}, and each level expands as a hook does */
+    char *title;
     char *folder;
     char *input;
     enum output output;
@@ -107,6 +112,7 @@ struct plan {
     bool drop_caches;
     char *user; /* whom root runs everything as, or NULL */
     struct strlist unset;
+    struct strlist environment; /* "NAME=VALUE", each name once */
     struct template *templates;
     size_t template_count;
     struct constant *constants;
@@ -121,7 +127,8 @@ struct plan {
     struct metric *metrics;
     size_t metric_count;
     size_t headline;
-    char *reader; /* a tool's name, or NULL */
+    enum number_style decimal; /* of the metrics that have a regex */
+    char *reader;              /* a tool's name, or NULL */
     enum observe observe;
 
     struct stopping_rule rule;
@@ -160,6 +167,10 @@ const char *plan_basis(const struct plan *plan);
 bool plan_is_emulated(const struct plan *plan);
 /* The workload's name, or the command as one would type it. */
 char *plan_title(const struct plan *plan);
+/* The user's own title, or else that. Two studies with the same one need not be alike. */
+char *plan_heading(const struct plan *plan);
+/* The shell commands that it compares. The list ends with NULL, and is empty in other plans. */
+const char *const *plan_commands(const struct plan *plan);
 
 const size_t *plan_cell(const struct plan *plan, size_t cell);
 const char *plan_value(const struct plan *plan, size_t cell, size_t axis);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/build.h"
 #include "plan/slices.h"
+#include "plan/variables.h"
 #include "switch/choice.h"
 
 static json_t *axes_to_json(const struct plan *plan)
@@ -97,6 +98,8 @@ json_t *plan_to_json(const struct plan *plan)
         {"recipe", json_text(plan->recipe)},
         {"arguments", json_bytes_list(&plan->arguments)},
         {"is_script", json_boolean(plan->is_script)},
+        {"compares_commands", json_boolean(plan->compares_commands)},
+        {"title", json_bytes(plan->title)},
         {"command", json_bytes_list(&plan->command)},
         {"folder", json_path(plan->folder)},
         {"input", json_bytes(plan->input)},
@@ -110,10 +113,12 @@ json_t *plan_to_json(const struct plan *plan)
         {"drop_caches", json_boolean(plan->drop_caches)},
         {"user", json_text(plan->user)},
         {"unset", json_bytes_list(&plan->unset)},
+        {"env", json_bytes_list(&plan->environment)},
         {"files", templates_to_json(plan)},
         {"constants", constants_to_json(plan)},
         {"deciding_names", json_text_list(&plan->deciding_names)},
         {"reader", json_text(plan->reader)},
+        {"decimal", json_text(number_style_mark_name(plan->decimal))},
         {"observe", json_string(plan_observe_names[plan->observe])},
         {"axes", axes_to_json(plan)},
         {"cells", cells_to_json(plan)},
@@ -282,12 +287,20 @@ static bool read_environment(struct plan *plan, const json_t *object, struct err
     plan->reader = json_to_bytes(json_object_get(object, "reader"));
     plan->observe = observe < 0 ? OBSERVE_NOTHING : (enum observe)observe;
     plan->is_script = json_is_true(json_object_get(object, "is_script"));
+    plan->compares_commands = json_is_true(json_object_get(object, "compares_commands"));
+    plan->title = json_to_bytes(json_object_get(object, "title"));
+    plan->decimal = number_style_of_mark(json_text_at(object, "decimal", ""));
     plan->external_server = json_is_true(json_object_get(object, "external_server"));
     plan->drop_caches = json_is_true(json_object_get(object, "drop_caches"));
     if (!json_to_bytes_list(json_object_get(object, "arguments"), &plan->arguments) ||
         !json_to_bytes_list(json_object_get(object, "deciding_names"), &plan->deciding_names) ||
         !json_to_bytes_list(json_object_get(object, "unset"), &plan->unset))
         return damaged(err, "arguments");
+    if (!json_to_bytes_list(json_object_get(object, "env"), &plan->environment))
+        return damaged(err, "env");
+    for (size_t i = 0; i < plan->environment.count; i++)
+        if (!variables_check_one(plan->environment.items[i], err))
+            return damaged(err, "env");
     return read_named_texts(plan, object, err);
 }
 

@@ -140,7 +140,7 @@ static bool search_stream(const struct outcome *outcome, int stream, const struc
 }
 
 bool metrics_read(const struct outcome *outcome, const struct pattern *pattern,
-                  struct printed_value *value, struct error *err)
+                  enum number_style style, struct printed_value *value, struct error *err)
 {
     SCOPED(found) out = {0};
     SCOPED(found) other = {0};
@@ -154,7 +154,7 @@ bool metrics_read(const struct outcome *outcome, const struct pattern *pattern,
     if (out.text && other.text && !text_equal(out.text, other.text))
         value->doubt = DOUBT_BOTH_STREAMS;
     if (found->text)
-        return number_parse(found->text, &value->number, err);
+        return number_parse_as(found->text, style, &value->number, err);
     if (metrics_output_has_gap(outcome))
         error_hint(err, "only the first and last %zu KiB of stdout and of stderr are searched",
                    OUTPUT_END_BYTES >> 10);

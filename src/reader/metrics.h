@@ -42,7 +42,7 @@ struct printed_value {
 
 /* Searches stdout, then stderr. */
 bool metrics_read(const struct outcome *outcome, const struct pattern *pattern,
-                  struct printed_value *value, struct error *err);
+                  enum number_style style, struct printed_value *value, struct error *err);
 const char *metrics_doubt_text(enum doubt doubt);
 /* Whether the middle of a stream was too long to keep. */
 bool metrics_output_has_gap(const struct outcome *outcome);

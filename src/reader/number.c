@@ -87,6 +87,18 @@ unsigned number_marks(const char *text)
            (number_parse_marked(text, MARK_COMMA, &number) ? MARK_COMMA : 0U);
 }
 
+enum number_style number_style_of_mark(const char *name)
+{
+    return text_equal(name, "point")   ? NUMBER_POINT
+           : text_equal(name, "comma") ? NUMBER_COMMA
+                                       : NUMBER_ANY;
+}
+
+const char *number_style_mark_name(enum number_style style)
+{
+    return style == NUMBER_POINT ? "point" : style == NUMBER_COMMA ? "comma" : NULL;
+}
+
 static const char *quote(const char *text, struct error *err)
 {
     return error_quote(err, text, strnlen(text, 60));
@@ -110,15 +122,22 @@ bool number_parse_as(const char *text, enum number_style style, struct number *n
 
     bool has_comma = strchr(plain, ',');
     bool is_count = style == NUMBER_COUNT;
-    bool fits_point = !(is_count && strchr(plain, '.')) && parse(plain, MARK_POINT, number);
-    bool fits_comma = !(is_count && has_comma) && parse(plain, MARK_COMMA, &by_comma);
+    bool fits_point = style != NUMBER_COMMA && !(is_count && strchr(plain, '.')) &&
+                      parse(plain, MARK_POINT, number);
+    bool fits_comma =
+        style != NUMBER_POINT && !(is_count && has_comma) && parse(plain, MARK_COMMA, &by_comma);
+    if (!fits_point && !fits_comma && number_style_mark_name(style))
+        return fail(err, ERROR_FAILED, "%s is not a number with a decimal %s", quote(plain, err),
+                    number_style_mark_name(style));
     if (!fits_point && !fits_comma)
         return fail(err, ERROR_FAILED, "%s is not a %s", quote(plain, err),
                     is_count ? "count" : "number");
     if (fits_point && fits_comma && has_comma && style == NUMBER_ANY) {
         error_hint(err, "make the command print it plainly, for example with LC_ALL=C");
-        return fail(err, ERROR_FAILED, "in %s the comma may mark thousands or decimals",
-                    quote(plain, err));
+        error_set(err, ERROR_FAILED, "in %s the comma may mark thousands or decimals",
+                  quote(plain, err));
+        err->code = NUMBER_AMBIGUOUS;
+        return false;
     }
     if (fits_comma && (has_comma || !fits_point))
         *number = by_comma;

@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 
+/* The code of the error for a number such as "1,234". */
+#define NUMBER_AMBIGUOUS "ambiguous-number"
+
 struct number {
     double value;
     double step; /* what its last digit is worth */
@@ -21,7 +24,13 @@ enum number_style {
     NUMBER_ANY,
     NUMBER_UNGROUPED, /* a single mark is the decimal one: "1,234" is 1.234 */
     NUMBER_COUNT,     /* whole and exact: "1.234" and "1,234" are 1234, with a step of 0 */
+    NUMBER_POINT,     /* the user says that this is the decimal mark */
+    NUMBER_COMMA,
 };
+
+/* For "point" and "comma". Any other name is NUMBER_ANY, and any other style has the name NULL. */
+enum number_style number_style_of_mark(const char *name);
+const char *number_style_mark_name(enum number_style style);
 
 bool number_parse_as(const char *text, enum number_style style, struct number *number,
                      struct error *err);

@@ -63,9 +63,12 @@ static json_t *facts_of_side(const struct report *side, const struct plan *joine
     const struct plan *plan = side->plan;
     json_t *facts = facts_of_machine(side->result->machine);
     OWNED_MEMORY char *title = plan_title(plan);
+    OWNED_MEMORY char *variables = text_shell_line(strlist_view(&plan->environment));
 
     add_fact(facts, "basis", side->result->basis);
     add_fact(facts, result_is_imported(side->result) ? "source" : "command", title);
+    add_fact(facts, "title", plan->title);
+    add_fact(facts, "environment", variables);
     add_fact(facts, "pinned to", plan->cpus);
     add_fact(facts, "guest CPU", plan->guest.cpu);
     add_fact(facts, "guest kernel", report_guest_kernel(side));

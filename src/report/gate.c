@@ -60,9 +60,9 @@ static double hidden_by_rounding(const struct report *report, const struct compa
 
     for (const struct weighted_cell *term = one->terms; term < one->terms + one->term_count; term++)
         if (result_is_coarse(report->result, term->cell, metric))
-            hidden += fabs(term->weight *
-                           report->result->cells[term->cell].series[metric].coarsest_step / 2 /
-                           report_value(report, term->cell, metric));
+            hidden +=
+                fabs(term->weight * report->result->cells[term->cell].series[metric].coarsest_step /
+                     2 / report_value(report, term->cell, metric));
     return hidden;
 }
 

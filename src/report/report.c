@@ -126,7 +126,9 @@ static void add_effect(struct buffer *text, const struct report *report,
     const char *baseline = plan_value(report->plan, effect->terms[1].cell, effect->axes[0]);
     const char *title = title_of(report, axis);
 
-    if (title && text_equal(baseline, "off") && text_equal(level, "on"))
+    if (report->plan->compares_commands && text_equal(axis->name, PLAN_COMMAND_FACTOR))
+        buffer_format(text, "%s'%s' instead of '%s'", capital ? "Running " : "", level, baseline);
+    else if (title && text_equal(baseline, "off") && text_equal(level, "on"))
         buffer_add_text(text, title);
     else if (title && text_equal(baseline, "off") && text_equal(level, "one"))
         buffer_format(text, "%s on one thread", title);

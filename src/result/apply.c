@@ -269,14 +269,10 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
         const char *name;
         bool (*apply)(struct result *result, const json_t *record, struct error *err);
     } kinds[] = {
-        {"sample", apply_sample},
-        {"block", apply_block},
-        {"evidence", apply_evidence},
-        {"skip", apply_skip},
-        {"end", apply_end},
-        {"extension", extension_apply},
-        {"unit", apply_unit},
-        {"observation", apply_observation},
+        {"sample", apply_sample},     {"block", apply_block},
+        {"evidence", apply_evidence}, {"skip", apply_skip},
+        {"end", apply_end},           {"extension", extension_apply},
+        {"unit", apply_unit},         {"observation", apply_observation},
     };
     const char *name = json_text_at(record, "record", "");
 

@@ -248,6 +248,7 @@ struct result *join_results(struct result *const sides[SIDES], const char *headl
     }
     strlist_add_all(&plan->command, strlist_view(&after->command));
     plan->workload = after->workload ? xstrdup(after->workload) : NULL;
+    plan->compares_commands = before->compares_commands && after->compares_commands;
     plan->slices.enabled = before->slices.enabled && after->slices.enabled;
 
     OWNED_MEMORY size_t *origins = join_cells(plan, sides);

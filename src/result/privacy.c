@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/secrets.h"
+#include "base/text.h"
 #include "plan/plan.h"
+#include "plan/variables.h"
 
 static void mask_each(struct secrets *secrets, struct strlist *texts)
 {
@@ -29,6 +31,15 @@ static void mask_axis(struct secrets *secrets, struct axis *axis)
     }
 }
 
+static void mask_variable(struct secrets *secrets, char **assignment)
+{
+    OWNED_MEMORY char *name = variables_name(*assignment);
+    OWNED_MEMORY char *value = xstrdup(variables_value(*assignment));
+
+    secrets_mask_value(secrets, name, &value);
+    memory_replace(assignment, xformat("%s=%s", name, value));
+}
+
 /* The texts in which the file has the home directory written out. */
 static void mask_commands(struct secrets *secrets, struct plan *plan)
 {
@@ -39,6 +50,8 @@ static void mask_commands(struct secrets *secrets, struct plan *plan)
     mask_each(secrets, &plan->setup);
     mask_each(secrets, &plan->prepare);
     mask_each(secrets, &plan->cleanup);
+    for (size_t i = 0; i < plan->environment.count; i++)
+        mask_variable(secrets, &plan->environment.items[i]);
     for (struct template *file = plan->templates;
          file && file < plan->templates + plan->template_count; file++)
         /* A password file has no key that would mark its passwords. */
@@ -53,7 +66,13 @@ static void mask_options(struct secrets *secrets, struct plan *plan)
 {
     for (size_t i = 0; i < plan->constant_count; i++)
         secrets_mask_value(secrets, plan->constants[i].name, &plan->constants[i].value);
+    /* Masked as a word of a command, a password would end at its first space. */
+    for (size_t i = 1; i < plan->arguments.count; i++)
+        if (text_equal(plan->arguments.items[i - 1], "--env") &&
+            strchr(plan->arguments.items[i], '='))
+            mask_variable(secrets, &plan->arguments.items[i]);
     secrets_mask_words(secrets, &plan->arguments);
+    secrets_mask(secrets, &plan->title);
     secrets_mask(secrets, &plan->folder);
     secrets_mask(secrets, &plan->guest.kernel);
     mask_each(secrets, &plan->guest.stages);
@@ -129,7 +148,7 @@ bool result_find_secrets(const json_t *stored, struct warnings *warnings)
     if (secrets.found.count)
         warnings_add(warnings, WARNING_SECRET,
                      "the result file seems to hold a password, which reports mask: share a report "
-                     "and not the file, or pass the password in the environment");
+                     "and not the file, or export the password before you start spectax");
     json_add_line(&text, stored, JSON_COMPACT);
     return secrets.home && strlen(secrets.home) > 1 && strstr(buffer_text(&text), secrets.home);
 }

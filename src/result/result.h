@@ -54,8 +54,8 @@ struct result {
     struct cell_result *cells;
     size_t blocks; /* complete ones; outside a run, the most units that a cell has */
     double elapsed_s;
-    double first_round_s; /* the longest that one round of a boot took in the first block */
-    double first_block_s; /* it includes the warm-up */
+    double first_round_s;      /* the longest that one round of a boot took in the first block */
+    double first_block_s;      /* it includes the warm-up */
     struct stopping_rule rule; /* the plan's, until an extension replaces it */
     size_t extensions;         /* those that came after an interval could be seen */
     size_t extended_at;        /* the blocks before the last of them */

@@ -117,6 +117,8 @@ json_t *fingerprint_stamps(const struct plan *plan)
 
     for (size_t i = 0; !plan->workload && i < plan->command.count; i++)
         add_text(&search, plan->command.items[i]);
+    for (const char *const *command = plan_commands(plan); *command; command++)
+        add_text(&search, *command);
     if (plan->service.script)
         add_text(&search, plan->service.script);
     return search.stamps;

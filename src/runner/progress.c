@@ -10,7 +10,8 @@
 #include "base/units.h"
 #include "render/figures.h"
 
-/* The estimate is renewed no sooner than this, and takes at most one part in so many of the time. */
+/* The estimate is renewed no sooner than this, and takes at most one part in so many of the time.
+ */
 #define ESTIMATE_EVERY_NS (250 * NS_PER_MS)
 #define ESTIMATE_ONE_IN 200
 
@@ -134,8 +135,7 @@ enum stop run_decide(struct run *run)
     OWNED_MEMORY struct contrast *headlines =
         xcalloc(run->comparisons.count + run->plan->cell_count, sizeof(*headlines));
     size_t count = list_headlines(run, headlines);
-    enum stop stop =
-        stats_stop(&result->rule, headlines, count, result->blocks, result->elapsed_s);
+    enum stop stop = stats_stop(&result->rule, headlines, count, result->blocks, result->elapsed_s);
     while (count)
         free(headlines[--count].terms);
     return stop;

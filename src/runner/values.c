@@ -45,8 +45,13 @@ static bool read_own(struct visit *visit, size_t cell, const struct outcome *out
         numbers[i] = (struct number){metrics_usage_value(outcome, metric->name), 0};
         if (!metric->regex || is_left_out(visit->plan, outcome, metric))
             continue;
-        if (!metrics_read(outcome, visit->patterns[i], &value, err))
+        if (!metrics_read(outcome, visit->patterns[i], visit->plan->decimal, &value, err)) {
+            if (text_equal(err->code ?: "", NUMBER_AMBIGUOUS))
+                error_hint(err,
+                           "give --decimal point or --decimal comma, or make the command print "
+                           "it plainly, for example with LC_ALL=C");
             return fail_within(err, "metric %s, regex '%s'", metric->name, metric->regex);
+        }
         if (value.doubt &&
             !writer_warn(visit->writer, err,
                          value.doubt == DOUBT_SEVERAL_VALUES ? "several-matches"

@@ -346,5 +346,6 @@ double stats_family_quantile(double quantile, size_t comparisons)
 /* The shares 1/2, 1/6, 1/12, ... add up to 1, so any number of extensions keeps the error rate. */
 double stats_extension_quantile(size_t extensions)
 {
-    return 1 - (QUANTILE_EXTENDABLE - QUANTILE_PLAIN) / (double)extensions / (double)(extensions + 1);
+    return 1 -
+           (QUANTILE_EXTENDABLE - QUANTILE_PLAIN) / (double)extensions / (double)(extensions + 1);
 }

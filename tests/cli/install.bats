@@ -16,6 +16,8 @@ completes() {
 spectax help fac|spectax help factors %
 spectax run --fail-a|spectax run --fail-above %
 spectax report --fail-u|spectax report --fail-unless-below %
+spectax run --decimal c|spectax run --decimal comma %
+spectax resume --mo|spectax resume --more %
 spectax run --vary retp|spectax run --vary retpoline %
 spectax run --vary=retp|spectax run --vary=retpoline %
 spectax run --vary allocator=glibc,je|spectax run --vary allocator=glibc,jemalloc%

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pattern = pattern ?: pattern_new("=([^ ]*)", &err);
     buffer_add(&outcome.streams[STREAM_OUT].head, data, size / 2);
     buffer_add(&outcome.streams[STREAM_OUT].tail, data + size / 2, size - size / 2);
-    if (metrics_read(&outcome, pattern, &value, &err) && !isfinite(value.number.value))
+    if (metrics_read(&outcome, pattern, NUMBER_ANY, &value, &err) && !isfinite(value.number.value))
         abort();
     metrics_show_output(&outcome, &err);
     return 0;

@@ -140,7 +140,8 @@ static void check_forecast(const char *name, struct scenario scenario, double pr
 
         struct judgement first = replay_judge(&run).judgement;
         double blocks = stats_blocks_needed(&first, run.blocks, precision, 1);
-        if (first.verdict != VERDICT_UNCLEAR || log(first.ratio.high / first.ratio.value) <= precision)
+        if (first.verdict != VERDICT_UNCLEAR ||
+            log(first.ratio.high / first.ratio.value) <= precision)
             continue;
         replay_extend(&replay, &run,
                       (struct extension){0, blocks * replay.elapsed_s / (double)run.blocks});

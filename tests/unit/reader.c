@@ -85,7 +85,7 @@ static double read_metric(const char *regex, struct printed printed, enum doubt 
     buffer_add_text(&outcome.streams[STREAM_OUT].head, printed.head);
     buffer_add_text(&outcome.streams[STREAM_OUT].tail, printed.tail ?: "");
     buffer_add_text(&outcome.streams[STREAM_ERR].head, printed.errors ?: "");
-    if (!metrics_read(&outcome, pattern, &value, &err))
+    if (!metrics_read(&outcome, pattern, NUMBER_ANY, &value, &err))
         return NAN;
     assert_int_equal(value.doubt, expected);
     return value.number.value;

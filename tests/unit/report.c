@@ -2,8 +2,9 @@
 #include "plan/build.h"
 #include "render/figures.h"
 #include "report/formats.h"
-#include "report/toggle.h"
 #include "report/gate.h"
+#include "report/more_needed.h"
+#include "report/toggle.h"
 #include "support/check.h"
 #include "support/fake_site.h"
 #include "support/fake_venue.h"
@@ -124,7 +125,9 @@ TEST(an_inconclusive_sentence_gives_the_open_range)
                 0.051);
     assert_near(strtod(strstr(sentence, "% shorter and ") + 14, NULL),
                 100 * (ratio.high - 1) + 0.05, 0.051);
-    assert_contains(sentence_advice(study.report), "--runs");
+
+    OWNED_MEMORY char *advice = more_needed_advice(study.report);
+    assert_contains(advice, "spectax resume --more ");
 }
 
 static void assert_never_same(struct plan *plan, const char *warning)

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "render/figures.h"
 #include "report/formats.h"
-#include "result/result.h"
 #include "report/gate.h"
+#include "result/result.h"
 #include "support/check.h"
 #include "support/generated.h"
 
@@ -459,7 +459,8 @@ static void check_gate(const struct forms *forms)
             double least = forms->is_rate ? 1 - number(row, "high") : number(row, "low") - 1;
 
             is_above |= !json_is_false(json_object_get(one, "headline")) &&
-                        has_verdict(row, "worse") && report->plan->gate.kind && least > report->plan->gate.limit;
+                        has_verdict(row, "worse") && report->plan->gate.kind &&
+                        least > report->plan->gate.limit;
         }
     }
     /* A limit below 1% can be passed by a cost that is called the same. */

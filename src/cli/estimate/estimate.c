@@ -274,6 +274,12 @@ static bool observe_by_running(struct estimating *estimating, const struct reque
                         "workloads', or a command after '--'");
         return fail(err, ERROR_USAGE, "there is nothing to estimate");
     }
+    if (request->operands.count > 1 && !request->has_command) {
+        OWNED_MEMORY char *line = text_shell_line(strlist_view(&request->operands));
+
+        error_hint(err, "a command goes after '--', as in: spectax estimate -- %s", line);
+        return fail(err, ERROR_USAGE, "unexpected argument '%s'", request->operands.items[1]);
+    }
     if (!read_as_run(request, planning, err))
         return false;
 

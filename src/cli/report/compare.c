@@ -30,7 +30,8 @@ static bool check_estimates(struct result *const sides[SIDES], const struct requ
         error_hint(err, "measure both sides with 'spectax run', or test total.verdict in --json");
         return fail(err, ERROR_USAGE,
                     "%s cannot judge estimates, because their ranges are not confidence "
-                    "intervals and each saw a different load", gate_plan_option(gate));
+                    "intervals and each saw a different load",
+                    gate_plan_option(gate));
     }
     return !request_value(request, "--headline") ||
            fail(err, ERROR_USAGE, "--headline is for measurements, and these are estimates");
@@ -118,7 +119,8 @@ const struct command compare_command = {
     .name = "compare",
     .operands = "BEFORE AFTER",
     .most_operands = SIDES,
-    .options = OPTION_TABLES(&compare_options, &gate_plan_options, &show_format_options, &show_file_options),
+    .options = OPTION_TABLES(&compare_options, &gate_plan_options, &show_format_options,
+                             &show_file_options),
     .run = command_compare,
     .summary = "compare two measurements or two estimates, from before and after a change",
     .examples = LIST("spectax compare old-microcode.jsonl new-microcode.jsonl",

@@ -104,7 +104,7 @@ static json_t *entry_of(const struct saved_result *saved, struct error *err)
         return NULL;
     result_mask(result);
 
-    OWNED_MEMORY char *subject = plan_title(result->plan);
+    OWNED_MEMORY char *subject = plan_heading(result->plan);
     OWNED_MEMORY char *summary =
         saved->size <= LARGEST_SUMMARIZED
             ? summary_of(result)

@@ -52,7 +52,7 @@ static int show_several(const struct request *request, const struct show_options
 
     for (size_t i = 0; ok && i < request->option_count; i++)
         ok = (request->options[i].table != &show_question_options &&
- request->options[i].table != &gate_plan_options) ||
+              request->options[i].table != &gate_plan_options) ||
              fail(&err, ERROR_USAGE, "%s is for one result, not for several",
                   request->options[i].row->name);
     for (size_t i = 0; ok && i < request->operands.count; i++)

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/run/operands.h"
 #include "cli/system/consent.h"
 #include "experiment/experiment.h"
 #include "plan/build.h"
@@ -46,52 +47,14 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 static const struct option_table run_options = {rows, apply};
 
 const struct option_table *const run_option_tables[] = {
-    &draft_options, &gate_plan_options, &slice_plan_options, &guest_plan_options, &system_plan_options, &run_options, NULL,
+    &draft_options,
+    &gate_plan_options,
+    &slice_plan_options,
+    &guest_plan_options,
+    &system_plan_options,
+    &run_options,
+    NULL,
 };
-
-static bool use_operand(const char *operand, struct draft *draft, struct overrides *overrides,
-                        struct error *err)
-{
-    SCOPED(buffer) text = {0};
-
-    /* No workload has a dot in its name, so that is a file. */
-    if (!strpbrk(operand, "/."))
-        return experiment_use_workload(operand, draft, overrides, err);
-    if (!input_read(operand, DOCUMENT_LARGEST,
-                    "an experiment file is short; a command goes after '--'", &text, err))
-        return fail_within(err, "%s", operand);
-    if (experiment_apply(operand, buffer_text(&text), text.length, draft, overrides, err))
-        return true;
-    if (access(operand, X_OK) == 0 && !strstr(operand, ".y"))
-        error_hint(err, "a command goes after '--', as in: spectax run -- %s", operand);
-    return false;
-}
-
-static bool choose_workload(const struct request *request, struct draft *draft,
-                            struct overrides *overrides, struct error *err)
-{
-    const struct strlist *operands = &request->operands;
-
-    if (request->has_command && operands->count)
-        return fail(err, ERROR_USAGE, "give a workload or a command after '--', not both: '%s'",
-                    operands->items[0]);
-    if (operands->count > 1) {
-        OWNED_MEMORY char *line = text_shell_line(strlist_view(operands));
-
-        error_hint(err,
-                   "a command goes after '--', as in: spectax run -- %s; a workload's "
-                   "settings go after --param",
-                   line);
-        return fail(err, ERROR_USAGE, "unexpected argument '%s'", operands->items[1]);
-    }
-    if (operands->count)
-        return use_operand(operands->items[0], draft, overrides, err);
-    strlist_add_all(&draft->plan->command, strlist_view(&request->command));
-    if (request->command.count && *request->command.items[0])
-        return true;
-    error_hint(err, "name one of 'spectax workloads', or put a command after '--'");
-    return fail(err, ERROR_USAGE, "there is nothing to run");
-}
 
 /* The arguments that repeat the study, without the output file and without --yes. */
 static void keep_arguments(const struct request *request, struct strlist *arguments)
@@ -147,8 +110,9 @@ bool planning_read(const struct request *request, struct planning *planning, str
         console_warn("--runs fixes the number of rounds, so --precision and --budget do nothing");
     list_overrides(request, draft, &overrides.keys);
     keep_arguments(request, &plan->arguments);
+    draft->fixed_variables = plan->environment.count;
 
-    bool done = choose_workload(request, draft, &overrides, err);
+    bool done = operands_choose_workload(request, draft, &overrides, err);
     strlist_clear(&overrides.keys);
     return done;
 }
@@ -192,7 +156,8 @@ bool planning_settle(struct planning *planning, struct site *site, struct error 
                      "--precision and --budget do nothing");
     if (!consent_choose(plan, err))
         return false;
-    plan->rule.is_extendable = !plan_venue(plan)->restarts_host && plan->observe != OBSERVE_ESTIMATE;
+    plan->rule.is_extendable =
+        !plan_venue(plan)->restarts_host && plan->observe != OBSERVE_ESTIMATE;
     /* Before a kernel is fetched for nothing. Creating the file checks it again. */
     if (planning->output_path && !writer_check_unused(planning->output_path, err))
         return false;

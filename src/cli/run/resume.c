@@ -38,8 +38,9 @@ static bool apply(void *target, int key, const char *value, struct error *err)
     if (key != MORE)
         return true;
     /* Elsewhere a bare number is seconds, and here it is rounds. */
-    if (value[strspn(value, "0123456789.")] ? !parse_duration(value, &seconds, err)
-                                            : !parse_whole(value, 1, PLAN_MOST_RUNS, &blocks, err)) {
+    if (value[strspn(value, "0123456789.")]
+            ? !parse_duration(value, &seconds, err)
+            : !parse_whole(value, 1, PLAN_MOST_RUNS, &blocks, err)) {
         error_hint(err, "give a time with its unit, such as 30s or 5m, or a number of rounds");
         return false;
     }
@@ -92,7 +93,7 @@ static bool ready_to_resume(struct writer *writer, struct site *site, struct err
     if (site->venue->restarts_host && !plan->setup.count && !fingerprint_check(writer, err))
         return false;
 
-    OWNED_MEMORY char *title = plan_title(plan);
+    OWNED_MEMORY char *title = plan_heading(plan);
     console_note("resuming at round %zu: %s", writer->result->blocks + 1, title);
     return venue_for(plan)->probe(plan, site, false, &console_progress, err) &&
            consent_confirm(plan, site, err);

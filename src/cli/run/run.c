@@ -60,7 +60,7 @@ static int command_run(struct request *request)
 
 const struct command run_command = {
     .name = "run",
-    .operands = "WORKLOAD | FILE.yaml | -- COMMAND [ARG...]",
+    .operands = "WORKLOAD | FILE.yaml | -- COMMAND [ARG...] | 'COMMAND' 'COMMAND'...",
     .most_operands = NOT_FOUND,
     .takes_command = true,
     .options = run_option_tables,
@@ -69,5 +69,6 @@ const struct command run_command = {
     .examples = LIST("spectax run --vary ssbd -- make -B", "spectax run --guest --vary pti syscall",
                      "spectax run --guest --vary pti --stage src -- grep -r main src",
                      "spectax run --vary allocator=glibc,jemalloc --param clients=1,4 pgbench",
-                     "spectax run --vary level=1,9 -- gzip -c -{level} data"),
+                     "spectax run --vary level=1,9 -- gzip -c -{level} data",
+                     "spectax run --title 'gzip levels' 'gzip -1 <data' 'gzip -9 <data'"),
 };

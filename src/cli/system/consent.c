@@ -31,7 +31,8 @@ bool consent_choose(struct plan *plan, struct error *err)
     return !system_plan_is_intrusive(&plan->system) || user_become_invoker(err);
 }
 
-struct writer *consent_reopen(const char *path, bool extends, const struct site *site, struct error *err)
+struct writer *consent_reopen(const char *path, bool extends, const struct site *site,
+                              struct error *err)
 {
     struct stat status;
     bool is_invokers = stat(path, &status) == 0 && status.st_uid && status.st_uid == site->user.uid;

@@ -7,7 +7,8 @@
 /* Before the plan is completed: checks the options, and becomes the invoking user. */
 bool consent_choose(struct plan *plan, struct error *err);
 /* As writer_reopen, but under sudo as the invoking user, if the file is that user's. */
-struct writer *consent_reopen(const char *path, bool extends, const struct site *site, struct error *err);
+struct writer *consent_reopen(const char *path, bool extends, const struct site *site,
+                              struct error *err);
 /* Whether this machine and this user can do what the plan allows. Changes nothing. */
 bool consent_check(const struct plan *plan, const struct site *site, struct error *err);
 /* Takes the lock. Before reboots, it shows what will happen and asks for confirmation. */

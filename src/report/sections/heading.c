@@ -77,13 +77,15 @@ static char *say_length(const struct result *result)
 
 void section_heading(const struct report *report, struct document *document)
 {
-    OWNED_MEMORY char *title = plan_title(report->plan);
+    OWNED_MEMORY char *title = plan_heading(report->plan);
     OWNED_MEMORY char *closing = sentence_closing(report);
     OWNED_MEMORY char *advice = more_needed_advice(report);
     OWNED_MEMORY char *sentence = xformat("%s%s", closing, advice);
 
     document_begin(document, title, report->result->basis, sentence);
     document->gate = gate_sentence(report);
+    if (report->plan->title)
+        strlist_adopt(&document->byline, plan_title(report->plan));
     for (size_t side = 0; side < SIDES && report->sides[side]; side++) {
         OWNED_MEMORY char *venue = say_venue(report->sides[side]);
         OWNED_MEMORY char *length = say_length(report->sides[side]->result);
