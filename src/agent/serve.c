@@ -126,7 +126,8 @@ void serve(int link, const struct hello *hello)
 
     wire_begin(&answer, MESSAGE_HELLO);
     wire_add(&answer, 0, hello, sizeof(*hello));
-    while (file_write_all(link, answer.data, answer.length) && wire_receive(link, &pending, &request)) {
+    while (file_write_all(link, answer.data, answer.length) &&
+           wire_receive(link, &pending, &request)) {
         struct error err;
 
         if (interrupt_check(&err) && handle(link, &context, &request, &answer, &err))

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "plan/build.h"
 
-static const char *const keys[] = {"default", "emulated", "burst", "summary", "choices", "type", NULL};
+static const char *const keys[] = {"default", "emulated", "burst", "summary",
+                                   "choices", "type",     NULL};
 static const char *const types[] = {"text", "number", "word", "file", "folder", "connection", NULL};
 
 const char *defaults_of(const struct node *setting)
@@ -124,7 +125,7 @@ static bool apply_one(const struct node *setting, struct plan *plan, struct erro
                     node_text_at(setting, "summary") ?: "it has no default");
     if (!check_value(type, &choices, value, err) || !plan_check_room_for_constant(plan, err) ||
         (emulated && !check_value(type, &choices, emulated, err)) ||
- (burst && !text_equal(burst, "0") && !check_value(type, &choices, burst, err)))
+        (burst && !text_equal(burst, "0") && !check_value(type, &choices, burst, err)))
         return node_blame(setting, err);
 
     struct constant *constant = plan_set_constant(plan, setting->key, value);

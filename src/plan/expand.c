@@ -214,7 +214,7 @@ bool expand_check_size(const struct plan *plan, struct error *err)
         json_object_set_new(lengths, plan->constants[i].name,
                             json_count(strlen(plan->constants[i].value) +
                                        strlen(plan->constants[i].emulated ?: "") +
- strlen(plan->constants[i].in_bursts ?: "")));
+                                       strlen(plan->constants[i].in_bursts ?: "")));
     for (size_t i = 0; i < plan->axis_count; i++) {
         size_t longest = 0;
 

@@ -43,7 +43,7 @@ struct metric {
 struct constant {
     char *name;
     char *value;
-    char *emulated; /* what replaces the value once the guest turns out to be emulated, or NULL */
+    char *emulated;  /* what replaces the value once the guest turns out to be emulated, or NULL */
     char *in_bursts; /* the same, where servers take bursts of load in turn */
 };
 

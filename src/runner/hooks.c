@@ -83,13 +83,13 @@ static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool kee
 
     for (size_t i = 0; i < scripts->count; i++) {
         bool used[PLAN_MOST_AXES] = {false};
-        bool is_per_lane = hooks->workspace->lane_count &&
-                           (expand_hook_uses(plan, scripts->items[i], "dir") ||
-                            expand_hook_uses(plan, scripts->items[i], "port"));
+        bool is_per_lane =
+            hooks->workspace->lane_count && (expand_hook_uses(plan, scripts->items[i], "dir") ||
+                                             expand_hook_uses(plan, scripts->items[i], "port"));
 
         for (size_t axis = 0; axis < plan->axis_count; axis++)
             used[axis] = expand_hook_uses(plan, scripts->items[i], plan->axes[axis].name) ||
-(is_per_lane && slices_separate(plan, axis));
+                         (is_per_lane && slices_separate(plan, axis));
         for (size_t cell = 0; cell < plan->cell_count; cell++) {
             struct error cause = {0};
 
@@ -118,7 +118,8 @@ bool hooks_set_up(struct hooks *hooks, struct workspace *workspace, struct error
     /* This agent is the one that removes the folder after kill -9. */
     if (scratch_held() && !start_agent(hooks, err))
         return false;
-    return run_all(hooks, &hooks->workspace->plan->setup, false, err) || fail_within(err, "--setup");
+    return run_all(hooks, &hooks->workspace->plan->setup, false, err) ||
+           fail_within(err, "--setup");
 }
 
 bool hooks_clean_up(struct hooks *hooks, struct error *err)
@@ -128,7 +129,8 @@ bool hooks_clean_up(struct hooks *hooks, struct error *err)
     if (hooks->workspace && hooks->workspace->plan->cleanup.count)
         hooks->progress->update("cleaning up", NAN, false);
 
-    bool succeeded = !hooks->workspace || run_all(hooks, &hooks->workspace->plan->cleanup, true, err);
+    bool succeeded =
+        !hooks->workspace || run_all(hooks, &hooks->workspace->plan->cleanup, true, err);
     local_agent_stop(&hooks->agent);
     scratch_release();
     return succeeded || fail_within(err, "--cleanup");

@@ -287,8 +287,8 @@ bool lanes_take_block(struct lanes *lanes, struct error *err)
     OWNED_MEMORY struct lane **items = xcalloc(lanes->count, sizeof(struct lane *));
     struct lane_group left = {items, 0};
 
-    lanes->random = random_stream(random_stream(run->plan->seed, SIZE_MAX - 1).state,
-                                  run->result->blocks);
+    lanes->random =
+        random_stream(random_stream(run->plan->seed, SIZE_MAX - 1).state, run->result->blocks);
     for (size_t i = 0; i < lanes->count; i++)
         if (run_has_cell(run, &lanes->items[i].boot.group))
             items[left.count++] = &lanes->items[i];

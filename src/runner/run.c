@@ -40,7 +40,8 @@ size_t run_rounds_per_boot(const struct run *run)
 {
     if (run->plan->rule.unit != UNIT_BOOT || !run->result->blocks)
         return 1;
-    return (size_t)fmax(1, fmin(MOST_ROUNDS_PER_BOOT, SAMPLING_PER_BOOT_S / run->result->first_round_s));
+    return (size_t)fmax(
+        1, fmin(MOST_ROUNDS_PER_BOOT, SAMPLING_PER_BOOT_S / run->result->first_round_s));
 }
 
 bool run_has_cell(const struct run *run, const struct cell_group *group)

@@ -211,7 +211,7 @@ static bool run_blocks(struct writer *writer, struct workspace *workspace, const
     progress->update("preparing", NAN, false);
 
     bool done = visit_open(&run.visit, ops, progress, err) && knobs_open(&run.visit, err) &&
- (!run.plan->slices.enabled || lanes_open(&lanes, &run, err));
+                (!run.plan->slices.enabled || lanes_open(&lanes, &run, err));
     while (done && (stop = run_decide(&run)) == STOP_NOT_YET)
         done = run_block(&run, &lanes, err);
 

@@ -10,7 +10,8 @@
 
 /* Turns vary in length by this share either way, so as not to keep step with a timer. */
 #define JITTER 0.25
-/* A command waits too much if nothing of it is running at this share of its pauses, and two more. */
+/* A command waits too much if nothing of it is running at this share of its pauses, and two more.
+ */
 #define MOST_WAITING 0.15
 #define CHANCE_WAITS 2
 /* A sample that reports more than this many times its turns has counted the pauses too. */

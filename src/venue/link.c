@@ -231,8 +231,9 @@ size_t link_receive_outcomes(struct link *link, size_t count, struct outcome *ou
 size_t link_run(struct link *link, const struct job *jobs, size_t count, struct outcome *outcomes,
                 struct error *err)
 {
-    return link_send_jobs(link, jobs, count, err) ? link_receive_outcomes(link, count, outcomes, err)
-                                                  : 0;
+    return link_send_jobs(link, jobs, count, err)
+               ? link_receive_outcomes(link, count, outcomes, err)
+               : 0;
 }
 
 static bool send_turn(struct link *link, const struct job_turn *turn, struct error *err)

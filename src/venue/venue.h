@@ -36,7 +36,8 @@ struct venue_ops {
      */
     size_t (*run)(struct venue *venue, const struct job *jobs, size_t count,
                   struct outcome *outcomes, struct error *err);
-    /* Lets a job run for one turn. If it ends, fills the outcome, with its own turns as its time. */
+    /* Lets a job run for one turn. If it ends, fills the outcome, with its own turns as its time.
+     */
     bool (*take_turn)(struct venue *venue, struct job_turn *turn, struct outcome *outcome,
                       struct error *err);
     /* After a failure: whether the boot's kernel has died or hangs. NULL where `boot` is. */

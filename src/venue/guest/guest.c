@@ -89,7 +89,8 @@ static bool make_files(const struct guest *guest, struct kernel *kernel, struct 
     if (!modules_load(&kernel->modules, drivers, err))
         return false;
     file_close(&kernel->initramfs_fd);
-    kernel->initramfs_fd = initramfs_open(guest->plan, kernel, guest->files->share, &guest->files->stages, err);
+    kernel->initramfs_fd =
+        initramfs_open(guest->plan, kernel, guest->files->share, &guest->files->stages, err);
     if (kernel->initramfs_fd >= 0)
         kernel->image_fd = kernel_open_for_boot(kernel, err);
     return kernel->image_fd >= 0;
@@ -114,8 +115,8 @@ static const char *cpu_for(const struct guest *guest, const struct target *targe
     bool is_own = guest->plan->guest.cpu != NULL;
 
     for (size_t i = 0; i < guest->files->kernels.count && target->arch == ARCH_ARM64; i++)
-        is_own &=
-            !kernel_is_ready(&guest->files->kernels.items[i]) || guest->files->kernels.items[i].target == target;
+        is_own &= !kernel_is_ready(&guest->files->kernels.items[i]) ||
+                  guest->files->kernels.items[i].target == target;
     return is_own ? guest->plan->guest.cpu : target->emulated_cpu;
 }
 
@@ -198,8 +199,8 @@ static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct e
     struct guest *guest = (struct guest *)venue;
     struct link *link = &guest->qemu.link;
 
-    if (!link_set_context(link, guest->files->share == SHARE_NONE ? NULL : guest->plan->folder, NULL,
-                          err) ||
+    if (!link_set_context(link, guest->files->share == SHARE_NONE ? NULL : guest->plan->folder,
+                          NULL, err) ||
         !link_take_snapshot(link, snapshot, err))
         return qemu_explain(&guest->qemu, err);
     snapshot_add(snapshot, KERNEL_LOG_PATH, snapshot_get(snapshot, GUEST_LOG_PATH));

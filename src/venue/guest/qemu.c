@@ -69,14 +69,16 @@ static void add_devices(const struct qemu_setup *setup, int link, int share, str
                                    "virtio-net-pci,netdev=network,romfile="));
 }
 
-static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, int monitor, struct error *err)
+static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, int monitor,
+                   struct error *err)
 {
     const struct target *target = setup->kernel->target;
     OWNED_MEMORY char *path = child_find_tool(target->qemu, target->qemu_package, err);
     bool needs_daemon = path && setup->share == SHARE_VIRTIOFS;
     OWNED_FD int share = needs_daemon ? virtiofs_start(qemu->console, &qemu->virtiofsd, err) : -1;
     SCOPED(strlist) argv = {0};
-    int kept[5 + MOST_DISKS] = {link, monitor, setup->kernel->image_fd, setup->kernel->initramfs_fd};
+    int kept[5 + MOST_DISKS] = {link, monitor, setup->kernel->image_fd,
+                                setup->kernel->initramfs_fd};
     size_t kept_count = 4;
 
     if (!path || (needs_daemon && share < 0))
