@@ -281,7 +281,8 @@ static bool await_end(struct sample *sample, struct error *err)
             if (watched[stream].revents)
                 read_output(sample, stream);
     }
-    sample->outcome->facts.wall_ns = clock_now_ns() - start_ns;
+    /* Each pause has moved the child's start. */
+    sample->outcome->facts.wall_ns = clock_now_ns() - sample->child.start_ns;
     return true;
 }
 

@@ -172,7 +172,7 @@ static bool find_doubt(struct lanes *lanes, const struct sliced_job *one, const 
                  "program, and what it waits for goes on while it is paused";
     else if (clock_seconds(one->outcome.facts.wall_ns) >
              MOST_CLOCK_EXCESS * one->turns_s + CLOCK_SLACK_S)
-        *doubt = "a guest's clock kept running while the guest was paused";
+        *doubt = "the clock that times a sample kept running while the sample was paused";
     else if (!plan_boots(plan) && !check_work_done(lanes, one, &is_short, err))
         return false;
     if (is_short)

@@ -28,7 +28,7 @@ all_are_stopped() {
 @test "one configuration runs at a time, with all its processes, and only its own turns count" {
     spectax_exits 0 run --json --slice --vary x=a,b --runs 1 --warmup 0 -o result -- sh -c \
         'setsid -w sh -c "i=0; while [ \$i -lt 60000 ]; do i=\$((i + 1)); echo {x}; done >>log"; true'
-    holds '.warning_codes - ["noisy-machine"] == []'
+    holds '.sliced and .warning_codes - ["noisy-machine"] == []'
     changes=$(uniq log | wc -l)
     seconds=$(jq 'select(.record == "block").seconds' result)
     # Unpaused, they would change places thousands of times on two CPUs. A turn has 15 ms or more.
@@ -78,7 +78,7 @@ all_are_stopped() {
         and .cells[1].metrics.wall.center >= 0.4'
 
     printf '%s\n' 'prefer-slices: true' 'vary: x=a,b' \
-        "command: mkdir lock || exit; $BUSY; rmdir lock # {x}" | sed 's/ # / \&\& : /' >locks.yaml
+        "command: mkdir lock || exit; $BUSY; rmdir lock; true {x}" >locks.yaml
     spectax_exits 0 run --json --runs 2 locks.yaml
     holds '.complete and (.warnings | any(contains("while another copy of it was running")))'
 
@@ -134,7 +134,7 @@ all_are_stopped() {
     blocks=$(grep -c '"record":"block"' result)
     sed -i "1s/\"runs\":1000/\"runs\":$((blocks + 1))/" result
     spectax_exits 0 resume --json result
-    holds '.complete'
+    holds '.complete and .sliced'
 }
 
 SERVER=(--service 'echo up >>log; trap "echo down >>log; exit" TERM; touch {dir}/{x}; while :; do sleep 0.02; done'
