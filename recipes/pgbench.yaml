@@ -2,11 +2,12 @@ summary: select-only pgbench against a new PostgreSQL cluster
 
 settings:
   scale: {default: 2, type: number, summary: "pgbench's scale; each unit is 16 MB"}
-  clients: {default: 1, type: number, summary: "connections, each with a thread"}
-  protocol: {default: prepared, choices: [simple, prepared], summary: how queries are sent}
+  clients: {default: 8, type: number, summary: connections}
+  clients_per_thread: {default: 8, type: number, summary: "connections for each of pgbench's threads"}
+  protocol: {default: simple, choices: [simple, prepared], summary: how queries are sent}
   shared_buffers: {default: 128MB, type: word, summary: "the buffer pool; a small one adds reads"}
   seconds: {default: 2, emulated: 4, burst: 0, type: number, summary: the length of a sample}
-  transactions: {default: 2000, type: number, summary: "those of each client in a burst, unless seconds is given"}
+  transactions: {default: 150, type: number, summary: "those of each client in a burst, unless seconds is given"}
 
 programs:
   postgres: postgresql
@@ -43,5 +44,6 @@ ready: '{pg_isready} -q -h {dir} -U bench -d postgres'
 
 command: |
   [ {seconds} = 0 ] && length=-t{transactions} || length=-T{seconds}
-  exec {pgbench} -n -S -M {protocol} -c {clients} -j {clients} $length -h {dir} -U bench postgres
+  threads=$((({clients} - 1) / {clients_per_thread} + 1))
+  exec {pgbench} -n -S -M {protocol} -c {clients} -j $threads $length -h {dir} -U bench postgres
 read: pgbench

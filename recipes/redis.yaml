@@ -3,8 +3,8 @@ summary: redis-benchmark against a new Redis server
 settings:
   clients: {default: 8, type: number, summary: connections}
   test: {default: set, choices: [set, get, incr, lpush, sadd, hset], summary: the command}
-  requests: {default: 50000, emulated: 3000, burst: 10000, type: number, summary: requests in a sample}
-  pipeline: {default: 1, type: number, summary: "requests sent at once, which share system calls"}
+  requests: {default: 500000, emulated: 20000, burst: 20000, type: number, summary: requests in a sample}
+  pipeline: {default: 16, type: number, summary: "requests sent at once, which share system calls. At 1, the client is the limit"}
 
 programs:
   redis-server|valkey-server: redis-server
@@ -22,5 +22,5 @@ service: >
 ready: '{redis-cli} -s {dir}/socket ping | grep PONG'
 
 command: ['{redis-benchmark}', -s, '{dir}/socket', -t, '{test}', -c, '{clients}', -n, '{requests}',
-          -P, '{pipeline}', -r, 10000]
+          -P, '{pipeline}', -r, 100000]
 read: redis-benchmark

@@ -1,6 +1,7 @@
 #include "runner/steps.h"
 
 #include "base/clock.h"
+#include "plan/slices.h"
 #include "runner/failure.h"
 #include "runner/knobs.h"
 #include "runner/proof.h"
@@ -24,6 +25,8 @@ bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, 
         job_clear(&jobs[--count]);
     return ahead->count > 0;
 }
+
+#define LEAST_JUDGED_BURSTS_NS (NS_PER_S / 2)
 
 static bool run(struct visit *visit, size_t cell, const struct job *job, struct outcome *outcome,
                 struct error *err)
@@ -69,15 +72,25 @@ static bool record_evidence(struct visit *visit, size_t cell, const struct outco
 
 static bool warn_of_cpu_split(struct visit *visit, const struct outcome *outcome, struct error *err)
 {
-    int64_t client_ns = outcome->facts.user_ns + outcome->facts.system_ns;
-    int64_t server_ns = outcome->service.cpu_ns + outcome->service.cpu_step_ns;
+    struct cpu_split *sum = &visit->cpu_split;
 
+    sum->client_ns += outcome->facts.user_ns + outcome->facts.system_ns;
+    sum->server_ns += outcome->service.cpu_ns + outcome->service.cpu_step_ns;
+    sum->wall_ns += outcome->facts.wall_ns;
+    /* Among hundreds of bursts, one would look bad by chance. */
+    if (slices_are_bursts(visit->plan) && sum->wall_ns < LEAST_JUDGED_BURSTS_NS)
+        return true;
+
+    int64_t client_ns = sum->client_ns;
+    int64_t server_ns = sum->server_ns;
+    double busy = (double)client_ns / (double)sum->wall_ns;
+
+    *sum = (struct cpu_split){0};
     if (server_ns <= client_ns / 100)
         return writer_warn(visit->writer, err, "idle-server",
                            "the server used next to no CPU time during a sample: the load may be "
                            "going to a different server, which spectax did not start or switch");
 
-    double busy = (double)client_ns / (double)outcome->facts.wall_ns;
     bool fills_one_cpu = busy > 0.9 && busy < 1.05;
     return !(fills_one_cpu || (client_ns > server_ns && busy > 0.25)) ||
            writer_warn(

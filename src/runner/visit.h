@@ -23,6 +23,13 @@ struct ahead {
 void ahead_hold(struct ahead *ahead, size_t cell, struct outcome *outcome);
 void ahead_clear(struct ahead *ahead);
 
+/* The times of the samples that have not yet been checked for a client that is the limit. */
+struct cpu_split {
+    int64_t client_ns;
+    int64_t server_ns;
+    int64_t wall_ns;
+};
+
 struct visit {
     struct writer *writer;
     struct workspace *workspace;
@@ -33,6 +40,7 @@ struct visit {
     struct pattern *patterns[PLAN_MOST_METRICS];
     struct ahead ahead;
     double last_cpu_s; /* the CPU time of the last sample */
+    struct cpu_split cpu_split;
     bool entered;
     struct machine machine;      /* the one that was entered */
     bool *evidence_written;      /* for each cell, during this stay */
