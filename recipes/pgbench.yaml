@@ -2,11 +2,11 @@ summary: select-only pgbench against a new PostgreSQL cluster
 
 settings:
   scale: {default: 2, type: number, summary: "pgbench's scale; each unit is 16 MB"}
-  clients: {default: 8, type: number, summary: connections}
+  clients: {default: 8, emulated: 1, type: number, summary: connections}
   clients_per_thread: {default: 8, type: number, summary: "connections for each of pgbench's threads"}
   protocol: {default: simple, choices: [simple, prepared], summary: how queries are sent}
   shared_buffers: {default: 128MB, type: word, summary: "the buffer pool; a small one adds reads"}
-  seconds: {default: 2, emulated: 4, burst: 0, type: number, summary: the length of a sample}
+  seconds: {default: 2, burst: 0, type: number, summary: the length of a sample}
   transactions: {default: 150, type: number, summary: "those of each client in a burst, unless seconds is given"}
 
 programs:
