@@ -66,8 +66,8 @@ invented() {
     sed '/"record":"block","block":1/q' whole >result
     spectax_exits 0 resume --more 5 --json result
     holds '.complete and .cells[0].metrics.v.n == 7'
-    sed '/"record":"block","block":3/q' result >cut
-    spectax_exits 0 resume --json cut
+    sed '/"record":"block","block":3/q' result >shortened
+    spectax_exits 0 resume --json shortened
     holds '.complete and .extensions == 1 and .cells[0].metrics.v.n == 7'
 }
 

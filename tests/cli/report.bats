@@ -143,10 +143,10 @@ EOT
     local sliced='if .plan then .plan.slices = {length_s: 0.02, required: true} else . end'
     spectax_exits 0 report --json "$ROOT/tests/fixtures/0.1.0/task.jsonl"
     holds '.sliced == false'
-    jq -c "$sliced" "$ROOT/tests/fixtures/0.1.0/task.jsonl" >command
-    spectax_exits 0 report --json command
+    jq -c "$sliced" "$ROOT/tests/fixtures/0.1.0/task.jsonl" >commands
+    spectax_exits 0 report --json commands
     holds '.sliced'
-    spectax_exits 0 report command
+    spectax_exits 0 report commands
     prints "the configurations ran in slices"
     jq -c "$sliced" "$ROOT/tests/fixtures/0.1.0/server.jsonl" >server
     spectax_exits 0 report server

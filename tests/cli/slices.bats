@@ -154,3 +154,12 @@ SERVER=(--service 'echo up >>log; trap "echo down >>log; exit" TERM; touch {dir}
     holds '.complete and (.warnings | any(contains("would not all fit in memory")))'
     lacks "$(xargs <log)" 'up up'
 }
+
+@test "a dry run says what will run side by side" {
+    spectax_exits 0 run --dry-run --slice --vary x=a,b -- echo '{x}'
+    prints 'The configurations start together and run in short turns'
+    spectax_exits 0 run --dry-run --vary allocator=glibc,jemalloc pgbench
+    prints 'The servers stay up together'
+    spectax_exits 0 run --dry-run --vary x=a,b -- echo '{x}'
+    lacks "$output" '--no-slice'
+}

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/console.h"
-#include "cli/system/preview.h"
 #include "plan/jobs.h"
 #include "plan/plan.h"
+#include "plan/slices.h"
 #include "runner/runner.h"
 
 #define MOST_CELLS_LISTED 40
@@ -104,11 +104,10 @@ static void add_guests(const struct plan *plan, struct length length, const stru
                      "time of the samples.",
                      length.boots_per_block, units_plural(length.boots_per_block),
                      plan->rule.runs ? "" : "at least ", boots, time);
-    if (plan->rule.runs < stats_first_look(UNIT_BOOT))
+    if (plan->rule.runs < stats_first_look(UNIT_BOOT) && !plan->slices.enabled)
         layout_paragraph(out, style, TONE_PLAIN, 2,
                          "Timings vary from boot to boot. Typically, 3 rounds detect only a cost "
-                         "above 40%%, and 6 "
-                         "rounds (--runs 6) one above 17%%.");
+                         "above 40%%, and 6 rounds (--runs 6) one above 17%%.");
 }
 
 static void to_text(const struct result *survey, struct buffer *out)
@@ -139,6 +138,12 @@ static void to_text(const struct result *survey, struct buffer *out)
                          budget);
     if (plan->guest.cpu)
         add_guests(plan, length, &style, out);
+    if (plan->slices.enabled)
+        layout_paragraph(
+            out, &style, TONE_PLAIN, 2, "%s; --no-slice runs one after the other.",
+            slices_are_bursts(plan) ? "The servers stay up together and take bursts of load in turn"
+            : plan_boots(plan)      ? "The guests of a round are up together and run in short turns"
+                                    : "The configurations start together and run in short turns");
     buffer_add_text(out, "Nothing was run.\n");
 }
 
