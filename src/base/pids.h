@@ -17,6 +17,6 @@ void pids_add_threads(pid_t pid, struct pids *threads);
 void pids_add_listed(const char *text, struct pids *pids);
 /* Whether the kernel lists each thread's children, which pids_add_children needs. */
 bool pids_can_list_children(void);
-void pids_add_children(pid_t pid, struct pids *children);
+void pids_add_children(pid_t pid, struct pids *pids);
 bool pids_has(const struct pids *pids, pid_t pid);
 void pids_clear(struct pids *pids);

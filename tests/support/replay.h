@@ -31,10 +31,10 @@ struct scenario {
     double carry_over; /* a sample that follows the first cell is this much quicker */
     bool is_quiet;     /* noise of 0.3% in place of the trace's */
     bool is_shuffled;  /* the trace is drawn from at random, which takes its drift out */
-    double sample_s;   /* what a usual sample takes of the budget, if not its recorded time */
+    bool is_extendable;
+    double sample_s; /* what a usual sample takes of the budget, if not its recorded time */
     double budget_s;
     size_t runs;
-    bool is_extendable;
 };
 
 struct replay {

@@ -149,7 +149,7 @@ static void check_forecast(const char *name, struct scenario scenario, double pr
         struct interval ratio = replay_judge(&run).judgement.ratio;
         *APPEND(reached, count) = log(ratio.high / ratio.low) / 2 / precision;
     }
-    assert_true(count >= 20);
+    assert_that(count >= 20, "only %zu runs were unclear", count);
     qsort(reached, count, sizeof(double), by_value);
     print_message("# %-14s %2zu %s: reached / promised: %.2f, median %.2f, %.2f\n", name,
                   scenario.runs, scenario.boot_spread ? "boots" : "rounds", reached[count / 10],

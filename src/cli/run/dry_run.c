@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/console.h"
+#include "cli/system/preview.h"
 #include "plan/jobs.h"
 #include "plan/plan.h"
 #include "plan/slices.h"
