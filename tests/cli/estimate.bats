@@ -168,7 +168,7 @@ as_nobody() {
     spectax_exits 0 estimate --json -a --duration 1.5s -o result
     holds '.services[] | select(.name == "brief<b>") | .kind == "program" and .cpu_seconds > 0.05'
     holds '(.services | map(.cpu_seconds * .total.share) | add) / .cpu_seconds - .total.share | fabs < 1e-6'
-    holds '.services | map(.cpu_seconds * .total.share) | . == (sort | reverse)'
+    holds '.services | map(.cpu_seconds * .total.share) | [.[:-1], .[1:]] | transpose | all(.[0] > .[1] - 1e-12)'
     run ! grep -F 5000\; result
     spectax_exits 0 report --format html result
     lacks "$output" "brief<b>"

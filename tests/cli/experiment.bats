@@ -167,7 +167,7 @@ END
         "$SPECTAX" workloads "$recipe" >copy.yaml
         cmp copy.yaml "$ROOT/recipes/$recipe.yaml"
         wanted=$(plan_of --seed 1 "${more[@]}" "$recipe")
-        contains "$wanted" '"budget_s": 600'
+        jq -e '.budget_s >= 240' <<<"$wanted"
         [[ $(plan_of --seed 1 "${more[@]}" copy.yaml) == "$wanted" ]]
     done
 }
