@@ -9,7 +9,8 @@ settings:
     summary: run once in the copy, to clean or configure it; without that target, make gets -B
 
 budget: 10m
-prefer-slices: true
+# Two copies of your own command may share a cache, and do each other's work.
+prefer-slices: {unless: command}
 
 setup: |
   set -e

@@ -7,7 +7,7 @@ settings:
   buffer_pool: {default: 128M, type: word, summary: "InnoDB's buffer pool"}
   flush: {default: 2, choices: [0, 1, 2], summary: "innodb_flush_log_at_trx_commit; 1 waits for the disk"}
   seconds: {default: 2, emulated: 4, burst: 0, type: number, summary: the length of a sample}
-  transactions: {default: 100, type: number, summary: "those of a burst, unless seconds is given"}
+  transactions: {default: 100, type: number, summary: "those of each client in a burst, unless seconds is given"}
 
 programs:
   mariadbd: mariadb-server
@@ -20,7 +20,8 @@ user: nobody
 # These could send a client to another server.
 unset: [MYSQL_*, MARIADB_*, NOTIFY_SOCKET]
 budget: 4m
-prefer-slices: true
+# After writes, a server would purge and flush during another's burst.
+prefer-slices: {unless: mode}
 service-timeout: 2m
 
 files:
@@ -57,7 +58,7 @@ ready: test -S {dir}/socket && {mariadb} --no-defaults -S {dir}/socket -u root -
 
 command: |
   case {mode} in read-only) test=oltp_read_only ;; *) test=oltp_read_write ;; esac
-  events=$(({seconds} ? 0 : {transactions}))
+  events=$(({seconds} ? 0 : {transactions} * {clients}))
   exec {sysbench} $test --db-driver=mysql --mysql-socket={dir}/socket --mysql-user=root \
     --table-size={rows} --rand-type=uniform --threads={clients} --time={seconds} --events=$events run
 read: sysbench

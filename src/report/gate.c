@@ -104,7 +104,8 @@ static const char *find_doubt(const struct report *report)
     if (report_is_emulated(report))
         return "an emulated cost says nothing about the hardware";
     if (warnings_has(&result->warnings, WARNING_BASIS_DIFFERS) ||
-        warnings_has(&result->warnings, WARNING_SLICES_DIFFER))
+        warnings_has(&result->warnings, WARNING_SLICES_DIFFER) ||
+        warnings_has(&result->warnings, WARNING_DEFAULTS_DIFFER))
         return "the two results were measured in different ways";
     for (size_t i = 0; i < report->comparisons.count; i++) {
         const struct comparison *one = &report->comparisons.items[i];

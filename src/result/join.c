@@ -203,6 +203,28 @@ static const char *weaker_basis(const char *one, const char *other)
     return text_index(order, one) <= text_index(order, other) ? one : other;
 }
 
+/* A recipe's defaults change between releases. A program's path may be the change under test. */
+static void warn_of_defaults(const struct plan *before, const struct plan *after,
+                             struct warnings *warnings)
+{
+    SCOPED(strlist) changes = {0};
+
+    for (size_t i = 0; i < before->constant_count; i++) {
+        const struct constant *old = &before->constants[i];
+        const char *value = plan_constant(after, old->name);
+
+        if (value && *value != '/' && !text_equal(value, old->value))
+            strlist_format(&changes, "%s from %s to %s", old->name, old->value, value);
+    }
+
+    OWNED_MEMORY char *list = strlist_join(&changes, ", ");
+    if (changes.count)
+        warnings_add(warnings, WARNING_DEFAULTS_DIFFER,
+                     "the workload's settings changed (%s), which can hide any other difference: "
+                     "give both runs the same values with --param",
+                     list);
+}
+
 static void add_warnings(struct result *joined, struct result *const sides[SIDES])
 {
     struct warnings *warnings = &joined->warnings;
@@ -220,6 +242,7 @@ static void add_warnings(struct result *joined, struct result *const sides[SIDES
                      "only the %s result ran in slices, which changes absolute values by a few "
                      "percent: run both with --slice, or both with --no-slice",
                      sides[SIDE_BEFORE]->plan->slices.enabled ? "first" : "second");
+    warn_of_defaults(sides[SIDE_BEFORE]->plan, sides[SIDE_AFTER]->plan, warnings);
     for (size_t side = 0; side < SIDES; side++) {
         const char *name = join_side_names[side];
         OWNED_MEMORY char *metrics = list_metrics(sides[side]->plan, sides[!side]->plan);

@@ -5,6 +5,7 @@
 
 #define WARNING_BASIS_DIFFERS "basis-differs"
 #define WARNING_SLICES_DIFFER "slices-differ"
+#define WARNING_DEFAULTS_DIFFER "defaults-differ"
 
 enum side {
     SIDE_BEFORE,

@@ -15,6 +15,8 @@
 /* Starting servers takes a while, so each then gets bursts of load for about this long. */
 #define BURSTS_PER_SERVER_S 1.0
 #define MOST_BURSTS 100
+/* One burst would leave a new server's caches empty. */
+#define WARMUP_BURSTS_S 0.5
 
 static size_t count_guests_that_fit(const struct plan *plan)
 {
@@ -101,7 +103,13 @@ static bool enter(struct lanes *lanes, struct lane *lane, struct error *err)
 
 static bool warm_up(struct lanes *lanes, struct lane *lane, struct error *err)
 {
-    for (size_t round = 0; round < run_warmup_rounds(lanes->run->plan); round++) {
+    size_t rounds = run_warmup_rounds(lanes->run->plan);
+    double least_s = slices_are_bursts(lanes->run->plan) ? (double)rounds * WARMUP_BURSTS_S : 0;
+    int64_t start_ns = interrupt_awake_ns();
+
+    for (size_t round = 0; round < rounds || (round < rounds * MOST_BURSTS &&
+                                              interrupt_awake_seconds_since(start_ns) < least_s);
+         round++) {
         for (const size_t *cell = lane->set->cells; cell < lane->set->cells + lane->set->count;
              cell++) {
             if (!run_take_sample(lanes->run, &lane->visit, *cell, true, err))

@@ -14,8 +14,6 @@ struct lane {
     bool is_fresh;                /* it has had no warm-up since it was entered */
     bool has_server;
     size_t cell; /* that of its next sample, or NOT_FOUND */
-    size_t pauses;
-    size_t waiting_pauses; /* those at which nothing of the command was running */
 };
 
 struct lane_group {
@@ -27,6 +25,8 @@ struct lane_group {
 struct cell_times {
     double sliced_s;     /* the recent sum of a sample's turns, or 0 */
     double warmup_cpu_s; /* 0 once a sample in slices has agreed with it */
+    size_t pauses;
+    size_t waiting_pauses; /* those at which nothing of the command was running */
 };
 
 struct lanes {

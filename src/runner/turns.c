@@ -30,6 +30,7 @@ struct sliced_job {
     bool has_started;
     bool has_ended;
     bool is_unstopped;
+    bool has_waited;
 };
 
 struct sliced_jobs {
@@ -109,8 +110,9 @@ static bool take_turn(struct lanes *lanes, struct sliced_job *one, int64_t *cpu,
     if (turn.has_ended)
         return failure_check_server(&one->outcome, err);
     one->is_unstopped |= turn.report.is_unstopped != 0;
-    one->lane->pauses++;
-    one->lane->waiting_pauses += turn.report.was_waiting != 0;
+    one->has_waited |= turn.report.was_waiting != 0;
+    lanes->times[one->lane->cell].pauses++;
+    lanes->times[one->lane->cell].waiting_pauses += turn.report.was_waiting != 0;
     *cpu = turn.report.cpu >= 0 ? turn.report.cpu : *cpu;
     return true;
 }
@@ -150,12 +152,19 @@ static bool check_work_done(struct lanes *lanes, const struct sliced_job *one, b
     return true;
 }
 
+/* By how many the cell's pauses that found it waiting exceed the share that is allowed. */
+static double excess_waits(const struct lanes *lanes, const struct sliced_job *one)
+{
+    const struct cell_times *times = &lanes->times[one->lane->cell];
+
+    return (double)times->waiting_pauses - MOST_WAITING * (double)times->pauses;
+}
+
 /* Sets `doubt` if the sample's time cannot be trusted. */
 static bool find_doubt(struct lanes *lanes, const struct sliced_job *one, const char **doubt,
                        struct error *err)
 {
     const struct plan *plan = lanes->run->plan;
-    const struct lane *lane = one->lane;
     bool is_short = false;
 
     if (!failure_check(&one->job, &one->outcome, plan->workload ? NULL : plan->ok_status,
@@ -167,7 +176,7 @@ static bool find_doubt(struct lanes *lanes, const struct sliced_job *one, const 
     }
     if (one->is_unstopped)
         *doubt = "the command starts a process of another user, which spectax cannot pause";
-    else if ((double)lane->waiting_pauses >= CHANCE_WAITS + MOST_WAITING * (double)lane->pauses)
+    else if (excess_waits(lanes, one) >= CHANCE_WAITS)
         *doubt = "the command spends much of its time waiting, as for a timer, a disk or another "
                  "program, and what it waits for goes on while it is paused";
     else if (clock_seconds(one->outcome.facts.wall_ns) >
@@ -192,27 +201,42 @@ static bool give_up(struct lanes *lanes, const char *doubt, struct error *err)
                        "spectax stopped using slices, so the intervals are wider: %s", doubt);
 }
 
-bool turns_run(struct lanes *lanes, const struct lane_group *group, struct error *err)
+/* A round in which a command may be waiting too much leaves no samples, and sets `is_unsure`. */
+static bool try_round(struct lanes *lanes, const struct lane_group *group, bool *is_unsure,
+                      struct error *err)
 {
     SCOPED(sliced_jobs) jobs = {0};
     const char *doubt = NULL;
 
     if (!prepare(lanes, group, &jobs, err) || !take_turns(lanes, &jobs, err))
         return false;
-    for (size_t i = 0; i < jobs.count && !doubt; i++)
-        if (jobs.items[i].lane->cell != NOT_FOUND &&
-            !find_doubt(lanes, &jobs.items[i], &doubt, err))
+    for (struct sliced_job *one = jobs.items; one < jobs.items + jobs.count && !doubt; one++) {
+        if (one->lane->cell == NOT_FOUND)
+            continue;
+        *is_unsure |= one->has_waited && excess_waits(lanes, one) > 0;
+        if (!find_doubt(lanes, one, &doubt, err))
             return false;
+    }
     if (doubt)
         return give_up(lanes, doubt, err);
 
-    for (struct sliced_job *one = jobs.items; one < jobs.items + jobs.count; one++) {
+    for (struct sliced_job *one = jobs.items; one < jobs.items + jobs.count && !*is_unsure; one++) {
         if (one->lane->cell == NOT_FOUND)
             continue;
 
         double *sliced_s = &lanes->times[one->lane->cell].sliced_s;
         *sliced_s = *sliced_s > 0 ? (2 * *sliced_s + one->turns_s) / 3 : one->turns_s;
         ahead_hold(&one->lane->visit.ahead, one->lane->cell, &one->outcome);
+    }
+    return true;
+}
+
+bool turns_run(struct lanes *lanes, const struct lane_group *group, struct error *err)
+{
+    for (bool is_unsure = true; is_unsure && lanes->takes_turns;) {
+        is_unsure = false;
+        if (!try_round(lanes, group, &is_unsure, err))
+            return false;
     }
     return true;
 }

@@ -212,6 +212,9 @@ bool workspace_open(struct workspace *workspace, const struct progress *progress
 
 bool workspace_renew_port(struct workspace *workspace, struct error *err)
 {
+    /* Guests that are up together share a workspace, and each has a network of its own. */
+    if (workspace->plan->slices.enabled && plan_boots(workspace->plan))
+        return true;
     return !workspace->port || expand_users(workspace->plan, "port") & USED_AT_ENDS ||
            choose_port(workspace, err);
 }

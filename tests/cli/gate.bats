@@ -119,3 +119,12 @@ END
     spectax_exits 0 run --dry-run --json --fail-unless-below 2% study.yaml
     holds '.plan | .fail_above == null and .fail_unless_below == 0.02'
 }
+
+@test "compare names a default that changed, and its gate does not pass" {
+    for size in 1 2; do
+        printf '%s\n' "settings: {size: $size}" 'command: echo 5 {size}' 'metric: v=(5)' 'runs: 4' >"$size.yaml"
+        spectax_exits 0 run -o "$size.jsonl" "$size.yaml"
+    done
+    spectax_exits 4 compare --json --fail-unless-below 50% 1.jsonl 2.jsonl
+    holds '(.warnings | any(contains("size from 1 to 2"))) and (.gate.reason | contains("different ways"))'
+}

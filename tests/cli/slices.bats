@@ -65,6 +65,33 @@ all_are_stopped() {
     [[ -z $(find "$XDG_STATE_HOME" -type f) ]]
 }
 
+@test "no round of a short wait is kept, and a busy parameter does not hide it" {
+    spectax_exits 2 run --slice --runs 2 --warmup 0 'sleep 0.03' 'sleep 0.035'
+    says 'spends much of its time waiting'
+    for seed in 1 2 3; do
+        spectax_exits 2 run --slice --slice-length 2ms --seed $seed --runs 1 --warmup 0 --vary x=a,b \
+            --param job=busy,wait -- sh -c "if [ {job} = wait ]; then sleep 0.02; else $BUSY; fi" '{x}'
+        says 'spends much of its time waiting'
+    done
+}
+
+@test "recipes use slices only for work that they know" {
+    touch Makefile
+    for words in build 'mariadb --param rows=5'; do
+        # shellcheck disable=SC2086
+        spectax_exits 0 run --json --dry-run --vary allocator=glibc,jemalloc $words
+        holds '.plan.slices != null'
+    done
+    for words in 'build --param command=true' 'mariadb --param mode=read-write'; do
+        # shellcheck disable=SC2086
+        spectax_exits 0 run --json --dry-run --vary allocator=glibc,jemalloc $words
+        holds '.plan.slices == null'
+    done
+    printf '%s\n' 'slice: true' 'slice-length: 5ms' 'vary: x=a,b' 'command: echo {x}' >short.yaml
+    spectax_exits 0 run --json --dry-run --no-slice short.yaml
+    holds '.plan.slices == null'
+}
+
 @test "a command that stops after a fixed time is refused" {
     spectax_exits 2 run --slice --vary x=a,b,c,d --runs 1 --ok-status 124 \
         -- timeout 0.5 sh -c 'while :; do :; done' '{x}'
@@ -145,6 +172,11 @@ SERVER=(--service 'echo up >>log; trap "echo down >>log; exit" TERM; touch {dir}
         -- sh -c 'echo {x} >>log; sleep 0.1'
     [[ $(head -n 2 log | xargs) == 'up up' && $(tail -n 2 log | xargs) == 'down down' ]]
     holds '[.cells[].metrics.wall] | .[0].samples > 1 and .[0].samples == .[1].samples and .[0].n == 1'
+}
+
+@test "a server is warmed up for longer than one burst" {
+    spectax_exits 0 run --json --slice --vary x=a,b --runs 1 "${SERVER[@]}" -- sh -c 'echo {x} >>log; sleep 0.05'
+    holds "$(grep -c '^a$' log) - .cells[0].metrics.wall.samples >= 2"
 }
 
 @test "servers that would not fit in memory run one at a time" {

@@ -22,3 +22,10 @@ GUEST=(--guest --accel tcg --runs 1 --warmup 0)
     holds '.cells | all(.verified) and map(.evidence.ssbd.status) ==
         [["thread vulnerable"], ["thread mitigated"]] and (map(.metrics.drops.center) | sort) == [1, 2]'
 }
+
+@test "guests take turns with their clocks stopped, and each finds its own server's {port}" {
+    spectax_exits 0 run --json "${GUEST[@]}" --vary cmdline=a=1,a=2 --ready 'test -e /tmp/up-{port}' \
+        --service 'touch /tmp/up-{port}; exec sleep 600' -- sh -c 'test -e /tmp/up-{port} && sleep 1'
+    holds '.sliced and (.warning_codes | index("slices-dropped") | not)'
+    holds '.cells | length == 2 and all(.metrics.wall.center >= 1)'
+}

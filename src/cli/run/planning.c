@@ -86,6 +86,8 @@ static void list_overrides(const struct request *request, const struct draft *dr
         strlist_add_all(keys, LIST("fail-above", "fail-unless-below"));
     if (strlist_has(keys, "slice") || strlist_has(keys, "no-slice"))
         strlist_add_all(keys, LIST("slice", "no-slice"));
+    if (draft->plan->slices.is_forbidden)
+        strlist_add(keys, "slice-length");
 }
 
 bool planning_read(const struct request *request, struct planning *planning, struct error *err)
