@@ -19,7 +19,7 @@ JQ_COST=$JQ_SHARES'
     def cost: (.cells[0].metrics[.headline].better == "higher") as $is_rate
         | .cells[0].metrics[.headline].n as $rounds
         | first(.effects[] | select(.headline))
-        | ([.ratio, .low, .high] | map(if $is_rate then 1 - . else . - 1 end)) as $ends
+        | ([.ratio, .low, .high] | map((. // nan) | if $is_rate then 1 - . else . - 1 end)) as $ends
         | {share: $ends[0], low: ($ends[1:] | min), high: ($ends[1:] | max), verdict, rounds: $rounds}
         | .half = (.high - .low) / 2;
     def points: . * 10000 | round / 100;
