@@ -7,7 +7,8 @@ settings:
   protocol: {default: simple, choices: [simple, prepared], summary: how queries are sent}
   shared_buffers: {default: 128MB, type: word, summary: "the buffer pool; a small one adds reads"}
   seconds: {default: 2, burst: 0, type: number, summary: the length of a sample}
-  transactions: {default: 150, type: number, summary: "those of each client in a burst, unless seconds is given"}
+  # A new backend starts with empty caches. At 150 transactions, that would be half of a burst.
+  transactions: {default: 2000, type: number, summary: "those of each client in a burst, unless seconds is given"}
 
 programs:
   postgres: postgresql
