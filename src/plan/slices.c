@@ -142,8 +142,10 @@ bool slices_settle(struct plan *plan, struct error *err)
         error_hint(err, "leave out --slice");
         return fail(err, ERROR_USAGE, "--slice cannot be used: %s", obstacle);
     }
-    slices->enabled = !obstacle && !slices->is_forbidden &&
-                      (slices->is_required || slices->is_preferred || plan_boots(plan));
+    /* Turns would mix the samples' output in the middle of a line. */
+    bool is_default = (slices->is_preferred || plan_boots(plan)) && plan->output != OUTPUT_INHERIT;
+
+    slices->enabled = !obstacle && !slices->is_forbidden && (slices->is_required || is_default);
     if (slices->length_s > 0 && (!slices->enabled || slices_are_bursts(plan)))
         return fail(err, ERROR_USAGE,
                     "--slice-length is for commands under --slice, and for guests that take turns");

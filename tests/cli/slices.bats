@@ -109,7 +109,7 @@ all_are_stopped() {
     spectax_exits 0 run --json --runs 2 locks.yaml
     holds '.complete and (.warnings | any(contains("while another copy of it was running")))'
 
-    for words in --no-slice '--prepare=true'; do
+    for words in --no-slice '--prepare=true' --output=inherit; do
         spectax_exits 0 run --json --dry-run "$words" locks.yaml
         holds '.plan.slices == null'
     done

@@ -23,6 +23,13 @@ GUEST=(--guest --accel tcg --runs 1 --warmup 0)
         [["thread vulnerable"], ["thread mitigated"]] and (map(.metrics.drops.center) | sort) == [1, 2]'
 }
 
+@test "guests whose output is shown take no turns, unless --slice says so" {
+    spectax_exits 0 run --dry-run --json "${GUEST[@]}" --vary pti --output inherit -- true
+    holds '.plan.slices == null'
+    spectax_exits 0 run --dry-run --json "${GUEST[@]}" --vary pti --output inherit --slice -- true
+    holds '.plan.slices != null'
+}
+
 @test "guests take turns with their clocks stopped, and each finds its own server's {port}" {
     spectax_exits 0 run --json "${GUEST[@]}" --vary cmdline=a=1,a=2 --ready 'test -e /tmp/up-{port}' \
         --service 'touch /tmp/up-{port}; exec sleep 600' -- sh -c 'test -e /tmp/up-{port} && sleep 1'
