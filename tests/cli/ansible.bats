@@ -20,6 +20,7 @@ hosts_are_clean() {
     [[ -z $(find "$FARM"/{one,two}/tmp -mindepth 1) ]]
 }
 
+# bats test_tags=slow
 @test "an experiment runs one host at a time, past a host that is down, and the results merge" {
     # Each run holds a lock that a second host would fail to take.
     cat >study.yaml <<'END'
@@ -47,6 +48,7 @@ END
     holds '.unread == [] and ([.warnings[].text | select(test("playbook"))] == [])'
 }
 
+# bats test_tags=slow
 @test "an estimate is fetched from one host, and the other's failure is noted in its own words" {
     cat >variables.yml <<END
 spectax_binary: $BINARY

@@ -24,6 +24,7 @@ small_result() {
     says 'printed no match'
 }
 
+# bats test_tags=slow
 @test "JSON that would exhaust the memory is refused by every reader" {
     mkdir fleet
     empty_objects '{"record":"plan","format":1,"plan":' 2000000 >large.jsonl

@@ -45,6 +45,7 @@ study() {
     holds '.cells | all(.metrics.max_latency.center > 0)'
 }
 
+# bats test_tags=slow
 @test "mariadb" {
     study mariadb mariadbd tps
 }

@@ -24,6 +24,7 @@ GUEST=(--guest --accel tcg)
     holds '.warnings | any(contains("smt") and contains("emulation"))'
 }
 
+# bats test_tags=slow
 @test "a boot that panics, or a level that is not reached, is skipped and the others go on" {
     spectax_exits 0 run --json "${GUEST[@]}" --runs 1 \
         --vary 'cmdline=,nopti no_such_word,rdinit=/none panic=0' syscall

@@ -6,6 +6,7 @@ load ../support/common
 
 EPYC=(--guest --accel tcg --guest-cpu EPYC)
 
+# bats test_tags=slow
 @test "ssbd on a build is verified, with a warning that emulation gives it no effect" {
     make_c_project
     spectax_exits 0 run --json "${EPYC[@]}" --runs 1 --warmup 0 --vary ssbd -- make -B -C project
