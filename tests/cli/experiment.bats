@@ -167,7 +167,8 @@ END
         "$SPECTAX" workloads "$recipe" >copy.yaml
         cmp copy.yaml "$ROOT/recipes/$recipe.yaml"
         wanted=$(plan_of --seed 1 "${more[@]}" "$recipe")
-        jq -e '.budget_s >= 240' <<<"$wanted"
+        [[ $recipe == @(build|sql) ]] && budget_s=600 || budget_s=240
+        jq -e ".budget_s == $budget_s" <<<"$wanted"
         [[ $(plan_of --seed 1 "${more[@]}" copy.yaml) == "$wanted" ]]
     done
 }
