@@ -32,10 +32,6 @@ static void warn_of_sources(const struct price_sources *sources, struct warnings
         warnings_add(warnings, "calibration-mismatch",
                      "%s %s, so its costs may be wrong by a factor of two or more",
                      sources->given->name, mismatch);
-    if (text_equal(sources->basis, "emulated"))
-        warnings_add(warnings, "emulated",
-                     "this guest is emulated, so the costs are the emulator's and say nothing "
-                     "about real hardware");
 }
 
 static double seconds_taken(const struct cost_sheet *sheet)
@@ -81,10 +77,15 @@ struct cost_estimate *summary_new(const struct observations *observations,
     machine_from_json(observations->machine, &machine);
     estimate->subject = xstrdup(observations->subject);
     estimate->basis = machine.stand_in ? BASIS_STAND_IN : BASIS_ESTIMATED;
-    estimate->is_emulated = text_equal(observations->basis, "emulated");
+    estimate->is_emulated =
+        text_equal(observations->basis, "emulated") || machine_is_emulated(&machine);
     estimate->machine = json_incref(observations->machine);
     warn_of_gaps(&observations->whole, warnings);
     warn_of_sources(&sources, warnings);
+    if (estimate->is_emulated)
+        warnings_add(warnings, "emulated",
+                     "this guest is emulated, so the costs are the emulator's and say nothing "
+                     "about real hardware");
     prices_list(&sources, &question->with, &prices, warnings);
     estimate->entry = prices.entry;
     sheet_fill(&estimate->whole, &prices, observations, &observations->whole);

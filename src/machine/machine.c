@@ -99,6 +99,11 @@ struct vulnerability *machine_entry(const struct machine *machine, size_t index)
     return index < machine->other_cve_count ? &machine->other_cves[index] : NULL;
 }
 
+bool machine_is_emulated(const struct machine *machine)
+{
+    return text_equal(machine->hypervisor ?: "", HYPERVISOR_EMULATOR);
+}
+
 bool machine_runs(const struct machine *machine, const char *mechanism)
 {
     return strlist_has(&machine->mechanisms, mechanism);

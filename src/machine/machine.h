@@ -6,6 +6,8 @@
 #include "catalog/wordings.h"
 #include "machine/snapshot.h"
 
+#define HYPERVISOR_EMULATOR "QEMU's emulator"
+
 /* Who says so. An earlier one wins. */
 enum state_source {
     SOURCE_KERNEL,
@@ -104,6 +106,8 @@ void machine_clear(struct machine *machine);
 struct vulnerability *machine_find(const struct machine *machine, const char *name);
 /* Counts through the vulnerabilities and then the other CVEs, and gives NULL after them. */
 struct vulnerability *machine_entry(const struct machine *machine, size_t index);
+/* Whether the machine is itself a guest of QEMU's emulator. */
+bool machine_is_emulated(const struct machine *machine);
 bool machine_runs(const struct machine *machine, const char *mechanism);
 /* Whether a process that restricts its indirect branches gets IBPB, but no STIBP. */
 bool machine_ib_is_ibpb_alone(const struct machine *machine);

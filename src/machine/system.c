@@ -66,7 +66,7 @@ static const char *name_hypervisor(void)
         const char *signature;
         const char *name;
     } hypervisors[] = {
-        {"KVMKVMKVM", "KVM"},           {"TCGTCGTCGTCG", "QEMU's emulator"},
+        {"KVMKVMKVM", "KVM"},           {"TCGTCGTCGTCG", HYPERVISOR_EMULATOR},
         {"Microsoft Hv", "Microsoft"},  {"VMwareVMware", "VMware"},
         {"XenVMMXenVMM", "Xen"},        {"bhyve bhyve", "bhyve"},
         {"VBoxVBoxVBox", "VirtualBox"},

@@ -68,7 +68,7 @@ static void advise_on_machine(const struct plan *plan, const struct machine *mac
     json_t *check;
     advise_on_ib(plan, machine, warnings);
     advise_on_unret(plan, machine, warnings);
-    if (!plan_venue(plan)->is_isolated && strstr(machine->hypervisor ?: "", "emulator"))
+    if (!plan_venue(plan)->is_isolated && machine_is_emulated(machine))
         warnings_add(
             warnings, "emulated-host",
             "this machine is itself emulated, so a cost is the emulator's, not the hardware's");

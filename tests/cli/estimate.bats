@@ -214,6 +214,15 @@ as_nobody() {
     says "no raw observations"
 }
 
+@test "an estimate that was taken inside an emulator is labelled emulated" {
+    spectax_exits 0 estimate --json -o real -- "$CALLS" 50000
+    jq -c --arg name "QEMU's emulator" '(.. | objects | select(has("hypervisor"))).hypervisor = $name' real >emulated
+    spectax_exits 0 estimate --json --from emulated
+    holds '.emulated and any(.warning_codes[]; . == "emulated")'
+    spectax_exits 0 estimate --from emulated
+    prints "This guest is emulated"
+}
+
 @test "a cgroup's members are watched, also in the groups below it" {
     start_watched "$CALLS" 100000000000
     mkdir -p group/below
