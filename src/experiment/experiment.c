@@ -103,10 +103,12 @@ static bool apply_preference(const struct loading *loading, const struct node *e
     bool *is_preferred = &loading->plan->slices.is_preferred;
     const struct node *unless = entry->kind == NODE_MAP ? node_at(entry, "unless") : NULL;
     SCOPED(strlist) settings = {0};
+    bool has_conditions = unless && entry->count == 1;
 
     *is_preferred = true;
-    if (unless && entry->count == 1 ? !node_texts(unless, &settings, err)
-                                    : !node_flag(entry, is_preferred, err))
+    if (has_conditions && !node_texts(unless, &settings, err))
+        return false;
+    if (!has_conditions && !node_flag(entry, is_preferred, err))
         return false;
     for (const char *const *name = strlist_view(&settings); *name; name++)
         *is_preferred &= plan_find_axis(loading->plan, *name) == NOT_FOUND;

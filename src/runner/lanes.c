@@ -107,9 +107,9 @@ static bool warm_up(struct lanes *lanes, struct lane *lane, struct error *err)
     double least_s = slices_are_bursts(lanes->run->plan) ? (double)rounds * WARMUP_BURSTS_S : 0;
     int64_t start_ns = interrupt_awake_ns();
 
-    for (size_t round = 0; round < rounds || (round < rounds * MOST_BURSTS &&
-                                              interrupt_awake_seconds_since(start_ns) < least_s);
-         round++) {
+    for (size_t round = 0; round < rounds * MOST_BURSTS; round++) {
+        if (round >= rounds && interrupt_awake_seconds_since(start_ns) >= least_s)
+            break;
         for (const size_t *cell = lane->set->cells; cell < lane->set->cells + lane->set->count;
              cell++) {
             if (!run_take_sample(lanes->run, &lane->visit, *cell, true, err))
