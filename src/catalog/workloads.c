@@ -67,11 +67,13 @@ const struct workload catalog_workloads[] = {
         .name = "pingpong",
         .summary = "two threads on one CPU count and yield in turn: the cost of toggling SSBD",
         .params =
-            PARAMS({"work", "passes of the counter loop in one turn",
+            PARAMS({"work", "how often a thread repeats its counting loop in one turn",
                     "32,64,128,256,512,1024,2048,4096,8192,16384,32768", NULL, NULL, 1000000000}),
-        .metrics = METRICS(
-            {"total_time", "s", false, .summary = "one turn: the loop and a context switch"},
-            {"work_time", "s", false, .summary = "the loop alone, with one clock reading"}),
+        .metrics =
+            METRICS({"total_time", "s", false,
+                     .summary = "the time of one turn, which is the loop and a context switch"},
+                    {"work_time", "s", false,
+                     .summary = "the time of the loop alone, with one clock reading"}),
         .warms_itself = true,
         .thread_factor = "ssbd",
     },

@@ -55,7 +55,7 @@ static void describe_thunks(const struct price *price, const struct kernel_work 
 {
     static const char *const sources[] = {
         [RETURNS_BY_HARDWARE] = "comes from the CPU's performance counters",
-        [RETURNS_BY_EVENTS] = "is worked out from the events that were counted",
+        [RETURNS_BY_EVENTS] = "is estimated from the events that were counted",
         [RETURNS_BY_PROFILE] = "is inferred from a profile of the kernel",
         [RETURNS_BY_SYSTEM_TIME] = "is inferred from the system time alone",
     };
@@ -68,7 +68,8 @@ static void describe_thunks(const struct price *price, const struct kernel_work 
         buffer_format(text, "%s %s to each indirect branch", text->length ? " and" : "adds",
                       branch_s);
     if (text->length)
-        buffer_format(text, " in the kernel (%s). Their number %s", price->source,
+        buffer_format(text, " in the kernel (%s). The number of %s %s", price->source,
+                      price->return_s.high > 0 ? "returns" : "branches",
                       sources[work->returns_source]);
     else
         buffer_add_text(text, "adds nothing, because another mitigation's code does its work");

@@ -21,8 +21,9 @@ static bool is_elapsed_time(const struct report *report)
     const struct metric *metric = report_headline(report);
 
     return text_equal(metric->name, "wall") ||
+           (text_equal(metric->name, "elapsed") && metric->better == BETTER_LOWER) ||
            (result_is_imported(report->result) && metric->better == BETTER_LOWER &&
-            text_index(LIST("seconds", "elapsed", "time"), metric->name) >= 0) ||
+            text_index(LIST("seconds", "time"), metric->name) >= 0) ||
            (report->plan->workload &&
             (text_equal(metric->name, "time") || text_equal(metric->name, "total_time")));
 }
@@ -245,7 +246,7 @@ static void say_no_clear_difference(const struct report *report, const struct su
     if (!is_bounded(report, survey))
         buffer_add_text(text, ", but this run cannot rule one out.");
     else if (survey->bound < 1)
-        buffer_format(text, ". Any difference is at most %s.", bound);
+        buffer_format(text, ". Any difference is very probably %s or less.", bound);
     else
         buffer_format(text, ", and the interval%s too wide to be of use.",
                       is_single ? " is" : "s are");

@@ -239,8 +239,8 @@ static void add_warnings(struct result *joined, struct result *const sides[SIDES
                      sides[SIDE_BEFORE]->basis, sides[SIDE_AFTER]->basis);
     if (sides[SIDE_BEFORE]->plan->slices.enabled != sides[SIDE_AFTER]->plan->slices.enabled)
         warnings_add(warnings, WARNING_SLICES_DIFFER,
-                     "only the %s result ran in slices, which changes absolute values by a few "
-                     "percent: run both with --slice, or both with --no-slice",
+                     "only the %s result ran in slices, which can change absolute values by a "
+                     "tenth or more: run both with --slice, or both with --no-slice",
                      sides[SIDE_BEFORE]->plan->slices.enabled ? "first" : "second");
     warn_of_defaults(sides[SIDE_BEFORE]->plan, sides[SIDE_AFTER]->plan, warnings);
     for (size_t side = 0; side < SIDES; side++) {

@@ -178,7 +178,7 @@ void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
 
         if (one->state == STATE_VULNERABLE && *paid)
             strlist_format(
-                remarks, "%s: %s is active and costs time, but the machine is still not protected",
+                remarks, "%s: %s is active and costs time, but it does not close the vulnerability",
                 one->name, paid);
         if (one->meaning.remark)
             strlist_format(remarks, "%s: %s", one->name, one->meaning.remark);

@@ -42,6 +42,20 @@ struct table *status_add_table(struct document *document, const char *const *tit
     return table;
 }
 
+static void add_boot_params(const struct machine *machine, struct document *document)
+{
+    SCOPED(strlist) turned_off = {0};
+
+    if (*machine->boot_params)
+        strlist_format(&document->byline, "Booted with %s", machine->boot_params);
+    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine),
+                           PHRASING_PLAIN, &turned_off);
+
+    OWNED_MEMORY char *names = strlist_join_and(&turned_off);
+    if (turned_off.count)
+        strlist_format(&document->byline, "These parameters tell the kernel to turn off %s", names);
+}
+
 static void add_heading(const struct machine *machine, const char *summary,
                         struct document *document)
 {
@@ -57,21 +71,13 @@ static void add_heading(const struct machine *machine, const char *summary,
     document_begin(document, line.length ? line.data : "Unknown CPU and kernel", "status", summary);
     if (machine->stand_in)
         strlist_add(&document->byline, STAND_IN_NOTICE);
-    if (*machine->boot_params)
-        strlist_format(&document->byline, "Booted with %s", machine->boot_params);
+    add_boot_params(machine, document);
 }
 
 static void add_facts(const struct machine *machine, struct document *document)
 {
     SCOPED(buffer) line = {0};
-    SCOPED(strlist) turned_off = {0};
 
-    catalog_boot_turns_off(machine->boot_params, machine_accumulates_params(machine),
-                           PHRASING_PLAIN, &turned_off);
-
-    OWNED_MEMORY char *names = strlist_join_and(&turned_off);
-    if (turned_off.count)
-        strlist_format(&document->byline, "These parameters tell the kernel to turn off %s", names);
     add_part(&line, "microcode ", machine->microcode);
     add_part(&line, "", !machine->pcid_known ? "" : machine->pcid ? "PCID supported" : "no PCID");
     add_part(&line, "", !machine->smt_known ? "" : machine->smt ? "SMT on" : "no SMT in use");

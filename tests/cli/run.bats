@@ -72,6 +72,8 @@ load ../support/common
     holds '.cells[0].metrics.v.center == 700'
     spectax_exits 0 run --json --runs 3 --metric 'v=(.*)' -- wc -c <data
     holds '.cells[0].metrics.v.center == 0'
+    spectax_exits 0 run --runs 1 --input data syscall
+    says "--input does nothing"
 }
 
 @test "output goes to a pipe unless asked otherwise" {
@@ -155,6 +157,8 @@ load ../support/common
     spectax_exits 0 run --json --runs 2 --param groups=2 --param loops=3 --vary mode messaging
     holds '.cells | map(.levels.mode) == ["process", "thread"]
         and all(.metrics | .time.center > 0 and .context_switches.center >= 80)'
+    spectax_exits 0 run --runs 1 pingpong
+    prints "work: how often a thread repeats"
     spectax_exits 0 run --json --runs 1 pingpong
     holds '.cells | (map(.params.work | tonumber) | . == [range(length) | 32 * pow(2; .)])
         and all(.metrics | .work_time.center < .total_time.center and .context_switches.center > 100)'

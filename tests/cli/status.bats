@@ -80,7 +80,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
     read_paste 'spec_rstack_overflow: Vulnerable: Safe RET, no microcode'
     holds '.vulnerabilities.spec_rstack_overflow.state == "vulnerable" and .mechanisms == ["safe-ret"]'
     spectax_exits 0 status paste.txt
-    prints "safe-ret is active and costs time, but the machine is still not protected"
+    prints "safe-ret is active and costs time, but it does not close the vulnerability"
 }
 
 @test "leading words that mislead, and mechanisms that only some pay" {

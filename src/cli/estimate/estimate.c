@@ -259,7 +259,9 @@ static void apply_duration(struct plan *plan, double duration_s)
     if (plan->recipe && plan_constant(plan, "seconds"))
         memory_replace(&plan_set_constant(plan, "seconds", seconds)->emulated, NULL);
     else if (plan->recipe || plan->workload)
-        console_warn("this workload does a fixed amount of work, so --duration does nothing");
+        console_warn(
+            "--duration does nothing, because spectax starts this workload itself, with a fixed "
+            "amount of work. To watch a program that is already running, use -p NAME");
     else
         plan->timeout_s = duration_s;
 }

@@ -156,6 +156,8 @@ bool planning_settle(struct planning *planning, struct site *site, struct error 
     if (plan_venue(plan)->restarts_host && !plan->rule.runs && draft->has_limit)
         console_warn("under --reboot the number of rounds is fixed in advance by --runs, so "
                      "--precision and --budget do nothing");
+    if (plan->input && plan->workload)
+        console_warn("a built-in workload reads no input, so --input does nothing");
     if (!consent_choose(plan, err))
         return false;
     plan->rule.is_extendable =

@@ -188,7 +188,7 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
         has_way |= json_is_null(json_object_get(json_array_get(ways, i), "lacks"));
     if (is_refusal)
         error_hint(&shown, "%s'spectax factors' lists what can be switched here",
-                   has_way ? "" : "none of the methods below works on this machine as it is. ");
+                   has_way ? "" : "this machine cannot do that either, for the reasons below. ");
 
     int status = console_explain(&shown);
     file_write_all(STDERR_FILENO, text.data, text.length);

@@ -283,7 +283,8 @@ static void add_events(const struct cost_sheet *sheet, struct document *document
     if (isnan(sheet->calls.value) && !isnan(sheet->read_writes))
         add_event(table, "read and write calls", sheet->read_writes, sheet->cpu_s);
     document_paragraph(document, TONE_FAINT,
-                       "Each system call, page fault and interrupt is one kernel entry.");
+                       "Each system call, page fault and interrupt enters the kernel, where most "
+                       "mitigations do their work.");
     if (sheet->windows && !isnan(sheet->calls.value))
         document_paragraph(
             document, TONE_FAINT,
@@ -303,7 +304,7 @@ static void add_top_calls(const struct cost_sheet *sheet, struct document *docum
     struct table *table = document_table(document, "");
     table_add_column(table, "call", COLUMN_KEY | COLUMN_CODE);
     table_add_columns(table, LIST("count", "of all calls"), COLUMN_RIGHT);
-    table_add_column(table, "how to make fewer", COLUMN_LEFT);
+    table_add_column(table, "how to make fewer calls", COLUMN_LEFT);
     /* Below 1% of the calls, no remedy is worth trying. */
     for (size_t i = 0; i < sheet->top_call_count && !(sheet->top_calls[i].fraction < 0.01); i++) {
         const struct top_call *call = &sheet->top_calls[i];
@@ -349,7 +350,7 @@ static void describe(const void *record, const struct printer *printer, struct d
     strlist_format(&document->byline, "%s%sLinux %s", machine.cpu, *machine.cpu ? ", " : "",
                    machine.kernel);
     strlist_add(&document->byline,
-                "estimated from event counts; no mitigation of the workload was changed");
+                "estimated from event counts; the workload ran with its usual mitigations");
     add_costs(sheet, document);
     add_not_paid(sheet, document);
     add_entry_split(estimate, document);

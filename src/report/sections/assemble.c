@@ -1,5 +1,6 @@
 /* The view of a report: which sections it has, in what order, and which writers. */
 #include "base/units.h"
+#include "catalog/workloads.h"
 #include "report/formats.h"
 #include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
@@ -38,9 +39,27 @@ static void explain_figures(const struct report *report, struct document *docume
                            "risk of a false alarm.%s",
                            report->deciding_count,
                            report->none_is_sure
-                               ? " Nothing differs clearly from the baseline, so any figure "
-                                 "derived from these comparisons is unclear too."
+                               ? " Nothing differs clearly from the baseline, so do not rely on "
+                                 "any one figure."
                                : "");
+}
+
+/* A built-in workload that runs at several sizes has columns that only its catalog row explains. */
+static void explain_columns(const struct plan *plan, struct document *document)
+{
+    const struct workload *workload = plan->workload ? catalog_workload(plan->workload) : NULL;
+    SCOPED(buffer) text = {0};
+
+    if (!workload || workload->is_suite)
+        return;
+    for (const struct workload_param *param = workload->params; param->name; param++)
+        if (plan_find_axis(plan, param->name) != NOT_FOUND)
+            buffer_format(&text, " %s: %s.", param->name, param->summary);
+    if (!text.length)
+        return;
+    for (const struct workload_metric *metric = workload->metrics; metric->name; metric++)
+        buffer_format(&text, " %s: %s.", metric->name, metric->summary);
+    document_paragraph(document, TONE_FAINT, "%s", text.data + 1);
 }
 
 static void add_findings(const struct report *report, struct document *document)
@@ -65,6 +84,7 @@ static void add_findings(const struct report *report, struct document *document)
                       document);
     } else {
         section_cells(report, SECTION_MAIN, document);
+        explain_columns(plan, document);
         explain_figures(report, document);
         if (report->questions.columns)
             section_matrix(report, document);
