@@ -66,14 +66,15 @@ const struct workload catalog_workloads[] = {
     {
         .name = "pingpong",
         .summary = "two threads on one CPU count and yield in turn: the cost of toggling SSBD",
-        .params =
-            PARAMS({"work", "how often a thread repeats its counting loop in one turn",
-                    "32,64,128,256,512,1024,2048,4096,8192,16384,32768", NULL, NULL, 1000000000}),
+        .params = PARAMS(
+            {"work",
+             "how often each of the two threads repeats its loop before it yields to the other",
+             "32,64,128,256,512,1024,2048,4096,8192,16384,32768", NULL, NULL, 1000000000}),
         .metrics =
             METRICS({"total_time", "s", false,
-                     .summary = "the time of one turn, which is the loop and a context switch"},
+                     .summary = "the time of the loop and the context switch after it"},
                     {"work_time", "s", false,
-                     .summary = "the time of the loop alone, with one clock reading"}),
+                     .summary = "the time of the loop alone, which includes reading the clock"}),
         .warms_itself = true,
         .thread_factor = "ssbd",
     },

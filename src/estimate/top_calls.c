@@ -42,7 +42,8 @@ static const struct remedy {
     {LIST("mmap", "munmap", "brk", "madvise", "mprotect", "mremap", "close"),
      .text = "start fewer processes", LIST("execve")},
     {LIST("mmap", "munmap", "brk", "madvise", "mremap"),
-     .text = "try an allocator that keeps freed memory: spectax run --vary allocator"},
+     .text =
+         "try a malloc library that keeps freed memory: spectax run --vary allocator -- COMMAND"},
     {LIST("clock_gettime", "clock_gettime64", "gettimeofday", "time"),
      .text = "read the clock less often, or use the tsc or kvm-clock clock source"},
     {LIST("futex", "sched_yield", "semop", "semtimedop"),

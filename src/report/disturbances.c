@@ -106,11 +106,12 @@ static void warn_of_stalls(const struct report *report, struct warnings *warning
     OWNED_MEMORY char *stalled =
         units_value(headline->better == BETTER_LOWER ? shape->most : shape->least, headline->unit);
 
-    warnings_add(warnings, "stall", "%zu sample%s stalled%s: %s was %s where it is usually %s. %s",
+    warnings_add(warnings, "stall",
+                 "%zu sample%s stalled%s: for example, %s was %s where it is usually %s. %s",
                  stalls, units_plural(stalls), where, headline->name, stalled, usual,
                  report_is_trimmed(report, first, report->plan->headline)
-                     ? "Trimmed means leave stalls out, so a cost that comes only as stalls can be "
-                       "missed"
+                     ? "The averages leave stalls out, so this result would miss a cost that comes "
+                       "only as rare long pauses"
                      : "A stall distorts the mean and widens the interval; find its cause, or take "
                        "more samples");
 }

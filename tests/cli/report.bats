@@ -150,5 +150,5 @@ EOT
     prints "the configurations ran in slices"
     jq -c "$sliced" "$ROOT/tests/fixtures/0.1.0/server.jsonl" >server
     spectax_exits 0 report server
-    prints "the servers took bursts of load in turn"
+    prints "its own server, and they were loaded in turn"
 }

@@ -33,7 +33,7 @@ static const struct demo prices[] = {
 };
 
 static const struct demo loads[] = {
-    {"computation", "a loop that writes and reads memory", "pingpong", "work=65536"},
+    {"computation", "two threads that write and read memory in a loop", "pingpong", "work=65536"},
     {"messaging", "a group of processes that pass messages", "messaging", "groups=1"},
 };
 

@@ -187,8 +187,9 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
     for (size_t i = 0; i < json_array_size(ways); i++)
         has_way |= json_is_null(json_object_get(json_array_get(ways, i), "lacks"));
     if (is_refusal)
-        error_hint(&shown, "%s'spectax factors' lists what can be switched here",
-                   has_way ? "" : "this machine cannot do that either, for the reasons below. ");
+        error_hint(&shown, "'spectax factors' lists what can be switched here");
+    if (is_refusal && !has_way)
+        fail_within(&shown, "no method can measure this on this machine");
 
     int status = console_explain(&shown);
     file_write_all(STDERR_FILENO, text.data, text.length);

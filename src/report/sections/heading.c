@@ -24,7 +24,7 @@ static char *say_ending(const struct result *result)
     case STOP_BUDGET:
         if (result->blocks == LEAST_BLOCKS && result->elapsed_s > rule->budget_s)
             return xformat(", which is the minimum, although the budget was %s", budget);
-        return xformat(", until the budget of %s ran out", budget);
+        return xformat(", which is what fits in the budget of %s", budget);
     case STOP_RUNS:
         return xstrdup("");
     default:
@@ -54,8 +54,9 @@ static const char *say_slices(const struct result *result)
     bool were_dropped = warnings_has(&result->warnings, "slices-dropped");
 
     if (slices_are_bursts(result->plan))
-        return were_dropped ? "at first, the servers took bursts of load in turn"
-                            : "the servers took bursts of load in turn";
+        return were_dropped
+                   ? "each configuration had its own server, and at first they were loaded in turn"
+                   : "each configuration had its own server, and they were loaded in turn";
     return were_dropped ? "at first, the configurations ran in slices, taking short turns"
                         : "the configurations ran in slices, taking short turns";
 }
