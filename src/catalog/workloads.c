@@ -68,7 +68,7 @@ const struct workload catalog_workloads[] = {
         .summary = "two threads on one CPU count and yield in turn: the cost of toggling SSBD",
         .params = PARAMS(
             {"work",
-             "how often each of the two threads repeats its loop before it yields to the other",
+             "the length of the loop that each of two threads runs before it yields to the other",
              "32,64,128,256,512,1024,2048,4096,8192,16384,32768", NULL, NULL, 1000000000}),
         .metrics =
             METRICS({"total_time", "s", false,

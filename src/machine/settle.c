@@ -66,9 +66,9 @@ static void check_srso(const struct machine *machine, struct vulnerability *one)
     if (machine_has(machine, CPU_SRSO_USER_KERNEL_NO) == ANSWER_YES) {
         one->meaning.closed |= USER_KERNEL;
         if (one->state == STATE_VULNERABLE)
-            one->meaning.remark = "on this CPU, processes cannot attack the kernel through this "
-                                  "vulnerability (CPU flag srso_user_kernel_no). 'spectax status "
-                                  "--threat KIND' shows the attacks that remain";
+            one->meaning.remark = "this CPU itself stops processes from attacking the kernel this "
+                                  "way (CPU flag srso_user_kernel_no). Attacks by virtual "
+                                  "machines, or between processes, may still work";
     } else if (catalog_has_field(one->raw, "IBPB on VMEXIT only")) {
         expose(one, SUBISSUE_MAIN, USER_KERNEL, "IBPB on VMEXIT only");
         one->meaning.remark = "this protects the host from guests. Processes can still attack the "

@@ -44,7 +44,7 @@ static void advise_on_ib(const struct plan *plan, const struct machine *machine,
         warnings_add(warnings, "ib-without-stibp",
                      "on this machine ib switches IBPB alone, not STIBP. IBPB costs time only when "
                      "the CPU switches between processes, so expect little cost if the workload is "
-                     "a single process, as syscall and pingpong are");
+                     "a single process, such as the built-in workload pingpong");
 }
 
 static void advise_on_unret(const struct plan *plan, const struct machine *machine,

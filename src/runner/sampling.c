@@ -96,8 +96,9 @@ static bool warn_of_cpu_split(struct visit *visit, const struct outcome *outcome
            writer_warn(
                visit->writer, err, "client-bound",
                "the client is the limit: the load generator saturated a CPU or used more CPU time "
-               "than the server, which hides part of the server's cost. Look at the metric "
-               "server_cpu, or use a lighter client with CPUs of its own (--cpus, --service-cpus)");
+               "than the server, so the cost may look too low. 'spectax report --full' shows the "
+               "server's own CPU time (server_cpu). On a larger machine, give the client CPUs of "
+               "its own with --cpus, and the server others with --service-cpus");
 }
 
 static bool warn_of_conditions(struct visit *visit, const struct outcome *outcome,

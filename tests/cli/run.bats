@@ -158,7 +158,7 @@ load ../support/common
     holds '.cells | map(.levels.mode) == ["process", "thread"]
         and all(.metrics | .time.center > 0 and .context_switches.center >= 80)'
     spectax_exits 0 run --runs 1 pingpong
-    prints "work: how often each of the two threads"
+    prints "work: the length of the loop that each of two threads"
     spectax_exits 0 run --json --runs 1 pingpong
     holds '.cells | (map(.params.work | tonumber) | . == [range(length) | 32 * pow(2; .)])
         and all(.metrics | .work_time.center < .total_time.center and .context_switches.center > 100)'

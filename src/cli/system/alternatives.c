@@ -58,7 +58,8 @@ static char *select_guest(const struct plan *plan, const struct site *site, stru
     if (!qemu)
         return xstrdup("QEMU is not installed; Debian has it in qemu-system-x86");
     if (!site_has_kvm(site))
-        return xstrdup("without KVM it would run, but would measure the emulator and not this CPU");
+        return xstrdup("KVM is not available inside this machine, so the guest would measure QEMU "
+                       "and not this CPU");
     return NULL;
 }
 
@@ -189,7 +190,7 @@ int alternatives_fail(const struct plan *plan, const struct site *site, const st
     if (is_refusal)
         error_hint(&shown, "'spectax factors' lists what can be switched here");
     if (is_refusal && !has_way)
-        fail_within(&shown, "no method can measure this on this machine");
+        fail_within(&shown, "this machine has no working way to measure this");
 
     int status = console_explain(&shown);
     file_write_all(STDERR_FILENO, text.data, text.length);

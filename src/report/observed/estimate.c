@@ -163,9 +163,10 @@ static void add_not_paid(const struct cost_sheet *sheet, struct document *docume
 
     OWNED_MEMORY char *names = strlist_join_and(&titles);
     if (titles.count)
-        document_paragraph(document, TONE_PLAIN,
-                           "%s cost%s nothing, because no process here has turned %s on.", names,
-                           titles.count > 1 ? "" : "s", titles.count > 1 ? "them" : "it");
+        document_paragraph(
+            document, TONE_PLAIN,
+            "%s cost%s nothing, because none of the processes that were observed has turned %s on.",
+            names, titles.count > 1 ? "" : "s", titles.count > 1 ? "them" : "it");
 }
 
 static void add_entry_split(const struct cost_estimate *estimate, struct document *document)
