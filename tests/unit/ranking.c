@@ -243,7 +243,7 @@ static void check_rank(json_t *report, json_t *found, size_t place, bool is_rate
     assert_true(!text_equal(TEXT("verdict"), "worse") || NUMBER("low") > 0);
     assert_true(!text_equal(TEXT("verdict"), "better") || NUMBER("high") < 0);
     if (text_equal(TEXT("verdict"), "unclear") && (NUMBER("low") > 0 || NUMBER("high") < 0))
-        assert_true(strstr(text, "is unclear too") || strstr(text, "are reported as unclear"));
+        assert_true(strstr(text, "do not rely on") || strstr(text, "are reported as unclear"));
     assert_in_range(place + 1, (size_t)NUMBER("best_rank"), (size_t)NUMBER("worst_rank"));
     assert_int_equal(json_is_true(at(found, "rank_is_noise")),
                      NUMBER("best_rank") < NUMBER("worst_rank"));
