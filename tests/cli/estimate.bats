@@ -108,7 +108,9 @@ as_nobody() {
     needs_counting
     [[ $(uname -m) == x86_64 ]] || skip "the published table is of x86 CPUs"
     stand_in_machine
-    spectax_exits 0 estimate --json --with pti,retpoline -- "$CALLS" 50000
+    # The computation leaves room for the stand-in's costs on a CPU whose real calls are faster.
+    spectax_exits 0 estimate --json --with pti,retpoline -- \
+        sh -c "$CALLS 50000; awk 'BEGIN { while (i < 2000000) i++ }'"
     holds '.costs | map([.mechanism, .method, .predicted]) | sort == [["ibrs", "published", false],
         ["pti", "published", true], ["retpoline", "counted", true], ["verw", "primitive", false]]'
     holds '.costs | all(0 <= .low and .low < .share and .share < .high)'
