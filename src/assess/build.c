@@ -4,19 +4,11 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-
-/* With fewer cores at work, or less of a large machine, what runs is housekeeping. */
-#define IDLE_CORES 0.1
-#define IDLE_PART 0.005
-
-static bool is_by_assess(const json_t *record)
-{
-    return text_equal(json_text_at(record, "kind", ""), "assess");
-}
+#include "report/observed/cost_sum.h"
 
 bool assessment_applies(const json_t *record, const struct questions *questions)
 {
-    return record && (is_by_assess(record) || questions->has_threat || questions->servers);
+    return record && (cost_is_by_assess(record) || questions->has_threat || questions->servers);
 }
 
 static void add_recorded_questions(struct assessment *assessment)
@@ -44,7 +36,7 @@ struct assessment *assessment_new(const json_t *record, const struct questions *
 
     assessment->record = record;
     assessment->estimate = cost_estimate_from_json(record);
-    assessment->is_by_assess = is_by_assess(record);
+    assessment->is_by_assess = cost_is_by_assess(record);
     assessment->questions = *questions;
     machine_from_json(assessment->estimate->machine, &assessment->machine);
     warnings_from_json(&assessment->warnings, record);
@@ -54,8 +46,7 @@ struct assessment *assessment_new(const json_t *record, const struct questions *
     const struct deployment *deployment =
         assessment->questions.has_threat ? &assessment->questions.threat : &everything;
     assessment->is_idle = (assessment->is_by_assess || assessment->estimate->service_count) &&
-                          whole->cpu_s / whole->wall_s <
-                              fmax(IDLE_CORES, IDLE_PART * (double)assessment->machine.cpu_count);
+                          cost_machine_was_idle(whole, assessment->machine.cpu_count);
     if (assessment->is_idle)
         warnings_add(&assessment->warnings, "machine-idle",
                      "the machine was idle, so the shares mean little%s. Assess it again under its "

@@ -40,10 +40,7 @@ static bool stops(const struct machine *now, const struct machine *booted, const
 /* Whether it costs nothing only because another mechanism's thunk does its work. */
 static bool is_covered(const struct machine *machine, const struct thunk *thunk)
 {
-    for (const char *const *name = thunk->replaced_by; name && *name; name++)
-        if (machine_runs(machine, *name))
-            return true;
-    return false;
+    return machine_runs_any(machine, thunk->replaced_by);
 }
 
 static bool starts(const struct machine *now, const struct machine *booted,

@@ -1,5 +1,6 @@
 #include "estimate/calibration.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -94,12 +95,6 @@ static struct timing time_metric(const struct toggle_levels *toggle, const char 
     return (struct timing){off_s / pairs, range_within(extra, 0, INFINITY)};
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 static void calibrate_refill(const struct toggle_levels *toggle, const struct timing *null,
                              struct refill *refill)
 {
@@ -125,9 +120,8 @@ static void calibrate_refill(const struct toggle_levels *toggle, const struct ti
     }
     if (count < 3 || !refill->sweep_count)
         return;
-    qsort(localities, count, sizeof(*localities), compare_doubles);
-    refill->locality = (struct interval){(localities[count / 2] + localities[(count - 1) / 2]) / 2,
-                                         localities[0], localities[count - 1]};
+    refill->locality.value = gsl_stats_median(localities, 1, count);
+    gsl_stats_minmax(&refill->locality.low, &refill->locality.high, localities, 1, count);
     refill->kind = REFILL_CALIBRATED;
 }
 

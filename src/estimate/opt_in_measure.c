@@ -2,6 +2,7 @@
  */
 #include "estimate/opt_in.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,18 +27,6 @@ struct figures {
     size_t count;
     double values[MOST_FIGURES];
 };
-
-static int compare_doubles(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof(*values), compare_doubles);
-    return (values[count / 2] + values[(count - 1) / 2]) / 2;
-}
 
 static double cpu_now_s(void)
 {
@@ -128,8 +117,8 @@ static bool compare(const struct task *task, double batch_s, struct figures *fig
         if (isnan(extra_s[pair]))
             return false;
     }
-    figures->values[figures->count++] = median(off_s, PAIRS);
-    figures->values[figures->count++] = fmax(0, median(extra_s, PAIRS));
+    figures->values[figures->count++] = gsl_stats_median(off_s, 1, PAIRS);
+    figures->values[figures->count++] = fmax(0, gsl_stats_median(extra_s, 1, PAIRS));
     return true;
 }
 

@@ -179,14 +179,6 @@ static bool price_by_event(const struct price_sources *sources, const struct mec
 }
 
 /* A kernel has one thunk for returns and one for branches, however many mitigations ask for one. */
-static bool is_replaced(const struct machine *machine, const char *const *replacements)
-{
-    for (; replacements && *replacements; replacements++)
-        if (machine_runs(machine, *replacements))
-            return true;
-    return false;
-}
-
 static bool price_thunks(const struct price_sources *sources, const struct mechanism *mechanism,
                          struct price *price)
 {
@@ -196,7 +188,7 @@ static bool price_thunks(const struct price_sources *sources, const struct mecha
     set_source(price, METHOD_COUNTED, "from a timing on this CPU");
     for (size_t i = 0; i < COUNT(thunks); i++) {
         if (!(mechanism->taxes & (i ? EVENT_BRANCH : EVENT_RETURN)) ||
-            is_replaced(sources->machine, thunks[i]->replaced_by))
+            machine_runs_any(sources->machine, thunks[i]->replaced_by))
             continue;
         *seconds[i] = timed_s(sources, thunks[i]->timed_as);
         if (isnan(seconds[i]->value) &&

@@ -278,7 +278,7 @@ void fleet_measure_estimate(struct fleet *fleet, struct fleet_host *host, const 
         add_sheet(&reading, &machine, &estimate->cells[i]);
     if (!estimate->cell_count)
         add_sheet(&reading, &machine, &estimate->whole);
-    if (estimate->service_count || text_equal(json_text_at(record, "kind", ""), "assess"))
+    if (estimate->service_count || cost_is_by_assess(record))
         reading.source->assessment = fleet_assessment_new(estimate);
     if (!reading.source->measure_count)
         add_failure(&reading, "no mechanism could be estimated");

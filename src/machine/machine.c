@@ -109,6 +109,14 @@ bool machine_runs(const struct machine *machine, const char *mechanism)
     return strlist_has(&machine->mechanisms, mechanism);
 }
 
+bool machine_runs_any(const struct machine *machine, const char *const *mechanisms)
+{
+    for (; mechanisms && *mechanisms; mechanisms++)
+        if (machine_runs(machine, *mechanisms))
+            return true;
+    return false;
+}
+
 bool machine_ib_is_ibpb_alone(const struct machine *machine)
 {
     return strlist_has(&machine->conditional_mechanisms, "ibpb") &&

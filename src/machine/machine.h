@@ -109,6 +109,8 @@ struct vulnerability *machine_entry(const struct machine *machine, size_t index)
 /* Whether the machine is itself a guest of QEMU's emulator. */
 bool machine_is_emulated(const struct machine *machine);
 bool machine_runs(const struct machine *machine, const char *mechanism);
+/* The list ends with NULL, and may itself be NULL. */
+bool machine_runs_any(const struct machine *machine, const char *const *mechanisms);
 /* Whether a process that restricts its indirect branches gets IBPB, but no STIBP. */
 bool machine_ib_is_ibpb_alone(const struct machine *machine);
 /* Whether the mechanism may run unlisted, because the kernel's wording hides its field. */

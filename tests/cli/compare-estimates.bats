@@ -48,7 +48,8 @@ compare_with() {
     holds '.total | .verdict == "not-comparable" and .before.is_floor'
     compare_with '.machine |= {kernel}' "$UPDATED"
     holds '.added == [] and (.summary | contains("not known whether"))'
-    for before in '.basis = "stand-in"' '.emulated = true' '.total.predicted = true' '.cpu_seconds = 0.1'; do
+    for before in '.basis = "stand-in"' '.emulated = true' '.total.predicted = true' '.cpu_seconds = 0.1' \
+        '.cpu_seconds = 5 | .machine.cpus = 256'; do
         compare_with "$before" "$UPDATED"
         holds '.comparable == false and .total.verdict == "not-comparable" and .added == ["safe-ret"]'
     done

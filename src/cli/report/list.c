@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "report/formats.h"
+#include "report/observed/cost_sum.h"
 #include "result/read.h"
 #include "result/saved.h"
 
@@ -61,8 +62,7 @@ static struct result *open_result(const struct saved_result *saved, bool *comple
 static const char *kind_of(const struct result *result)
 {
     if (result->plan->observe == OBSERVE_ESTIMATE)
-        return text_equal(json_text_at(result->estimate, "kind", ""), "assess") ? "assess"
-                                                                                : "estimate";
+        return cost_is_by_assess(result->estimate) ? "assess" : "estimate";
     if (result_is_imported(result))
         return "import";
     return result->is_calibration ? "calibrate" : "run";

@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "machine/machine.h"
 
+/* With fewer cores at work, or less of a large machine, what runs is housekeeping. */
+#define IDLE_CORES 0.1
+#define IDLE_PART 0.005
+
 struct cost_sum cost_sum_of(const struct cost_sheet *sheet, double wall_s)
 {
     double busy = sheet->cpu_s / wall_s;
@@ -39,6 +43,17 @@ const char *cost_basis(const struct cost_estimate *estimate)
            : estimate->is_emulated                     ? BASIS_EMULATED
            : estimate->whole.is_predicted              ? BASIS_PREDICTED
                                                        : BASIS_ESTIMATED;
+}
+
+bool cost_machine_was_idle(const struct cost_sheet *whole, size_t cpus)
+{
+    return cost_sum_of(whole, whole->wall_s).busy_cores <
+           fmax(IDLE_CORES, IDLE_PART * (double)cpus);
+}
+
+bool cost_is_by_assess(const json_t *record)
+{
+    return text_equal(json_text_at(record, "kind", ""), "assess");
 }
 
 bool cost_is_from_first_release(const json_t *record)

@@ -23,6 +23,10 @@ struct interval cost_sum_share(const struct cost_sum *sum);
 
 /* BASIS_ESTIMATED only for what a real machine pays now. */
 const char *cost_basis(const struct cost_estimate *estimate);
+/* `whole` is the sheet of a whole machine. */
+bool cost_machine_was_idle(const struct cost_sheet *whole, size_t cpus);
+/* `record` is a result's "estimate" record, or NULL. */
+bool cost_is_by_assess(const json_t *record);
 /* Whether an estimate's JSON is from release 0.1.0, whose model gives other figures. */
 bool cost_is_from_first_release(const json_t *record);
 /* "process 1234 (postgres)" is the same work on every host and day, whatever its number. */

@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "report/observed/cost_sum.h"
 
-/* With fewer cores at work, a machine's share is that of its housekeeping. */
-#define IDLE_CORES 0.1
 /* A service that uses less has too few events for a verdict, and comes and goes by chance. */
 #define QUIET_CORES 0.01
 /* A smaller cost cannot move the total, however it was priced. */
@@ -15,14 +13,10 @@
 const char *const movement_names[] = {"unclear", "higher",  "lower",
                                       "added",   "removed", "not-comparable"};
 
-static double busy_cores(const struct estimate_side *side, const struct cost_sheet *sheet)
-{
-    return cost_sum_of(sheet, side->estimate->whole.wall_s).busy_cores;
-}
-
 static bool is_idle(const struct estimate_side *side)
 {
-    return side->estimate->service_count && busy_cores(side, &side->estimate->whole) < IDLE_CORES;
+    return side->estimate->service_count &&
+           cost_machine_was_idle(&side->estimate->whole, side->machine.cpu_count);
 }
 
 static void find_obstacle(struct estimate_change *change)
