@@ -105,8 +105,8 @@ char *catalog_prctl_refusal(const struct factor *factor, const struct level *lev
         return xformat("the kernel has it on for every process; a process may choose only under "
                        "%s",
                        factor->prctl_word);
-    return xformat("the kernel refuses the prctl: the CPU or hypervisor lacks the control, or the "
-                   "kernel command line overrides %s",
+    return xformat("this kernel does not let a process choose. Either the CPU or hypervisor lacks "
+                   "the feature, or a boot parameter has replaced %s",
                    factor->prctl_word);
 }
 

@@ -76,9 +76,8 @@ static bool check_couplings(const struct knob_request *request, struct error *er
 
             if (forced)
                 return fail(err, ERROR_UNAVAILABLE,
-                            "%s=%s cannot be reached with %s=%s, which sets %s to %s",
-                            other->factor, other->level, one->factor, one->level, other->knob,
-                            forced);
+                            "%s=%s cannot be set with %s=%s, which sets %s to %s", other->factor,
+                            other->level, one->factor, one->level, other->knob, forced);
         }
     }
     return true;
@@ -155,7 +154,7 @@ bool knob_request_check(const struct knob_request *request, const struct values 
         OWNED_MEMORY char *why = refuse(setting, wanted, read_back);
 
         if (why)
-            return fail(err, ERROR_UNAVAILABLE, "%s=%s cannot be reached: %s", setting->factor,
+            return fail(err, ERROR_UNAVAILABLE, "%s=%s cannot be set: %s", setting->factor,
                         setting->level, why);
     }
     return true;

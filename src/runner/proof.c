@@ -38,8 +38,8 @@ char *proof_describe_refusal(const struct plan *plan, size_t cell, size_t axis, 
 {
     if (axis == NOT_FOUND)
         return xstrdup(why);
-    return xformat("%s=%s cannot be reached: %s", plan->axes[axis].name,
-                   plan_value(plan, cell, axis), why);
+    return xformat("%s=%s cannot be set: %s", plan->axes[axis].name, plan_value(plan, cell, axis),
+                   why);
 }
 
 static bool has_enough_levels(const struct plan *plan, const bool *gone, size_t axis)

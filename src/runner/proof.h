@@ -10,7 +10,7 @@
  */
 size_t proof_find_unreached(const struct plan *plan, size_t cell, struct readback seen,
                             struct evidence *evidence);
-/* "pti=on cannot be reached: WHY", or with `axis` NOT_FOUND only the reason. */
+/* "pti=on cannot be set: WHY", or with `axis` NOT_FOUND only the reason. */
 char *proof_describe_refusal(const struct plan *plan, size_t cell, size_t axis, const char *why);
 
 /* Whether every factor keeps two levels, and every parameter one, without this group too. */

@@ -12,7 +12,7 @@ load ../support/common
             holds ".cells | all(.verified) and map(.evidence.$factor.prctl) == [3, 5]"
         else
             spectax_exits 3 run --json --runs 3 --vary $factor -- make -B -C project
-            holds '.error | (.message | contains("cannot be reached")) and (.hint | contains("=prctl"))'
+            holds '.error | (.message | contains("cannot be set")) and (.hint | contains("=prctl"))'
             [[ ! -e project/hello ]]
         fi
     done
@@ -24,7 +24,7 @@ load ../support/common
         holds '.toggle and (.cells[:3] | map(.evidence.ssbd.protected_threads) == [0, 1, 2])'
     else
         spectax_exits 3 run --vary ssbd pingpong
-        says "cannot be reached"
+        says "cannot be set"
     fi
 }
 

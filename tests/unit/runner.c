@@ -130,7 +130,7 @@ TEST(an_unreachable_cell_is_skipped_and_the_rest_go_on)
     OWNED_JSON json_t *document = report_to_json(report);
 
     assert_int_equal(err.kind, ERROR_NONE);
-    assert_contains(writer->result->cells[1].skipped, "pti=on cannot be reached");
+    assert_contains(writer->result->cells[1].skipped, "pti=on cannot be set");
     assert_int_equal(fake.boots, 4 + 3 + 3);
     assert_int_equal(json_array_size(json_object_get(document, "cells")), 3);
     assert_int_equal(json_array_size(json_object_get(document, "skipped")), 1);

@@ -162,8 +162,7 @@ static bool measure_all(struct tour *tour, struct error *err)
     for (size_t i = 0; i < COUNT(prices); i++)
         if (!add_price(tour, &prices[i], err))
             return false;
-    begin_part(tour,
-               "Mitigations that a process can turn on for itself, measured on two small tests");
+    begin_part(tour, "Mitigations that a process can turn on for itself, tried on two small tests");
     layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 0,
                      "(%s is %s, and %s is %s):", loads[0].workload, loads[0].title,
                      loads[1].workload, loads[1].title);
