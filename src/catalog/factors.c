@@ -106,7 +106,7 @@ char *catalog_prctl_refusal(const struct factor *factor, const struct level *lev
                        "%s",
                        factor->prctl_word);
     return xformat("this kernel does not let a process choose. Either the CPU or hypervisor lacks "
-                   "the feature, or a boot parameter has replaced %s",
+                   "the feature, or a boot parameter has turned it off (%s allows the choice)",
                    factor->prctl_word);
 }
 

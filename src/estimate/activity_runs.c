@@ -71,8 +71,9 @@ static bool settle_cpu_time(struct activity *activity, const json_t *counted, co
 
         warnings_add(&activity->warnings, "runs-differ",
                      "the command ran twice, once to count its events and once to profile it, and "
-                     "the two runs did different work (%s and %s of CPU time). The estimate covers "
-                     "only the first. Use --warmup 1 or --prepare to make them do the same work",
+                     "the two runs did different work (%s and %s of CPU time), as happens when the "
+                     "first fills a cache. The estimate covers only the first. Use --warmup 1, or "
+                     "--prepare with a command that resets the workload",
                      first, second);
         activity->cpu_s = net;
         activity->sample_refusal =

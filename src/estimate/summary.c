@@ -13,7 +13,8 @@ static void warn_of_gaps(const struct activity *activity, struct warnings *warni
                      "the range is wide, because system calls were not counted: %s",
                      activity->count_refusal);
     if (activity->sample_refusal)
-        warnings_add(warnings, "kernel-not-sampled", "the kernel was not profiled: %s",
+        warnings_add(warnings, "kernel-not-sampled",
+                     "the estimate is rougher than usual, because the kernel was not profiled: %s",
                      activity->sample_refusal);
 }
 

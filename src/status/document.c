@@ -100,7 +100,7 @@ static void add_conditional(const struct machine *machine, struct document *docu
                       for_processes ? "processes that opt in" : "",
                       for_filtered ? " or have a seccomp filter (most containers)" : "",
                       for_processes && for_guests ? ", and for " : "",
-                      for_guests ? "virtual machines hosted here" : "");
+                      for_guests ? "virtual machines, if this machine starts any" : "");
     }
 }
 

@@ -119,6 +119,10 @@ static bool add_factor(struct tour *tour, const char *factor, struct error *err)
         json_object_set_new(tour->unavailable, factor, json_text(cause.message));
         return cause.kind == ERROR_UNAVAILABLE;
     }
+    if (!tour->switchable)
+        layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 2,
+                         "  Two small tests measure them: %s is %s, and %s is %s.",
+                         loads[0].workload, loads[0].title, loads[1].workload, loads[1].title);
     tour->switchable = tour->switchable ?: factor;
     /* IBPB runs between processes, and the first load has only threads. */
     size_t first = text_equal(factor, "ib") && machine_ib_is_ibpb_alone(&tour->site.machine);
@@ -162,10 +166,7 @@ static bool measure_all(struct tour *tour, struct error *err)
     for (size_t i = 0; i < COUNT(prices); i++)
         if (!add_price(tour, &prices[i], err))
             return false;
-    begin_part(tour, "Mitigations that a process can turn on for itself, tried on two small tests");
-    layout_paragraph(&tour->text, &tour->style, TONE_PLAIN, 0,
-                     "(%s is %s, and %s is %s):", loads[0].workload, loads[0].title,
-                     loads[1].workload, loads[1].title);
+    begin_part(tour, "Mitigations that a process can turn on for itself:");
     const struct factor *one;
     for (size_t i = 0; (one = catalog_factor_at(i)); i++)
         if (switch_kinds_of(one, &tour->site) & SWITCH_TASK && !one->takes_paths &&
@@ -173,8 +174,8 @@ static bool measure_all(struct tour *tour, struct error *err)
             return false;
     if (!machine_require_linux("estimate", &(struct error){0}))
         return true;
-    begin_part(tour, "Mitigations that only a reboot can turn off, estimated for the messaging "
-                     "test from its work in the kernel and from timings on this CPU:");
+    begin_part(tour, "Mitigations that only a reboot can turn off, estimated for the built-in "
+                     "messaging test from its work in the kernel and from timings on this CPU:");
     return add_estimate(tour, &loads[1], err);
 }
 

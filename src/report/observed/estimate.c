@@ -178,8 +178,8 @@ static void add_entry_split(const struct cost_estimate *estimate, struct documen
     if (isnan(entry->null_call_s))
         return;
     buffer_format(&text,
-                  "The simplest system call takes %.0f ns here. Going by published figures for "
-                  "similar CPUs, it would take about %.0f ns with no mitigations.",
+                  "For comparison, the simplest system call takes %.0f ns here. Going by published "
+                  "figures for similar CPUs, it would take about %.0f ns with no mitigations.",
                   1e9 * entry->null_call_s, 1e9 * entry->floor_s);
     if (entry->unexplained_s > 0)
         buffer_format(
