@@ -74,7 +74,7 @@ TEST(the_prctl_is_judged_by_what_it_reads_back)
     } rows[] = {
         {3, NULL, "ignored"},
         {5, "ignored", NULL},
-        {2, NULL, "refuses"},
+        {2, NULL, "does not let a process choose"},
         {4, "every process", NULL},
         {9, "forced", NULL},
         {0, "not affected", "not affected"},
