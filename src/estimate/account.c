@@ -12,17 +12,23 @@ void account_add_sample(struct account *account, const char *frame)
     tally_add(account->samples, frame, 1);
 }
 
-/* The calls that /proc/PID/io counts. */
+/* As /proc/PID/io counts them: a call that copies between files is both a read and a write. */
 static double read_writes_in(const struct counts *counts)
 {
     double sum = 0;
 
-    for (long number = 0; number < COUNTER_NUMBERS; number++)
-        if (counts->slots[number] &&
-            text_index(LIST("read", "write", "readv", "writev", "pread64", "pwrite64", "preadv",
+    for (long number = 0; number < COUNTER_NUMBERS; number++) {
+        const char *name = counts->slots[number] ? syscall_name(number) : NULL;
+
+        if (!name)
+            continue;
+        if (text_index(LIST("read", "write", "readv", "writev", "pread64", "pwrite64", "preadv",
                             "pwritev", "preadv2", "pwritev2"),
-                       syscall_name(number) ?: "") >= 0)
+                       name) >= 0)
             sum += (double)counts->slots[number];
+        else if (text_index(LIST("sendfile", "sendfile64", "copy_file_range"), name) >= 0)
+            sum += 2 * (double)counts->slots[number];
+    }
     return sum;
 }
 

@@ -6,6 +6,9 @@
 #define LONE_WINDOW_ERROR 1.0
 /* Fewer may agree with each other by chance. */
 #define CONVINCING_WINDOWS 10
+/* Among a server's other work, counting an event costs several times what it does in a loop. */
+#define COUNTING_IN_WINDOW_AT_MOST 10.0
+#define SLOWED_PART_AT_MOST (1.0 / 3)
 
 void windows_add(struct windows *windows, const struct window *window)
 {
@@ -45,12 +48,19 @@ static struct interval pace_uncounted(const struct windows *windows, enum pace p
 
     if (pace == PACE_READ_WRITES)
         return range_exact(seen);
+
     /* Work that arrives from outside is not held up by counting; work in a loop is. */
-    if (pace == PACE_WALL)
-        return range_within((struct interval){seen - windows->counting_s / 2,
-                                              seen - windows->counting_s * COUNTING_AT_MOST, seen},
-                            0, seen);
-    return activity_less_counting(seen, windows->counting_s, windows->calls * call_s);
+    struct interval uncounted =
+        pace == PACE_WALL
+            ? range_within((struct interval){seen - windows->counting_s / 2,
+                                             seen - windows->counting_s * COUNTING_AT_MOST, seen},
+                           0, seen)
+            : activity_less_counting(seen, windows->counting_s, windows->calls * call_s);
+    double most_s =
+        fmin(COUNTING_IN_WINDOW_AT_MOST * windows->counting_s, SLOWED_PART_AT_MOST * seen);
+
+    uncounted.low = fmin(uncounted.low, seen - most_s);
+    return uncounted;
 }
 
 static struct interval by_pace(const struct windows *windows, enum pace pace, double total,
@@ -88,8 +98,12 @@ struct interval windows_extrapolate(const struct windows *windows, const double 
     }
     if (windows->count < CONVINCING_WINDOWS)
         best.high = fmax(best.high, by_cpu.high);
+
+    /* One sendfile is two of the reads and writes. */
+    double least =
+        totals[PACE_READ_WRITES] / fmax(1, windows->paces[PACE_READ_WRITES].sum / windows->calls);
     /* These calls were counted throughout. What the windows missed of them, they missed of all. */
-    if (best.value > 0 && totals[PACE_READ_WRITES] > best.value)
-        best = range_scale(best, totals[PACE_READ_WRITES] / best.value);
-    return range_within(best, fmax(0, totals[PACE_READ_WRITES]), INFINITY);
+    if (best.value > 0 && least > best.value)
+        best = range_scale(best, least / best.value);
+    return range_within(best, fmax(0, least), INFINITY);
 }

@@ -142,6 +142,14 @@ as_nobody() {
     grep -q '^TracerPid:.0$' "/proc/$WATCHED/status"
 }
 
+@test "a watched sendfile is one call, although /proc counts a read and a write" {
+    needs_counting
+    start_watched "$CALLS" 0 sendfile
+    spectax_exits 0 estimate --json -p "$WATCHED" --duration 1s
+    holds '.top_syscalls[0].name == "sendfile"'
+    holds '.events | .syscalls / .reads_and_writes | . > 0.3 and . < 0.8'
+}
+
 @test "children that leave with their parent, or unwaited, take no counts away" {
     start_watched timeout 1 dd if=/dev/zero of=/dev/null bs=1
     spectax_exits 0 estimate --json -p "$WATCHED" --duration 5s

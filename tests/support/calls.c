@@ -5,12 +5,15 @@
  *   calls N paced  N every 10 ms, and one sleep, until it is ended
  *   calls N ssbd   N of them, after turning SSBD on
  *   calls N unwaited  N in each of one child after another, none waited for, until it is ended
+ *   calls N sendfile  sendfile calls instead, until it is ended
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -47,6 +50,16 @@ static int call_in_tree(void)
     return read(ends[0], &byte, 1) == 0 && wait(NULL) > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int send_file(const char *path)
+{
+    int from = open(path, O_RDONLY | O_CLOEXEC);
+    int to = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    while (sendfile(to, from, &(off_t){0}, 1) == 1)
+        continue;
+    return EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 2 ? argv[2] : "";
@@ -55,6 +68,8 @@ int main(int argc, char **argv)
     count = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
     if (strcmp(mode, "tree") == 0)
         return call_in_tree();
+    if (strcmp(mode, "sendfile") == 0)
+        return send_file(argv[0]);
     if (strcmp(mode, "ssbd") == 0 &&
         prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, PR_SPEC_DISABLE, 0L, 0L) < 0)
         return EXIT_FAILURE;

@@ -193,6 +193,34 @@ TEST(the_interval_of_a_windowed_count_covers_the_truth)
     }
 }
 
+/* A server makes 500,000 calls a second, but a quarter fewer in the windows that count them. */
+static struct interval watch_slowed_server(double read_write_part)
+{
+    struct windows windows = {0};
+
+    for (int i = 0; i < 20; i++) {
+        double calls = 7500 + (i % 2 ? 100 : -100);
+
+        windows_add(
+            &windows,
+            &(struct window){calls, {0.02, 0.02, calls * read_write_part}, .counting_s = 90e-9});
+    }
+    return windows_extrapolate(&windows, (double[]){10, 10, 4.95e6 * read_write_part}, 100e-9);
+}
+
+TEST(a_count_holds_where_counting_slows_a_server_more_than_a_null_call)
+{
+    struct interval by_time = watch_slowed_server(0);
+
+    assert_true(by_time.low <= 4.95e6 && 4.95e6 <= by_time.high);
+    assert_near(watch_slowed_server(0.3).value, 4.95e6, 1e3);
+}
+
+TEST(a_call_that_both_reads_and_writes_is_one_call)
+{
+    assert_near(watch_slowed_server(2).value, 4.95e6, 1e3);
+}
+
 TEST(windows_that_saw_no_work_give_no_count)
 {
     struct windows windows = {0};
@@ -225,6 +253,8 @@ int main(void)
         cmocka_unit_test(a_missing_count_gives_no_share_and_no_calls_give_none),
         cmocka_unit_test(counting_does_not_inflate_the_cpu_time),
         cmocka_unit_test(the_interval_of_a_windowed_count_covers_the_truth),
+        cmocka_unit_test(a_count_holds_where_counting_slows_a_server_more_than_a_null_call),
+        cmocka_unit_test(a_call_that_both_reads_and_writes_is_one_call),
         cmocka_unit_test(windows_that_saw_no_work_give_no_count),
         cmocka_unit_test(the_published_table_knows_a_generation_or_spans_them_all),
     };
