@@ -19,7 +19,14 @@ add_project_arguments(
   language: 'c',
 )
 
-library_versions = {'jansson': '>= 2.13', 'gsl': '>= 0', 'yaml-0.1': '>= 0', 'zlib': '>= 0'}
+library_versions = {
+  'expat': '>= 0',
+  'gsl': '>= 0',
+  'jansson': '>= 2.13',
+  'libutf8proc': '>= 0',
+  'yaml-0.1': '>= 0',
+  'zlib': '>= 0',
+}
 libraries = [cc.find_library('m')]
 static_libraries = [cc.find_library('m')]
 foreach name, version : library_versions
