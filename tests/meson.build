@@ -36,6 +36,7 @@ unit_tests = [
   'system',
   'threat_advice',
   'thunks',
+  'tool_benchmarks',
   'tool_forms',
   'tool_outputs',
   'tool_properties',

@@ -19,6 +19,7 @@ static const struct {
     {"s sec second", 1},
     {"min minute", 60},
     {"h hr hour", 3600},
+    {"day", 86400},
 };
 
 /* The longest first, or GiB would be a thousand MiB. */
@@ -68,6 +69,24 @@ struct printed_unit unit_after(const char *rest)
     return unit;
 }
 
+size_t unit_split(const char *text, struct printed_unit *unit)
+{
+    size_t length = strspn(text, "+-0123456789.,' ");
+
+    if (tolower((unsigned char)text[length]) == 'e') {
+        size_t digits = length + 1 + (text[length + 1] == '+' || text[length + 1] == '-');
+
+        if (isdigit((unsigned char)text[digits]))
+            length = digits + strspn(text + digits, "0123456789");
+    }
+    while (length && text[length - 1] == ' ')
+        length--;
+    *unit = unit_after(text + length);
+
+    OWNED_MEMORY char *rest = text_replace(text + length, " ", "");
+    return strcspn(text, "0123456789") < length && text_equal(rest, unit->text) ? length : 0;
+}
+
 /* Without a plural's "s". The case stays, since "Mb" and "MB" differ. */
 static char *singular(const char *word)
 {
@@ -82,7 +101,9 @@ static char *singular(const char *word)
 
 static double seconds_of(const char *word)
 {
-    OWNED_MEMORY char *name = singular(word);
+    /* In a symbol the case matters: "Ms" is not "ms". */
+    OWNED_MEMORY char *lower = strlen(word) > 2 ? text_lower(word) : xstrdup(word);
+    OWNED_MEMORY char *name = singular(lower);
 
     for (size_t i = 0; i < COUNT(times); i++)
         if (text_has_word(times[i].names, name))
@@ -90,12 +111,17 @@ static double seconds_of(const char *word)
     return NAN;
 }
 
-static bool is_same_word(const char *left, const char *right)
+/* Of two words without a prefix. */
+static double plain_factor(const char *from, const char *to)
 {
-    OWNED_MEMORY char *one = singular(left);
-    OWNED_MEMORY char *other = singular(right);
+    OWNED_MEMORY char *one = singular(from);
+    OWNED_MEMORY char *other = singular(to);
 
-    return text_equal(one, other);
+    if (text_equal(one, "bit") && text_equal(other, "B"))
+        return 0.125;
+    if (text_equal(one, "B") && text_equal(other, "bit"))
+        return 8;
+    return text_equal(one, other) ? 1 : NAN;
 }
 
 static double word_factor(const char *from, const char *to)
@@ -107,11 +133,35 @@ static double word_factor(const char *from, const char *to)
             const char *left = text_after(from, one->name);
             const char *right = text_after(to, other->name);
 
-            if (left && right && is_same_word(left, right))
-                return one->factor / other->factor;
+            if (left && right && !isnan(plain_factor(left, right)))
+                return plain_factor(left, right) * one->factor / other->factor;
         }
     }
     return NAN;
+}
+
+struct fraction {
+    char *top;
+    const char *bottom; /* in the memory of `top`, or NULL */
+};
+
+static void fraction_clear(struct fraction *fraction)
+{
+    memory_replace(&fraction->top, NULL);
+}
+
+static struct fraction fraction_of(const char *unit)
+{
+    OWNED_MEMORY char *half = text_replace(unit, " Per ", "/");
+    struct fraction fraction = {text_replace(half, " per ", "/"), NULL};
+    char *slash = strchr(fraction.top, '/');
+
+    if (slash) {
+        *slash = '\0';
+        fraction.bottom = text_trim(slash + 1);
+    }
+    text_trim(fraction.top);
+    return fraction;
 }
 
 double unit_factor(const char *from, const char *to)
@@ -119,20 +169,50 @@ double unit_factor(const char *from, const char *to)
     if (text_equal(from, to))
         return 1;
 
-    size_t from_length = strcspn(from, "/");
-    size_t to_length = strcspn(to, "/");
-    OWNED_MEMORY char *from_top = xmemdup(from, from_length);
-    OWNED_MEMORY char *to_top = xmemdup(to, to_length);
-    if (!from[from_length] || !to[to_length])
-        return from[from_length] || to[to_length] ? NAN : word_factor(from, to);
-    return word_factor(from_top, to_top) / word_factor(from + from_length + 1, to + to_length + 1);
+    SCOPED(fraction) one = fraction_of(from);
+    SCOPED(fraction) other = fraction_of(to);
+    if (!one.bottom || !other.bottom)
+        return one.bottom || other.bottom ? NAN : word_factor(one.top, other.top);
+    return word_factor(one.top, other.top) / word_factor(one.bottom, other.bottom);
 }
 
 bool unit_is_known(const char *unit)
 {
-    const char *slash = strchr(unit, '/');
-    OWNED_MEMORY char *top = xmemdup(unit, strcspn(unit, "/"));
+    SCOPED(fraction) parts = fraction_of(unit);
 
-    return !isnan(seconds_of(top)) || (strlen(top) > 1 && !isnan(word_factor(top, "B"))) ||
-           (slash && !isnan(seconds_of(slash + 1)));
+    return !isnan(seconds_of(parts.top)) ||
+           (strlen(parts.top) > 1 && !isnan(word_factor(parts.top, "B"))) ||
+           (parts.bottom && !isnan(seconds_of(parts.bottom)));
+}
+
+/* How many things a word counts: 1e6 for "Mops", and 1 for "Messages". NaN for one such as "Mb" or
+ * "MFLOPS", whose first letter may be a prefix. */
+static double count_of(const char *word)
+{
+    for (const char *const *thing = LIST("", "op", "req", "item", "msg", "it"); *thing; thing++)
+        if (!isnan(word_factor(word, *thing)))
+            return word_factor(word, *thing);
+
+    OWNED_MEMORY char *lower = text_lower(word);
+    OWNED_MEMORY char *name = singular(lower);
+    bool may_be_multiple = *word && (strchr("kKMGT", *word) || strchr(word, ' '));
+    return !may_be_multiple || text_has_word("transaction token message key task", name) ? 1 : NAN;
+}
+
+const char *unit_base(const char *unit, double *factor)
+{
+    SCOPED(fraction) parts = fraction_of(unit);
+    double period = parts.bottom ? seconds_of(parts.bottom) : NAN;
+    double seconds = seconds_of(parts.top);
+    double bytes = word_factor(parts.top, "B");
+    const char *base;
+
+    if (isnan(period)) {
+        base = isnan(seconds) ? "bytes" : "s";
+        *factor = (isnan(seconds) ? bytes : seconds) / (parts.bottom ? count_of(parts.bottom) : 1);
+    } else {
+        base = isnan(bytes) ? "1/s" : "bytes/s";
+        *factor = (!isnan(seconds) ? NAN : isnan(bytes) ? count_of(parts.top) : bytes) / period;
+    }
+    return isnan(*factor) ? NULL : base;
 }

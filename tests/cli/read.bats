@@ -52,7 +52,7 @@ read_from() {
     spectax_exits 0 read
     prints "redis-benchmark"
     spectax_exits 0 read --json
-    holds '.readers | length == 13'
+    holds '.readers | length == 15'
     while read -r tool metrics; do
         row=$(grep -m1 "^| \`$tool\`" "$ROOT/docs/readers.md")
         for metric in $metrics; do

@@ -153,6 +153,9 @@ TEST(known_units_and_prefixes_are_scaled_and_others_are_not)
         {" ticks", " s", NAN},
         {"", " ms", NAN},
         {" apples", " pears", NAN},
+        {" Milliseconds", " Seconds", 1e-3},
+        {" Mbits/sec", " kB/s", 125},
+        {" Ms", " s", NAN},
     };
 
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -162,6 +165,50 @@ TEST(known_units_and_prefixes_are_scaled_and_others_are_not)
                                            : fabs(factor / cases[i].factor - 1) < 1e-12,
                     "'%s' to '%s': %g", cases[i].from, cases[i].to, factor);
     }
+}
+
+TEST(a_unit_leads_to_the_one_that_is_stored)
+{
+    static const struct {
+        const char *unit;
+        const char *base;
+        double factor;
+    } cases[] = {
+        {"us/op", "s", 1e-6},
+        {"Milliseconds", "s", 1e-3},
+        {"ops/ms", "1/s", 1e3},
+        {"Requests Per Second", "1/s", 1},
+        {"Transactions Per Minute", "1/s", 1.0 / 60},
+        {"Mops/s", "1/s", 1e6},
+        {"MiB/s", "bytes/s", 0x1p20},
+        {"Gbits/sec", "bytes/s", 1.25e8},
+        {"B/op", "bytes", 1},
+        {"Mb/s", NULL, 0},
+        {"Mpix/s", NULL, 0},
+        {"ms/s", NULL, 0},
+        {"Score", NULL, 0},
+        {"", NULL, 0},
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        double factor;
+        const char *base = unit_base(cases[i].unit, &factor);
+
+        assert_string_equal(base ?: "none", cases[i].base ?: "none");
+        assert_that(!base || fabs(factor / cases[i].factor - 1) < 1e-12, "%s", cases[i].unit);
+    }
+}
+
+TEST(a_field_is_split_into_its_number_and_its_unit)
+{
+    struct printed_unit unit;
+
+    assert_int_equal(unit_split("1 980.5 ms", &unit), 7);
+    assert_string_equal(unit.text, "ms");
+    assert_int_equal(unit_split("1.2e3k req/s", &unit), 5);
+    assert_string_equal(unit.text, "kreq/s");
+    for (const char *const *other = LIST("", "ms", "1h30m", "5 ms or so", "- s"); *other; other++)
+        assert_int_equal(unit_split(*other, &unit), 0);
 }
 
 TEST(a_regex_that_would_mislead_is_refused)
@@ -181,6 +228,8 @@ int main(void)
         cmocka_unit_test(a_number_cut_by_the_gap_is_not_read),
         cmocka_unit_test(a_value_that_is_printed_twice_is_not_flagged),
         cmocka_unit_test(known_units_and_prefixes_are_scaled_and_others_are_not),
+        cmocka_unit_test(a_unit_leads_to_the_one_that_is_stored),
+        cmocka_unit_test(a_field_is_split_into_its_number_and_its_unit),
         cmocka_unit_test(a_regex_that_would_mislead_is_refused),
     };
 

@@ -146,6 +146,38 @@ TEST(no_reader_takes_another_tools_output)
     for_each_recording(check_foreign);
 }
 
+static void check_every_run(const struct recording *recording, struct random *random)
+{
+    size_t copies = 2 + random_below(random, 3);
+    SCOPED(buffer) log = {0};
+    SCOPED(benchmarks) once = {0};
+    SCOPED(benchmarks) all = {0};
+    struct error err = {0};
+
+    for (size_t i = 0; i < copies; i++)
+        buffer_add_text(&log, recording->text);
+    assert_that(tool_recognise(log.data) == recording->reader, "%s", recording->path);
+    assert_that(tool_read_all(recording->reader, recording->text, &once, &err) &&
+                    tool_read_all(recording->reader, log.data, &all, &err),
+                "%s: %s", recording->path, err.message);
+    assert_that(all.names.count == once.names.count, "%s", recording->path);
+
+    /* The statements of a script and fio's terse lines are added up. */
+    OWNED_MEMORY char *warnings = strlist_join(&all.warnings.texts, "\n");
+    if (all.sample_count == 1 && strstr(warnings, "several"))
+        return;
+    assert_that(all.sample_count == copies * once.sample_count, "%s", recording->path);
+    for (size_t i = 0; i < all.sample_count; i++)
+        assert_that(all.samples[i].values[all.headline].value ==
+                        once.samples[i % once.sample_count].values[once.headline].value,
+                    "%s", recording->path);
+}
+
+TEST(a_log_is_recognised_and_each_of_its_runs_is_a_sample)
+{
+    for_each_recording(check_every_run);
+}
+
 TEST(a_rate_reads_the_same_in_every_locale)
 {
     static const char *const marks[][2] = {{"", "."},  {"", ","},  {",", "."},
@@ -176,6 +208,7 @@ int main(void)
         cmocka_unit_test(two_runs_are_never_taken_for_one),
         cmocka_unit_test(a_cut_output_gives_the_headline_or_says_something),
         cmocka_unit_test(no_reader_takes_another_tools_output),
+        cmocka_unit_test(a_log_is_recognised_and_each_of_its_runs_is_a_sample),
         cmocka_unit_test(a_rate_reads_the_same_in_every_locale),
     };
 

@@ -93,23 +93,6 @@ static void print_reading(const struct tool_reader *reader, const struct reading
     print_table(&table);
 }
 
-/* Another reader that takes the text, if there is just one. */
-static const struct tool_reader *find_fitting_reader(const char *text)
-{
-    const struct tool_reader *fitting = NULL;
-    size_t count = 0;
-
-    for (const struct tool_reader *const *reader = tool_readers; *reader; reader++) {
-        SCOPED(reading) reading = {0};
-
-        if (tool_read(*reader, text, &reading, &(struct error){0})) {
-            fitting = *reader;
-            count++;
-        }
-    }
-    return count == 1 ? fitting : NULL;
-}
-
 static bool read_file(const struct tool_reader *reader, const char *path, struct reading *reading,
                       struct error *err)
 {
@@ -126,8 +109,8 @@ static bool read_file(const struct tool_reader *reader, const char *path, struct
     if (tool_read(reader, plain, reading, err))
         return true;
 
-    const struct tool_reader *fitting = text.length < 1 << 20 ? find_fitting_reader(plain) : NULL;
-    if (fitting)
+    const struct tool_reader *fitting = tool_recognise(plain);
+    if (fitting && fitting != reader)
         error_hint(err, "it reads as the output of %s: try 'spectax read %s'", fitting->name,
                    fitting->name);
     /* Here the text is the user's input, not a workload that failed. */

@@ -37,6 +37,12 @@ static bool start(struct scan *scan)
     return rule_start(scan);
 }
 
+static const struct setting settings[] = {
+    {"path", "Document Path:"},
+    {"concurrency", "Concurrency Level: %d"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"Total of %i requests completed", .act = rule_refuse},
     {"Test aborted after", .act = rule_refuse},
@@ -81,6 +87,8 @@ const struct tool_reader ab_reader = {
     .name = "ab",
     .summary = "HTTP load, from ApacheBench",
     .metrics = metrics,
+    .signs = LIST("This is ApacheBench"),
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'Requests per second:'",

@@ -1,7 +1,9 @@
 /* The jobs of a group run at once, so their rates add up. Groups may run one after another, so
  * only the last is read. */
-#include "base/json.h"
+#include <stdlib.h>
+
 #include "base/text.h"
+#include "reader/tools/documents.h"
 #include "reader/tools/readers.h"
 
 enum {
@@ -18,6 +20,7 @@ enum {
     DIRECTIONS, /* a bit for each that the current job has shown */
     WEIGHT,     /* the IOPS to which the next latency belongs */
     WEIGHTS,
+    FIRST_PID,
     SUMMED_UP, /* the totals that close a run have come */
 };
 
@@ -41,14 +44,6 @@ static const struct {
     {"mixed", MIXED_IOPS},
 };
 
-static void forget_jobs(struct scan *scan)
-{
-    size_t runs = scan->earlier_runs;
-
-    scan_next_run(scan);
-    scan->earlier_runs = runs;
-}
-
 static void begin_job(struct scan *scan, double group, double error)
 {
     if (scan_has(scan, SUMMED_UP))
@@ -56,7 +51,7 @@ static void begin_job(struct scan *scan, double group, double error)
     if (scan_has(scan, GROUP) && scan->facts[GROUP].value != group) {
         struct number earlier_error = scan->facts[JOB_ERROR];
 
-        forget_jobs(scan);
+        scan_forget_all(scan);
         scan->facts[JOB_ERROR] = earlier_error;
         scan_warn(scan, "fio ran several groups of jobs; only the last was read (--section picks "
                         "one)");
@@ -103,8 +98,14 @@ static bool take_job(struct scan *scan)
 {
     /* A client of several servers ends with their sum. */
     if (scan_line_has(scan, "All clients:"))
-        forget_jobs(scan);
+        scan_forget_all(scan);
+    /* With --status-interval, the same process is reported again. */
+    const char *pid_text = strstr(scan->line, " pid=");
+    double pid = pid_text ? strtod(pid_text + strlen(" pid="), NULL) : NAN;
+    scan->is_interim = scan_has(scan, SUMMED_UP) && scan->facts[FIRST_PID].value == pid;
     begin_job(scan, scan->fields.numbers[0].value, scan->fields.numbers[2].value);
+    if (!scan_has(scan, FIRST_PID))
+        scan_set(scan, FIRST_PID, pid);
     return true;
 }
 
@@ -140,6 +141,11 @@ static bool take_latency(struct scan *scan)
     return true;
 }
 
+static const struct setting settings[] = {
+    {"load", "rw="},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"terminating on signal", .act = rule_refuse},
     {"Starting %i process", rule_start, .into = {UNUSED}},
@@ -161,71 +167,56 @@ static const struct rule rules[] = {
     {0},
 };
 
-/* NaN for what no run of fio can give. */
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    double number = json_number_value(value);
-
-    return json_is_number(value) && number >= 0 && number < 1e30 ? number : NAN;
-}
-
 static bool add_json_job(struct scan *scan, const json_t *job)
 {
     if (text_equal(json_text_at(job, "jobname", ""), "All clients"))
-        forget_jobs(scan);
-    begin_job(scan, fmax(number_at(job, "groupid"), 0), fmax(number_at(job, "error"), 0));
+        scan_forget_all(scan);
+    for (const char *const *option = LIST("rw", "bs", "iodepth"); *option; option++)
+        scan_describe(scan, *option,
+                      json_text_at(json_object_get(job, "job options"), *option, ""));
+    begin_job(scan, fmax(document_number(job, "groupid"), 0),
+              fmax(document_number(job, "error"), 0));
     for (size_t i = 0; i < COUNT(directions); i++) {
         const json_t *part = json_object_get(job, directions[i].name);
-        double iops = number_at(part, "iops");
-        double bytes = number_at(part, "bw_bytes");
-        double latency = number_at(json_object_get(part, "lat_ns"), "mean") * 1e-9;
+        double iops = document_number(part, "iops");
+        double bytes = document_number(part, "bw_bytes");
+        double latency = document_number(json_object_get(part, "lat_ns"), "mean") * 1e-9;
 
         if (part && isnan(iops))
             return fail(scan->err, ERROR_FAILED, "in fio's JSON, a job's %s iops is not a number",
                         directions[i].name);
         if (!(iops > 0))
             continue;
-        add_direction(scan, i, (struct number){iops, 0},
-                      (struct number){isnan(bytes) ? number_at(part, "bw") * 1024 : bytes, 0});
-        if (scan_has(scan, WEIGHT) && number_at(part, "total_ios") > 0)
-            scan_add(scan, REQUESTS, (struct number){number_at(part, "total_ios"), 0});
+        add_direction(
+            scan, i, (struct number){iops, 0},
+            (struct number){isnan(bytes) ? document_number(part, "bw") * 1024 : bytes, 0});
+        if (scan_has(scan, WEIGHT) && document_number(part, "total_ios") > 0)
+            scan_add(scan, REQUESTS, (struct number){document_number(part, "total_ios"), 0});
         if (isnan(latency))
-            latency = number_at(json_object_get(part, "lat"), "mean") * 1e-6;
+            latency = document_number(json_object_get(part, "lat"), "mean") * 1e-6;
         if (latency > 0)
             add_latency(scan, (struct number){latency, 0});
     }
     scan_add(scan, IOPS, (struct number){0});
-    if (!isnan(number_at(job, "total_err")))
-        scan_add(scan, ERRORS, (struct number){number_at(job, "total_err"), 0});
+    if (!isnan(document_number(job, "total_err")))
+        scan_add(scan, ERRORS, (struct number){document_number(job, "total_err"), 0});
     return true;
 }
 
-/* Notes may stand around the documents, and --status-interval prints several. */
-static bool read_json(struct scan *scan, const char *text)
+static bool read_document(void *context, const json_t *document)
 {
-    const char *end = text + strlen(text);
+    struct scan *scan = context;
+    json_t *jobs = json_object_get(document, "jobs") ?: json_object_get(document, "client_stats");
+    size_t index;
+    json_t *job;
 
-    for (const char *at = text; (at = strchr(at, '{'));) {
-        struct json_parsing parsing;
-        OWNED_JSON json_t *document = json_parse(
-            at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &parsing);
-        size_t length = parsing.error.position > 0 ? (size_t)parsing.error.position : 1;
-        json_t *jobs =
-            json_object_get(document, "jobs") ?: json_object_get(document, "client_stats");
-        size_t index;
-        json_t *job;
-
-        if (parsing.is_too_large)
-            return json_refuse_size(scan->err);
-        if (!document && memmem(at, length, "\"fio version\"", strlen("\"fio version\"")))
-            return fail(scan->err, ERROR_FAILED, "fio's JSON is cut off or damaged");
-        if (jobs)
-            scan_next_run(scan);
-        json_array_foreach (jobs, index, job)
-            if (!add_json_job(scan, job))
-                return false;
-        at += length;
+    if (jobs)
+        scan_next_run(scan);
+    json_array_foreach (jobs, index, job) {
+        if (!add_json_job(scan, job))
+            return false;
+        /* --status-interval reports on jobs that are still running. */
+        scan->is_interim |= document_number(job, "eta") > 0;
     }
     return true;
 }
@@ -241,6 +232,9 @@ static bool read_terse_line(struct scan *scan, const char *line)
     struct number error;
 
     strlist_split(&columns, line, ";");
+    /* With unified_rw_reporting there is one part, and then the CPU's use in percent. */
+    bool is_unified = columns.count > 5 + width && text_ends_with(columns.items[5 + width], "%");
+    parts = is_unified ? 1 : parts;
     if (columns.count < 5 + parts * width)
         return fail(scan->err, ERROR_FAILED, "fio's terse line is cut off");
     if (!number_parse(columns.items[3], &group, scan->err) ||
@@ -257,7 +251,8 @@ static bool read_terse_line(struct scan *scan, const char *line)
             !number_parse(columns.items[7 + i * width], &iops, scan->err))
             return false;
         if (iops.value > 0 && rate.value >= 0)
-            add_direction(scan, i, iops, (struct number){rate.value * 1024, 1024});
+            add_direction(scan, is_unified ? COUNT(directions) - 1 : i, iops,
+                          (struct number){rate.value * 1024, 1024});
     }
     scan_add(scan, IOPS, (struct number){0});
     return true;
@@ -278,7 +273,8 @@ static bool read_json_or_terse(struct scan *scan, const char *text)
         else if (!read_terse_line(scan, line.data))
             return false;
     }
-    return read_json(scan, buffer_text(&others));
+    return documents_read(buffer_text(&others), "fio", "\"fio version\"", read_document, scan,
+                          scan->err);
 }
 
 static bool conclude(struct scan *scan)
@@ -304,6 +300,8 @@ const struct tool_reader fio_reader = {
     .summary = "disk I/O, as text, JSON or terse lines",
     .metrics = metrics,
     .needs_whole_output = true,
+    .signs = LIST("\"fio version\"", "(groupid="),
+    .settings = settings,
     .rules = rules,
     .read_otherwise = read_json_or_terse,
     .conclude = conclude,

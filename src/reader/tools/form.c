@@ -217,6 +217,20 @@ void form_tidy_line(const char *line, size_t length, struct buffer *tidy)
     }
 }
 
+char *form_tidy_text(const char *text)
+{
+    SCOPED(buffer) line = {0};
+    struct buffer tidy = {0};
+
+    for (size_t length; *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, "\n");
+        form_tidy_line(text, length, &line);
+        buffer_add(&tidy, buffer_text(&line), line.length);
+        buffer_add_text(&tidy, "\n");
+    }
+    return buffer_take(&tidy);
+}
+
 static bool is_alnum(char byte)
 {
     return isalnum((unsigned char)byte);

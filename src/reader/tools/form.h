@@ -21,6 +21,8 @@
 #include "reader/number.h"
 
 #define FORM_MOST_FIELDS 7
+/* No tool's summary has a longer line, and matching one could take long. */
+#define FORM_LONGEST_LINE ((size_t)1000)
 
 struct fields {
     struct number numbers[FORM_MOST_FIELDS];
@@ -35,6 +37,8 @@ enum form_match {
 
 /* Drops quoting and outer space, and makes each run of any kind of space one plain space. */
 void form_tidy_line(const char *line, size_t length, struct buffer *tidy);
+/* A copy with every line tidy. */
+char *form_tidy_text(const char *text);
 /* `line` is tidy. `err` is set for FORM_BAD_NUMBER. */
 enum form_match form_find(const char *form, const char *line, struct fields *fields,
                           struct error *err);

@@ -2,15 +2,12 @@
 
 #include "base/text.h"
 
-/* No tool's summary has a longer line, and matching one could take long. */
-#define LONGEST_LINE 1000
-
 void scan_forget(struct scan *scan, int fact)
 {
     scan->facts[fact] = (struct number){NAN, 0};
 }
 
-static void forget_all(struct scan *scan)
+void scan_forget_all(struct scan *scan)
 {
     for (int fact = 0; fact < MOST_FACTS; fact++)
         scan_forget(scan, fact);
@@ -22,8 +19,32 @@ void scan_next_run(struct scan *scan)
 
     for (int fact = 0; fact < MOST_FACTS; fact++)
         begun |= scan_has(scan, fact);
+    if (begun && scan->end_run && !scan->is_interim && !scan->has_failed)
+        scan->has_failed = !scan->end_run(scan);
     scan->earlier_runs += begun;
-    forget_all(scan);
+    scan->is_interim = false;
+    scan_forget_all(scan);
+}
+
+void scan_describe(struct scan *scan, const char *name, const char *value)
+{
+    json_object_set_new(scan->settings, name, json_text(value));
+}
+
+static void note_settings(struct scan *scan)
+{
+    for (const struct setting *one = scan->reader->settings; one && one->name; one++) {
+        struct fields fields;
+
+        if (form_find(one->form, scan->line, &fields, &(struct error){0}) != FORM_FOUND)
+            continue;
+
+        const char *label = strstr(scan->line, one->form);
+        OWNED_MEMORY char *value = fields.count ? xformat("%.10g", fields.numbers[0].value)
+                                                : xstrdup(label ? label + strlen(one->form) : "");
+        json_object_set_new(scan_has(scan, 0) ? scan->next_settings : scan->settings, one->name,
+                            json_text(text_trim(value)));
+    }
 }
 
 void scan_add(struct scan *scan, int fact, struct number number)
@@ -174,6 +195,8 @@ static bool apply_rules(struct scan *scan)
         if (!scan->reader->all_rules_act)
             break;
     }
+    if (scan->settings)
+        note_settings(scan);
     return true;
 }
 
@@ -181,16 +204,17 @@ bool grammar_scan(struct scan *scan, const char *text)
 {
     SCOPED(buffer) tidy = {0};
 
-    forget_all(scan);
-    for (size_t number = 1; *text; number++) {
+    scan_forget_all(scan);
+    for (size_t number = 1; *text && !scan->has_failed; number++) {
         size_t length = strcspn(text, "\n");
 
-        form_tidy_line(text, length < 4 * LONGEST_LINE ? length : 4 * LONGEST_LINE, &tidy);
+        form_tidy_line(text, length < 4 * FORM_LONGEST_LINE ? length : 4 * FORM_LONGEST_LINE,
+                       &tidy);
         scan->line = buffer_text(&tidy);
-        if (tidy.length && tidy.length <= LONGEST_LINE && !apply_rules(scan))
+        if (tidy.length && tidy.length <= FORM_LONGEST_LINE && !apply_rules(scan))
             return fail_within(scan->err, "line %zu", number);
         text += length + (text[length] != '\0');
     }
     scan->line = "";
-    return true;
+    return !scan->has_failed;
 }

@@ -3,17 +3,13 @@
 
 #include <math.h>
 
-#include "base/warnings.h"
+#include "reader/tools/benchmarks.h"
 #include "reader/tools/form.h"
-#include "stats/verdict.h"
 
-#define TOOL_MOST_METRICS 32
-
-/* No name is also that of a metric that every sample has. Times are in seconds. */
-struct tool_metric {
+/* A line that says what was run. Its value is the form's field, or else the text after the form. */
+struct setting {
     const char *name;
-    const char *unit;
-    enum better better;
+    const char *form;
 };
 
 struct reading;
@@ -33,15 +29,23 @@ struct tool_reader {
     /* It adds up lines from all over the output, so text with a gap gives too little. */
     bool needs_whole_output;
 
-    const struct rule *rules; /* the first that fits a line acts; ends with a NULL form */
-    bool all_rules_act;       /* for JSON, which may stand on one line */
+    /* Optional: texts that only this tool prints. Any one of them identifies its output. */
+    const char *const *signs;
+
+    /* For a tool that names its benchmarks. It takes the place of the rules. */
+    bool (*read_benchmarks)(const char *text, struct benchmarks *set, struct error *err);
+
+    const struct setting *settings; /* optional; ends with a NULL name */
+    const struct rule *rules;       /* the first that fits a line acts; ends with a NULL form */
+    bool all_rules_act;             /* for JSON, which may stand on one line */
     /* Optional: sees the whole text, when the rules have not found the first metric. */
     bool (*read_otherwise)(struct scan *scan, const char *text);
-    /* Optional: derives metrics from the last run's facts. */
+    /* Optional: derives metrics from a run's facts. */
     bool (*conclude)(struct scan *scan);
-    const char *sought; /* the line without which there is no result */
-    const char *hint;   /* how to make the tool print it */
-    const char *failed; /* what `errors` counts, in the plural */
+    const char *sought;   /* the line without which there is no result */
+    const char *hint;     /* how to make the tool print it */
+    const char *choosing; /* with `read_benchmarks`: how to run only one */
+    const char *failed;   /* what `errors` counts, in the plural */
 };
 
 struct reading {
@@ -63,6 +67,13 @@ struct scan {
     const struct tool_reader *reader;
     struct number facts[MOST_FACTS]; /* of the current run; NaN until seen */
     size_t earlier_runs;
+    /* These are for reading every run, and NULL for reading only the last. */
+    bool (*end_run)(struct scan *scan);
+    struct benchmarks *all;
+    json_t *settings;        /* of the current run */
+    json_t *next_settings;   /* seen after its result */
+    bool is_interim;         /* a later report on the same run will replace these facts */
+    bool has_failed;         /* in end_run */
     const char *line;        /* tidy */
     const struct rule *rule; /* that fits the line */
     struct fields fields;    /* that the rule found there */
@@ -117,6 +128,9 @@ void scan_check_rate(struct scan *scan, int rate, int seconds);
 /* Whether the current line has a form, which has no fields. */
 bool scan_line_has(const struct scan *scan, const char *form);
 void scan_set(struct scan *scan, int fact, double value);
+/* Notes a setting of the current run, so that runs of different kinds are kept apart. */
+void scan_describe(struct scan *scan, const char *name, const char *value);
+void scan_forget_all(struct scan *scan);
 void scan_next_run(struct scan *scan);
 void scan_warn(struct scan *scan, const char *text);
 /* Fails, and quotes the current line. */

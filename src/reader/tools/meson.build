@@ -1,7 +1,11 @@
 core_sources += files(
   'ab.c',
+  'benchmarks.c',
+  'documents.c',
   'fio.c',
   'form.c',
+  'go.c',
+  'google.c',
   'grammar.c',
   'perf_bench.c',
   'perf_stat.c',

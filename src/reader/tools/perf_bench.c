@@ -16,6 +16,11 @@ static const struct tool_metric metrics[] = {
     {0},
 };
 
+static const struct setting settings[] = {
+    {"benchmark", "# Running"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"Running */*benchmark", .act = rule_start},
     {"Executed %d", rule_take, .into = {REQUESTS}},
@@ -62,6 +67,7 @@ const struct tool_reader perf_bench_reader = {
     .summary = "perf bench sched, syscall, futex, mem and epoll wait",
     .metrics = metrics,
     .headline_of = headline_of,
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line with 'Total time:', 'ops/sec' or 'GB/sec'",

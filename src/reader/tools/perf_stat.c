@@ -39,6 +39,11 @@ static bool take_counter(struct scan *scan)
 #define KILLED \
     .act = rule_warn, .text = "the command under perf stat seems to have died of a signal"
 
+static const struct setting settings[] = {
+    {"command", "counter stats for"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {": Interrupt$", KILLED},
     {": Terminated$", KILLED},
@@ -92,6 +97,7 @@ const struct tool_reader perf_stat_reader = {
     .name = "perf-stat",
     .summary = "a command's times and counters",
     .metrics = metrics,
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line with 'seconds time elapsed'",

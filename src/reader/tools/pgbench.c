@@ -19,6 +19,15 @@ static const struct tool_metric metrics[] = {
     {0},
 };
 
+static const struct setting settings[] = {
+    {"script", "transaction type:"},
+    {"scale", "scaling factor: %d"},
+    {"mode", "query mode:"},
+    {"clients", "number of clients: %d"},
+    {"threads", "number of threads: %d"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"Run was aborted", .act = rule_refuse},
     {"client %i aborted", .act = rule_refuse},
@@ -77,6 +86,8 @@ const struct tool_reader pgbench_reader = {
     .name = "pgbench",
     .summary = "PostgreSQL's benchmark",
     .metrics = metrics,
+    .signs = LIST("number of transactions actually processed"),
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'tps = ...'",

@@ -22,3 +22,5 @@ extern const struct tool_reader sqlplus_reader;
 extern const struct tool_reader psql_reader;
 extern const struct tool_reader mysql_reader;
 extern const struct tool_reader time_reader;
+extern const struct tool_reader go_reader;
+extern const struct tool_reader google_reader;

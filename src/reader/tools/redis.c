@@ -153,6 +153,12 @@ static bool take_csv_row(struct scan *scan)
 
 #define TOO_SHORT .act = rule_refuse, .text = "a test was too short to time; raise -n"
 
+static const struct setting settings[] = {
+    {"clients", "%d parallel clients"},
+    {"payload", "%d bytes payload"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"Error from server", rule_refuse, .text = "the server refused requests"},
     {"Could not connect to", .act = rule_refuse},
@@ -179,6 +185,19 @@ static const struct rule rules[] = {
     {0},
 };
 
+static void describe_tests(struct scan *scan)
+{
+    SCOPED(buffer) tests = {0};
+
+    for (size_t i = 0; i < COUNT(titles); i++) {
+        if (scan_has(scan, FIRST_TEST + (int)i)) {
+            buffer_separate(&tests, "+");
+            buffer_add(&tests, titles[i], strlen(titles[i]) - 1);
+        }
+    }
+    scan_describe(scan, "tests", tests.length ? tests.data : "other");
+}
+
 static bool conclude(struct scan *scan)
 {
     double tests = scan_or_zero(scan, TESTS);
@@ -186,6 +205,7 @@ static bool conclude(struct scan *scan)
 
     if (scan_has(scan, CURRENT) && !scan_has(scan, (int)scan->facts[CURRENT].value))
         return fail(scan->err, ERROR_FAILED, "the output ends before the rate of its last test");
+    describe_tests(scan);
     if (scan->facts[LATENCIES].value == tests)
         *latency = (struct number){latency->value / tests, latency->step / tests};
     else
@@ -233,6 +253,8 @@ const struct tool_reader redis_reader = {
     .metrics = metrics,
     .note_command = note_command,
     .needs_whole_output = true,
+    .signs = LIST("throughput summary:"),
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line with 'requests per second'",

@@ -21,6 +21,11 @@ static const struct tool_metric metrics[] = {
 };
 
 /* The JSON is read by rules too, because siege may print "nan" in it. */
+static const struct setting settings[] = {
+    {"users", "Preparing %d concurrent users"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"aborted due to excessive socket failure", .act = rule_refuse},
     {"Transactions: %d hits", rule_take, .into = {REQUESTS}},
@@ -63,6 +68,8 @@ const struct tool_reader siege_reader = {
     .name = "siege",
     .summary = "HTTP load, as text or JSON",
     .metrics = metrics,
+    .signs = LIST("** SIEGE "),
+    .settings = settings,
     .rules = rules,
     .all_rules_act = true,
     .conclude = conclude,

@@ -29,6 +29,15 @@ static const struct tool_metric metrics[] = {
     {0},
 };
 
+static const struct setting settings[] = {
+    {"threads", "Number of threads: %d"},
+    {"primes", "Prime numbers limit: %d"},
+    {"block", "block size:"},
+    {"operation", "operation:"},
+    {"test", "Doing"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"FATAL:", .act = rule_refuse},
     {"Running the test with following options", .act = rule_start},
@@ -84,6 +93,8 @@ const struct tool_reader sysbench_reader = {
     .name = "sysbench",
     .summary = "database, cpu, memory, fileio, threads and mutex tests",
     .metrics = metrics,
+    .signs = LIST("Running the test with following options"),
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'transactions:' or 'total number of events:'",

@@ -31,6 +31,11 @@ static bool take_gnu_line(struct scan *scan)
 #define FAILED \
     .act = rule_warn, .text = "the timed command failed, so it may not have done its work"
 
+static const struct setting settings[] = {
+    {"command", "Command being timed:"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"Command terminated by signal", .act = rule_refuse},
     {"command terminated abnormally", .act = rule_refuse},
@@ -72,6 +77,7 @@ const struct tool_reader time_reader = {
     .name = "time",
     .summary = "GNU, BSD and BusyBox time, and that of bash, zsh, ksh, tcsh and fish",
     .metrics = metrics,
+    .settings = settings,
     .rules = rules,
     .sought = "line with the real or elapsed time",
     .hint = "time prints on stderr; to keep a shell's, write { time COMMAND; } 2>FILE",

@@ -21,6 +21,13 @@ static const struct tool_metric metrics[] = {
     {0},
 };
 
+static const struct setting settings[] = {
+    {"url", "test @"},
+    {"threads", "%d threads and"},
+    {"connections", "threads and %d connections"},
+    {0},
+};
+
 static const struct rule rules[] = {
     {"unable to connect to", rule_refuse, .text = "the run did not start"},
     {"Running %s test @", rule_start, .into = {PLANNED}},
@@ -59,6 +66,8 @@ const struct tool_reader wrk_reader = {
     .name = "wrk",
     .summary = "HTTP load, from wrk or wrk2",
     .metrics = metrics,
+    .signs = LIST("Thread Stats"),
+    .settings = settings,
     .rules = rules,
     .conclude = conclude,
     .sought = "line 'Requests/sec:'",
