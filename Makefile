@@ -5,7 +5,8 @@
 
 PREFIX ?= /usr/local
 
-SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Ddebug=false -Dc_args=-g1 -Dtests=enabled
+SANITIZE := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Ddebug=false -Dc_args=-g1 -Dtests=enabled \
+	-Dwerror=true
 
 all:
 	@scripts/install-packages build

@@ -42,7 +42,12 @@ setup: |
   cd {dir}
   [ ! -d data-{rows} ] || exit 0
   {mariadb-install-db} --defaults-file={dir}/my.cnf --datadir={dir}/data-{rows} \
-    --auth-root-authentication-method=normal --skip-test-db --skip-name-resolve >/dev/null
+    --auth-root-authentication-method=normal --skip-test-db --skip-name-resolve >/dev/null || {
+    case {dir} in /tmp/* | /var/tmp/*) ;; *)
+      echo 'AppArmor may keep MariaDB out of this directory: try again with TMPDIR=/var/tmp' >&2
+    esac
+    exit 1
+  }
   {mariadbd} --defaults-file={dir}/my.cnf &
   until {mariadb} --no-defaults -S {dir}/socket -u root -e 'CREATE DATABASE sbtest' 2>/dev/null; do
     kill -0 $!

@@ -39,7 +39,10 @@ files:
     }
 
 setup: mkdir -p {dir}/pages && yes spectax | head -c {bytes} >{dir}/pages/{bytes}.txt
-service: exec {nginx} -p {dir} -e stderr -c {dir}/nginx.conf
+# Before 1.19.5, nginx has no -e, and only complains that it cannot open the system's log.
+service: >
+  exec {nginx} -p {dir} $({nginx} -h 2>&1 | grep -q -e '-e filename' && echo -e stderr)
+  -c {dir}/nginx.conf
 
 cases:
   client=wrk:

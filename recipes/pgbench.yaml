@@ -28,7 +28,8 @@ setup: |
   set -e
   cd {dir}
   [ ! -d data-{scale} ] || exit 0
-  {initdb} -D data-{scale} -U bench -A trust --no-sync --no-locale --wal-segsize=1 >/dev/null
+  small_wal=$({initdb} --help | grep -q wal-segsize && echo --wal-segsize=1 || true) # since version 11
+  {initdb} -D data-{scale} -U bench -A trust --no-sync --no-locale $small_wal >/dev/null
   printf '%s\n' "listen_addresses = ''" 'dynamic_shared_memory_type = mmap' 'fsync = off' \
     'autovacuum = off' 'wal_level = minimal' 'max_wal_senders = 0' >>data-{scale}/postgresql.conf
   {postgres} -D data-{scale} -k {dir} &

@@ -218,14 +218,12 @@ static bool keep_boot_log(struct error *err)
     OWNED_FD int fd = open(GUEST_LOG_PATH, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 
     klogctl(KERNEL_LOG_READ_ALL, log, KERNEL_LOG_BYTES);
-    for (const char *const *sign =
-             LIST("detected: Kernel page", "Enabled attack vectors", "Unknown kernel command");
-         *sign; sign++) {
-        const char *line = strstr(log, *sign);
-
-        if (line && !file_write_all(fd, line, strcspn(line, "\n") + 1))
-            return cannot(err, "write", GUEST_LOG_PATH);
-    }
+    for (const char *const *sign = LIST("detected: Kernel page", "Enabled attack vectors",
+                                        "Unknown kernel command", "Spectre V2 : ");
+         *sign; sign++)
+        for (const char *line = strstr(log, *sign); line; line = strstr(line + 1, *sign))
+            if (!file_write_all(fd, line, strcspn(line, "\n") + 1))
+                return cannot(err, "write", GUEST_LOG_PATH);
     return true;
 }
 

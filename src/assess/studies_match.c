@@ -209,7 +209,8 @@ static void add_measured(struct studies *studies, size_t index, struct measured 
         *APPEND(*measured, *count) = (struct measured){
             one->on, one->verified && isfinite(one->gain.value) && isfinite(one->gain.low) &&
                          decision_counts_machines(report) &&
-                         text_equal(plan_basis(report->plan), "measured")};
+                         text_equal(plan_basis(report->plan), "measured") &&
+                         !report_is_emulated(report)};
     }
 }
 

@@ -136,20 +136,28 @@ static bool is_preempted(void)
            (root_exists(CAMPAIGN_ABORT_PATH) || init_here()->is_stopping());
 }
 
-/* The shutdown that we request may kill systemctl before it reports success. */
-static bool restart(const char *verb, struct error *err)
+static double settle_s(const struct campaign *campaign)
 {
-    return is_preempted() || init_here()->restart_machine(verb, err) || is_preempted();
+    return campaign->plan && campaign->plan->system.settle_s > 0 ? campaign->plan->system.settle_s
+                                                                 : DEFAULT_SETTLE_S;
 }
 
-static bool return_by_kexec(const struct campaign_state *state)
+/* The shutdown that we request may kill systemctl before it reports success. */
+static bool restart(const struct campaign *campaign, const char *verb, struct error *err)
 {
+    return is_preempted() || init_restart(verb, settle_s(campaign), campaign->progress, err) ||
+           is_preempted();
+}
+
+static bool return_by_kexec(const struct campaign *campaign)
+{
+    const struct campaign_state *state = &campaign->state;
     SCOPED(strlist) parameters = {0};
     struct error ignored = {0};
 
     cmdline_split(state->original_line, &parameters);
     return kexec_loader.arm(state->original_release, &parameters, &ignored) &&
-           restart(kexec_loader.restart, &ignored);
+           restart(campaign, kexec_loader.restart, &ignored);
 }
 
 /* Every campaign ends here, successful or not. In the normal boot it can finish at once. */
@@ -179,8 +187,8 @@ static bool return_to_normal_boot(struct campaign *campaign, struct error *err)
     bool knows_kernel = campaign->plan && campaign->writer->result->blocks &&
                         plan_find_axis(campaign->plan, "kernel") == NOT_FOUND;
     return (state->loader == &kexec_loader && state->tries == 1 && knows_kernel &&
-            return_by_kexec(state)) ||
-           restart("reboot", err);
+            return_by_kexec(campaign)) ||
+           restart(campaign, "reboot", err);
 }
 
 /* Records the failure and ends the campaign. Always returns false. */
@@ -292,10 +300,9 @@ bool campaign_launch(const struct progress *progress, struct error *err)
         return true;
     if (!campaign_state_load(&campaign.state, err))
         return false;
-    if (interrupt_check(err) && restart(campaign.state.loader->restart, err))
-        return true;
     open_result(&campaign, &(struct error){0});
-    return give_up(&campaign, err);
+    return (interrupt_check(err) && restart(&campaign, campaign.state.loader->restart, err)) ||
+           give_up(&campaign, err);
 }
 
 static bool skip_boot(struct campaign *campaign, const char *reason, struct error *err)
@@ -309,14 +316,13 @@ static bool sample(struct campaign *campaign, struct error *err)
     struct campaign_state *state = &campaign->state;
     OWNED_MEMORY char *wanted = trial_release(campaign);
     OWNED_MEMORY char *running = kernels_release(NULL);
-    double settle_s = campaign->plan->system.settle_s;
     OWNED_MEMORY char *mismatch = xformat("the kernel %s came up in place of %s", running, wanted);
     bool is_idle;
 
     if (!text_equal(wanted, running))
         return skip_boot(campaign, mismatch, err);
     if (!commit(campaign, PHASE_SAMPLING, err) ||
-        !init_wait_until_idle(settle_s > 0 ? settle_s : DEFAULT_SETTLE_S, &is_idle, err))
+        !init_wait_until_idle(settle_s(campaign), &is_idle, err))
         return false;
     if (!is_idle)
         warn(campaign,
@@ -388,7 +394,8 @@ static bool step(struct campaign *campaign, struct error *err)
         state->boot = 0;
         return return_to_normal_boot(campaign, err);
     }
-    return (arm(campaign, err) && restart(state->loader->restart, err)) || give_up(campaign, err);
+    return (arm(campaign, err) && restart(campaign, state->loader->restart, err)) ||
+           give_up(campaign, err);
 }
 
 bool campaign_step(const struct progress *progress, struct error *err)
@@ -408,7 +415,7 @@ bool campaign_step(const struct progress *progress, struct error *err)
         campaign_state_become_user(&campaign.state, err))
         return step(&campaign, err);
     if (remove_damaged(progress, &later) && trial_is_running())
-        restart("reboot", &later);
+        restart(&campaign, "reboot", &later);
     return false;
 }
 

@@ -37,29 +37,71 @@ static bool uses_bls(const char *script)
     return grub_script_has(script, "blscfg", "");
 }
 
+static char *commands_for(const char *script, const char *release, const struct strlist *parameters)
+{
+    OWNED_MEMORY char *entry =
+        uses_bls(script) ? bls_find("/boot/loader/entries", release, "") : NULL;
+
+    return (entry ? grub_commands_from_bls(entry, parameters) : NULL)
+               ?: grub_commands_from_script(script, release, kernels_is_image, parameters);
+}
+
+static char *beside(const char *path, const char *name)
+{
+    return xformat("%.*s%s", (int)(file_base_name(path) - path), path, name);
+}
+
+static bool is_of_this_distribution(const char *path)
+{
+    OWNED_MEMORY char *release = machine_read("/etc/os-release");
+    OWNED_MEMORY char *unquoted = text_replace(release, "\"", "");
+    OWNED_MEMORY char *directory = file_parent(path);
+    const char *name = file_base_name(directory);
+    OWNED_MEMORY char *id = xformat("ID=%s", text_equal(name, "redhat") ? "rhel" : name);
+
+    return !text_after(path, "/boot/efi/") || text_has_word(unquoted, id);
+}
+
+/* An earlier distribution may have left its script behind. 0 for one that boots nothing. */
+static int rank_script(const char *path, const char *script)
+{
+    if (!script || !(grub_script_has(script, "menuentry ", "{") || uses_bls(script)))
+        return 0;
+
+    OWNED_MEMORY char *custom_path = beside(path, "custom.cfg");
+    OWNED_MEMORY char *custom = root_read(custom_path);
+    OWNED_MEMORY char *running = kernels_release(NULL);
+    OWNED_MEMORY char *commands = commands_for(script, running, &(struct strlist){0});
+    bool has_our_entry = custom && strstr(custom, GRUB_ENTRY_ID);
+
+    return 1 + is_of_this_distribution(path) + 2 * (commands != NULL) + 4 * has_our_entry;
+}
+
 /* Red Hat has kept the real script in the EFI partition; others keep only a stub there. */
 static bool grub_open(struct grub *grub, struct error *err)
 {
     SCOPED(strlist) paths = {0};
+    int best = 0;
 
     if (root_exists("/sys/firmware/efi"))
         root_glob("/boot/efi/EFI", "*/grub.cfg", &paths);
     strlist_add_all(&paths, LIST("/boot/grub2/grub.cfg", "/boot/grub/grub.cfg"));
     for (size_t i = 0; i < paths.count; i++) {
-        const char *path = paths.items[i];
-        int directory_length = (int)(file_base_name(path) - path);
-        OWNED_MEMORY char *script = root_read(path);
+        OWNED_MEMORY char *script = root_read(paths.items[i]);
+        int rank = rank_script(paths.items[i], script);
 
-        if (!script || !(grub_script_has(script, "menuentry ", "{") || uses_bls(script)))
-            continue;
-        grub->script_path = xstrdup(path);
-        grub->script = TAKE(script);
-        grub->custom_path = xformat("%.*scustom.cfg", directory_length, path);
-        grub->env_path = xformat("%.*sgrubenv", directory_length, path);
-        root_read_bytes(grub->env_path, &grub->env);
-        return true;
+        if (rank > best) {
+            best = rank;
+            memory_replace(&grub->script_path, xstrdup(paths.items[i]));
+            memory_replace(&grub->script, TAKE(script));
+        }
     }
-    return fail(err, ERROR_UNAVAILABLE, "neither GRUB's menu nor systemd-boot was found");
+    if (!best)
+        return fail(err, ERROR_UNAVAILABLE, "neither GRUB's menu nor systemd-boot was found");
+    grub->custom_path = beside(grub->script_path, "custom.cfg");
+    grub->env_path = beside(grub->script_path, "grubenv");
+    root_read_bytes(grub->env_path, &grub->env);
+    return true;
 }
 
 static bool has_in_sysfs(const struct mount *mount, const char *name)
@@ -140,12 +182,8 @@ static bool grub_check(struct error *err)
 static char *make_commands(const struct grub *grub, const char *release,
                            const struct strlist *parameters, struct error *err)
 {
-    OWNED_MEMORY char *entry =
-        uses_bls(grub->script) ? bls_find("/boot/loader/entries", release, "") : NULL;
-    char *commands = entry ? grub_commands_from_bls(entry, parameters) : NULL;
+    char *commands = commands_for(grub->script, release, parameters);
 
-    if (!commands)
-        commands = grub_commands_from_script(grub->script, release, kernels_is_image, parameters);
     if (!commands)
         kernels_refuse(release, "with an entry in GRUB's menu", err);
     return commands;

@@ -1,7 +1,9 @@
 #include "campaign/grub_text.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "campaign/kernels.h"
+#include "campaign/trial.h"
 
 #define SECTION_START "\n### BEGIN spectax"
 #define SECTION_END "### END spectax ###\n"
@@ -80,6 +82,10 @@ char *grub_commands_from_script(const char *script, const char *release,
                    parts.count > 1) {
             matches = is_image(release, parts.items[1]);
             add_load(&commands, command, parts.items[1], parameters);
+        } else if (text_equal(command, "if") && strstr(lines.items[i], "${initrdfail}\" = 1")) {
+            /* Ubuntu's cloud images try without the initrd first. The trial does what worked. */
+            buffer_format(&commands, "\tif %s; then\n",
+                          strlist_has(parameters, TRIAL_NO_INITRD) ? "false" : "true");
         } else if (leaves_a_trace(command)) {
             /* It may be the only command in an `if`. */
             buffer_add_text(&commands, "\ttrue\n");
@@ -96,14 +102,21 @@ char *grub_commands_from_bls(const char *entry, const struct strlist *parameters
     SCOPED(strlist) initrds = bls_values(entry, "initrd");
     SCOPED(strlist) device_trees = bls_values(entry, "devicetree");
     OWNED_MEMORY char *initrd = strlist_join(&initrds, " ");
+    OWNED_MEMORY char *first = xmemdup(initrd, strcspn(initrd, " "));
     struct buffer commands = {0};
 
     if (!images.count)
         return NULL;
     buffer_add_text(&commands, "\tload_video\n\tset gfxpayload=keep\n\tinsmod gzio\n");
     add_load(&commands, "linux", images.items[0], parameters);
-    if (initrds.count)
-        buffer_format(&commands, "\tinitrd %s\n", initrd);
+    if (initrds.count) {
+        /* Red Hat's GRUB loads these first, from the initrd's directory. They hold microcode. */
+        buffer_format(&commands,
+                      "\tset spectax_early=\n\tfor name in $early_initrd; do\n"
+                      "\t\tset spectax_early=\"$spectax_early %.*s$name\"\n\tdone\n"
+                      "\tinitrd $spectax_early %s\n",
+                      (int)(file_base_name(first) - first), first, initrd);
+    }
     if (device_trees.count)
         buffer_format(&commands, "\tdevicetree %s\n", device_trees.items[0]);
     return buffer_take(&commands);

@@ -7,6 +7,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "campaign/trial.h"
 #include "machine/system.h"
 #include "platform/process.h"
 #include "system/root.h"
@@ -47,6 +50,44 @@ bool init_remove(struct error *err)
     return init_here()->remove(err) && root_remove(PROGRAM_PATH, err);
 }
 
+static bool pause_for(double limit_s, struct error *err)
+{
+    poll(&(struct pollfd){interrupt_fd(), POLLIN, 0}, 1,
+         limit_s * 1000 < POLL_MS ? (int)(limit_s * 1000) : POLL_MS);
+    return interrupt_check(err);
+}
+
+bool init_restart(const char *verb, double patience_s, const struct progress *progress,
+                  struct error *err)
+{
+    const struct init_ops *init = init_here();
+
+    if (init->restart_machine(verb, err))
+        return true;
+
+    OWNED_MEMORY char *inhibitors = init->name_inhibitors ? init->name_inhibitors() : NULL;
+    if (!init->force_restart || !(inhibitors || trial_is_running()))
+        return false;
+
+    OWNED_MEMORY char *patience = units_duration(patience_s);
+    OWNED_MEMORY char *output = text_trim(xstrdup(err->output));
+    progress_note(progress, "the reboot is %s %s; it will be forced in %s",
+                  inhibitors ? "blocked by" : "refused:",
+                  inhibitors
+                      ?: *output ? output
+                                 : err->message,
+                  patience);
+    for (int64_t start_ns = clock_now_ns(); clock_seconds_since(start_ns) < patience_s;) {
+        *err = (struct error){0};
+        if (!pause_for(patience_s, err))
+            return false;
+        if (init->restart_machine(verb, err))
+            return true;
+    }
+    *err = (struct error){0};
+    return init->force_restart(verb, err);
+}
+
 bool init_wait_until_idle(double limit_s, bool *is_idle, struct error *err)
 {
     int64_t start_ns = clock_now_ns();
@@ -57,9 +98,7 @@ bool init_wait_until_idle(double limit_s, bool *is_idle, struct error *err)
         started = started || !init_here()->is_starting();
 
         struct cpu_ticks before = os_here()->cpu_ticks();
-        poll(&(struct pollfd){interrupt_fd(), POLLIN, 0}, 1,
-             limit_s * 1000 < POLL_MS ? (int)(limit_s * 1000) : POLL_MS);
-        if (!interrupt_check(err))
+        if (!pause_for(limit_s, err))
             return false;
 
         struct cpu_ticks after = os_here()->cpu_ticks();

@@ -1,6 +1,7 @@
 /* The init system, which runs the campaign's next step in each boot and restarts the machine. */
 #pragma once
 
+#include "base/progress.h"
 #include "system/lock.h"
 
 /* A copy of spectax that only root can change. */
@@ -16,6 +17,9 @@ struct init_ops {
     void (*stop_service)(void);
     /* Requests the restart and returns. `verb` is "reboot" or "kexec". */
     bool (*restart_machine)(const char *verb, struct error *err);
+    /* Who blocks a restart, or NULL; and a restart that they cannot block. Both may be NULL. */
+    char *(*name_inhibitors)(void);
+    bool (*force_restart)(const char *verb, struct error *err);
     bool (*is_starting)(void);
     bool (*is_stopping)(void);
     /* How long this boot took, or 0. The firmware counts only if it reports its time. */
@@ -29,5 +33,11 @@ const struct init_ops *init_here(void);
 /* The service together with its copy of the program. */
 bool init_install(struct error *err);
 bool init_remove(struct error *err);
+/*
+ * Restarts the machine. An inhibitor lock is waited for, for `patience_s`, and then overridden. In
+ * a trial boot any other refusal is too, since the machine may be exposed.
+ */
+bool init_restart(const char *verb, double patience_s, const struct progress *progress,
+                  struct error *err);
 /* Waits until everything has started and the CPUs are idle, or for `limit_s`. */
 bool init_wait_until_idle(double limit_s, bool *is_idle, struct error *err);

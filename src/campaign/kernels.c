@@ -5,6 +5,8 @@
 #include "machine/snapshot.h"
 #include "machine/system.h"
 #include "system/root.h"
+#include "system/user.h"
+#include "venue/guest/image.h"
 
 #define IMAGE_PREFIX "vmlinuz-"
 
@@ -99,6 +101,33 @@ struct strlist bls_values(const char *entry, const char *key)
     return values;
 }
 
+char *bls_image_release(const char *directory, const char *entry)
+{
+    AS_ROOT;
+    SCOPED(strlist) images = bls_values(entry, "linux");
+    OWNED_MEMORY char *path =
+        xformat("%s/../../%s", directory, images.count ? images.items[0] : "");
+    OWNED_MEMORY char *whole = machine_path(path);
+    const struct target *target;
+
+    return image_identify(whole, &target, &(struct error){0});
+}
+
+static bool boots_release(const char *directory, const char *entry, const char *release)
+{
+    SCOPED(strlist) images = bls_values(entry, "linux");
+    SCOPED(strlist) versions = bls_values(entry, "version");
+
+    if (!images.count)
+        return false;
+    if (kernels_is_image(release, images.items[0]) || strlist_has(&versions, release))
+        return true;
+
+    /* Pop!_OS names the release nowhere but in the image. */
+    OWNED_MEMORY char *inside = versions.count ? NULL : bls_image_release(directory, entry);
+    return inside && text_equal(inside, release);
+}
+
 char *bls_find(const char *directory, const char *release, const char *ignored)
 {
     SCOPED(strlist) paths = {0};
@@ -106,11 +135,9 @@ char *bls_find(const char *directory, const char *release, const char *ignored)
     root_glob(directory, "*.conf", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         OWNED_MEMORY char *entry = root_read(paths.items[i]);
-        SCOPED(strlist) images = bls_values(entry ?: "", "linux");
-        SCOPED(strlist) versions = bls_values(entry ?: "", "version");
 
-        if (images.count && !text_equal(file_base_name(paths.items[i]), ignored) &&
-            (kernels_is_image(release, images.items[0]) || strlist_has(&versions, release)))
+        if (entry && !text_equal(file_base_name(paths.items[i]), ignored) &&
+            boots_release(directory, entry, release))
             return TAKE(entry);
     }
     return NULL;

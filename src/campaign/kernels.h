@@ -20,5 +20,7 @@ bool kernels_refuse(const char *release, const char *where, struct error *err);
 
 /* The text of the entry that boots this release, or NULL. Skips the file `ignored`. */
 char *bls_find(const char *directory, const char *release, const char *ignored);
+/* The release that the entry's image says it is, or NULL. */
+char *bls_image_release(const char *directory, const char *entry);
 /* The value of each line with this key. */
 struct strlist bls_values(const char *entry, const char *key);

@@ -1,6 +1,7 @@
 /* systemd: a unit continues the campaign in each boot. */
 #include <stdlib.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "campaign/init.h"
 #include "system/root.h"
@@ -60,6 +61,49 @@ static bool restart_machine(const char *verb, struct error *err)
     return root_run(LIST("systemctl", "--no-block", verb), NULL, err);
 }
 
+/* From systemd 257 on, a lock in block mode holds against root too. */
+static char *name_inhibitors(void)
+{
+    enum {
+        WHAT,
+        WHO,
+        WHY,
+        MODE
+    };
+    SCOPED(buffer) answer = {0};
+    SCOPED(strlist) names = {0};
+    size_t index;
+    json_t *lock;
+
+    root_run(LIST("busctl", "--json=short", "call", "org.freedesktop.login1",
+                  "/org/freedesktop/login1", "org.freedesktop.login1.Manager", "ListInhibitors"),
+             &answer, &(struct error){0});
+
+    OWNED_JSON json_t *reply = json_loads(buffer_text(&answer), 0, NULL);
+    json_array_foreach (json_array_get(json_object_get(reply, "data"), 0), index, lock) {
+        const char *fields[MODE + 1];
+
+        for (size_t i = 0; i < COUNT(fields); i++)
+            fields[i] = json_string_value(json_array_get(lock, i)) ?: "";
+        if (strstr(fields[WHAT], "shutdown") && text_equal(fields[MODE], "block"))
+            strlist_format(&names, "%s (%s)", fields[WHO], fields[WHY]);
+    }
+
+    OWNED_MEMORY char *list = strlist_join_and(&names);
+    return names.count ? text_printable(list) : NULL;
+}
+
+/* This asks the manager itself, and not logind, which keeps the locks. Services still stop cleanly.
+ */
+static bool force_restart(const char *verb, struct error *err)
+{
+    OWNED_MEMORY char *target = xformat("%s.target", verb);
+
+    return root_run(
+        LIST("systemctl", "start", target, "--no-block", "--job-mode=replace-irreversibly"), NULL,
+        err);
+}
+
 static double timestamp_s(const char *property)
 {
     SCOPED(buffer) answer = {0};
@@ -101,6 +145,8 @@ const struct init_ops systemd_init = {
     .remove = remove_unit,
     .stop_service = stop_service,
     .restart_machine = restart_machine,
+    .name_inhibitors = name_inhibitors,
+    .force_restart = force_restart,
     .is_starting = is_starting,
     .is_stopping = is_stopping,
     .boot_seconds = boot_seconds,

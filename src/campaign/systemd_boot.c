@@ -67,10 +67,29 @@ static bool boot_check(struct error *err)
     return root_has_tool("bootctl") || fail(err, ERROR_UNAVAILABLE, "bootctl is not installed");
 }
 
+/* The entry of the running kernel, where neither its text nor its image names a release. */
+static char *find_selected(const char *directory, const char *release)
+{
+    OWNED_MEMORY char *running = kernels_release(NULL);
+    OWNED_MEMORY char *id = read_variable("LoaderEntrySelected");
+
+    if (text_equal(id, ENTRY))
+        memory_replace(&id, find_default(&(struct error){0}));
+    if (!id || !text_equal(release, running))
+        return NULL;
+
+    OWNED_MEMORY char *path =
+        xformat("%s/%s%s", directory, id, text_ends_with(id, ".conf") ? "" : ".conf");
+    OWNED_MEMORY char *entry = root_read(path);
+    SCOPED(strlist) images = bls_values(entry ?: "", "linux");
+    OWNED_MEMORY char *other = images.count ? bls_image_release(directory, entry) : NULL;
+    return images.count && !other ? TAKE(entry) : NULL;
+}
+
 static char *find_entry(const char *release, const char **directory, struct error *err)
 {
     for (const char *const *each = ENTRY_DIRECTORIES; *each; each++) {
-        char *entry = bls_find(*each, release, ENTRY);
+        char *entry = bls_find(*each, release, ENTRY) ?: find_selected(*each, release);
 
         *directory = *each;
         if (entry)

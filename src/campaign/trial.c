@@ -46,7 +46,8 @@ bool trial_build_cmdline(const char *original, const char *varied, const char *a
     cmdline_split(of_mitigations, &replaced);
     strlist_add(&replaced, "panic");
     for (; at < own.count && !text_equal(own.items[at], "--"); at++)
-        if (!cmdline_conflicts(own.items[at], &replaced))
+        if (!cmdline_conflicts(own.items[at], &replaced) ||
+            text_equal(own.items[at], TRIAL_NO_INITRD))
             strlist_add(parameters, own.items[at]);
     cmdline_split(added, parameters);
     if (strlist_has(parameters, "--"))

@@ -7,6 +7,10 @@
 /* Marks a trial boot. The dot keeps the kernel from passing it to init. */
 #define TRIAL_PARAMETER "spectax.trial="
 
+/* Ubuntu adds this when it boots without an initrd. It is kept as a sign, and a later panic= wins.
+ */
+#define TRIAL_NO_INITRD "panic=-1"
+
 /* Splits a kernel command line, and leaves out what the boot loader added by itself. */
 void trial_strip_loader_parameters(const char *line, struct strlist *parameters);
 /*

@@ -5,7 +5,6 @@
 #define AUTO .boot = "mitigations=auto", .boot_arm64 = "mitigations=auto"
 /* On arm64, KASLR keeps KPTI on under mitigations=off. */
 #define ALL_OFF .boot = "mitigations=off", .boot_arm64 = "mitigations=off kpti=0"
-#define NO_SPECULATION "an emulated CPU does not speculate"
 
 const struct factor catalog_process_factors[] = {
     {
@@ -43,6 +42,7 @@ const struct factor catalog_process_factors[] = {
         .status_field = "SpeculationIndirectBranch",
         .status_on = LIST("conditional disabled", "conditional force disabled", "always disabled"),
         .prctl_word = "spectre_v2_user=prctl",
+        .emulated_cpu = "EPYC",
     },
     {
         .name = "l1d-flush",
@@ -115,6 +115,13 @@ const struct factor catalog_other_factors[] = {
         .summary = "kernels of your choice",
         .switches = SWITCH_BOOT,
         .proof = PROOF_KERNEL,
+        .levels = (const struct level[]){{0}},
+    },
+    {
+        .name = "guest-cpu",
+        .summary = "the CPU model that a guest sees, which decides its mitigations",
+        .switches = SWITCH_GUEST,
+        .proof = PROOF_GUEST_CPU,
         .levels = (const struct level[]){{0}},
     },
     {

@@ -22,6 +22,7 @@ enum proof {
     PROOF_SMT,           /* sibling threads are online, or are not */
     PROOF_EACH,          /* as PROOF_ANY, or one mechanism has stopped; see EACH_PREFIX */
     PROOF_KERNEL,        /* the venue checks the release that it booted */
+    PROOF_GUEST_CPU,     /* QEMU refuses a model that it does not have */
     PROOF_CMDLINE,       /* the parameters appear in /proc/cmdline */
     PROOF_MAPS,          /* the memory map of the measured processes; the runner checks it */
 };

@@ -70,7 +70,7 @@ const struct mechanism catalog_mechanisms[] = {
             .levels = LEVELS({OFF, .boot = VERW_OFF},
                              {ON, .boot = "mds=full tsx_async_abort=full mmio_stale_data=full "
                                           "reg_file_data_sampling=on tsa=on"}),
-            .only_if_affected = true,
+            .only_if_affected = true, .emulated_void = "an emulated CPU has no buffers to clear",
             .needs = "a CPU with MDS, TAA, RFDS or TSA; it cannot be forced on another"),
     },
     {
@@ -142,6 +142,7 @@ const struct mechanism catalog_mechanisms[] = {
             .levels = LEVELS({OFF, .boot = "spectre_v2=off"}, {ON, .boot = "spectre_v2=ibrs"},
                              {AS_RETPOLINE}, {KNOB("0", false)}, {KNOB("1", true)},
                              {KNOB("2", true)}, {KNOB("3", true)}, {KNOB("4", true)}),
+            .emulated_void = NO_SPECULATION,
             .needs =
                 "a 64-bit kernel on an Intel CPU with IBRS, and cannot be combined with retpoline"),
     },
@@ -163,6 +164,7 @@ const struct mechanism catalog_mechanisms[] = {
                          .switches = SWITCH_KNOB | SWITCH_BOOT,
                          .levels = LEVELS({OFF, .boot = "spectre_v2=off"},
                                           {ON, .boot = "spectre_v2=eibrs"}, {AS_RETPOLINE}),
+                         .emulated_void = NO_SPECULATION,
                          .needs = "a CPU with Enhanced or Automatic IBRS"),
     },
     {
@@ -185,13 +187,15 @@ const struct mechanism catalog_mechanisms[] = {
         .published = {.primitive = PRIMITIVE_IBPB, 1},
         .symbols = LIST("entry_ibpb", "write_ibpb", "cond_ibpb", "cond_mitigation"),
         .process_factor = "ib",
-        .factor = FACTOR(
-            "ibpb", .summary = "a branch predictor flush between all processes",
-            .switches = SWITCH_KNOB | SWITCH_BOOT, .only_on_request = true,
-            .levels = LEVELS({OFF, .boot = "spectre_v2_user=prctl"},
-                             {ON, .boot = "spectre_v2_user=prctl,ibpb"}, {KNOB("0", false)},
-                             {KNOB("1", true)}, {KNOB("2", true)}),
-            .needs = "a CPU with IBPB. spectre_v2=off turns it off, and stibp=on turns it on"),
+        .factor =
+            FACTOR("ibpb", .summary = "a branch predictor flush between all processes",
+                   .switches = SWITCH_KNOB | SWITCH_BOOT, .only_on_request = true,
+                   .levels = LEVELS({OFF, .boot = "spectre_v2_user=prctl"},
+                                    {ON, .boot = "spectre_v2_user=prctl,ibpb"}, {KNOB("0", false)},
+                                    {KNOB("1", true)}, {KNOB("2", true)}),
+                   .emulated_void = NO_SPECULATION,
+                   .needs =
+                       "a CPU with IBPB. spectre_v2=off turns it off, and stibp=on turns it on"),
     },
     {
         .name = "stibp",
@@ -217,7 +221,7 @@ const struct mechanism catalog_mechanisms[] = {
                               .boot_if_stibp_always_on = "spectre_v2_user=off"},
                              {ON, .boot = "spectre_v2_user=on",
                               .boot_if_stibp_always_on = "spectre_v2_user=prctl"}),
-            .needs_siblings = true,
+            .needs_siblings = true, .emulated_void = NO_SPECULATION,
             .needs =
                 "SMT and a CPU with STIBP. On Intel, eibrs replaces it; on AMD, unret forces it on",
             .off_alone = "spectre_v2_user=off"),
@@ -371,7 +375,7 @@ const struct mechanism catalog_mechanisms[] = {
         .factor = FACTOR(
             "bhi-dis", .summary = "the hardware's control against BHI", .switches = SWITCH_BOOT,
             .levels = LEVELS({OFF, .boot = "spectre_bhi=off"}, {ON, .boot = "spectre_bhi=on"}),
-            .needs = "an Intel CPU with BHI_DIS_S"),
+            .emulated_void = NO_SPECULATION, .needs = "an Intel CPU with BHI_DIS_S"),
     },
     {
         .name = "its",

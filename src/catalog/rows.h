@@ -21,3 +21,5 @@
 #define KNOB(text, is_protected) .name = (text), .protects = (is_protected), .knob_only = true
 /* Not spectre_v2=on, which forces IBPB and STIBP as well. */
 #define RETPOLINE "spectre_v2=retpoline,generic"
+
+#define NO_SPECULATION "an emulated CPU does not speculate"

@@ -3,6 +3,12 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "machine/machine.h"
+
+const char *observations_cost_basis(const struct observations *observations)
+{
+    return machine_json_is_emulated(observations->machine) ? "emulated" : observations->basis;
+}
 
 json_t *observations_to_json(const struct observations *observations)
 {

@@ -25,6 +25,8 @@ struct observations {
 };
 
 /* Without the subject and the machine, which the estimate's own record has. */
+/* As `basis`, but "emulated" also where spectax itself ran inside an emulator. */
+const char *observations_cost_basis(const struct observations *observations);
 json_t *observations_to_json(const struct observations *observations);
 /* From a result's "estimate" record. False if it has none. */
 bool observations_from_record(const json_t *record, struct observations *observations);

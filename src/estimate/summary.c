@@ -71,15 +71,17 @@ struct cost_estimate *summary_new(const struct observations *observations,
     struct warnings *warnings = &estimate->whole.warnings;
     SCOPED(price_list) prices = {0};
     SCOPED(machine) machine = {0};
-    struct price_sources sources = {observations->basis, &machine,
-                                    question->host,      question->given,
-                                    question->cached,    observations->primitives};
+    struct price_sources sources = {observations_cost_basis(observations),
+                                    &machine,
+                                    question->host,
+                                    question->given,
+                                    question->cached,
+                                    observations->primitives};
 
     machine_from_json(observations->machine, &machine);
     estimate->subject = xstrdup(observations->subject);
     estimate->basis = machine.stand_in ? BASIS_STAND_IN : BASIS_ESTIMATED;
-    estimate->is_emulated =
-        text_equal(observations->basis, "emulated") || machine_is_emulated(&machine);
+    estimate->is_emulated = text_equal(sources.basis, "emulated");
     estimate->machine = json_incref(observations->machine);
     warn_of_gaps(&observations->whole, warnings);
     warn_of_sources(&sources, warnings);

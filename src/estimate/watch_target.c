@@ -205,8 +205,9 @@ bool watch_target_container(struct watch_target *target, const char *name, struc
 bool watch_target_cgroup(struct watch_target *target, const char *path, struct error *err)
 {
     /* As given, or as /proc/PID/cgroup and systemctl print it. */
-    for (const char *const *root = LIST("", CGROUP_ROOT "/", CGROUP_ROOT "/unified/"); *root;
-         root++) {
+    for (const char *const *root = LIST("", CGROUP_ROOT "/", CGROUP_ROOT "/unified/",
+                                        CGROUP_ROOT "/systemd/", CGROUP_ROOT "/cpuacct/");
+         *root; root++) {
         OWNED_MEMORY char *members = xformat("%s%s/cgroup.procs", *root, path);
         OWNED_MEMORY char *name = text_printable(path);
         OWNED_MEMORY char *title = xformat("cgroup %s", name);

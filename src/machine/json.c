@@ -118,6 +118,11 @@ bool machine_json_is_stand_in(const json_t *object)
     return text_equal(json_text_at(object, "basis", ""), BASIS_STAND_IN);
 }
 
+bool machine_json_is_emulated(const json_t *object)
+{
+    return text_equal(json_text_at(object, "hypervisor", ""), HYPERVISOR_EMULATOR);
+}
+
 void machine_add_json_facts(struct machine *machine, const json_t *object)
 {
     const json_t *features = json_object_get(object, "cpu_features");

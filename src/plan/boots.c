@@ -13,6 +13,7 @@ static struct boot boot_of(const struct plan *plan, size_t cell, bool siblings)
         levels_settings(plan, cell, &settings);
     return (struct boot){
         .kernel = settings.kernel ? xstrdup(settings.kernel) : NULL,
+        .cpu = settings.cpu ? xstrdup(settings.cpu) : NULL,
         .words = settings_boot_words(&settings, ARCH_X86),
         .arm64_words = settings_boot_words(&settings, ARCH_ARM64),
         .siblings = siblings,
@@ -22,6 +23,7 @@ static struct boot boot_of(const struct plan *plan, size_t cell, bool siblings)
 static void boot_clear(struct boot *boot)
 {
     free(boot->kernel);
+    free(boot->cpu);
     free(boot->words);
     free(boot->arm64_words);
     free(boot->group.cells);
@@ -30,7 +32,8 @@ static void boot_clear(struct boot *boot)
 static bool same_boot(const struct boot *one, const struct boot *other)
 {
     return text_equal(one->kernel ?: "", other->kernel ?: "") &&
-           text_equal(one->words, other->words) && text_equal(one->arm64_words, other->arm64_words);
+           text_equal(one->cpu ?: "", other->cpu ?: "") && text_equal(one->words, other->words) &&
+           text_equal(one->arm64_words, other->arm64_words);
 }
 
 void boots_list(const struct plan *plan, struct boots *boots)
@@ -66,10 +69,14 @@ const char *boot_words_on(const struct boot *boot, unsigned arch)
 
 char *boot_name(const struct boot *boot)
 {
-    OWNED_MEMORY char *name =
-        boot->kernel ? xformat("kernel=%s %s", boot->kernel, boot->words) : xstrdup(boot->words);
+    SCOPED(buffer) name = {0};
 
-    return text_printable(text_trim(name));
+    if (boot->kernel)
+        buffer_format(&name, "kernel=%s ", boot->kernel);
+    if (boot->cpu)
+        buffer_format(&name, "guest-cpu=%s ", boot->cpu);
+    buffer_add_text(&name, boot->words);
+    return text_trim(text_printable(buffer_text(&name)));
 }
 
 bool boots_need_siblings(const struct plan *plan)
@@ -82,5 +89,5 @@ bool boots_need_siblings(const struct plan *plan)
         for (size_t i = 0; i < one->values.count && one->via->scope == SCOPE_BOOT; i++)
             one->via->ask(catalog_factor(one->name), one->values.items[i], &settings);
     }
-    return settings.needs_siblings;
+    return settings.needs_siblings || plan->guest.siblings;
 }

@@ -6,6 +6,7 @@
 /* Cells that need the same kernel and boot line share a boot. The host has one, with neither. */
 struct boot {
     char *kernel; /* a value of the axis `kernel`, as it was given; NULL: the venue's usual one */
+    char *cpu;    /* the same for the axis `guest-cpu` */
     char *words;  /* to follow the venue's own line; those for x86 */
     char *arm64_words;
     bool siblings; /* the machine should have two threads a core */
@@ -24,5 +25,5 @@ void boots_clear(struct boots *boots);
 const char *boot_words_on(const struct boot *boot, unsigned arch);
 /* "kernel=a pti=on", safe for a terminal; "" for a boot that asks for nothing. */
 char *boot_name(const struct boot *boot);
-/* Whether some level would mean nothing on a machine with one thread a core. */
+/* Whether a guest mirrors the host's SMT, or some level would mean nothing without SMT. */
 bool boots_need_siblings(const struct plan *plan);

@@ -90,6 +90,8 @@ static bool settle_levels(const struct plan *plan, struct axis *axis, struct err
         return fail(err, ERROR_USAGE, "'%s' needs its levels, as in %s", axis->name,
                     is_cmdline ? "'cmdline=default,nopti nospectre_v2'"
                                : "kernel=old/bzImage,new/bzImage");
+    if (text_equal(axis->name, "guest-cpu"))
+        return fail(err, ERROR_USAGE, "'guest-cpu' needs its levels, as in guest-cpu=host,qemu64");
     add_default_levels(plan, axis);
     return true;
 }

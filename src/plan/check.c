@@ -135,6 +135,8 @@ static bool check_levels(const struct plan *plan, const struct axis *axis, const
 
     if (text_equal(axis->name, "kernel") && plan->guest.kernel)
         return fail(err, ERROR_USAGE, "--kernel names a kernel too: give only one of them");
+    if (text_equal(axis->name, "guest-cpu") && plan->guest.cpu)
+        return fail(err, ERROR_USAGE, "--guest-cpu names a CPU model too: give only one of them");
     if (is_each && !axis->is_factor)
         return fail(err, ERROR_USAGE, "each cannot be a parameter: write --vary each");
     if (is_each && plan_find_axis(plan, "mitigations") != NOT_FOUND)

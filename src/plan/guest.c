@@ -36,7 +36,8 @@ static const struct option_row rows[] = {
     {"--guest", NULL, GUEST,
      "run in temporary QEMU virtual machines that can read this machine's files"},
     {"--kernel", "K", KERNEL,
-     "the guest's kernel: an image with its modules, a build tree, a .deb, or debian:PACKAGE"},
+     "the guest's kernel: an image with its modules, a build tree, a .deb, or "
+     "debian:PACKAGE[/SUITE]"},
     {"--accel", "HOW", ACCEL, "auto (default), kvm, or tcg to emulate"},
     {"--guest-cpu", "MODEL", GUEST_CPU,
      "the guest's CPU model (default: host under KVM, Haswell under emulation)"},
@@ -127,11 +128,12 @@ json_t *guest_plan_to_json(const struct guest_plan *guest)
 {
     if (!guest->enabled)
         return json_null();
-    return json_pack("{so ss so so so so sf sb}", "kernel", json_path(guest->kernel), "accel",
+    return json_pack("{so ss so so so so sf sb sb sb}", "kernel", json_path(guest->kernel), "accel",
                      plan_accel_names[guest->accel], "cpu", json_bytes(guest->cpu), "stage",
                      json_bytes_list(&guest->stages), "vcpus", json_count(guest->vcpus),
                      "memory_mib", json_count(guest->memory_mib), "boot_timeout_s",
-                     guest->boot_timeout_s, "network", guest->network);
+                     guest->boot_timeout_s, "network", guest->network, "real_features",
+                     guest->real_features, "siblings", guest->siblings);
 }
 
 bool guest_plan_from_json(struct guest_plan *guest, const json_t *object)
@@ -144,6 +146,8 @@ bool guest_plan_from_json(struct guest_plan *guest, const json_t *object)
     guest->kernel = json_to_path(json_object_get(object, "kernel"));
     guest->cpu = json_to_bytes(json_object_get(object, "cpu"));
     guest->network = json_is_true(json_object_get(object, "network"));
+    guest->real_features = json_is_true(json_object_get(object, "real_features"));
+    guest->siblings = json_is_true(json_object_get(object, "siblings"));
     guest->boot_timeout_s =
         fmin(json_number_value(json_object_get(object, "boot_timeout_s")), LONGEST_BOOT_S);
     if ((json_object_get(object, "vcpus") &&

@@ -26,6 +26,9 @@ struct guest_plan {
     size_t memory_mib;
     double boot_timeout_s;
     bool network;
+    bool real_features; /* the CPU gets the speculation controls of the hardware that it stands for
+                         */
+    bool siblings; /* it has two threads a core, as the host has, even if no level needs them */
 };
 
 /* Its target is a guest_plan. */

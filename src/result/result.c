@@ -25,8 +25,10 @@ static bool check_header(const json_t *header, struct error *err)
 const char *result_basis(const struct plan *plan, const json_t *host)
 {
     /* A guest's kernel is real, whatever describes its host. */
-    return machine_json_is_stand_in(host) && !plan_venue(plan)->is_isolated ? BASIS_STAND_IN
-                                                                            : plan_basis(plan);
+    if (machine_json_is_stand_in(host) && !plan_venue(plan)->is_isolated)
+        return BASIS_STAND_IN;
+    /* KVM inside an emulator is emulated too. */
+    return machine_json_is_emulated(host) ? "emulated" : plan_basis(plan);
 }
 
 struct result *result_of_plan(struct plan *plan, json_t *machine)

@@ -3,6 +3,7 @@ core_sources += files(
   'explore.c',
   'failure.c',
   'fingerprint.c',
+  'guest_advice.c',
   'hooks.c',
   'knobs.c',
   'lanes.c',

@@ -9,26 +9,29 @@
 #define EMULATED_PROFILE_PER_S 499
 #define EMULATED_ESTIMATE_PER_S 251
 
-static int64_t tasks_of(const struct plan *plan, enum pass pass)
+static int64_t tasks_of(const struct visit *visit, enum pass pass)
 {
-    bool wants_hardware =
-        !plan_is_emulated(plan) && !text_equal(environment_setting("SPECTAX_COUNTERS"), "off");
+    const struct plan *plan = visit->plan;
+    const char *setting = environment_setting("SPECTAX_COUNTERS");
+    bool may_count = !plan_is_emulated(plan) && !text_equal(setting, "off");
+    /* A hypervisor has to save each counter at every context switch, which would be measured. */
+    bool counts_all = text_equal(setting, "on") || (may_count && !visit->machine.virtual);
 
     if (pass == PASS_WARMUP)
         return 0;
     if (plan->observe == OBSERVE_ESTIMATE)
         return pass == PASS_COUNTED ? TASK_USAGE | TASK_COUNT
                                     : TASK_USAGE | TASK_KERNEL | TASK_PRIMITIVES | TASK_OPT_IN |
-                                          (wants_hardware ? TASK_RETURNS : 0);
-    return (plan->observe == OBSERVE_PROFILE ? TASK_STACKS : 0) |
-           (wants_hardware ? TASK_HARDWARE : 0);
+                                          (may_count ? TASK_RETURNS : 0);
+    return (plan->observe == OBSERVE_PROFILE ? TASK_STACKS : 0) | (counts_all ? TASK_HARDWARE : 0);
 }
 
-void observing_ask(const struct plan *plan, enum pass pass, struct job *job)
+void observing_ask(const struct visit *visit, enum pass pass, struct job *job)
 {
+    const struct plan *plan = visit->plan;
     bool estimates = plan->observe == OBSERVE_ESTIMATE;
     struct observe_request request = {
-        .tasks = tasks_of(plan, pass),
+        .tasks = tasks_of(visit, pass),
         .samples_per_s = !plan_is_emulated(plan) ? SAMPLES_PER_S
                          : estimates             ? EMULATED_ESTIMATE_PER_S
                                                  : EMULATED_PROFILE_PER_S,
@@ -51,10 +54,9 @@ bool observing_record(struct visit *visit, size_t cell, enum pass pass,
     if (!answer)
         return fail(err, ERROR_FAILED, "the profile or event counts of a sample cannot be read");
     if (visit->plan->observe == OBSERVE_PROFILE && json_object_get(answer, "sample_refusal") &&
-        !writer_warn(visit->writer, err, "no-profile",
-                     "there is no profile, because %s. It needs root (sudo), CAP_PERFMON, or "
-                     "kernel.perf_event_paranoid=2 or less",
-                     json_text_at(answer, "sample_refusal", "")))
+        !writer_warn(visit->writer, err, "no-profile", "there is no profile, because %s. %s",
+                     json_text_at(answer, "sample_refusal", ""),
+                     json_text_at(answer, "sample_hint", "")))
         return false;
     return writer_add(visit->writer, err, "observation", "{so so sO so*}", "block",
                       json_count(visit->writer->result->blocks), "cell", json_count(cell),

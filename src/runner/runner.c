@@ -217,6 +217,7 @@ static bool run_blocks(struct writer *writer, struct workspace *workspace, const
 
     SCOPED(warnings) warnings = {0};
     advice_on_waiting(run.result, &warnings);
+    advice_on_guest(run.result, &site->machine, &warnings);
     done = writer_warn_all(writer, &warnings, done ? err : &(struct error){0}) && done;
     return knobs_close(&run.visit, done && writer_add_end(writer, stop, err), err);
 }

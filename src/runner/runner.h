@@ -36,3 +36,6 @@ bool runner_sample_boot(struct writer *writer, struct workspace *workspace,
 void advice_list(const struct plan *plan, const struct site *site, struct warnings *warnings);
 /* After the samples: warns when a per-task switch was tried on a command that mostly waits. */
 void advice_on_waiting(const struct result *result, struct warnings *warnings);
+/* Warns if a study's guests have run other mitigations than their host does. */
+void advice_on_guest(const struct result *result, const struct machine *host,
+                     struct warnings *warnings);

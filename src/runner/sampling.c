@@ -18,7 +18,7 @@ bool sampling_run_ahead(struct visit *visit, const size_t *cells, size_t count, 
     for (size_t i = 0; i < count; i++) {
         ahead->cells[i] = cells[i];
         jobs_make_sample(visit->plan, cells[i], &jobs[i]);
-        observing_ask(visit->plan, PASS_TIMED, &jobs[i]);
+        observing_ask(visit, PASS_TIMED, &jobs[i]);
     }
     ahead->count = visit->ops->run(visit->venue, jobs, count, ahead->outcomes, err);
     while (count)
@@ -142,7 +142,7 @@ static bool take(struct visit *visit, size_t cell, enum pass pass, struct error 
     OWNED_JSON json_t *steps = json_object();
 
     jobs_make_sample(visit->plan, cell, &job);
-    observing_ask(visit->plan, pass, &job);
+    observing_ask(visit, pass, &job);
     job.how.watch_tree = warmup && (job_sets_speculation(&job) || job.how.find_allocators ||
                                     visit->plan->service.script);
 

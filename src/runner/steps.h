@@ -27,7 +27,7 @@ enum pass {
     PASS_TIMED,
 };
 
-void observing_ask(const struct plan *plan, enum pass pass, struct job *job);
+void observing_ask(const struct visit *visit, enum pass pass, struct job *job);
 /* Writes nothing when the agent had nothing to say. */
 bool observing_record(struct visit *visit, size_t cell, enum pass pass,
                       const struct outcome *outcome, struct error *err);

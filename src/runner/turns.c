@@ -68,7 +68,7 @@ static bool prepare(struct lanes *lanes, const struct lane_group *group, struct 
         *one = (struct sliced_job){.lane = lane, .expected_s = lanes->times[lane->cell].sliced_s};
         all_known &= one->expected_s > 0;
         jobs_make_sample(lane->visit.plan, lane->cell, &one->job);
-        observing_ask(lane->visit.plan, PASS_TIMED, &one->job);
+        observing_ask(&lane->visit, PASS_TIMED, &one->job);
         one->has_ended = !prepare_sample(&lane->visit, lane->cell, &one->job, err);
         if (one->has_ended && !survive(lanes, lane, err))
             return false;

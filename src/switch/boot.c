@@ -77,6 +77,8 @@ static void boot_ask(const struct factor *factor, const char *name, struct setti
         boot_ask_words(level, settings);
     } else if (factor->proof == PROOF_KERNEL) {
         settings->kernel = name;
+    } else if (factor->proof == PROOF_GUEST_CPU) {
+        settings->cpu = name;
     } else if (factor->proof == PROOF_CMDLINE) {
         settings->own_words = name;
     } else if (factor->proof == PROOF_EACH) {

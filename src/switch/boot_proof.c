@@ -107,7 +107,8 @@ static char *check_state(const struct factor *factor, const char *name,
     const struct level *level = catalog_level(factor, name);
     bool arm64 = catalog_arch(machine->arch) == ARCH_ARM64;
 
-    if (factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE)
+    if (factor->proof == PROOF_KERNEL || factor->proof == PROOF_GUEST_CPU ||
+        factor->proof == PROOF_CMDLINE)
         return NULL;
     if (level && !(arm64 ? level->boot_arm64 : level->boot))
         return xformat("%s has no boot parameter for it", arm64 ? "arm64" : "x86");
@@ -184,6 +185,8 @@ static char *note_on(const struct factor *factor, const char *level,
         return unknown;
     if ((factor->proof == PROOF_CMDLINE || factor->proof == PROOF_ANY) && strstr(level, "nosmt"))
         factor = catalog_factor("smt");
+    if (factor->proof == PROOF_EACH && each_mechanism(level))
+        factor = catalog_factor(each_mechanism(level)) ?: factor;
     if (!factor->emulated_void || !readback->is_emulated)
         return NULL;
     return xformat("%s was set, but emulation gives it no meaning: %s", factor->name,

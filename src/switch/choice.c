@@ -144,7 +144,7 @@ bool switch_check_level(const struct factor *factor, const char *level, const st
 
     switch_list_levels(factor, site, workload, &names);
     if (strlist_has(&names, level) || (row && !row->workload) || factor->proof == PROOF_KERNEL ||
-        (factor->takes_paths && *level == '/'))
+        factor->proof == PROOF_GUEST_CPU || (factor->takes_paths && *level == '/'))
         return true;
     if (factor->proof == PROOF_CMDLINE)
         return catalog_check_cmdline(level, err);

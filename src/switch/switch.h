@@ -41,6 +41,7 @@ struct settings {
     bool stibp_always_on; /* set by the caller: this CPU's STIBP is on for all or for none */
 
     const char *kernel;    /* NULL: the venue's usual one */
+    const char *cpu;       /* a guest's CPU model, or NULL */
     const char *own_words; /* the user's own boot parameters, or NULL */
     struct boot_line x86;
     struct boot_line arm64;

@@ -12,22 +12,29 @@ debian_sources() {
     apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Origin: Debian' ${1:+"Label: $1"} | sort -u
 }
 
+debian_mirror() {
+    debian_sources Debian | awk '{ print $1; exit }' | grep . ||
+        { echo "apt knows no Debian mirror; run apt-get update" >&2 && return 1; }
+}
+
+# make_clean_root FOLDER [SUITE]: this machine's suite by default.
 make_clean_root() {
-    local root=$1 suite mirror
-    suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-    mirror=$(debian_sources Debian | awk -v suite="$suite" '$2 == suite { print $1; exit }')
-    [[ $mirror ]] || { echo "apt knows no Debian mirror for '$suite'; run apt-get update" && return 1; }
+    local root=$1 suite=${2:-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)} mirror
+    mirror=$(debian_mirror) || return
 
     isolated debootstrap --variant=minbase "$suite" "$root" "$mirror" >"$root.log" || {
         tail "$root.log"
         return 1
     }
-    debian_sources | sed 's/.*/deb & main/' >"$root/etc/apt/sources.list"
+    # A new apt may have been given its sources in this directory.
+    rm -f "$root"/etc/apt/sources.list.d/*
+    if [[ ${2:-} ]]; then echo "$mirror $suite"; else debian_sources; fi | sed 's/.*/deb & main/' >"$root/etc/apt/sources.list"
     apt-config dump | grep -i '^Acquire::.*Proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
     cp /etc/hosts "$root/etc/hosts"
     # It shares this machine's network, so a package must not start its server.
     printf '#!/bin/sh\nexit 101\n' >"$root/usr/sbin/policy-rc.d"
     chmod +x "$root/usr/sbin/policy-rc.d"
+    echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/unsafe-io"
     inside "$root" 'apt-get update -qq && useradd --create-home user'
 }
 

@@ -7,7 +7,7 @@ setup_file() {
     ((EUID == 0)) || return 0
     ROOTS=$(mktemp -d /var/tmp/spectax-install.XXXXXX)
     export ROOTS
-    make_clean_root "$ROOTS/clean"
+    make_clean_root "$ROOTS/clean" "${SUITE:-}"
 }
 
 teardown_file() {
@@ -27,6 +27,10 @@ teardown() {
 
 clone_into_new_root() {
     new_root
+    clone_into_root
+}
+
+clone_into_root() {
     git clone -q --bare --no-local --single-branch "$ROOT" "$NEW/srv/spectax.git"
     inside "$NEW" 'apt-get install -y -qq --no-install-recommends git make >/dev/null
                    git clone -q file:///srv/spectax.git /root/spectax'

@@ -1,5 +1,6 @@
 #include "agent/observe/hardware.h"
 
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -40,30 +41,75 @@ int perf_open(struct perf_event_attr *attributes, pid_t thread, int cpu)
     return (int)syscall(SYS_perf_event_open, attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+/* The types of a hybrid CPU's PMUs, or a single 0, which means the default one. */
+static size_t list_pmus(uint64_t types[HARDWARE_MOST_PMUS])
+{
+    size_t count = 0;
+
+    types[0] = 0;
+    for (const char *const *name = LIST("cpu_core", "cpu_atom", "cpu_lowpower"); *name; name++) {
+        OWNED_MEMORY char *type = proc_read("/sys/bus/event_source/devices/%s/type", *name);
+
+        if (*type)
+            types[count++] = strtoull(type, NULL, 10);
+    }
+    return count ?: 1;
+}
+
+static int open_counter(const struct hardware_event *event, bool in_kernel, uint64_t pmu)
+{
+    /* The caller never execs, so only its children's copies are ever enabled. */
+    struct perf_event_attr attributes = {
+        .type = event->type,
+        .config = event->config | (event->type == PERF_TYPE_SOFTWARE ? 0 : pmu << 32),
+        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .disabled = true,
+        .enable_on_exec = true,
+        .inherit = true,
+        .exclude_user = in_kernel,
+        .exclude_kernel = !in_kernel,
+        .exclude_hv = true,
+    };
+
+    return perf_open(&attributes, 0, -1);
+}
+
 bool hardware_open(struct hardware *hardware, const struct hardware_event events[HARDWARE_EVENTS])
 {
+    uint64_t pmus[HARDWARE_MOST_PMUS];
+
     hardware->events = events;
+    hardware->pmu_count = list_pmus(pmus);
     for (size_t i = 0; i < HARDWARE_EVENTS; i++) {
         for (int in_kernel = 0; in_kernel < 2; in_kernel++) {
-            /* The caller never execs, so only its children's copies are ever enabled. */
-            struct perf_event_attr attributes = {
-                .type = events[i].type,
-                .config = events[i].config,
-                .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-                .disabled = true,
-                .enable_on_exec = true,
-                .inherit = true,
-                .exclude_user = in_kernel != 0,
-                .exclude_kernel = !in_kernel,
-                .exclude_hv = true,
-            };
-
-            hardware->fds[i][in_kernel] = perf_open(&attributes, 0, -1);
-            if (hardware->fds[0][0] < 0)
-                return false;
+            for (size_t pmu = 0; pmu < hardware->pmu_count; pmu++) {
+                hardware->fds[i][in_kernel][pmu] = open_counter(&events[i], in_kernel, pmus[pmu]);
+                if (hardware->fds[0][0][0] < 0)
+                    return false;
+            }
         }
     }
     return true;
+}
+
+struct reading {
+    uint64_t count, enabled_ns, running_ns;
+};
+
+/* Each PMU counts only while the task is on its cores, so their counts and times add up. */
+static struct reading read_and_close(const int *fds, size_t count)
+{
+    struct reading sum = {0};
+
+    for (size_t pmu = 0; pmu < count; pmu++) {
+        OWNED_FD int fd = fds[pmu];
+        struct reading got;
+
+        if (fd >= 0 && read(fd, &got, sizeof(got)) == sizeof(got))
+            sum = (struct reading){sum.count + got.count, got.enabled_ns,
+                                   sum.running_ns + got.running_ns};
+    }
+    return sum;
 }
 
 void hardware_answer(struct hardware *hardware, struct buffer *answer)
@@ -73,12 +119,9 @@ void hardware_answer(struct hardware *hardware, struct buffer *answer)
     answer_open(answer, "counters", "{");
     for (size_t i = 0; i < HARDWARE_EVENTS; i++) {
         for (int in_kernel = 0; in_kernel < 2; in_kernel++) {
-            OWNED_FD int fd = hardware->fds[i][in_kernel];
-            struct {
-                uint64_t count, enabled_ns, running_ns;
-            } got;
+            struct reading got = read_and_close(hardware->fds[i][in_kernel], hardware->pmu_count);
 
-            if (fd < 0 || read(fd, &got, sizeof(got)) != sizeof(got) || !got.running_ns)
+            if (!got.running_ns)
                 continue;
 
             /* With more events than counters, the kernel lets them take turns. */

@@ -10,6 +10,8 @@
 #include "base/buffer.h"
 
 #define HARDWARE_EVENTS 5
+/* A hybrid Intel CPU has one for each type of core. */
+#define HARDWARE_MOST_PMUS 3
 
 struct hardware_event {
     const char *name;
@@ -21,7 +23,8 @@ extern const struct hardware_event hardware_events[HARDWARE_EVENTS];
 
 struct hardware {
     const struct hardware_event *events;
-    int fds[HARDWARE_EVENTS][2];
+    size_t pmu_count;
+    int fds[HARDWARE_EVENTS][2][HARDWARE_MOST_PMUS];
 };
 
 /* This CPU's event for retired return instructions, or NULL where its code is not known. */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "agent/observe/hardware.h"
@@ -97,8 +98,13 @@ static bool add_thread(struct sampler *sampler, pid_t thread)
 
 static bool refused(struct sampler *sampler, struct error *err)
 {
-    error_set(err, ERROR_UNAVAILABLE, "the kernel refuses perf events: %s", strerror(errno));
-    error_hint(err, SAMPLER_NEEDS);
+    int cause = errno;
+
+    error_set(err, ERROR_UNAVAILABLE, "the kernel refuses perf events: %s", strerror(cause));
+    error_hint(err, "%s",
+               cause == EMFILE ? "Profiling opens a file for each thread on each CPU, so it needs "
+                                 "a higher limit (ulimit -Hn)"
+                               : SAMPLER_NEEDS);
     sampler_clear(sampler);
     return false;
 }
@@ -130,6 +136,15 @@ static bool choose_event(struct sampler *sampler)
     return false;
 }
 
+/* The usual soft limit of 1,024 is used up by 16 threads on 64 CPUs. */
+static void raise_file_limit(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 bool sampler_open_following(struct sampler *sampler, const struct tracker *tracker,
                             struct error *err)
 {
@@ -139,6 +154,8 @@ bool sampler_open_following(struct sampler *sampler, const struct tracker *track
         return refused(sampler, err);
     if (tracker->scope == TRACK_BELOW)
         *APPEND(threads.items, threads.count) = getpid();
+    else /* no workload is started that would inherit it */
+        raise_file_limit();
     for (size_t i = 0; i < tracker->member_count; i++)
         pids_add_threads(tracker->members[i].pid, &threads);
     for (size_t i = 0; i < threads.count; i++)

@@ -168,7 +168,10 @@ static bool load_prices(struct estimating *estimating, const char *path, struct 
 
 static bool check_basis(const struct estimating *estimating, const char *basis, struct error *err)
 {
-    return !estimating->calibration || calibration_check_basis(estimating->calibration, basis, err);
+    return !estimating->calibration ||
+           calibration_check_basis(estimating->calibration,
+                                   machine_json_is_emulated(estimating->host) ? "emulated" : basis,
+                                   err);
 }
 
 /* Every result file starts with a plan. This one is never run. */

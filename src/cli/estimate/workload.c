@@ -81,7 +81,7 @@ bool workload_observe(const struct plan *plan, const struct site *site, json_t *
 
     *observations = (struct observations){
         .subject = plan_title(plan),
-        .basis = plan_basis(plan),
+        .basis = plan_venue(plan)->is_isolated ? result->basis : plan_basis(plan),
         .machine = json_incref(json_object_get(counted, "machine")),
         .primitives = json_deep_copy(json_object_get(timed, "primitives")),
         .whole = activity_none(),

@@ -96,10 +96,10 @@ static void add_guests(const struct plan *plan, struct length length, const stru
     size_t boots = length.boots_per_block * length.least_blocks;
     OWNED_MEMORY char *time = units_duration((double)boots * BOOT_S);
 
-    layout_paragraph(out, style, TONE_PLAIN, 2,
-                     "It uses %s guests with the CPU model %s and the kernel %s.",
-                     plan_is_emulated(plan) ? "emulated" : "KVM", plan->guest.cpu,
-                     plan->guest.kernel ?: "of each configuration");
+    layout_paragraph(
+        out, style, TONE_PLAIN, 2, "It uses %s guests with the CPU model %s and the kernel %s.",
+        plan_is_emulated(plan) ? "emulated" : "KVM", plan->guest.cpu ?: "of each configuration",
+        plan->guest.kernel ?: "of each configuration");
     layout_paragraph(out, style, TONE_PLAIN, 2,
                      "Each round takes %zu boot%s. That makes %s%zu boots, or roughly %s plus the "
                      "time of the samples.",
@@ -137,7 +137,7 @@ static void to_text(const struct result *survey, struct buffer *out)
                          "are narrow enough (--precision %g%%) or %s have passed.",
                          LEAST_BLOCKS, LEAST_BLOCKS * length.cells, 100 * plan->rule.precision,
                          budget);
-    if (plan->guest.cpu)
+    if (plan_venue(plan)->is_isolated)
         add_guests(plan, length, &style, out);
     if (plan->slices.enabled)
         layout_paragraph(

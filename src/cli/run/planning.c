@@ -165,8 +165,9 @@ bool planning_settle(struct planning *planning, struct site *site, struct error 
     /* Before a kernel is fetched for nothing. Creating the file checks it again. */
     if (planning->output_path && !writer_check_unused(planning->output_path, err))
         return false;
-    return study_settle(plan, site, draft->headline, planning->dry_run, err) &&
-           check_input(plan, err) && consent_check(plan, site, err);
+    planning->is_settled =
+        study_settle(plan, site, draft->headline, planning->dry_run, err) && check_input(plan, err);
+    return planning->is_settled && consent_check(plan, site, err);
 }
 
 void planning_clear(struct planning *planning)

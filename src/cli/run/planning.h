@@ -8,6 +8,7 @@
 
 struct planning {
     struct draft draft;
+    bool is_settled; /* the plan is whole, although the machine may still refuse it */
     bool dry_run;
     char *output_path; /* NULL unless given */
 };

@@ -27,6 +27,18 @@ static int start_run(struct writer *writer, const struct site *site, bool is_nam
     return show_run(result, writer->path, &err);
 }
 
+/* A maintenance window is often planned on another machine, or without root. */
+static void show_refused_campaign(const struct plan *plan, const struct site *site)
+{
+    OWNED(writer) *survey = study_survey(plan, site, &(struct error){0});
+
+    if (!survey)
+        return;
+    preview_show_refused(plan, site);
+    if (!console_is_json())
+        dry_run_show(survey->result, site);
+}
+
 static int command_run(struct request *request)
 {
     SCOPED(planning) planning = {0};
@@ -39,8 +51,10 @@ static int command_run(struct request *request)
         return console_fail(&err);
 
     const struct plan *plan = planning.draft.plan;
-    OWNED(writer) *survey =
-        planning_settle(&planning, &site, &err) ? study_survey(plan, &site, &err) : NULL;
+    bool is_allowed = planning_settle(&planning, &site, &err);
+    OWNED(writer) *survey = is_allowed ? study_survey(plan, &site, &err) : NULL;
+    if (!is_allowed && planning.is_settled && planning.dry_run && site.venue->restarts_host)
+        show_refused_campaign(plan, &site);
     if (!survey)
         return alternatives_fail(plan, &site, &err);
     if (planning.dry_run) {

@@ -1,7 +1,6 @@
 /* When a factor cannot be switched: the commands that could switch it, and what each one needs. */
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "campaign/campaign.h"
@@ -11,6 +10,7 @@
 #include "switch/choice.h"
 #include "system/root.h"
 #include "system/user.h"
+#include "venue/guest/target.h"
 
 struct alternative {
     const char *name;
@@ -51,7 +51,7 @@ static char *select_reboot(const struct plan *plan, const struct site *site,
 
 static char *select_guest(const struct plan *plan, const struct site *site, struct strlist *options)
 {
-    OWNED_MEMORY char *qemu = child_find_tool("qemu-system-x86_64", "", &(struct error){0});
+    OWNED_MEMORY char *qemu = target_find_qemu(&target_amd64, &(struct error){0});
 
     (void)plan;
     strlist_add(options, "--guest");

@@ -1,5 +1,6 @@
 #include "cli/system/preview.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "campaign/init.h"
 #include "campaign/kernels.h"
@@ -54,6 +55,54 @@ static void show_exposure(const struct plan *plan, const struct site *site)
             "no configuration exposes a vulnerability that the kernel now reports as mitigated");
 }
 
+/* Swap with a random key needs no passphrase, and is not LUKS. */
+static bool has_encrypted_volume(void)
+{
+    OWNED_MEMORY char *mounts = machine_read("/proc/self/mountinfo");
+    SCOPED(strlist) paths = {0};
+
+    machine_glob("/sys/dev/block/*/dm/uuid", &paths);
+    machine_glob("/sys/block/dm-*/dm/uuid", &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        OWNED_MEMORY char *uuid = machine_read(paths.items[i]);
+
+        if (text_after(uuid, "CRYPT-LUKS"))
+            return true;
+    }
+    return strstr(mounts, " /dev/mapper/luks-") != NULL;
+}
+
+static void show_obstacles(void)
+{
+    OWNED_MEMORY char *inhibitors =
+        init_here()->name_inhibitors ? init_here()->name_inhibitors() : NULL;
+
+    if (has_encrypted_volume())
+        console_warn("a disk is encrypted with LUKS, so each reboot may wait for its passphrase at "
+                     "the console. A TPM key that is bound to the kernel command line will not "
+                     "unlock it, since every trial boot changes that line");
+    if (inhibitors) {
+        OWNED_MEMORY char *warning =
+            xformat("reboots are blocked by %s. Each time, spectax waits for as long as --settle "
+                    "says, and then reboots anyway",
+                    inhibitors);
+
+        console_warn(warning);
+    }
+}
+
+void preview_show_refused(const struct plan *plan, const struct site *site)
+{
+    size_t reboots = count_reboots(plan, site);
+    OWNED_MEMORY char *total = units_duration(seconds_a_reboot(plan) * (double)reboots);
+
+    console_note("a machine that allows it would reboot %zu times, which takes about %s, plus the "
+                 "time of the samples",
+                 reboots, total);
+    show_exposure(plan, site);
+    show_obstacles();
+}
+
 void preview_show(const struct plan *plan, const struct site *site)
 {
     if (!site->venue->restarts_host) {
@@ -73,6 +122,7 @@ void preview_show(const struct plan *plan, const struct site *site)
     console_note("that takes about %s (%s for each reboot), plus the time of the samples", total,
                  each);
     show_exposure(plan, site);
+    show_obstacles();
     if (plan->folder && workspace_is_lost_at_boot(plan->folder))
         console_warn("the current directory may not survive a reboot, and every sample runs in it");
     OWNED_MEMORY char *newer = kernels_newer();

@@ -5,6 +5,8 @@
 
 /* On stderr. Says nothing of a study that changes only spectax's own children or guests. */
 void preview_show(const struct plan *plan, const struct site *site);
+/* The same for a campaign that this machine cannot run. */
+void preview_show_refused(const struct plan *plan, const struct site *site);
 /* The `campaign` object, or NULL for a study that does not reboot. */
 json_t *preview_to_json(const struct plan *plan, const struct site *site);
 

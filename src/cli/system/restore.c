@@ -87,8 +87,8 @@ static int command_restore(struct request *request)
     if (reboots && !lock_take(LOCK_WAIT_S, &err))
         return console_fail(&err);
     show(&done, in_trial, reboots);
-    return !reboots || init_here()->restart_machine("reboot", &err) ? EXIT_DONE
-                                                                    : console_explain(&err);
+    return !reboots || init_restart("reboot", 0, &console_progress, &err) ? EXIT_DONE
+                                                                          : console_explain(&err);
 }
 
 const struct command restore_command = {

@@ -43,7 +43,7 @@ static char *say_venue(const struct report *report)
     if (plan_venue(report->plan)->is_isolated)
         return xformat(
             "%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
-            report->plan->guest.cpu ?: "unknown", kernel ? ", Linux " : "", kernel ?: "", cpu);
+            report->plan->guest.cpu ?: "varied", kernel ? ", Linux " : "", kernel ?: "", cpu);
     kernel = report->machine.kernel;
     return xformat("measured on %s, %s%s%s", cpu, machine_os(&report->machine)->name,
                    *kernel ? " " : "", kernel);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/child.h"
 #include "base/file.h"
@@ -20,6 +21,14 @@ static const char *const unneeded_modules[] = {
     "sound",        "drivers/gpu", "drivers/media",   "drivers/net/ethernet", "drivers/usb",
     "drivers/scsi", "drivers/iio", "drivers/staging", "drivers/net/wireless", "drivers/infiniband",
 };
+
+const char *const debian_part_prefixes[] = {"linux-image-unsigned-",
+                                            "linux-binary-unsigned-",
+                                            "linux-image-",
+                                            "linux-binary-",
+                                            "linux-modules-",
+                                            "linux-base-",
+                                            NULL};
 
 static char *kernels_directory(struct error *err)
 {
@@ -52,10 +61,17 @@ void debian_list_cached(struct strlist *images)
     }
 }
 
+static char *entry_path(const char *directory, const char *package)
+{
+    OWNED_MEMORY char *name = text_replace(package, "/", "@");
+
+    return xformat("%s/%s", directory, name);
+}
+
 char *debian_cached_image(const char *package)
 {
     OWNED_MEMORY char *directory = kernels_directory(&(struct error){0});
-    OWNED_MEMORY char *tree = directory ? xformat("%s/%s", directory, package) : NULL;
+    OWNED_MEMORY char *tree = directory ? entry_path(directory, package) : NULL;
 
     return tree ? image_in(tree) : NULL;
 }
@@ -72,17 +88,42 @@ char *debian_unpacked_image_path(const char *image)
     return xformat("%.*s/unpacked-%s", (int)(entry_end - image), image, file_base_name(image));
 }
 
-static bool extract(const char *deb_path, const char *tree, struct error *err)
+/* A package's file, and those beside it that hold the other parts of the same kernel. */
+static void list_parts_beside(const char *deb_path, struct strlist *debs)
+{
+    const char *name = file_base_name(deb_path);
+    const char *rest = NULL;
+
+    strlist_add(debs, deb_path);
+    for (const char *const *prefix = debian_part_prefixes; *prefix && !rest; prefix++)
+        rest = text_after(name, *prefix);
+    for (const char *const *prefix = debian_part_prefixes; *prefix && rest; prefix++) {
+        OWNED_MEMORY char *part =
+            xformat("%.*s%s%s", (int)(name - deb_path), deb_path, *prefix, rest);
+
+        if (!text_after(*prefix, "linux-image-") && access(part, F_OK) == 0)
+            strlist_add_once(debs, part);
+    }
+}
+
+static bool extract(const char *name, const struct strlist *debs, const char *tree,
+                    struct error *err)
 {
     SCOPED(strlist) unneeded = {0};
 
-    if (!child_run_tool(
-            &(struct tool){.argv = LIST("dpkg-deb", "-x", deb_path, tree), .package = "dpkg"}, err))
-        return false;
+    /* The first file is the one that was named, so it has the last word. */
+    for (size_t i = debs->count; i--;)
+        if (!child_run_tool(&(struct tool){.argv = LIST("dpkg-deb", "-x", debs->items[i], tree),
+                                           .package = "dpkg"},
+                            err))
+            return false;
 
     OWNED_MEMORY char *image = image_in(tree);
-    if (!image)
-        return fail(err, ERROR_USAGE, "%s contains no kernel image", file_base_name(deb_path));
+    if (!image) {
+        error_hint(err, "if it depends on linux-binary and linux-modules packages, put their files "
+                        "beside it, or write debian:PACKAGE");
+        return fail(err, ERROR_USAGE, "%s contains no kernel image", name);
+    }
     for (size_t i = 0; i < 2 * COUNT(unneeded_modules); i++) {
         OWNED_MEMORY char *pattern =
             xformat("%slib/modules/*/kernel/%s", i % 2 ? "usr/" : "", unneeded_modules[i / 2]);
@@ -107,13 +148,17 @@ static bool fill_entry(const char *directory, const char *name, const char *deb_
 {
     OWNED_MEMORY char *work = xformat("%s/.work", directory);
     OWNED_MEMORY char *tree = xformat("%s/tree", work);
-    OWNED_MEMORY char *entry = xformat("%s/%s", directory, name);
+    OWNED_MEMORY char *entry = entry_path(directory, name);
+    SCOPED(strlist) debs = {0};
 
     if (!file_remove_tree(work) || !file_remove_tree(entry) || mkdir(work, 0755) < 0)
         return fail(err, ERROR_FAILED, "cannot write in %s: %s", directory, strerror(errno));
 
-    OWNED_MEMORY char *deb = deb_path ? xstrdup(deb_path) : apt_download_kernel(name, work, err);
-    bool filled = deb && extract(deb, tree, err) &&
+    if (deb_path)
+        list_parts_beside(deb_path, &debs);
+
+    bool filled = (deb_path || apt_download_kernel(name, work, &debs, err)) &&
+                  extract(deb_path ? file_base_name(deb_path) : name, &debs, tree, err) &&
                   (rename(tree, entry) == 0 ||
                    fail(err, ERROR_FAILED, "cannot make %s: %s", entry, strerror(errno)));
     file_remove_tree(work);
@@ -166,8 +211,14 @@ char *debian_unpack(const char *deb_path, const struct progress *progress, struc
     }
 
     /* A package that is built again under the same name is another kernel. */
-    const uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
-                                 (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    SCOPED(strlist) debs = {0};
+    list_parts_beside(absolute, &debs);
+    const uint64_t identity[] = {status.st_dev,
+                                 status.st_ino,
+                                 (uint64_t)status.st_size,
+                                 debs.count,
+                                 (uint64_t)status.st_ctim.tv_sec,
+                                 (uint64_t)status.st_ctim.tv_nsec};
     uint64_t mixed = 0;
     for (size_t i = 0; i < COUNT(identity); i++)
         mixed = random_stream(mixed, identity[i]).state;

@@ -6,6 +6,9 @@
 #include "base/strlist.h"
 #include "venue/guest/target.h"
 
+/* Ubuntu, and Debian since Linux 7, split a kernel into packages whose names start with these. */
+extern const char *const debian_part_prefixes[];
+
 /* Adds the kernel images that the cache holds. */
 void debian_list_cached(struct strlist *images);
 /* NULL when it has not been fetched. */
@@ -18,7 +21,8 @@ char *debian_unpack(const char *deb_path, const struct progress *progress, struc
 
 /* Downloads through the system's apt sources and keys, with lists and a cache of its own. */
 
-/* The architecture of PACKAGE or PACKAGE:ARCH. NULL if the name is not valid. */
+/* The architecture of PACKAGE[:ARCH][/SUITE]. NULL if the name is not valid. */
 const struct target *apt_target_of(const char *package, struct error *err);
-/* Follows a metapackage to its kernel, and returns the path of the .deb below `work`. */
-char *apt_download_kernel(const char *package, const char *work, struct error *err);
+/* Follows a package to all parts of its kernel, and adds the paths of their files below `work`. */
+bool apt_download_kernel(const char *package, const char *work, struct strlist *debs,
+                         struct error *err);

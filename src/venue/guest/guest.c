@@ -20,6 +20,8 @@ struct guest_files {
     struct kernels kernels;
     enum share share;
     struct stages stages;
+    struct cpu_model *cpus; /* those used so far */
+    size_t cpu_count;
     size_t users;
 };
 
@@ -39,6 +41,9 @@ static void guest_close(struct venue *venue)
     if (!--guest->files->users) {
         stages_clear(&guest->files->stages);
         kernels_clear(&guest->files->kernels);
+        for (size_t i = 0; i < guest->files->cpu_count; i++)
+            cpu_model_clear(&guest->files->cpus[i]);
+        free(guest->files->cpus);
         free(guest->files);
     }
     free(guest);
@@ -62,7 +67,7 @@ static struct venue *guest_open(const struct plan *plan, const struct progress *
     if (guest->files->share == SHARE_COPIES)
         progress_note(
             progress,
-            "a kernel has no 9p driver, and virtiofs needs its driver, virtiofsd and root: "
+            "a kernel or QEMU has no 9p driver, and virtiofs needs its driver, virtiofsd and root: "
             "the guest has only the command, its libraries and what --stage names");
     return (struct venue *)guest;
 }
@@ -110,14 +115,34 @@ static bool check_programs(const struct plan *plan, const struct boot *boot,
 }
 
 /* If the plan also has x86 kernels, --guest-cpu applies only to those. */
-static const char *cpu_for(const struct guest *guest, const struct target *target)
+static const char *name_cpu(const struct guest *guest, const struct boot *boot,
+                            const struct target *target)
 {
-    bool is_own = guest->plan->guest.cpu != NULL;
+    const char *asked = boot->cpu ?: guest->plan->guest.cpu;
+    bool is_own = asked != NULL;
 
     for (size_t i = 0; i < guest->files->kernels.count && target->arch == ARCH_ARM64; i++)
         is_own &= !kernel_is_ready(&guest->files->kernels.items[i]) ||
                   guest->files->kernels.items[i].target == target;
-    return is_own ? guest->plan->guest.cpu : target->emulated_cpu;
+    return is_own ? asked : target->emulated_cpu;
+}
+
+static const struct cpu_model *cpu_for(const struct guest *guest, const struct boot *boot,
+                                       const struct target *target, struct error *err)
+{
+    struct guest_files *files = guest->files;
+    const char *name = name_cpu(guest, boot, target);
+    struct cpu_model model = {0};
+
+    for (size_t i = 0; i < files->cpu_count; i++)
+        if (text_equal(files->cpus[i].name, name))
+            return &files->cpus[i];
+    if (!cpu_model_settle(&model, name, &guest->plan->guest, target, err)) {
+        cpu_model_clear(&model);
+        return NULL;
+    }
+    *APPEND(files->cpus, files->cpu_count) = model;
+    return &files->cpus[files->cpu_count - 1];
 }
 
 /* Both tries fit in --timeout, unless that is too short for any boot. */
@@ -183,7 +208,7 @@ static bool guest_boot(struct venue *venue, const struct boot *boot, struct erro
         .plan = plan,
         .boot = boot,
         .kernel = kernel,
-        .cpu = cpu_for(guest, kernel->target),
+        .cpu = cpu_for(guest, boot, kernel->target, err),
         .vcpus = plan->guest.vcpus ?: 1U + boot->siblings,
         .memory_mib = plan->guest.memory_mib ?: GUEST_USUAL_MEMORY_MIB,
         .share = guest->files->share,
@@ -191,7 +216,7 @@ static bool guest_boot(struct venue *venue, const struct boot *boot, struct erro
         .boot_wait_s = boot_wait_s(plan),
     };
     guest->running = kernel;
-    return boot_with_second_try(guest, &setup, err) || explain_boot(&setup, err);
+    return setup.cpu && (boot_with_second_try(guest, &setup, err) || explain_boot(&setup, err));
 }
 
 static bool guest_enter(struct venue *venue, struct snapshot *snapshot, struct error *err)

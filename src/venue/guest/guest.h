@@ -10,6 +10,12 @@
 bool guest_probe(struct plan *plan, const struct site *site, bool dry_run,
                  const struct progress *progress, struct error *err);
 
+/* The kernel that a guest boots when none is named. */
+
+/* The running one, else the newest that is installed or cached, else a package to fetch. */
+char *guest_default_kernel(const struct plan *plan, const char *running,
+                           const struct progress *progress);
+
 /* A guest's first files: the agent, its set-up, the modules, and host files that are not shared. */
 
 /* A descriptor for QEMU's -initrd, or -1. The kernel's modules have been loaded. */

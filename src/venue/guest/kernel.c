@@ -4,21 +4,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "machine/snapshot.h"
 #include "venue/guest/debian.h"
 #include "venue/guest/image.h"
 
-#define DEFAULT_KERNEL "debian:linux-image-amd64"
 /* Each is held in memory while the run lasts. */
 #define MOST_KERNELS 64
 
-static void kernel_clear(struct kernel *kernel)
+void kernel_clear(struct kernel *kernel)
 {
     free(kernel->name);
     free(kernel->path);
@@ -28,7 +25,7 @@ static void kernel_clear(struct kernel *kernel)
     file_close(&kernel->initramfs_fd);
 }
 
-static void inspect(struct kernel *kernel)
+void kernel_inspect(struct kernel *kernel)
 {
     kernel->release = image_identify(kernel->path, &kernel->target, &kernel->fault);
     if (!kernel->release)
@@ -41,46 +38,6 @@ static void inspect(struct kernel *kernel)
 bool kernel_is_ready(const struct kernel *kernel)
 {
     return kernel->path && !kernel->fault.kind;
-}
-
-/* A kernel that spectax picks itself must be known to run anything. */
-static char *best_of(const struct strlist *images)
-{
-    OWNED_MEMORY char *newest = NULL;
-    const char *best = NULL;
-    struct utsname running = {0};
-
-    uname(&running);
-    for (size_t i = 0; i < images->count; i++) {
-        SCOPED(kernel)
-        kernel = {.path = xstrdup(images->items[i]), .image_fd = -1, .initramfs_fd = -1};
-
-        inspect(&kernel);
-        if (!kernel_is_ready(&kernel) || kernel.target != &target_amd64 ||
-            !kernel.modules.directory || !modules_have(&kernel.modules, DRIVERS_9P))
-            continue;
-        if (text_equal(kernel.release, running.release))
-            return xstrdup(images->items[i]);
-        if (!newest || strverscmp(kernel.release, newest) > 0) {
-            memory_replace(&newest, TAKE(kernel.release));
-            best = images->items[i];
-        }
-    }
-    return best ? xstrdup(best) : NULL;
-}
-
-char *kernel_choose_default(void)
-{
-    OWNED_MEMORY char *boot = machine_path("/boot");
-    SCOPED(strlist) installed = {0};
-    SCOPED(strlist) cached = {0};
-
-    file_glob_in(boot, "vmlinuz-*", &installed);
-    debian_list_cached(&cached);
-    /* Fetching another kernel for one comparison does not change what later runs boot. */
-    return best_of(&installed)
-               ?: debian_cached_image(text_after(DEFAULT_KERNEL, "debian:"))
-               ?: best_of(&cached) ?: xstrdup(DEFAULT_KERNEL);
 }
 
 static char *image_in_directory(const char *directory, struct error *err)
@@ -155,7 +112,7 @@ bool kernels_find(const struct plan *plan, bool dry_run, const struct progress *
         if (!locate(kernel, dry_run, progress, err))
             return false;
         if (kernel->path)
-            inspect(kernel);
+            kernel_inspect(kernel);
         if (kernel_is_ready(kernel))
             target_check(kernel->target, &kernel->fault);
         sound += !kernel->fault.kind;

@@ -22,13 +22,14 @@ struct kernels {
     size_t count;
 };
 
-/* The running kernel, else the newest in /boot or the cache, else Debian's. */
-char *kernel_choose_default(void);
 /* Those of the axis `kernel`, or the one of --kernel. Fails if a name does not exist. */
 bool kernels_find(const struct plan *plan, bool dry_run, const struct progress *progress,
                   struct kernels *kernels, struct error *err);
 void kernels_clear(struct kernels *kernels);
 
+/* Fills in a kernel that has only its path, or records its fault. */
+void kernel_inspect(struct kernel *kernel);
+void kernel_clear(struct kernel *kernel);
 bool kernel_is_ready(const struct kernel *kernel);
 /* A descriptor for QEMU's -kernel, or -1. */
 int kernel_open_for_boot(const struct kernel *kernel, struct error *err);

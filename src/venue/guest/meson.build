@@ -1,6 +1,8 @@
 core_sources += files(
   'apt.c',
+  'cpu_model.c',
   'debian.c',
+  'default_kernel.c',
   'guest.c',
   'image.c',
   'initramfs.c',

@@ -22,7 +22,11 @@ static bool try_boot(const struct plan *plan, const struct guest_plan *guest, ch
         .words = words, .arm64_words = words, .siblings = boots_need_siblings(plan)};
     SCOPED(snapshot) snapshot = {0};
 
+    size_t cpus = plan_find_axis(plan, "guest-cpu");
+
     trial.guest.stages = (struct strlist){0};
+    if (!guest->cpu && cpus != NOT_FOUND)
+        trial.guest.cpu = plan->axes[cpus].values.items[0];
     struct venue *venue = guest_venue.open(&trial, progress, err);
     if (!venue)
         return false;
@@ -178,15 +182,24 @@ bool guest_probe(struct plan *plan, const struct site *site, bool dry_run,
     if (!text_equal(host->arch, "x86_64"))
         return fail(err, ERROR_UNAVAILABLE, "--guest needs an x86-64 machine, not %s", host->arch);
     if (!has_axis && !plan->guest.kernel)
-        plan->guest.kernel = kernel_choose_default();
+        plan->guest.kernel = guest_default_kernel(plan, host->kernel, progress);
     if (!kernels_find(plan, dry_run, progress, &kernels, err))
         return false;
     if (!has_axis && kernels.items[0].path)
         memory_replace(&plan->guest.kernel, xstrdup(kernels.items[0].path));
-    if (!settle_accel(plan, &kernels, host, dry_run, progress, err) ||
-        !check_siblings(plan, host, progress, err))
+    plan->guest.real_features = true; /* for the test of KVM */
+    if (!settle_accel(plan, &kernels, host, dry_run, progress, err))
         return false;
-    if (!plan->guest.cpu)
+    /* With one thread a core, a kernel chooses other mitigations than the host's has. */
+    plan->guest.siblings =
+        plan->guest.accel == ACCEL_KVM && host->smt && plan->guest.vcpus % 2 == 0;
+    if (!check_siblings(plan, host, progress, err))
+        return false;
+
+    bool has_cpu = plan->guest.cpu || plan_find_axis(plan, "guest-cpu") != NOT_FOUND;
+    /* The usual emulated CPU refuses the controls whose cost it could not show. */
+    plan->guest.real_features = has_cpu || plan->guest.accel == ACCEL_KVM;
+    if (!has_cpu)
         plan->guest.cpu = xstrdup(plan->guest.accel == ACCEL_KVM ? "host"
                                   : any_is(&kernels, ARCH_X86)   ? target_amd64.emulated_cpu
                                                                  : target_arm64.emulated_cpu);

@@ -28,18 +28,19 @@ static void add_machine(const struct qemu_setup *setup, struct strlist *argv)
 {
     const struct target *target = setup->kernel->target;
 
-    strlist_add_all(argv, LIST(target->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
-                               "-display", "none", "-serial", "stdio", "-name",
-                               "spectax,debug-threads=on", "-machine", target->machine, "-accel",
-                               plan_accel_names[setup->plan->guest.accel], "-cpu", setup->cpu));
+    strlist_add_all(argv,
+                    LIST(target->qemu, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
+                         "none", "-serial", "stdio", "-name", "spectax,debug-threads=on",
+                         "-machine", target->machine, "-accel",
+                         plan_accel_names[setup->plan->guest.accel], "-cpu", setup->cpu->option));
     add_option(argv, "-m", xformat("%zuM", setup->memory_mib));
     add_option(argv, "-smp",
                xformat("%zu,sockets=1,threads=%d", setup->vcpus, 1 + setup->boot->siblings));
     add_option(argv, "-kernel", xformat("/proc/self/fd/%d", setup->kernel->image_fd));
     add_option(argv, "-initrd", xformat("/proc/self/fd/%d", setup->kernel->initramfs_fd));
     add_option(argv, "-append",
-               xformat("%s %s " BOOT_LINE " %s -- guest", target->boot_line,
-                       setup->verbose ? target->early_console : "quiet",
+               xformat("%s %s " BOOT_LINE " %s %s -- guest", target->boot_line,
+                       setup->verbose ? target->early_console : "quiet", setup->cpu->boot_words,
                        boot_words_on(setup->boot, target->arch)));
 }
 
@@ -72,8 +73,7 @@ static void add_devices(const struct qemu_setup *setup, int link, int share, str
 static pid_t start(struct qemu *qemu, const struct qemu_setup *setup, int link, int monitor,
                    struct error *err)
 {
-    const struct target *target = setup->kernel->target;
-    OWNED_MEMORY char *path = child_find_tool(target->qemu, target->qemu_package, err);
+    OWNED_MEMORY char *path = target_find_qemu(setup->kernel->target, err);
     bool needs_daemon = path && setup->share == SHARE_VIRTIOFS;
     OWNED_FD int share = needs_daemon ? virtiofs_start(qemu->console, &qemu->virtiofsd, err) : -1;
     SCOPED(strlist) argv = {0};

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "plan/boots.h"
+#include "venue/guest/cpu_model.h"
 #include "venue/guest/share.h"
 #include "venue/guest/stage.h"
 #include "venue/link.h"
@@ -12,7 +13,7 @@ struct qemu_setup {
     const struct plan *plan;
     const struct boot *boot;
     const struct kernel *kernel;
-    const char *cpu;
+    const struct cpu_model *cpu;
     size_t vcpus;
     size_t memory_mib;
     enum share share;

@@ -20,7 +20,8 @@ static char *read_end(int console)
 
     strlist_split(&lines, text, "\n");
     for (size_t i = 0; i < lines.count; i++)
-        if (!strstr(lines.items[i], "support requested feature"))
+        if (!strstr(lines.items[i], "support requested feature") &&
+            !strstr(lines.items[i], "forcing on unavailable feature"))
             buffer_format(&kept, "%s\n", lines.items[i]);
     return buffer_take(&kept);
 }
@@ -55,10 +56,9 @@ bool serial_explain(int console, bool hangs, struct error *err)
     const char *cause = given_up ?: strstr(end, PANIC);
 
     error_add_output(err, end, cause ? (size_t)(cause - end) + strcspn(cause, "\n") : strlen(end));
-    if (strstr(end, "unable to find CPU model")) {
-        error_hint(err, "QEMU's -cpu help lists them for each architecture");
-        return fail(err, ERROR_USAGE, "--guest-cpu: QEMU has no such model for this kernel");
-    }
+    cpu_model_explain(end, err);
+    if (err->kind == ERROR_USAGE)
+        return false;
     if (strstr(end, "cannot set up guest memory")) {
         error_hint(err, "give a smaller --guest-memory");
         return fail(err, ERROR_FAILED, "this machine has too little memory for the guest");

@@ -13,7 +13,8 @@ static bool all_have(const struct kernels *kernels, unsigned drivers)
 {
     for (size_t i = 0; i < kernels->count; i++)
         if (kernel_is_ready(&kernels->items[i]) &&
-            !modules_have(&kernels->items[i].modules, drivers))
+            (!modules_have(&kernels->items[i].modules, drivers) ||
+             (drivers == DRIVERS_9P && !target_has_9p(kernels->items[i].target))))
             return false;
     return true;
 }

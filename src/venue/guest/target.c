@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "catalog/mechanisms.h"
+#include "machine/snapshot.h"
 #include "venue/venue.h"
 
 /*
@@ -68,6 +69,30 @@ const struct target *target_named(const char *name)
     return NULL;
 }
 
+char *target_find_qemu(const struct target *target, struct error *err)
+{
+    OWNED_MEMORY char *rhel = machine_path("/usr/libexec/qemu-kvm");
+    char *path = child_find_tool(target->qemu, target->qemu_package, err);
+
+    if (path || target->arch != ARCH_X86 || access(rhel, X_OK) < 0)
+        return path;
+    *err = (struct error){0};
+    return TAKE(rhel);
+}
+
+bool target_has_9p(const struct target *target)
+{
+    OWNED_MEMORY char *path = target_find_qemu(target, &(struct error){0});
+    SCOPED(buffer) devices = {0};
+
+    return path &&
+           child_run_tool(&(struct tool){.argv = LIST(target->qemu, "-device", "help"),
+                                         .path = path,
+                                         .output = &devices},
+                          &(struct error){0}) &&
+           strstr(buffer_text(&devices), "virtio-9p-pci");
+}
+
 bool target_check(const struct target *target, struct error *err)
 {
     if (target->agent == target->agent_end) {
@@ -77,7 +102,7 @@ bool target_check(const struct target *target, struct error *err)
                     target->compiler_packages, target->name);
     }
 
-    OWNED_MEMORY char *path = child_find_tool(target->qemu, target->qemu_package, err);
+    OWNED_MEMORY char *path = target_find_qemu(target, err);
     return path || fail_within(err, "--guest needs QEMU");
 }
 

@@ -25,6 +25,10 @@ extern const struct target target_arm64;
 
 /* By Debian's name, or NULL. */
 const struct target *target_named(const char *name);
+/* In PATH, or where RHEL keeps it. */
+char *target_find_qemu(const struct target *target, struct error *err);
+/* Whether its QEMU was built with 9p, which RHEL's is not. */
+bool target_has_9p(const struct target *target);
 /* Whether spectax carries an agent for it, and QEMU is installed. */
 bool target_check(const struct target *target, struct error *err);
 /* Fails for an ELF program that this architecture cannot run. Anything else passes. */

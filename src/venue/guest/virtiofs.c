@@ -41,9 +41,32 @@ static bool enter_read_only_view(void)
                0;
 }
 
+/* QEMU's own daemon, dropped in QEMU 8, and its successor in Rust take different options. */
+static const char *const *options_of(const char *daemon)
+{
+    /* Overlayfs cannot cross the submounts that the Rust daemon would announce. */
+    static const char *const rust[] = {"--shared-dir=/",    "--sandbox=chroot",
+                                       "--cache=always",    "--no-announce-submounts",
+                                       "--log-level=error", NULL};
+    static const char *const old_rust[] = {"--shared-dir=/", "--sandbox=chroot", "--cache=always",
+                                           "--log-level=error", NULL};
+    static const char *const qemu[] = {"-o", "source=/",     "-o", "sandbox=chroot",
+                                       "-o", "cache=always", "-o", "log_level=err",
+                                       NULL};
+    SCOPED(buffer) help = {0};
+
+    child_run_tool(&(struct tool){.argv = LIST(daemon, "--help"), .path = daemon, .output = &help},
+                   &(struct error){0});
+    return strstr(buffer_text(&help), "--no-announce-submounts") ? rust
+           : strstr(buffer_text(&help), "--shared-dir")          ? old_rust
+           : strstr(buffer_text(&help), "-o source=")            ? qemu
+                                                                 : NULL;
+}
+
 bool virtiofs_is_possible(void)
 {
-    pid_t pid = find_daemon() && geteuid() == 0 ? fork() : -1;
+    const char *daemon = find_daemon();
+    pid_t pid = daemon && geteuid() == 0 && options_of(daemon) ? fork() : -1;
 
     if (pid == 0)
         _exit(!enter_read_only_view());
@@ -72,7 +95,7 @@ int virtiofs_start(int log, pid_t *daemon, struct error *err)
 {
     OWNED_FD int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     int client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    OWNED_MEMORY char *option = xformat("--fd=%d", listener);
+    SCOPED(strlist) argv = {0};
     const char *path = find_daemon();
 
     if (!path || !connect_privately(listener, client)) {
@@ -81,9 +104,12 @@ int virtiofs_start(int log, pid_t *daemon, struct error *err)
         return -1;
     }
 
+    strlist_add(&argv, path);
+    strlist_format(&argv, "--fd=%d", listener);
+    strlist_add_all(&argv, options_of(path));
+
     struct child child = {
-        .argv = LIST(path, option, "-o", "source=/", "-o", "sandbox=chroot", "-o", "cache=always",
-                     "-o", "log_level=err"),
+        .argv = strlist_view(&argv),
         .path = path,
         .stdio = {-1, log, log},
         .kept_fds = &listener,

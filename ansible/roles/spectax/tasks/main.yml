@@ -8,7 +8,7 @@
 - name: Check the request
   ansible.builtin.fail:
     msg: "{{ spectax_objection }}"
-  when: spectax_objection | length > 0
+  when: spectax_objection | default('', true) | length > 0
   vars:
     spectax_objection: >-
       {%- if spectax_job not in ['status', 'assess', 'estimate', 'experiment', 'reboot'] -%}
