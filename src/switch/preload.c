@@ -16,7 +16,7 @@ static const struct {
     {"jemalloc", LIST("libjemalloc.so.[0-9]"), "libjemalloc2"},
     {"tcmalloc", LIST("libtcmalloc_minimal.so.[0-9]", "libtcmalloc.so.[0-9]"),
      "libtcmalloc-minimal4"},
-    {"mimalloc", LIST("libmimalloc.so.[0-9]", "libmimalloc.so"), "libmimalloc2.0"},
+    {"mimalloc", LIST("libmimalloc.so.[0-9]", "libmimalloc.so"), "libmimalloc-dev"},
 };
 
 static char *find_library(const char *const *patterns)
@@ -170,7 +170,7 @@ static void preload_hint(const struct factor *factor, const struct site *site, s
     (void)factor;
     (void)site;
     error_hint(err, "it needs a dynamically linked program that brings no allocator of its own, "
-                    "and libjemalloc2, libtcmalloc-minimal4 or libmimalloc2.0");
+                    "and libjemalloc2, libtcmalloc-minimal4 or libmimalloc-dev");
 }
 
 const struct switch_ops preload_switch = {

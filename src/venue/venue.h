@@ -52,6 +52,7 @@ extern const struct venue_ops host_venue;
 extern const struct venue_ops reboot_venue;
 extern const struct venue_ops guest_venue;
 
+bool guest_has_qemu(void);
 const struct venue_ops *venue_for(const struct plan *plan);
 
 /* The agent's program, carried inside spectax so that there is nothing to install beside it. */

@@ -22,7 +22,7 @@ library() {
 }
 
 @test "a path is a level; one that is absent or has no malloc is skipped" {
-    cp -L "$(library libmimalloc.so.2)" mine.so
+    cp -L "$(library libmimalloc.so)" mine.so
     spectax_exits 0 run --json --runs 1 \
         --vary "allocator=glibc,$PWD/mine.so,/no/such.so,$(library libz.so.1)" -- true
     holds '(.cells | length == 2 and all(.verified)) and (.skipped | length) == 2'
@@ -40,7 +40,7 @@ library() {
 }
 
 @test "an allocator that comes ahead of the wanted one is named" {
-    ahead='export LD_PRELOAD='$(library libmimalloc.so.2)':$LD_PRELOAD'
+    ahead='export LD_PRELOAD='$(library libmimalloc.so)':$LD_PRELOAD'
     spectax_exits 3 run --vary allocator=jemalloc,tcmalloc -- sh -c "$ahead; exec /bin/true"
     says "libmimalloc"
     says "comes ahead of"

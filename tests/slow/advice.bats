@@ -3,6 +3,7 @@
 # Threat advice and the model of the kernel behind it, against real kernels in emulated guests.
 
 load ../support/common
+load ../support/kernel_trees
 
 PREDICT=$ROOT/build/tests/predict-boot
 # Without the hypervisor flag, the kernel and spectax treat the guest as bare metal.
@@ -47,7 +48,7 @@ image_of() {
     local release
     release=$("$SPECTAX" run --json --guest --accel tcg --kernel "$1" --runs 1 --warmup 0 -- true |
         jq -er '.cells[0].evidence.kernel')
-    find "$XDG_CACHE_HOME/spectax" -name "vmlinuz-$release" | grep -m 1 .
+    find "$XDG_CACHE_HOME/spectax" -name "vmlinuz-$release" -o -path "*/$release/vmlinuz" | grep -m 1 .
 }
 
 # Boots each line that has not been booted yet. spectax's own guests have sibling threads only where
@@ -125,10 +126,11 @@ check() {
     check debian:linux-image-6.12-amd64 "$AMD" "${AMD_LINES[@]}"
 }
 
-@test "Intel and AMD, a kernel with attack vectors" {
-    [[ $SPECTAX_TEST_NEW_KERNEL ]] || skip "SPECTAX_TEST_NEW_KERNEL names no kernel of 6.17 or later"
+@test "Intel, Linux 7" {
     # With LFENCE, Linux 6.18.5 stops in apply_retpolines on this CPU.
-    check "$SPECTAX_TEST_NEW_KERNEL" "$INTEL" "${INTEL_LINES[@]/spectre_v2=retpoline,lfence /}"
-    mkdir amd && cd amd
-    check "$SPECTAX_TEST_NEW_KERNEL" "$AMD" "${AMD_LINES[@]}"
+    check "$LINUX_7" "$INTEL" "${INTEL_LINES[@]/spectre_v2=retpoline,lfence /}"
+}
+
+@test "AMD, Linux 7" {
+    check "$LINUX_7" "$AMD" "${AMD_LINES[@]}"
 }

@@ -17,9 +17,16 @@ debian_mirror() {
         { echo "apt knows no Debian mirror; run apt-get update" >&2 && return 1; }
 }
 
+# How this machine reaches its mirror, which may be a proxy or a snapshot.
+copy_apt_settings() {
+    apt-config dump | grep -iE '^Acquire::(.*Proxy|Check-)' >"$1/etc/apt/apt.conf.d/mirror" || true
+}
+
 # make_clean_root FOLDER [SUITE]: this machine's suite by default.
 make_clean_root() {
-    local root=$1 suite=${2:-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)} mirror
+    local root=$1 own suite mirror
+    own=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    suite=${2:-$own}
     mirror=$(debian_mirror) || return
 
     isolated debootstrap --variant=minbase "$suite" "$root" "$mirror" >"$root.log" || {
@@ -28,8 +35,9 @@ make_clean_root() {
     }
     # A new apt may have been given its sources in this directory.
     rm -f "$root"/etc/apt/sources.list.d/*
-    if [[ ${2:-} ]]; then echo "$mirror $suite"; else debian_sources; fi | sed 's/.*/deb & main/' >"$root/etc/apt/sources.list"
-    apt-config dump | grep -i '^Acquire::.*Proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
+    if [[ $suite == "$own" ]]; then debian_sources; else echo "$mirror $suite"; fi |
+    sed 's/.*/deb & main/' >"$root/etc/apt/sources.list"
+    copy_apt_settings "$root"
     cp /etc/hosts "$root/etc/hosts"
     # It shares this machine's network, so a package must not start its server.
     printf '#!/bin/sh\nexit 101\n' >"$root/usr/sbin/policy-rc.d"

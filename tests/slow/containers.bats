@@ -22,7 +22,7 @@ boot() {
     [[ -f $DISK/disk.img ]] || skip "building the disk needs root, for debootstrap"
     cp --sparse=always "$DISK/disk.img" disk
     mkdir job
-    cp "$SPECTAX" job/spectax
+    copy_static_spectax job
     cp "$BATS_TEST_DIRNAME/disks/watch-containers" job/script
     start_machine disk job -m 1024 -kernel "$DISK/vmlinuz" -initrd "$DISK/initrd.img" -no-reboot \
         -append "root=/dev/vda rw console=ttyS0 no_timer_check cryptomgr.notests quiet apparmor=0 panic=-1 ${1:-}"

@@ -88,7 +88,8 @@ END
     "$BATS_TEST_DIRNAME/disks/make-container-disk" "$disk"
     cp --sparse=always "$disk/disk.img" disk
     mkdir job
-    cp "$SPECTAX" "$UNIT" "${UNIT%service}timer" job/
+    copy_static_spectax job
+    cp "$UNIT" "${UNIT%service}timer" job/
     cp "$BATS_TEST_DIRNAME/disks/run-metrics-timer" job/script
     start_machine disk job -kernel "$disk/vmlinuz" -initrd "$disk/initrd.img" -no-reboot \
         -append 'root=/dev/vda rw console=ttyS0 no_timer_check cryptomgr.notests quiet apparmor=0 panic=-1'

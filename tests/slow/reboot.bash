@@ -9,7 +9,7 @@ STUDY='spectax run --reboot --yes --vary pti --runs 2 syscall'
 
 setup_file() {
     if ((EUID == 0)); then
-        "$BATS_TEST_DIRNAME/disks/make-disks" "$DISKS"
+        "$BATS_TEST_DIRNAME/disks/make-disks" "$DISKS" bookworm grub systemd-boot lvm
     fi
 }
 
@@ -23,7 +23,7 @@ prepare() {
     cp --sparse=always "$DISKS/$1.img" disk
     [[ $1 != systemd-boot ]] || cp /usr/share/OVMF/OVMF_VARS_4M.fd disk.vars
     mkdir job
-    cp "$SPECTAX" job/spectax
+    copy_static_spectax job
     cp "$BATS_TEST_DIRNAME/disks/watch-campaign" job/script
     echo "$2" >job/start
 }
@@ -41,7 +41,7 @@ count_boots() {
 }
 
 measured_pti() {
-    holds '.complete and .basis == "measured" and (.cells | length == 2 and all(.verified))
+    holds '.complete and .basis == "emulated" and (.cells | length == 2 and all(.verified))
         and (.cells | all(.metrics.wall.n == 2))
         and (.cells | all((.evidence.mechanisms | any(. == "pti")) == (.levels.pti == "on")))'
 }

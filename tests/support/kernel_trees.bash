@@ -2,6 +2,7 @@
 # Debian's x86-64 kernel, as an image and as a build tree.
 
 AMD64=debian:linux-image-amd64
+LINUX_7=debian:linux-image-amd64/trixie-backports
 
 # Sets $IMAGE and $MODULES to those of Debian's kernel.
 find_kernel() {

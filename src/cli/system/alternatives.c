@@ -10,7 +10,7 @@
 #include "switch/choice.h"
 #include "system/root.h"
 #include "system/user.h"
-#include "venue/guest/target.h"
+#include "venue/venue.h"
 
 struct alternative {
     const char *name;
@@ -51,11 +51,9 @@ static char *select_reboot(const struct plan *plan, const struct site *site,
 
 static char *select_guest(const struct plan *plan, const struct site *site, struct strlist *options)
 {
-    OWNED_MEMORY char *qemu = target_find_qemu(&target_amd64, &(struct error){0});
-
     (void)plan;
     strlist_add(options, "--guest");
-    if (!qemu)
+    if (!guest_has_qemu())
         return xstrdup("QEMU is not installed; Debian has it in qemu-system-x86");
     if (!site_has_kvm(site))
         return xstrdup("KVM is not available inside this machine, so the guest would measure QEMU "

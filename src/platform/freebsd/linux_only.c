@@ -1,5 +1,6 @@
 /* In place of guests, and of watching processes with perf and BPF. */
 #include "estimate/watch.h"
+#include "venue/guest/image.h"
 #include "venue/venue.h"
 
 static bool refuse_guest(struct plan *plan, const struct site *site, bool dry_run,
@@ -21,6 +22,18 @@ static struct venue *open_no_guest(const struct plan *plan, const struct progres
 }
 
 const struct venue_ops guest_venue = {.probe = refuse_guest, .open = open_no_guest};
+
+bool guest_has_qemu(void)
+{
+    return false;
+}
+
+char *image_identify(const char *path, const struct target **target, struct error *err)
+{
+    (void)target;
+    error_set(err, ERROR_UNAVAILABLE, "reading the kernel image %s is Linux-only", path);
+    return NULL;
+}
 
 bool watch(const struct watch_target *target, double duration_s, const struct progress *progress,
            struct observations *observations, struct error *err)

@@ -24,6 +24,30 @@ static bool is_meant(const struct plan *plan, const struct comparison *effect, c
     return false;
 }
 
+/* A CPU model costs nothing in itself: what matters is what the kernel turns on for it. */
+static void explain_cpu_model(const struct report *report, const struct comparison *effect,
+                              struct warnings *warnings)
+{
+    SCOPED(buffer) text = {0};
+
+    for (size_t i = 0; i < 2; i++) {
+        size_t cell = effect->terms[i].cell;
+        SCOPED(strlist) own = {0};
+
+        ranks_add_only_in(report->result, cell, effect->terms[!i].cell, "", &own);
+
+        OWNED_MEMORY char *names = strlist_join_and(&own);
+        if (own.count)
+            buffer_format(&text, "%sonly guest-cpu=%s runs %s", text.length ? "; " : "",
+                          plan_value(report->plan, cell, effect->axes[0]), names);
+    }
+    if (text.length)
+        warnings_add(warnings, "coupled-switch",
+                     "%s. The cost shown is that of these mitigations and of the models' other "
+                     "features together",
+                     buffer_text(&text));
+}
+
 static void warn_of_effect(const struct report *report, const struct comparison *effect,
                            struct warnings *warnings)
 {
@@ -33,6 +57,10 @@ static void warn_of_effect(const struct report *report, const struct comparison 
 
     if (!factor || factor->is_group)
         return;
+    if (text_equal(factor->name, "guest-cpu")) {
+        explain_cpu_model(report, effect, warnings);
+        return;
+    }
     for (size_t i = 0; i + 1 < effect->term_count; i += 2) {
         size_t cell = effect->terms[i].cell;
         size_t base = effect->terms[i + 1].cell;

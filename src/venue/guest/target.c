@@ -80,6 +80,13 @@ char *target_find_qemu(const struct target *target, struct error *err)
     return TAKE(rhel);
 }
 
+bool guest_has_qemu(void)
+{
+    OWNED_MEMORY char *path = target_find_qemu(&target_amd64, &(struct error){0});
+
+    return path != NULL;
+}
+
 bool target_has_9p(const struct target *target)
 {
     OWNED_MEMORY char *path = target_find_qemu(target, &(struct error){0});

@@ -21,6 +21,13 @@ start_machine() {
     MACHINE=$!
 }
 
+# The machine's Debian need not have this one's libraries.
+copy_static_spectax() {
+    # shellcheck disable=SC2154
+    make -s -C "$ROOT" static >/dev/null
+    cp "$ROOT/build-static/spectax" "$1/"
+}
+
 # await_machine DISK: it must power off, and its script must have said that it passed.
 await_machine() {
     timeout 1800 tail --pid="$MACHINE" -f /dev/null || kill -9 "$MACHINE"
