@@ -3,10 +3,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <utf8proc.h>
 
 #include "base/text.h"
 
 #define LONGEST_TEXT 4096
+#define MOST_LEFT_OUT 50
 
 static void forget_values(struct dataset *dataset)
 {
@@ -20,6 +22,8 @@ struct dataset *dataset_new(void)
 
     dataset->cell_places = json_object();
     dataset->block_places = json_object();
+    dataset->machines = json_array();
+    dataset->conditions = json_object();
     forget_values(dataset);
     return dataset;
 }
@@ -39,6 +43,9 @@ void dataset_free(struct dataset *dataset)
         free(dataset->units[i]);
         free(dataset->other_units[i]);
     }
+    for (size_t i = 0; i < dataset->scale_count; i++)
+        free(dataset->scales[i].unit);
+    free(dataset->scales);
     free(dataset->axes);
     free(dataset->metrics);
     free(dataset->cells);
@@ -46,6 +53,10 @@ void dataset_free(struct dataset *dataset)
     free(dataset->row_values);
     json_decref(dataset->cell_places);
     json_decref(dataset->block_places);
+    json_decref(dataset->machines);
+    json_decref(dataset->conditions);
+    strlist_clear(&dataset->formats);
+    strlist_clear(&dataset->assumptions);
     strlist_clear(&dataset->sources);
     warnings_clear(&dataset->warnings);
     free(dataset);
@@ -66,6 +77,7 @@ static size_t place_of(json_t *places, const char *key)
 void dataset_begin_source(struct dataset *dataset, const char *name)
 {
     strlist_adopt(&dataset->sources, text_printable(name));
+    dataset->next = (struct dataset_row){0};
     for (size_t i = 0; i < dataset->axis_count; i++) {
         dataset->axes[i].current = NOT_FOUND;
         dataset->axes[i].claimed = false;
@@ -115,12 +127,62 @@ bool dataset_claim_axis(struct dataset *dataset, const char *name, size_t *axis,
 bool dataset_set_level(struct dataset *dataset, size_t axis, const char *level, struct error *err)
 {
     struct dataset_axis *one = &dataset->axes[axis];
+    bool is_ascii = true;
 
-    one->current = place_of(one->places, level);
+    for (const char *at = level; *at; at++)
+        is_ascii &= !(*at & 0x80);
+    if (!is_ascii && !check_text(level, err))
+        return false;
+
+    /* An accent may be part of its letter or follow it, and both look the same. */
+    OWNED_MEMORY char *composed = is_ascii ? NULL : (char *)utf8proc_NFC((const uint8_t *)level);
+    one->current = place_of(one->places, composed ?: level);
     if (one->current < one->values.count)
         return true;
     strlist_add(&one->values, level);
     return check_text(level, err);
+}
+
+bool dataset_set_benchmark(struct dataset *dataset, const char *name, struct error *err)
+{
+    size_t axis = 0;
+
+    while (axis < dataset->axis_count &&
+           !(dataset->axes[axis].is_param && text_equal(dataset->axes[axis].name, "benchmark")))
+        axis++;
+    if (axis == dataset->axis_count && !dataset_claim_axis(dataset, "benchmark", &axis, err))
+        return false;
+    dataset->axes[axis].is_param = true;
+    return dataset_set_level(dataset, axis, name, err);
+}
+
+void dataset_note_condition(struct dataset *dataset, const char *benchmark, const char *name,
+                            const char *value)
+{
+    OWNED_MEMORY char *key = xformat("%s\n%s", benchmark, name);
+    const char *first = json_text_at(dataset->conditions, key, NULL);
+
+    if (!first)
+        json_object_set_new_nocheck(dataset->conditions, key, json_string_nocheck(value));
+    else if (!text_equal(first, value) && dataset->warnings.texts.count < MOST_LEFT_OUT)
+        warnings_add(&dataset->warnings, "conditions-differ",
+                     "the runs also differ in %.100s, which is '%.100s' in one and '%.100s' in "
+                     "another, so the cost includes the effect of that",
+                     name, first, value);
+}
+
+void dataset_leave_out(struct dataset *dataset, const char *code, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    OWNED_MEMORY char *what = xvformat(format, arguments);
+    va_end(arguments);
+    if (++dataset->left_out > MOST_LEFT_OUT)
+        warnings_add(&dataset->warnings, code, "more is left out than these warnings name");
+    else
+        warnings_add(&dataset->warnings, code, "left out of %s: %.500s",
+                     dataset->sources.items[dataset->sources.count - 1], what);
 }
 
 bool dataset_find_metric(struct dataset *dataset, const char *name, const char *unit,
@@ -151,7 +213,7 @@ static bool refuse_cells(const struct dataset *dataset, struct error *err)
     return fail(err, ERROR_USAGE, "there are more configurations than the limit of 10,000");
 }
 
-static bool find_cell(struct dataset *dataset, size_t *cell, struct error *err)
+bool dataset_find_cell(struct dataset *dataset, uint32_t *cell, struct error *err)
 {
     SCOPED(buffer) key = {0};
 
@@ -160,7 +222,7 @@ static bool find_cell(struct dataset *dataset, size_t *cell, struct error *err)
             return refuse_mismatch(dataset->axes[i].name, err);
         buffer_format(&key, "%zu ", dataset->axes[i].current);
     }
-    *cell = place_of(dataset->cell_places, buffer_text(&key));
+    *cell = (uint32_t)place_of(dataset->cell_places, buffer_text(&key));
     if (*cell < dataset->cell_count)
         return true;
     if (*cell == PLAN_MOST_CELLS)
@@ -175,24 +237,32 @@ static bool find_cell(struct dataset *dataset, size_t *cell, struct error *err)
 
 bool dataset_add_row(struct dataset *dataset, const char *block, struct error *err)
 {
-    size_t cell;
+    struct dataset_row row = dataset->next;
 
     if (dataset->row_count && dataset->paired != (block != NULL))
         return fail(err, ERROR_USAGE, "only some of the files have a block column");
     if (dataset->row_count == DATASET_MOST_ROWS)
         return fail(err, ERROR_USAGE, "there are more samples than the limit of 2,000,000");
-    if (!find_cell(dataset, &cell, err))
+    if (!dataset_find_cell(dataset, &row.cell, err))
         return false;
     dataset->paired = block != NULL;
-    *APPEND(dataset->rows, dataset->row_count) = (struct dataset_row){
-        .cell = (uint32_t)cell,
-        .block = block ? (uint32_t)place_of(dataset->block_places, block) : 0,
-        .source = (uint32_t)dataset->sources.count - 1,
-        .value_count = (uint32_t)dataset->metric_count,
-        .first_value = dataset->row_value_count,
-    };
+    row.block = block ? (uint32_t)place_of(dataset->block_places, block) : 0;
+    row.source = (uint32_t)dataset->sources.count - 1;
+    row.value_count = (uint32_t)dataset->metric_count;
+    row.first_value = dataset->row_value_count;
+    *APPEND(dataset->rows, dataset->row_count) = row;
     for (size_t metric = 0; metric < dataset->metric_count; metric++)
         *APPEND(dataset->row_values, dataset->row_value_count) = dataset->values[metric];
     forget_values(dataset);
     return true;
+}
+
+double dataset_value(const struct dataset *dataset, const struct dataset_row *row, size_t metric)
+{
+    return metric < row->value_count ? dataset->row_values[row->first_value + metric] : NAN;
+}
+
+bool dataset_is_param(const struct dataset_axis *axis, const struct import_options *options)
+{
+    return axis->is_param || strlist_find_any_case(&options->params, axis->name) != NOT_FOUND;
 }

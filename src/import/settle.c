@@ -1,35 +1,11 @@
-/* From the rows to a plan, and into a result. */
+/* From the rows to a plan. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
-#include "import/dataset.h"
+#include "import/measurement.h"
+#include "import/names.h"
 #include "import/steps.h"
 #include "plan/cells.h"
-#include "result/writer.h"
-
-static double value_of(const struct dataset *dataset, const struct dataset_row *row, size_t metric)
-{
-    return metric < row->value_count ? dataset->row_values[row->first_value + metric] : NAN;
-}
-
-/* Files with no labels and nothing inside to tell them apart are what is compared. */
-static void add_file_axis(struct dataset *dataset)
-{
-    struct dataset_axis *axis = APPEND(dataset->axes, dataset->axis_count);
-
-    axis->name = xstrdup("file");
-    for (size_t i = 0; i < dataset->sources.count; i++)
-        if (!strlist_add_once(&axis->values, dataset->sources.items[i]))
-            strlist_format(&axis->values, "%s #%zu", dataset->sources.items[i], i + 1);
-    dataset->cell_count = dataset->sources.count;
-    free(dataset->cells);
-    dataset->cells = xcalloc(dataset->cell_count, PLAN_MOST_AXES * sizeof(size_t));
-    for (size_t cell = 0; cell < dataset->cell_count; cell++)
-        dataset->cells[cell * PLAN_MOST_AXES + dataset->axis_count - 1] = cell;
-    for (size_t i = 0; i < dataset->row_count; i++)
-        dataset->rows[i].cell = dataset->rows[i].source;
-}
 
 static bool check_params(const struct dataset *dataset, const struct import_options *options,
                          struct error *err)
@@ -49,13 +25,36 @@ static bool check_params(const struct dataset *dataset, const struct import_opti
     return true;
 }
 
-static void add_cells(struct plan *plan, struct dataset *dataset, const struct strlist *params)
+/* The levels "pti=off" and "pti=on" become "off" and "on" of the factor pti. */
+static void split_assignments(const struct dataset *dataset, struct dataset_axis *axis)
+{
+    const char *first = *strlist_view(&axis->values);
+    size_t length = axis->names_levels ? name_of_assignment(first) : 0;
+    bool fits = length > 0;
+
+    for (size_t i = 0; fits && i < axis->values.count; i++)
+        fits = name_of_assignment(axis->values.items[i]) == length &&
+               strncmp(axis->values.items[i], first, length) == 0;
+    if (!fits)
+        return;
+
+    OWNED_MEMORY char *name = xmemdup(first, length - 1);
+    for (size_t i = 0; i < dataset->axis_count; i++)
+        if (text_equal(dataset->axes[i].name, name))
+            return;
+    memory_replace(&axis->name, TAKE(name));
+    for (size_t i = 0; i < axis->values.count; i++)
+        memory_replace(&axis->values.items[i], xstrdup(axis->values.items[i] + length));
+}
+
+static void add_cells(struct plan *plan, struct dataset *dataset,
+                      const struct import_options *options)
 {
     size_t order[PLAN_MOST_AXES] = {0};
 
     for (int factors = 0; factors < 2; factors++) {
         for (size_t i = 0; i < dataset->axis_count; i++) {
-            if ((strlist_find_any_case(params, dataset->axes[i].name) == NOT_FOUND) != factors)
+            if (dataset_is_param(&dataset->axes[i], options) == factors)
                 continue;
             order[plan->axis_count] = i;
 
@@ -87,19 +86,44 @@ static bool add_metrics(struct plan *plan, const struct dataset *dataset, const 
             .name = xstrdup(one->name), .unit = xstrdup(one->unit), .better = one->better};
         strlist_add(&names, one->name);
     }
-    plan->headline = headline ? strlist_find_any_case(&names, headline) : 0;
-    if (plan->headline == NOT_FOUND) {
-        OWNED_MEMORY char *list = strlist_join(&names, ", ");
 
+    OWNED_MEMORY char *list = strlist_join(&names, ", ");
+    plan->headline = headline ? strlist_find_any_case(&names, headline) : dataset->headline;
+    if (plan->headline == NOT_FOUND) {
         error_hint(err, "the metrics are: %s", list);
         return fail(err, ERROR_USAGE, "--headline: there is no metric '%s'", headline);
     }
-    for (size_t i = 0; i < dataset->row_count; i++)
-        if (isnan(value_of(dataset, &dataset->rows[i], plan->headline)))
-            return fail(err, ERROR_USAGE, "%s: a sample has no value for '%s'",
-                        dataset->sources.items[dataset->rows[i].source],
-                        strlist_view(&names)[plan->headline]);
+    for (size_t i = 0; i < dataset->row_count; i++) {
+        if (!isnan(dataset_value(dataset, &dataset->rows[i], plan->headline)))
+            continue;
+        error_hint(err, "--headline chooses among: %s", list);
+        return fail(err, ERROR_USAGE, "%s: a sample has no value for '%s'",
+                    dataset->sources.items[dataset->rows[i].source],
+                    strlist_view(&names)[plan->headline]);
+    }
     return true;
+}
+
+static void describe_params(struct dataset *dataset, const struct import_options *options)
+{
+    SCOPED(strlist) names = {0};
+
+    for (size_t i = 0; i < dataset->axis_count; i++) {
+        const struct dataset_axis *axis = &dataset->axes[i];
+
+        if (axis->values.count < 2 || !dataset_is_param(axis, options))
+            continue;
+        dataset->has_benchmarks |=
+            name_is_benchmark(axis->name) || (axis->is_param && !name_is_workload(axis->name) &&
+                                              !isdigit((unsigned char)*axis->values.items[0]));
+        if (strlist_find_any_case(&options->params, axis->name) == NOT_FOUND)
+            strlist_format(&names, "'%s'", axis->name);
+    }
+
+    OWNED_MEMORY char *list = strlist_join_and(&names);
+    if (names.count)
+        strlist_format(&dataset->assumptions, "%s %s", list,
+                       names.count == 1 ? "is a parameter" : "are parameters");
 }
 
 struct plan *dataset_plan(struct dataset *dataset, const struct import_options *options,
@@ -107,66 +131,25 @@ struct plan *dataset_plan(struct dataset *dataset, const struct import_options *
 {
     OWNED(plan) *plan = plan_new();
 
-    if (!check_params(dataset, options, err) || !add_metrics(plan, dataset, options->headline, err))
+    if (!files_settle(dataset, options, err))
         return NULL;
-    if (dataset->cell_count == 1 && dataset->sources.count > 1 && !dataset->is_labelled &&
-        dataset->sources.count <= PLAN_MOST_CELLS)
-        add_file_axis(dataset);
-    add_cells(plan, dataset, &options->params);
-    if (dataset->paired && !pairing_keep_whole_blocks(dataset, plan, err))
+    for (struct dataset_axis *axis = dataset->axes;
+         axis && axis < dataset->axes + dataset->axis_count; axis++) {
+        split_assignments(dataset, axis);
+        axis->is_param |= axis->is_guessed && axis->values.count == 1;
+    }
+    if (!check_params(dataset, options, err))
         return NULL;
+    describe_params(dataset, options);
+    add_cells(plan, dataset, options);
+    if (!measurements_settle(dataset, plan, err) ||
+        !add_metrics(plan, dataset, options->headline, err) ||
+        (dataset->paired && !pairing_keep_whole_blocks(dataset, plan, err)))
+        return NULL;
+    if (!options->metrics.count && !options->headline)
+        strlist_format(&dataset->assumptions, "the main metric is %s (%s is better)",
+                       plan->metrics[plan->headline].name,
+                       stats_better_names[plan->metrics[plan->headline].better]);
     doubts_list(dataset, plan, &dataset->warnings);
     return TAKE(plan);
-}
-
-static json_t *metrics_json(const struct dataset *dataset, const struct dataset_row *row)
-{
-    json_t *object = json_object();
-
-    for (size_t metric = 0; metric < dataset->metric_count; metric++)
-        json_object_set_new(object, dataset->metrics[metric].name,
-                            json_finite(value_of(dataset, row, metric)));
-    return object;
-}
-
-/* NULL where there are none. */
-static json_t *steps_json(const struct dataset *dataset)
-{
-    json_t *object = NULL;
-
-    for (size_t metric = 0; metric < dataset->metric_count; metric++) {
-        if (!(dataset->steps[metric] > 0))
-            continue;
-        object = object ?: json_object();
-        json_object_set_new(object, dataset->metrics[metric].name,
-                            json_finite(dataset->steps[metric]));
-    }
-    return object;
-}
-
-bool dataset_write(const struct dataset *dataset, struct writer *writer, struct error *err)
-{
-    OWNED_MEMORY uint32_t *last_blocks = xcalloc(dataset->cell_count, sizeof(uint32_t));
-
-    if (!writer_warn_all(writer, &dataset->warnings, err))
-        return false;
-    for (size_t i = 0; i < dataset->metric_count; i++)
-        if ((dataset->units[i] && !printed_units_record(writer, i, dataset->units[i], err)) ||
-            (dataset->other_units[i] &&
-             !printed_units_warn(writer, i, dataset->other_units[i], err)))
-            return false;
-    for (const struct dataset_row *row = dataset->rows; row < dataset->rows + dataset->row_count;
-         row++) {
-        const struct cell_result *cell = &writer->result->cells[row->cell];
-        bool again = dataset->paired && cell->units && last_blocks[row->cell] == row->block;
-
-        last_blocks[row->cell] = row->block;
-        if (!writer_add(writer, err, "sample", "{so so so so so*}", "block",
-                        json_count(cell->units - again), "cell", json_count(row->cell), "round",
-                        json_count(again ? cell->open_samples : 0), "metrics",
-                        metrics_json(dataset, row), "steps",
-                        cell->units ? NULL : steps_json(dataset)))
-            return false;
-    }
-    return writer_add_end(writer, STOP_RUNS, err) && writer_sync(writer, err);
 }

@@ -5,6 +5,7 @@
 #include "render/figures.h"
 #include "render/json_writer.h"
 #include "report/additivity.h"
+#include "report/benchmarks.h"
 #include "report/change.h"
 #include "report/decision.h"
 #include "report/formats.h"
@@ -13,6 +14,7 @@
 #include "report/observed/observed.h"
 #include "report/ranking/ranking.h"
 #include "report/report.h"
+#include "report/systems.h"
 #include "report/toggle.h"
 
 /* The long lists are written as they are made, and never held whole. */
@@ -260,6 +262,16 @@ static void add_toggle(const struct report *report, json_t *document)
                                       "break_even_s", json_finite(toggle.break_even_s)));
 }
 
+static void add_import(const struct report *report, json_t *document)
+{
+    if (!result_is_imported(report->result) || report->sides[SIDE_BEFORE])
+        return;
+    json_object_set_new(document, "assumed",
+                        json_text(json_text_at(report->result->import, "assumed", NULL)));
+    json_object_set_new(document, "benchmarks", benchmark_rankings_to_json(report));
+    json_object_set_new(document, "systems", systems_differences(report));
+}
+
 void report_write_json(const void *subject, struct printer *printer)
 {
     const struct report *report = subject;
@@ -279,6 +291,7 @@ void report_write_json(const void *subject, struct printer *printer)
     if (report->plan->gate.kind)
         json_object_set_new(members, "gate", gate_to_json(report));
     add_toggle(report, members);
+    add_import(report, members);
     if (report->sides[SIDE_BEFORE])
         change_add_json(report, members);
     observed_profile_json(report, members);

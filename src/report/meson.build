@@ -1,5 +1,6 @@
 core_sources += files(
   'additivity.c',
+  'benchmarks.c',
   'build.c',
   'change.c',
   'csv.c',
@@ -30,11 +31,13 @@ core_sources += files(
   'sections/decision.c',
   'sections/evidence.c',
   'sections/heading.c',
+  'sections/imported.c',
   'sections/matrix.c',
   'sections/samples.c',
   'sections/sweep.c',
   'sections/toggle.c',
   'sentence.c',
+  'systems.c',
   'toggle.c',
   'turning_off.c',
 )

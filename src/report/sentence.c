@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "reader/metrics.h"
 #include "render/figures.h"
+#include "report/benchmarks.h"
 #include "report/ranking/ranking.h"
 
 /* From this cost and this width of its interval, a sentence gives whole percentages. */
@@ -23,7 +24,7 @@ static bool is_elapsed_time(const struct report *report)
     return text_equal(metric->name, "wall") ||
            (text_equal(metric->name, "elapsed") && metric->better == BETTER_LOWER) ||
            (result_is_imported(report->result) && metric->better == BETTER_LOWER &&
-            text_index(LIST("seconds", "time"), metric->name) >= 0) ||
+            text_index(LIST("seconds", "time", "time_per_op", "real_time"), metric->name) >= 0) ||
            (report->plan->workload &&
             (text_equal(metric->name, "time") || text_equal(metric->name, "total_time")));
 }
@@ -289,6 +290,8 @@ static void say_lone_cells(const struct report *report, struct buffer *sentence)
         buffer_add_text(sentence,
                         plan_factor_count(report->plan)
                             ? "No two of the configurations that ran can be compared."
+                        : result_is_imported(report->result)
+                            ? "Nothing is compared: import a second file with this one."
                             : "Nothing is compared, because no factor was varied: see --vary.");
         return;
     }
@@ -334,6 +337,10 @@ char *sentence_closing(const struct report *report)
 
     if (!result->blocks)
         return xstrdup("No round was completed, so there is nothing to report.");
+
+    OWNED_MEMORY char *mean = benchmark_sentence(report);
+    if (mean)
+        buffer_format(&sentence, "%s ", mean);
     if (!report->has_intervals)
         say_without_interval(report, &sentence);
     else if (report->deciding_count)

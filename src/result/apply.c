@@ -290,6 +290,8 @@ bool result_apply(struct result *result, const json_t *record, struct error *err
         failures_apply(result, record);
     } else if (text_equal(name, "estimate")) {
         keep_record(&result->estimate, record);
+    } else if (text_equal(name, "import")) {
+        keep_record(&result->import, record);
     } else if (text_equal(name, "fingerprint")) {
         keep_record(&result->fingerprint, record);
     } else if (text_equal(name, "calibration")) {

@@ -125,6 +125,7 @@ void result_mask(struct result *result)
     secrets_mask_message(&secrets, &result->failure);
     mask_warnings(&secrets, &result->warnings);
     mask_json(&secrets, "", result->estimate);
+    mask_json(&secrets, "", result->import);
     for (size_t cell = 0; cell < result->plan->cell_count; cell++) {
         secrets_mask_message(&secrets, &result->cells[cell].skipped);
         mask_json(&secrets, "", result->cells[cell].evidence);

@@ -90,6 +90,7 @@ void result_free(struct result *result)
     json_decref(result->machine);
     json_decref(result->observations);
     json_decref(result->estimate);
+    json_decref(result->import);
     plan_free(result->plan);
     free(result);
 }

@@ -77,6 +77,7 @@ struct result {
     double *raw; /* rows with a value for each metric */
     size_t raw_rows;
     json_t *observations; /* the records of that kind, as they are */
+    json_t *import;       /* that record, or NULL */
     json_t *estimate;     /* that record, or NULL */
 };
 

@@ -4,31 +4,40 @@
 
 #include "support/in_memory.h"
 
+static struct imported import_texts(const char *const *texts, const struct import_options *options)
+{
+    OWNED(dataset) *dataset = dataset_new();
+    struct imported imported = {0};
+
+    for (; *texts; texts++) {
+        SCOPED(buffer) text = {0};
+
+        buffer_add_text(&text, *texts);
+        if (!import_add(dataset, options, &(struct import_source){"test.csv", "", &text},
+                        &imported.err))
+            return imported;
+    }
+    imported.writer = writer_of_dataset(dataset, options, &imported.err);
+    if (imported.writer)
+        imported.report = report_new(imported.writer->result);
+    return imported;
+}
+
 struct imported imported_from(const char *csv, enum better better)
 {
     SCOPED(import_options) options = {0};
-    SCOPED(buffer) text = {0};
-    OWNED(dataset) *dataset = dataset_new();
-    struct imported imported = {0};
-    struct error *err = &imported.err;
 
-    buffer_add_text(&text, csv);
     strlist_add(&options.metrics, "v");
     if (better == BETTER_HIGHER)
         strlist_add(&options.rates, "v");
     if (strncmp(csv, "p,", 2) == 0)
         strlist_add(&options.params, "p");
-    if (!import_add(dataset, &options, &(struct import_source){"test.csv", "", &text}, err))
-        return imported;
+    return import_texts(LIST(csv), &options);
+}
 
-    OWNED(plan) *plan = dataset_plan(dataset, &options, err);
-    if (!plan)
-        return imported;
-    strlist_add(&plan->command, "test.csv");
-    imported.writer = writer_imported_in_memory(plan, dataset->paired, err);
-    if (imported.writer && dataset_write(dataset, imported.writer, err))
-        imported.report = report_new(imported.writer->result);
-    return imported;
+struct imported imported_files(const char *const *texts)
+{
+    return import_texts(texts, &(struct import_options){0});
 }
 
 struct judgement imported_judgement(const struct imported *imported, size_t cell)

@@ -11,6 +11,8 @@ struct imported {
 };
 
 struct imported imported_from(const char *csv, enum better better);
+/* Files of any format, with no options. The list ends with NULL. */
+struct imported imported_files(const char *const *texts);
 /* The headline's judgement of a cell against its baseline. */
 struct judgement imported_judgement(const struct imported *imported, size_t cell);
 void imported_clear(struct imported *imported);

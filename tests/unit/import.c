@@ -137,7 +137,9 @@ TEST(each_fault_is_named)
     assert_refused("x,v\na,1\nb,9,5\n", "line 3: '5' is in column 3");
     assert_refused("x,v\na,1\n,2\n", "line 3: this row has no value under x");
     assert_refused("x,v\na,1\nb,\n", "no value under v");
-    assert_refused("x,v\na,9.5 s\n", "'9.5 s' under v is not a number");
+    assert_refused("x,v\na,9.5 apples\n", "'9.5 apples' under v is not a number");
+    assert_refused("x,v\na,9.5%\n", "'9.5%' under v is not a number");
+    assert_refused("x,v\na,1m30s\n", "'1m30s' under v is not a number");
     assert_refused("x;v\na;09.Mai\n", "not a number");
     assert_refused("x,v\na,inf\n", "not a number");
     assert_refused("x,v\na,1e999\n", "not a number");

@@ -15,11 +15,13 @@
 enum {
     METRIC,
     RATE,
+    LEVEL,
     PARAM,
     BLOCK,
     IGNORE,
     DECIMAL,
     READ,
+    FILES,
     HEADLINE,
     OUTPUT_PATH,
 };
@@ -34,11 +36,14 @@ struct import_job {
 static const struct option_row rows[] = {
     {"--metric", "COLUMN", METRIC, "a column of values where lower is better"},
     {"--rate", "COLUMN", RATE, "a column of values where higher is better"},
+    {"--level", "COLUMN", LEVEL,
+     "a column with the values of one level; the first is the baseline"},
     {"--param", "COLUMN", PARAM, "a workload parameter; each of its values has its own baseline"},
     {"--block", "COLUMN", BLOCK, "the column that pairs the rows (default: block)"},
     {"--ignore", "COLUMN", IGNORE, "a column to leave out; all others are factors"},
     {"--decimal", "point|comma", DECIMAL, "the decimal mark, if the file is ambiguous"},
-    {"--read", "TOOL", READ, "the files are saved output of this tool"},
+    {"--read", "TOOL", READ, "the tool that printed the files, if it is not recognised"},
+    {"--files", "compare|pool", FILES, "whether the files are the sides to compare, or one set"},
     {"--headline", "NAME", HEADLINE, "the main metric (default: the first)"},
     {"-o", "RESULT", OUTPUT_PATH, "the result file (default: a new one in the state directory)"},
     {0},
@@ -62,6 +67,12 @@ static bool apply(void *target, int key, const char *value, struct error *err)
     case IGNORE:
         strlist_add(key == PARAM ? &options->params : &options->ignored, value);
         return true;
+    case LEVEL:
+        strlist_add(&options->levels, value);
+        return true;
+    case FILES:
+        options->files = text_equal(value, "pool") ? FILES_POOLED : FILES_COMPARED;
+        return parse_choice(LIST("compare", "pool"), value, err);
     case DECIMAL:
         options->decimal = text_equal(value, "comma") ? MARK_COMMA : MARK_POINT;
         return parse_choice(LIST("point", "comma"), value, err);
@@ -163,7 +174,7 @@ static int command_import(struct request *request)
     if (!request->operands.count) {
         error_hint(&err, "see 'spectax import --help'");
         error_set(&err, ERROR_USAGE,
-                  "import needs a file: CSV, hyperfine's JSON or a tool's output");
+                  "import needs a file: a table, a benchmark tool's export or its output");
         return console_fail(&err);
     }
     if (path && !writer_check_unused(path, &err))
@@ -196,8 +207,8 @@ const struct command import_command = {
     .most_operands = SIZE_MAX,
     .options = OPTION_TABLES(&import_options, &show_format_options),
     .run = command_import,
-    .summary = "create a result from CSV, hyperfine's JSON or saved tool output",
-    .examples = LIST("spectax import pgbench.csv --rate tps --param clients -o study.jsonl",
-                     "spectax import hyperfine.json -o study.jsonl",
+    .summary = "create a result from tables, benchmark exports or saved output",
+    .examples = LIST("spectax import off.json on.json",
+                     "spectax import pgbench.csv --rate tps --param clients -o study.jsonl",
                      "spectax import --read siege pti=off:a.log pti=on:b.log -o study.jsonl"),
 };

@@ -72,6 +72,12 @@ static void add_findings(const struct report *report, struct document *document)
     } else if (ranking_add_sections(report, document) || section_toggle(report, document)) {
         explain_figures(report, document);
         section_cells(report, SECTION_DETAIL, document);
+    } else if (section_benchmarks(report, document)) {
+        explain_figures(report, document);
+        if (report->questions.columns)
+            section_matrix(report, document);
+        section_sweep(report, document);
+        section_cells(report, SECTION_DETAIL, document);
     } else if (plan_factor_count(plan) > 1) {
         section_effects(report, document);
         explain_figures(report, document);
@@ -99,6 +105,7 @@ static void describe(const void *subject, const struct printer *printer, struct 
     section_heading(report, document);
     if (report->result->blocks) {
         add_findings(report, document);
+        section_systems(report, document);
         observed_profile_sections(report, document);
         section_decision(report, document);
         section_samples(report, document);

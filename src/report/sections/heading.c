@@ -39,7 +39,9 @@ static char *say_venue(const struct report *report)
     const char *kernel = report_guest_kernel(report);
 
     if (result_is_imported(result))
-        return xstrdup("imported: the machine is unknown, and the levels are not verified");
+        return xstrdup(json_object_get(result->import, "systems")
+                           ? "imported: spectax has not verified the levels"
+                           : "imported: the machine is unknown, and the levels are not verified");
     if (plan_venue(report->plan)->is_isolated)
         return xformat(
             "%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
@@ -99,6 +101,8 @@ void section_heading(const struct report *report, struct document *document)
     if (report->sides[SIDE_BEFORE])
         return;
     strlist_adopt(&document->byline, say_venue(report));
+    if (json_text_at(report->result->import, "assumed", NULL))
+        strlist_add(&document->byline, json_text_at(report->result->import, "assumed", ""));
     strlist_adopt(&document->byline, say_length(report->result));
     if (report->plan->slices.enabled)
         strlist_add(&document->byline, say_slices(report->result));

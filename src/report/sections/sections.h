@@ -7,6 +7,9 @@
 void section_heading(const struct report *report, struct document *document);
 /* pingpong's sweep. Returns whether it takes the place of the usual tables. */
 bool section_toggle(const struct report *report, struct document *document);
+/* The same for the benchmarks of an import. */
+bool section_benchmarks(const struct report *report, struct document *document);
+void section_systems(const struct report *report, struct document *document);
 void section_cells(const struct report *report, enum section_kind kind, struct document *document);
 void section_effects(const struct report *report, struct document *document);
 /* Returns whether it shows every cell. */

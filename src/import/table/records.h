@@ -17,6 +17,8 @@ struct records {
 
 /* A copy in UTF-8 with plain newlines. Text that is not UTF-8 is taken as Windows-1252. */
 char *records_decode(const char *text);
+/* Skips white space, and the fence that stands before text which comes out of a ticket. */
+const char *records_skip_fence(const char *text);
 /* Skips blank rows. Returns false at the end of the text. */
 bool records_next(struct records *records);
 /* A second reader, for the records that follow the present one. */

@@ -1,8 +1,6 @@
 /* Finds the layout of a CSV file: its separator, its row of column names, and any unit columns. */
-#include "import/steps.h"
-
 #include "base/text.h"
-#include "reader/number.h"
+#include "import/table/table.h"
 #include "reader/unit.h"
 
 #define ROWS_SEARCHED 100
@@ -11,23 +9,25 @@
 struct candidate {
     char separator;
     size_t line;
-    size_t named;  /* how many of the user's metrics it has */
+    size_t named;  /* how many of the user's columns it has */
     size_t filled; /* its fields that are text */
 };
 
-static struct candidate score_row(const struct records *records, const struct strlist *metrics)
+static struct candidate score_row(const struct records *records,
+                                  const struct import_options *options)
 {
+    const struct strlist *named = options->levels.count ? &options->levels : &options->metrics;
     struct candidate candidate = {.separator = records->separator, .line = records->line};
 
-    for (size_t i = 0; i < metrics->count; i++)
-        candidate.named += strlist_find_any_case(&records->fields, metrics->items[i]) != NOT_FOUND;
-    for (size_t i = 0; i < records->fields.count; i++)
-        candidate.filled += *records->fields.items[i] && !number_marks(records->fields.items[i]);
+    for (size_t i = 0; i < named->count; i++)
+        candidate.named += strlist_find_any_case(&records->fields, named->items[i]) != NOT_FOUND;
+    for (const char *const *field = strlist_view(&records->fields); *field; field++)
+        candidate.filled += !field_is_missing(*field) && !field_is_quantity(*field);
     return candidate;
 }
 
 /* A single column is split at none of them, and then a comma in it is a decimal one. */
-static struct candidate find_best(const char *text, const struct strlist *metrics)
+static struct candidate find_best(const char *text, const struct import_options *options)
 {
     struct candidate best = {0};
 
@@ -35,7 +35,7 @@ static struct candidate find_best(const char *text, const struct strlist *metric
         SCOPED(records) records = {.at = text, .separator = *separator, .next_line = 1};
 
         for (size_t row = 0; row < ROWS_SEARCHED && records_next(&records); row++) {
-            struct candidate candidate = score_row(&records, metrics);
+            struct candidate candidate = score_row(&records, options);
 
             if (!records.has_open_quote &&
                 (candidate.named > best.named ||
@@ -46,49 +46,17 @@ static struct candidate find_best(const char *text, const struct strlist *metric
     return best;
 }
 
-static bool is_hyperfine_summary(const struct strlist *names)
-{
-    return strlist_has(names, "command") && strlist_has(names, "mean") &&
-           strlist_has(names, "stddev") && strlist_has(names, "median");
-}
-
-static bool check_names(const struct strlist *names, const struct import_options *options,
-                        struct error *err)
-{
-    const struct strlist *asked[] = {&options->metrics, &options->ignored};
-    OWNED_MEMORY char *list = strlist_join(names, ", ");
-    const char *missing = NULL;
-
-    if (is_hyperfine_summary(names)) {
-        error_hint(err, "import the file from hyperfine --export-json, which has every run");
-        return fail(err, ERROR_USAGE, "this is hyperfine's summary, which has no samples");
-    }
-    if (options->block && strlist_find_any_case(names, options->block) == NOT_FOUND)
-        missing = options->block;
-    for (size_t kind = 0; kind < COUNT(asked); kind++)
-        for (size_t i = 0; i < asked[kind]->count && !missing; i++)
-            if (strlist_find_any_case(names, asked[kind]->items[i]) == NOT_FOUND)
-                missing = asked[kind]->items[i];
-    if (options->metrics.count && !missing)
-        return true;
-    error_hint(err, "its columns seem to be: %.300s. A tool's output needs --read TOOL", list);
-    if (missing)
-        return fail(err, ERROR_USAGE, "there is no column '%s'", missing);
-    return fail(err, ERROR_USAGE,
-                "name the column of values: --metric COLUMN if lower is better, or --rate COLUMN");
-}
-
 bool header_find(const char *text, const struct import_options *options, struct records *records,
                  struct error *err)
 {
-    struct candidate best = find_best(text, &options->metrics);
+    struct candidate best = find_best(text, options);
 
     if (!best.line)
         return fail(err, ERROR_USAGE, "the file has no row of column names");
     *records = (struct records){.at = text, .separator = best.separator, .next_line = 1};
     while (records->line < best.line && records_next(records))
         continue;
-    return check_names(&records->fields, options, err);
+    return true;
 }
 
 static bool is_unit_word(const char *name)

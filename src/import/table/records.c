@@ -1,4 +1,4 @@
-#include "import/records.h"
+#include "import/table/records.h"
 
 #include "base/text.h"
 
@@ -34,6 +34,14 @@ char *records_decode(const char *text)
             buffer_add(&plain, at, 1);
     }
     return text_plain_spaces(buffer_take(&plain));
+}
+
+const char *records_skip_fence(const char *text)
+{
+    text += strspn(text, " \t\n");
+    if (text_after(text, "```"))
+        text += strcspn(text, "\n");
+    return text + strspn(text, " \t\n");
 }
 
 static void read_quoted(struct records *records, struct buffer *field)

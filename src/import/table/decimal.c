@@ -1,4 +1,4 @@
-#include "import/decimal.h"
+#include "import/table/decimal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,8 +39,8 @@ bool decimal_add_value(struct decimal *decimal, size_t column, const char *name,
     unsigned marks = number_marks(text);
 
     if (!marks) {
-        error_hint(err, "remove any unit or percent sign. If the value looks like a date, the "
-                        "spreadsheet has misread a number");
+        error_hint(err, "only a unit of time, size or rate may follow a number. If the value looks "
+                        "like a date, the spreadsheet has misread a number");
         return fail(err, ERROR_USAGE, "'%s' under %s is not a number", text, name);
     }
     if (!(marks & decimal->marks)) {
