@@ -71,7 +71,8 @@ const struct mechanism catalog_mechanisms[] = {
                              {ON, .boot = "mds=full tsx_async_abort=full mmio_stale_data=full "
                                           "reg_file_data_sampling=on tsa=on"}),
             .only_if_affected = true, .emulated_void = "an emulated CPU has no buffers to clear",
-            .needs = "a CPU with MDS, TAA, RFDS or TSA; it cannot be forced on another"),
+            .needs = "a CPU with MDS, TAA, RFDS or TSA, and for the last two its microcode; it "
+                     "cannot be forced on another"),
     },
     {
         .name = "retpoline",

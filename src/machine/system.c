@@ -82,6 +82,20 @@ static const char *name_hypervisor(void)
     return "";
 }
 
+/* arm64 has no flag for it. Under a hypervisor the cores are generic, and an emulator names its
+ * model. */
+static void detect_arm_guest(struct machine *machine)
+{
+    OWNED_MEMORY char *board = machine_read("/sys/firmware/devicetree/base/compatible");
+    OWNED_MEMORY char *core = machine_read("/sys/firmware/devicetree/base/cpus/cpu@0/compatible");
+
+    if (!text_equal(board, "linux,dummy-virt"))
+        return;
+    machine->virtual = machine->virtual_known = true;
+    if (*core && !text_after(core, "arm,arm"))
+        memory_replace(&machine->hypervisor, xstrdup(HYPERVISOR_EMULATOR));
+}
+
 void machine_describe_this(struct machine *machine)
 {
     SCOPED(snapshot) snapshot = {0};
@@ -95,4 +109,5 @@ void machine_describe_this(struct machine *machine)
     /* The name comes from the real CPU, so it does not apply to a stand-in root. */
     if (machine->virtual && !machine->stand_in)
         memory_replace(&machine->hypervisor, xstrdup(name_hypervisor()));
+    detect_arm_guest(machine);
 }

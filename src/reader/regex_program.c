@@ -67,7 +67,8 @@ static bool emit_set(struct compiler *compiler, size_t length)
 size_t regex_bracket_piece(const char *at)
 {
     bool opens = at[0] == '[' && at[1] && strchr(":.=", at[1]);
-    const char *end = opens ? strstr(at + 2, (char[]){at[1], ']', '\0'}) : NULL;
+    const char closing[] = {opens ? at[1] : '\0', ']', '\0'};
+    const char *end = opens ? strstr(at + 2, closing) : NULL;
 
     return end ? (size_t)(end - at) + 2 : 1;
 }

@@ -9,8 +9,8 @@ static const struct model {
     enum answer is_amd;
     const char *const *mechanisms;
 } models[] = {
-    {"Haswell", ANSWER_NO, LIST("pti", "verw", "retpoline", "rsb-fill")},
-    {"Skylake-Server", ANSWER_NO, LIST("pti", "verw", "ibrs", "rsb-fill")},
+    {"Haswell", ANSWER_NO, LIST("pti", "verw", "retpoline", "rsb-fill", "its")},
+    {"Skylake-Server", ANSWER_NO, LIST("pti", "verw", "ibrs", "rsb-fill", "bhb-clear", "its")},
     {"EPYC", ANSWER_YES, LIST("retpoline", "rsb-fill", "safe-ret", "unret")},
     {"EPYC-Milan", ANSWER_YES, LIST("retpoline", "rsb-fill", "safe-ret", "verw")},
 };

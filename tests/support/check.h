@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* cmocka 2 prefers names that Debian 12's does not have. */
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
 
 /* spectax has a fail() of its own. */

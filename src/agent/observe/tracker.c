@@ -19,7 +19,7 @@ static int compare_pids(const void *left, const void *right)
            (*(const pid_t *)left < *(const pid_t *)right);
 }
 
-static struct member *find(const struct member *members, size_t count, pid_t pid)
+static struct member *find(struct member *members, size_t count, pid_t pid)
 {
     return count ? bsearch(&pid, members, count, sizeof(*members), compare_pids) : NULL;
 }

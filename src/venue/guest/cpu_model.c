@@ -123,9 +123,12 @@ static bool add_real_features(struct cpu_model *model, const struct target *targ
             buffer_format(&option, ",-%s", facts.unavailable.items[i]);
     buffer_add_text(&option, ",x-force-features=on");
     memory_replace(&model->option, buffer_take(&option));
-    /* The emulator lacks the register that announces it. Kernels before 6.15 ignore the word. */
+    /* Not every QEMU can announce these two. Kernels before 6.15 ignore the parameter. */
     if (has_enhanced_ibrs(&facts))
-        model->boot_words = "setcpuid=ibrs_enhanced";
+        model->boot_words =
+            facts.is_intel ? "setcpuid=ibrs_enhanced,flush_l1d" : "setcpuid=ibrs_enhanced";
+    else if (facts.is_intel && *microcode_features(&facts))
+        model->boot_words = "setcpuid=flush_l1d";
     return true;
 }
 
