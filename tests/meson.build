@@ -6,6 +6,7 @@ unit_tests = [
   'capture',
   'catalog',
   'catalog_knowledge',
+  'cpu_model',
   'estimate_model',
   'estimate_observe',
   'estimate_pricing',

@@ -47,7 +47,8 @@ refuses() {
     set_grubenv 'next_entry=\nsaved_entry=id-6.1\n'
     describe_boot_files >"$BATS_TEST_TMPDIR/boot-files"
     campaign 0 --vary pti --runs 1 -- true
-    contains "$(cat "$GRUB/custom.cfg")" 'initrd /initramfs-6.1.img $tuned_initrd'
+    contains "$(tr -d '\t' <"$GRUB/custom.cfg")" 'for name in $early_initrd; do set spectax_early="$spectax_early /$name"'
+    contains "$(cat "$GRUB/custom.cfg")" 'initrd $spectax_early /initramfs-6.1.img $tuned_initrd'
     [[ $(ls "$SPECTAX_ROOT/boot/loader/entries") == id-6.1.conf ]]
     ends_well
     holds '.complete'

@@ -65,13 +65,13 @@ in_guest() {
 @test "run compares two sizes of work, and reads the CPU's cycle counter if asked" {
     SPECTAX_COUNTERS=on in_guest cortex-a72 run --vary calls=50000,200000 --runs 3 syscall
     holds '.complete and .basis == "emulated"'
-    holds '.cells | map(.counters | .cycles_user + .cycles_kernel) | .[0] > 1e6 and .[1] > 2 * .[0]'
+    holds '.counters | map(.counts | .cycles_user + .cycles_kernel) | .[0] > 1e6 and .[1] > 2 * .[0]'
     in_guest cortex-a72 run --runs 1 syscall
-    holds '.cells[0].counters == null'
+    holds '.complete and .counters == null'
 }
 
 @test "estimate counts the calls, and finds that PTI has a cost" {
     in_guest a64fx estimate --param calls=50000 syscall
-    holds '.emulated and .counts.syscalls >= 50000 and .counts.syscalls < 51000'
+    holds '.emulated and .events.syscalls >= 50000 and .events.syscalls < 51000'
     holds '[.costs[], .unpriced[]] | any(.mechanism == "pti")'
 }

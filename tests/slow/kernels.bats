@@ -3,6 +3,7 @@
 # More kernels and longer runs than `make check` has time for. It needs Debian 12's packages.
 
 load ../support/common
+load ../support/kernel_trees
 
 GUEST=(--guest --accel tcg)
 
@@ -74,6 +75,23 @@ GUEST=(--guest --accel tcg)
     prints $'cloud-amd64\n'
     spectax_exits 3 run "${GUEST[@]}" --kernel debian:linux-image-none syscall
     says "offer no linux-image-none"
+}
+
+@test "Linux 7 comes from another suite, or from the three packages that it is split into" {
+    export XDG_CACHE_HOME=$PWD/cache
+    mkdir bin debs
+    # It keeps the files that spectax unpacks.
+    printf '#!/bin/sh\ncp -n "$2" "%s"\nexec /usr/bin/dpkg-deb "$@"\n' "$PWD/debs" >bin/dpkg-deb
+    chmod +x bin/dpkg-deb
+    before=$(cksum /etc/apt/sources.list.d/* /var/lib/apt/lists/*Release)
+    PATH=$PWD/bin:$PATH spectax_exits 0 run "${GUEST[@]}" --kernel "$LINUX_7" --runs 1 --output inherit -- uname -r
+    [[ ${lines[0]} == 7.* && $(cksum /etc/apt/sources.list.d/* /var/lib/apt/lists/*Release) == "$before" ]]
+    spectax_exits 0 run "${GUEST[@]}" --kernel debs/linux-image-7*.deb --runs 1 -- true
+    mv debs/linux-image-7*.deb .
+    spectax_exits 2 run "${GUEST[@]}" --kernel ./linux-image-7*.deb syscall
+    says 'put their files beside it'
+    spectax_exits 3 run "${GUEST[@]}" --kernel debian:linux-image-amd64/nowhere syscall
+    says "cannot read Debian's suite nowhere"
 }
 
 @test "a boot that stays silent is tried once more" {

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "agent/observe/hardware.h"
+#include "agent/observe/sampler.h"
 #include "agent/observe/symbols.h"
 #include "agent/observe/tracker.h"
 #include "base/file.h"
@@ -155,6 +157,35 @@ TEST(counters_cover_the_next_program_and_not_the_caller)
     assert_true(number_at(counts, "faults_user") > 10 &&
                 number_at(counts, "faults_user") <= (double)usage.ru_minflt);
     assert_null(json_object_get(counts, "a_user"));
+}
+
+static void *stay(void *unused)
+{
+    pause();
+    return unused;
+}
+
+TEST(a_process_with_more_threads_than_the_soft_file_limit_is_profiled)
+{
+    struct sampler sampler = {.per_s = 100, .with_chains = true};
+    struct member self = {.pid = getpid()};
+    struct tracker tracker = {.members = &self, .member_count = 1};
+    pthread_t threads[40];
+    struct rlimit limit;
+
+    if (!sampler_open_following(&sampler, &tracker, &err)) {
+        print_message("# skip reason: this kernel refuses perf events to this user\n");
+        skip();
+    }
+    sampler_clear(&sampler);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, stay, NULL), 0);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){COUNT(threads) / 2, limit.rlim_max});
+    sampler = (struct sampler){.per_s = 100, .with_chains = true};
+    assert_true(sampler_open_following(&sampler, &tracker, &err));
+    assert_true(sampler.fd_count > COUNT(threads));
+    sampler_clear(&sampler);
 }
 
 TEST(the_kernels_addresses_get_the_names_that_kallsyms_has)
