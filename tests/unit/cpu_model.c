@@ -48,3 +48,15 @@ TEST(a_model_that_qemu_does_not_have_is_a_usage_error)
     assert_false(cpu_model_settle(&model, "Skylate", &guest, &target_amd64, &err));
     assert_int_equal(err.kind, ERROR_USAGE);
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_host_model_keeps_the_features_that_qemu_cannot_name),
+        cmocka_unit_test(an_emulated_model_gets_its_controls_and_nothing_else_that_qemu_lacks),
+        cmocka_unit_test(a_generic_model_gets_no_controls),
+        cmocka_unit_test(a_model_that_qemu_does_not_have_is_a_usage_error),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -310,6 +310,7 @@ int main(void)
         cmocka_unit_test(a_profile_difference_names_the_symbol_and_its_instruction),
         cmocka_unit_test(counters_cover_the_next_program_and_not_the_caller),
         cmocka_unit_test(a_perf_event_is_counted_in_kernel_mode_for_the_target_alone),
+        cmocka_unit_test(a_process_with_more_threads_than_the_soft_file_limit_is_profiled),
         cmocka_unit_test(the_kernels_addresses_get_the_names_that_kallsyms_has),
         cmocka_unit_test(the_tracker_counts_a_child_once_while_it_lives_and_after),
     };
