@@ -117,7 +117,7 @@ in_own_mounts() {
     add_program "$PLACE/initdb" 'case $* in *--help*) exec touch "$0.asked" ;; *wal-segsize*) exit 1 ;; esac; exec '"${real[-1]}"' "$@"'
     add_program "$PLACE/nginx" 'case " $* " in " -h ") exec touch "$0.asked" ;; *" -e "*) exit 1 ;; esac; exec /usr/sbin/nginx "$@"'
     export PATH=$PLACE:$PATH
-    spectax_exits 0 run --runs 1 --warmup 0 --param seconds=1 --param scale=1 pgbench
+    spectax_exits 0 run --runs 1 --warmup 0 --param seconds=1 --param scale=1 --param "initdb=$PLACE/initdb" pgbench
     spectax_exits 0 run --runs 1 --warmup 0 --param seconds=1 nginx
     [[ -e $PLACE/initdb.asked && -e $PLACE/nginx.asked ]]
 }

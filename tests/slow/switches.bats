@@ -17,7 +17,8 @@ boots_with() {
     for mechanism in "${@:3}"; do
         study 0 "$1" "$2" "$mechanism"
         holds ".cells | all(.verified) and map(.evidence.mechanisms | any(. == \"$mechanism\")) == [false, true]"
-        [[ $mechanism == safe-ret ]] || holds '.warnings | any(contains("emulation gives it no meaning"))'
+        [[ $mechanism != @(ibrs|eibrs|ibpb|stibp|verw) ]] ||
+            holds '.warnings | any(contains("emulation gives it no meaning"))'
     done
 }
 
@@ -54,6 +55,11 @@ refuses() {
     switches_for_a_process "$LINUX_7" EPYC-Milan ssbd ib
     refuses "$LINUX_7" EPYC-Milan ibrs 'an Intel CPU with IBRS'
     refuses "$LINUX_7" EPYC-Milan l1d-flush 'only if the CPU supports it'
+}
+
+@test "the mitigations that are only code, Linux 6.12" {
+    boots_with debian:linux-image-6.12-amd64 Skylake-Server retpoline lfence its bhb-clear call-depth
+    boots_with debian:linux-image-6.12-amd64 EPYC unret
 }
 
 @test "Linux 7 drops each attack vector" {
