@@ -5,6 +5,10 @@ would, and prints the metrics. Times are in seconds. It exits with status 2 if
 the output has no result or comes from an aborted run. With no _TOOL_, it lists
 the supported tools.
 
+Of several runs in one output, the last is read. Of several Go or Google
+benchmarks, or stressors of stress-ng, each is listed, and the metrics are their
+geometric mean. Both cases give a warning.
+
 @OPTIONS@
 
 @EXAMPLES@

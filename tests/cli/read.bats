@@ -35,6 +35,34 @@ read_from() {
     [[ $count -gt 25 ]]
 }
 
+@test "the files that people brought give their values" {
+    inputs=$SHARED/defects/inputs
+    [[ -d $inputs ]] || skip "the public samples are not in $inputs"
+    spectax_exits 0 read --json memtier "$inputs/memtier.txt"
+    holds '.metrics.ops_per_second.value == 3595.9'
+    spectax_exits 0 read --json fio "$inputs/fio-terse-unified.txt"
+    holds '.metrics.iops.value == 996 and .warnings == []'
+    spectax_exits 0 read redis-benchmark "$inputs/redis-threads.txt"
+    says "steps of 250 ms"
+    spectax_exits 0 read --json go-bench "$inputs/go-bench-on.txt"
+    holds '.benchmarks | map_values(.time_per_op.value) == {Getpid: 428.1e-9, Hash: 5001.5e-9}'
+    spectax_exits 0 read --json google-benchmark "$inputs/google-benchmark.json"
+    holds '.benchmarks.custom_sum.real_time.value == 274585.35e-9'
+    spectax_exits 0 run --json --runs 2 --decimal point --metric 'ns=([0-9,]+) ns' -- cat "$inputs/cargo-bench.txt"
+    holds '.cells[0].metrics.ns.center == 40447'
+    spectax_exits 0 run --json --runs 2 --param side=off,on --metric 'took=took ([0-9.]+)' -- cat "$inputs/took-{side}.txt"
+    holds '[.cells[].metrics.took.center] | (min / max * 1000 | round) == 961'
+}
+
+@test "several benchmarks are listed, and a run says that it combines them" {
+    printf 'BenchmarkA-2 9 2 ns/op\nBenchmarkB-2 9 8 ns/op\n' >printed
+    spectax_exits 0 read go-bench printed
+    grep -E '^B +8e-09 +s$' <<<"$output"
+    spectax_exits 0 run --json --runs 2 --read go-bench -- cat printed
+    holds '(.cells[0].metrics.time_per_op.center * 1e12 | round) == 4000'
+    holds 'any(.warnings[]; contains("geometric mean"))'
+}
+
 @test "read prints a table or JSON, from a file or standard input" {
     spectax_exits 0 read wrk "$RECORDED/wrk.latency"
     grep -E '^requests_per_second +2173.57 +1/s +higher \(headline\)$' <<<"$output"
@@ -52,7 +80,7 @@ read_from() {
     spectax_exits 0 read
     prints "redis-benchmark"
     spectax_exits 0 read --json
-    holds '.readers | length == 15'
+    holds '.readers | length == 18'
     while read -r tool metrics; do
         row=$(grep -m1 "^| \`$tool\`" "$ROOT/docs/readers.md")
         for metric in $metrics; do
@@ -132,6 +160,13 @@ read_from() {
             holds ".metrics.iops.value / $iops - 1 | fabs < 0.01"
         done
     done
+}
+
+@test "the real fio's unified terse line is whole" {
+    need fio
+    fio --name=a --ioengine=null --size=64M --rw=randrw --unified_rw_reporting=1 --minimal >terse
+    spectax_exits 0 read --json fio terse
+    holds ".metrics | .iops.value == $(cut -d ';' -f 8 terse) and (has(\"read_iops\") | not)"
 }
 
 @test "the real sysbench, perf bench and time are read" {

@@ -16,6 +16,7 @@ struct example {
 #define PGBENCH_END "tps = 250.5 (without initial connection time)\n"
 #define WRK_END "  5000 requests in 10.00s, 1.00MB read\nRequests/sec: 500.00\n"
 #define AB_END "Requests per second: 50.00 [#/sec] (mean)\n"
+#define IPERF(id, end) "[" #id "] 0.00-10.00 sec 1.00 GBytes " end "\n"
 #define FIO_JOB(group, error) "j: (groupid=" #group ", jobs=1): err= " #error ": pid=7\n"
 #define FIO_READ(iops) "  read: IOPS=" #iops ", BW=400KiB/s (410kB/s)(4000KiB/10000msec)\n"
 
@@ -159,6 +160,40 @@ static const struct example readable[] = {
      "Elapsed: 00:00:02.00",
      "elapsed=2.01 errors=1", "statements: 1"},
 
+    {"iperf3", "@parallel", "bits_per_second=401e6 retransmits=0 jitter=", NULL},
+    {"iperf3", "@udp", "bits_per_second=200e6 jitter=56e-6 lost_datagrams=0 retransmits=", NULL},
+    {"iperf3", "@bidir", "bits_per_second=400e6", "two directions"},
+    {"iperf3", "@json", "bits_per_second=386358915.596 lost_datagrams=52", NULL},
+    {"iperf3", IPERF(5, "2.5 MBytes/sec 7 sender") IPERF(5, "2.0 MBytes/sec receiver"),
+     "bits_per_second=16777216 sent_bits_per_second=20971520 retransmits=7", NULL},
+    {"iperf3", IPERF(SUM, "9.0 Gbits/sec receiver") IPERF(SUM, "8.0 Gbits/sec receiver"),
+     "bits_per_second=8e9", "2 runs"},
+    {"iperf3",
+     IPERF(5, "9 Kbits/sec receiver") "Server output:\nAccepted connection from a\n" IPERF(
+         5, "8 Kbits/sec receiver"),
+     "bits_per_second=9000", NULL},
+    {"iperf3", "{\"end\": {\"sum\": {\"bits_per_second\": 1000, \"lost_percent\": 25}}}",
+     "bits_per_second=750", "less the loss"},
+    {"iperf3", "{\"event\": \"end\", \"data\": {\"sum_received\": {\"bits_per_second\": 5}}}",
+     "bits_per_second=5", NULL},
+
+    {"memtier", "@text", "ops_per_second=37371.3 latency=53.57e-6 p99_latency=0.001191", NULL},
+    {"memtier", "@json", "ops_per_second=37371.3 latency= p99_latency=0.001191", NULL},
+    {"memtier", "@runs", "ops_per_second=18382.28", "mean of several"},
+    {"memtier", "Type Ops/sec Latency KB/sec\nTotals 50.00 2.500 1.00\n",
+     "latency=0.0025 bytes_per_second=1024 p99_latency=", NULL},
+
+    {"stress-ng", "@text", "ops_per_second=24459.14036156", "geometric mean"},
+    {"stress-ng", "@yaml", "ops_per_second=7529.232991 ops_per_cpu_second=10382.537031", NULL},
+    {"stress-ng", "stress-ng: info: [7] get 90 1.0e+00 0.00 0.00 9.0e+01 0.00\n",
+     "ops_per_second=90 ops_per_cpu_second=", NULL},
+
+    {"go-bench", "BenchmarkA 1 2 ns/op 8 B/op\nBenchmarkB 1 8 ns/op 0 B/op\n",
+     "time_per_op=4e-9 bytes_per_op=", "geometric mean"},
+    {"go-bench", "BenchmarkA 1 2 ns/op\nBenchmarkA 1 8 ns/op\n", "time_per_op=5e-9", "their mean"},
+    {"google-benchmark", "f 2 ms 1 ms 9 bytes_per_second=2G/s items_per_second=3k/s\n",
+     "real_time=0.002 cpu_time=0.001 bytes_per_second=2147483648 items_per_second=3000", NULL},
+
     {"time", "@zsh", "elapsed=0.102", NULL},
     {"time", "@tcsh", "elapsed=0.1 system_time=0.001", NULL},
     {"time", "@busybox", "elapsed=0.1", NULL},
@@ -207,6 +242,16 @@ static const char *const refused[][3] = {
     {"fio", FIO_JOB(0, 28) FIO_READ(100), "error 28"},
     {"fio", "{\"fio version\": \"fio-3.33\", \"jobs\": [{\"read\": {\"iops\": 5", "cut off"},
     {"fio", "3;fio-3.33;a;0;0;528;88000;22", "cut off"},
+    {"iperf3", IPERF(5, "9 Gbits/sec receiver") IPERF(7, "9 Gbits/sec receiver"), "before the sum"},
+    {"iperf3", IPERF(5, "9 Gbits/sec 0 sender"), "no result"},
+    {"iperf3", IPERF(5, "9 Gbits/sec receiver") "iperf3: interrupt - the client", "aborted"},
+    {"iperf3", "{\"end\": {}, \"error\": \"unable to connect\"}", "unable to connect"},
+    {"memtier", "Type Ops/sec Latency KB/sec\nTotals 50.00 2.5", "does not fit"},
+    {"memtier", "BEST RUN RESULTS\nType Ops/sec KB/sec\nTotals 50.00 2.5\n", "no result"},
+    {"memtier", "server a handle error response: -NOAUTH", "NOAUTH"},
+    {"stress-ng", "stress-ng: info: [7] failed: 1: get (1)", "a stressor failed"},
+    {"stress-ng", "stress-ng: info: [7] successful run completed in 1.00s", "no result"},
+    {"go-bench", "BenchmarkA 1 2 ns/op\n--- FAIL: BenchmarkB\n", "failed: 'B'"},
     {"perf-bench", "0.125", "no result"},
     {"perf-stat", "Workload failed: No such file\n0.001 seconds time elapsed", "aborted"},
     {"psql", "ERROR:  syntax error\nTime: 0.200 ms", "failed statements: 1"},

@@ -51,23 +51,66 @@ static char *exact_text(double value)
     return xformat("%.13g", value);
 }
 
-static json_t *reading_to_json(const struct tool_reader *reader, const struct reading *reading)
+static void add_metric(json_t *metrics, const struct tool_metric *metric, double value)
+{
+    OWNED_MEMORY char *text = exact_text(value);
+
+    if (!isnan(value))
+        json_object_set_new(metrics, metric->name,
+                            json_pack("{so ss ss}", "value", json_finite(strtod(text, NULL)),
+                                      "unit", metric->unit, "better",
+                                      stats_better_names[metric->better]));
+}
+
+/* For each benchmark, the means of its samples. */
+static json_t *benchmarks_to_json(const struct benchmarks *set)
+{
+    json_t *all = json_object();
+
+    for (size_t i = 0; i < set->names.count; i++)
+        json_object_set_new(all, set->names.items[i], json_object());
+    for (size_t metric = 0; metric < set->metric_count; metric++) {
+        OWNED_MEMORY struct number *means = benchmarks_means(set, metric);
+
+        for (size_t i = 0; i < set->names.count; i++)
+            add_metric(json_object_get(all, set->names.items[i]), &set->metrics[metric],
+                       means[i].value);
+    }
+    return all;
+}
+
+static json_t *reading_to_json(const struct tool_reader *reader, const struct reading *reading,
+                               const struct benchmarks *set)
 {
     json_t *metrics = json_object();
 
-    for (size_t i = 0; reader->metrics[i].name; i++) {
-        const struct tool_metric *metric = &reader->metrics[i];
-        OWNED_MEMORY char *value = exact_text(reading->values[i].value);
-
-        if (!isnan(reading->values[i].value))
-            json_object_set_new(metrics, metric->name,
-                                json_pack("{so ss ss}", "value", json_finite(strtod(value, NULL)),
-                                          "unit", metric->unit, "better",
-                                          stats_better_names[metric->better]));
-    }
-    return warnings_to_json(json_pack("{ss ss so}", "tool", reader->name, "headline",
-                                      reader->metrics[reading->headline].name, "metrics", metrics),
+    for (size_t i = 0; reader->metrics[i].name; i++)
+        add_metric(metrics, &reader->metrics[i], reading->values[i].value);
+    return warnings_to_json(json_pack("{ss ss so so*}", "tool", reader->name, "headline",
+                                      reader->metrics[reading->headline].name, "metrics", metrics,
+                                      "benchmarks",
+                                      set->names.count ? benchmarks_to_json(set) : NULL),
                             &reading->warnings);
+}
+
+static void print_benchmarks(const struct benchmarks *set)
+{
+    const struct tool_metric *metric = &set->metrics[set->headline];
+    OWNED_MEMORY struct number *means = benchmarks_means(set, set->headline);
+    SCOPED(table) table = {0};
+    SCOPED(buffer) gap = {0};
+
+    table_add_column(&table, "benchmark", COLUMN_LEFT);
+    table_add_column(&table, metric->name, COLUMN_RIGHT);
+    table_add_column(&table, "unit", COLUMN_LEFT);
+    for (size_t i = 0; i < set->names.count; i++) {
+        table_add(&table, TONE_PLAIN, set->names.items[i]);
+        table_adopt(&table, TONE_PLAIN, exact_text(means[i].value));
+        table_add(&table, TONE_PLAIN, metric->unit);
+    }
+    print_table(&table);
+    buffer_add_text(&gap, "\n");
+    console_print(&gap);
 }
 
 static void print_reading(const struct tool_reader *reader, const struct reading *reading)
@@ -94,7 +137,7 @@ static void print_reading(const struct tool_reader *reader, const struct reading
 }
 
 static bool read_file(const struct tool_reader *reader, const char *path, struct reading *reading,
-                      struct error *err)
+                      struct benchmarks *set, struct error *err)
 {
     SCOPED(buffer) text = {0};
 
@@ -107,7 +150,7 @@ static bool read_file(const struct tool_reader *reader, const char *path, struct
         return fail(err, ERROR_USAGE, "it is empty");
     }
     if (tool_read(reader, plain, reading, err))
-        return true;
+        return !reader->read_benchmarks || tool_read_all(reader, plain, set, err);
 
     const struct tool_reader *fitting = tool_recognise(plain);
     if (fitting && fitting != reader)
@@ -121,6 +164,7 @@ static bool read_file(const struct tool_reader *reader, const char *path, struct
 static int command_read(struct request *request)
 {
     SCOPED(reading) reading = {0};
+    SCOPED(benchmarks) set = {0};
     struct error err = {0};
 
     if (!request->operands.count)
@@ -130,12 +174,14 @@ static int command_read(struct request *request)
     const char *path = request->operands.items[1] ?: "-";
     if (!reader)
         return console_fail(&err);
-    if (!read_file(reader, path, &reading, &err)) {
+    if (!read_file(reader, path, &reading, &set, &err)) {
         error_prefix(&err, "%s", input_name(path));
         return console_fail(&err);
     }
+    if (set.names.count > 1 && !console_is_json())
+        print_benchmarks(&set);
     if (console_is_json())
-        console_print_json(reading_to_json(reader, &reading));
+        console_print_json(reading_to_json(reader, &reading, &set));
     else
         print_reading(reader, &reading);
     for (size_t i = 0; i < reading.warnings.texts.count; i++)

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-typedef bool document_action(void *context, const json_t *document);
+typedef bool document_action(void *context, json_t *document);
 
 /* Gives each object in a tidy text to `act`, with all numbers as reals. A piece that holds `sign`
  * but does not parse is an error. */

@@ -203,7 +203,7 @@ static bool add_json_job(struct scan *scan, const json_t *job)
     return true;
 }
 
-static bool read_document(void *context, const json_t *document)
+static bool read_document(void *context, json_t *document)
 {
     struct scan *scan = context;
     json_t *jobs = json_object_get(document, "jobs") ?: json_object_get(document, "client_stats");

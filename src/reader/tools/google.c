@@ -27,7 +27,7 @@ static const char standard_keys[] =
     "threads iterations real_time cpu_time time_unit bytes_per_second items_per_second label "
     "error_occurred error_message skipped skip_message";
 
-static bool add_document(void *rows, const json_t *document)
+static bool add_document(void *rows, json_t *document)
 {
     json_t *list = json_object_get(document, "benchmarks");
 

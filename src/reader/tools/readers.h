@@ -24,3 +24,6 @@ extern const struct tool_reader mysql_reader;
 extern const struct tool_reader time_reader;
 extern const struct tool_reader go_reader;
 extern const struct tool_reader google_reader;
+extern const struct tool_reader iperf3_reader;
+extern const struct tool_reader memtier_reader;
+extern const struct tool_reader stress_ng_reader;

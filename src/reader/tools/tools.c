@@ -8,10 +8,10 @@
 #define TRIED_BYTES ((size_t)128 << 10)
 
 const struct tool_reader *const tool_readers[] = {
-    &pgbench_reader,   &siege_reader,   &wrk_reader,    &ab_reader,
-    &sysbench_reader,  &redis_reader,   &fio_reader,    &perf_bench_reader,
-    &perf_stat_reader, &sqlplus_reader, &psql_reader,   &mysql_reader,
-    &time_reader,      &go_reader,      &google_reader, NULL,
+    &pgbench_reader,    &siege_reader,     &wrk_reader,  &ab_reader,     &sysbench_reader,
+    &redis_reader,      &memtier_reader,   &fio_reader,  &iperf3_reader, &stress_ng_reader,
+    &perf_bench_reader, &perf_stat_reader, &go_reader,   &google_reader, &sqlplus_reader,
+    &psql_reader,       &mysql_reader,     &time_reader, NULL,
 };
 
 const struct tool_reader *tool_reader_find(const char *name, struct error *err)
@@ -124,6 +124,12 @@ static bool scan_text(struct scan *scan, const char *text)
            (!reader->read_otherwise || scan_has(scan, 0) || reader->read_otherwise(scan, text));
 }
 
+static bool refuse_failure(const struct benchmarks *set, struct error *err)
+{
+    return fail(err, ERROR_FAILED, "a benchmark failed: %s",
+                error_quote(err, set->failure, strlen(set->failure)));
+}
+
 static bool read_combined(const struct tool_reader *reader, const char *text,
                           struct reading *reading, struct error *err)
 {
@@ -132,8 +138,7 @@ static bool read_combined(const struct tool_reader *reader, const char *text,
     if (!tool_read_all(reader, text, &set, err))
         return false;
     if (set.failure)
-        return fail(err, ERROR_FAILED, "a benchmark failed: %s",
-                    error_quote(err, set.failure, strlen(set.failure)));
+        return refuse_failure(&set, err);
     for (size_t i = 0; reader->metrics[i].name; i++)
         reading->values[i] = benchmarks_geometric_mean(&set, i);
     if (!(reading->values[0].value > 0))
@@ -244,8 +249,7 @@ bool tool_read_all(const struct tool_reader *reader, const char *text, struct be
     if (set->sample_count)
         return benchmarks_finish(set, err);
     if (set->failure)
-        return fail(err, ERROR_FAILED, "a benchmark failed: %s",
-                    error_quote(err, set->failure, strlen(set->failure)));
+        return refuse_failure(set, err);
     error_hint(err, "%s", reader->hint);
     return fail(err, ERROR_FAILED, "no result of %s: there is no %s", reader->name, reader->sought);
 }
