@@ -100,6 +100,7 @@ enum answer machine_smt(const struct machine *machine)
 {
     /* The conditional mode's field is left out while SMT is off, and under Intel's eIBRS. */
     bool stibp_idle = machine_says(machine, V2, "IBPB: conditional") &&
+                      machine_find(machine, V2)->source == SOURCE_KERNEL &&
                       !machine_find(machine, V2)->meaning.has_field[SUBISSUE_STIBP] &&
                       !names_mechanism(machine, V2, "eibrs");
 

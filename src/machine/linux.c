@@ -130,10 +130,11 @@ static void describe(const struct snapshot *snapshot, struct machine *machine)
         .cpu_count = count_cpus(cpuinfo),
         .smt = has_smt(snapshot, cpuinfo),
         .mixed_cores = has_mixed_cores(snapshot),
-        .smt_known = true,
+        .smt_known = !snapshot->is_partial || strstr(cpuinfo, "siblings") ||
+                     *snapshot_get(snapshot, "/sys/devices/system/cpu/smt/active"),
         .virtual_known = *flags != '\0',
         .pcid_known = *flags != '\0',
-        .boot_known = true,
+        .boot_known = !snapshot->is_partial || *snapshot_get(snapshot, "/proc/cmdline"),
     };
     add_features(snapshot, flags, machine);
     machine_add_family(machine, family);

@@ -9,6 +9,7 @@ const char *const machine_source_names[] = {
     [SOURCE_KERNEL] = "kernel",
     [SOURCE_KNOB] = "knob",
     [SOURCE_CHECKER] = "checker",
+    [SOURCE_LOG] = "log",
     NULL,
 };
 

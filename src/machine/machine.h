@@ -13,6 +13,7 @@ enum state_source {
     SOURCE_KERNEL,
     SOURCE_KNOB,
     SOURCE_CHECKER,
+    SOURCE_LOG, /* the kernel's, in the words of its sysfs files */
 };
 
 /* Indexed by enum state_source, and ends with NULL. */

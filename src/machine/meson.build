@@ -1,6 +1,7 @@
 core_sources += files(
   'boot_options.c',
   'exposure.c',
+  'folder.c',
   'freebsd.c',
   'hygiene.c',
   'inference.c',

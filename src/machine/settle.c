@@ -93,8 +93,8 @@ static void check_vmscape(const struct machine *machine, struct vulnerability *o
 /* Linux's own wording says this, but a knob's or the checker's does not. */
 static void check_buffer_clearing(const struct machine *machine, struct vulnerability *one)
 {
-    if (one->source == SOURCE_KERNEL || one->state != STATE_MITIGATED ||
-        machine_smt(machine) == ANSWER_NO ||
+    if (one->source == SOURCE_KERNEL || one->source == SOURCE_LOG ||
+        one->state != STATE_MITIGATED || machine_smt(machine) == ANSWER_NO ||
         (one->source == SOURCE_KNOB && !strlist_has(&one->meaning.always, "verw")))
         return;
     expose(one, SUBISSUE_MAIN, CROSS_THREAD, "SMT vulnerable");

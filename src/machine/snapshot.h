@@ -12,7 +12,8 @@ struct snapshot {
     struct strlist contents;
     struct strlist unread_paths; /* among `paths`, with "" as their content */
     struct strlist unread_reasons;
-    bool stand_in; /* it was read from $SPECTAX_ROOT */
+    bool stand_in;   /* it was read from $SPECTAX_ROOT */
+    bool is_partial; /* it is a copy, which may lack files that the machine has */
 };
 
 /* Glob patterns for all that machine_describe reads. Ends with NULL. */

@@ -146,6 +146,24 @@ static void read_sample(struct gathering *gathering, const char *text)
         read_verdict(gathering, &section, answer);
 }
 
+/* From version 26, the sample's value is the verdict. */
+static void read_gauge(struct gathering *gathering, const char *text, bool saw_hardware)
+{
+    OWNED_MEMORY char *cve = label_value(text, "cve=\"");
+
+    if (!cve_length(cve))
+        return;
+    if (text_ends_with(text, "} 1"))
+        gathering_add_verdict(gathering, cve, STATE_VULNERABLE, "its metric says vulnerable", true);
+    else if (!text_ends_with(text, "} 0"))
+        gathering_add_verdict(gathering, cve, STATE_UNKNOWN, "its metric says unknown", true);
+    else if (saw_hardware && strstr(text, "cpu_affected=\"false\""))
+        gathering_add_verdict(gathering, cve, STATE_NOT_AFFECTED, "the CPU is not affected", true);
+    else
+        gathering_add_verdict(gathering, cve, STATE_MITIGATED, "its metric says not vulnerable",
+                              true);
+}
+
 /* --batch nrpe names only what is vulnerable. */
 static void read_alert(struct gathering *gathering, const char *text)
 {
@@ -181,6 +199,7 @@ static const char *read_heading(const char *text, struct section *section)
 void checker_read(struct gathering *gathering, const struct rows *rows)
 {
     struct section section = {0};
+    bool saw_hardware = true;
 
     for (size_t i = 0; i < rows->count && !gathering->failed; i++) {
         const char *text = rows->items[i].text;
@@ -192,6 +211,9 @@ void checker_read(struct gathering *gathering, const struct rows *rows)
             read_summary(gathering, text);
         if (text_after(text, "specex_vuln_status{"))
             read_sample(gathering, text);
+        saw_hardware &= !strstr(text, "mode=\"no-hw\"");
+        if (text_after(text, "smc_vulnerability_status{"))
+            read_gauge(gathering, text, saw_hardware);
         read_alert(gathering, text_after(text, "Vulnerable: ") ?: "");
         if (!*section.cve || !(verdict || kernel || pti))
             continue;
@@ -204,4 +226,27 @@ void checker_read(struct gathering *gathering, const struct rows *rows)
         else if (text_after(answer, "YES") && !section.has_kernel_text)
             strlist_add_once(&gathering->machine->mechanisms, "pti");
     }
+}
+
+char *checker_take_debug(struct gathering *gathering, const char *text)
+{
+    struct buffer rest = {0};
+
+    (void)gathering;
+    for (const char *debug; (debug = strstr(text, "(debug) "));) {
+        const char *before = debug;
+
+        buffer_add(&rest, text, (size_t)(debug - text));
+        while (before > text && before[-1] == ' ')
+            before--;
+
+        /* One that comes between a question and its answer has broken their line. */
+        bool is_inside = before > text
+                             ? before[-1] == ':'
+                             : rest.length && rest.data[rest.length - 1] != '\n' && before == debug;
+        text = debug + strcspn(debug, "\n");
+        text += is_inside && *text;
+    }
+    buffer_add_text(&rest, text);
+    return buffer_take(&rest);
 }

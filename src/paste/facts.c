@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "machine/system.h"
+#include "paste/names.h"
 #include "paste/readers.h"
 
 #define LONGEST_FLAGS 8192
@@ -219,6 +220,43 @@ static void read_prompt(struct reading *reading, const char *text)
         return;
 
     read_host(reading, at + 1);
+}
+
+/* The word after the next `label`, or NULL. */
+static char *take_word_after(const char **text, const char *label)
+{
+    const char *at = strstr(*text, label);
+
+    if (!at)
+        return NULL;
+    at += strlen(label) + strspn(at + strlen(label), GAP);
+    *text = at + strcspn(at, " \n,<\"");
+    return xmemdup(at, (size_t)(*text - at));
+}
+
+void facts_read_summary(struct gathering *gathering, const char *text, const char *microcode_label)
+{
+    struct machine *machine = gathering->machine;
+    const char *at = text;
+    OWNED_MEMORY char *word = take_word_after(&at, microcode_label);
+
+    if (word && text_after(word, "0x") && !*machine->microcode) {
+        OWNED_MEMORY char *lower = text_lower(word);
+
+        gathering_add_fact(gathering, "the microcode", &machine->microcode, lower);
+    }
+    for (at = text; memory_replace(&word, take_word_after(&at, "Kernel:")), word;) {
+        if (!isdigit((unsigned char)*word))
+            continue;
+        gathering_add_fact(gathering, "the kernel", &machine->kernel, word);
+
+        /* "(x86_64)", "arch: x86_64" or "x86_64". */
+        const char *next = text_after(at, " arch:") ?: at;
+        next += strspn(next, " (");
+        OWNED_MEMORY char *arch = xmemdup(next, strspn(next, FILE_NAME_BYTES));
+        if (catalog_arch(arch))
+            gathering_add_fact(gathering, "the architecture", &machine->arch, arch);
+    }
 }
 
 void facts_read(struct gathering *gathering, const struct rows *rows)

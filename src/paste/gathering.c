@@ -19,14 +19,17 @@ void gathering_conflict(struct gathering *gathering, const char *what, const cha
               what, first, second);
 }
 
+void gathering_refuse_length(struct gathering *gathering)
+{
+    gathering->failed = true;
+    error_set(gathering->err, ERROR_USAGE,
+              "this text names more than %d vulnerabilities, which no machine does", MOST_NAMES);
+}
+
 static bool has_room(struct gathering *gathering, size_t count)
 {
-    if (count >= MOST_NAMES && !gathering->failed) {
-        gathering->failed = true;
-        error_set(gathering->err, ERROR_USAGE,
-                  "this text names more than %d vulnerabilities, which no machine does",
-                  MOST_NAMES);
-    }
+    if (count >= MOST_NAMES && !gathering->failed)
+        gathering_refuse_length(gathering);
     return !gathering->failed;
 }
 
@@ -121,6 +124,12 @@ void gathering_add_fact(struct gathering *gathering, const char *what, char **sl
         gathering_conflict(gathering, what, *slot, kept);
 }
 
+void gathering_offer_cpu(struct gathering *gathering, const char *name)
+{
+    if (!gathering->offered_cpu && *name)
+        gathering->offered_cpu = sanitize(name);
+}
+
 void gathering_clear(struct gathering *gathering)
 {
     for (size_t i = 0; i < gathering->verdict_count; i++) {
@@ -128,6 +137,8 @@ void gathering_clear(struct gathering *gathering)
         free(gathering->verdicts[i].info);
     }
     free(gathering->verdicts);
+    free(gathering->offered_cpu);
+    json_decref(gathering->logged);
     strlist_clear(&gathering->knobs);
     strlist_clear(&gathering->knob_values);
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/warnings.h"
-#include "machine/machine.h"
+#include "machine/inference.h"
 
 /* No kernel comes near either, and they keep hostile input cheap. */
 #define MOST_NAMES 256
@@ -29,6 +29,9 @@ struct gathering {
     struct strlist knob_values;
     struct verdict_on_cve *verdicts;
     size_t verdict_count;
+    char *offered_cpu;
+    json_t *logged; /* the texts of the last boot in the kernel's log, by name */
+    enum answer logged_smt;
 };
 
 /* The kernel's words. The checker quotes some in part, so a `quoted` text may be cut short. */
@@ -40,6 +43,9 @@ void gathering_add_verdict(struct gathering *gathering, const char *cve, enum st
 /* Sets one of the machine's texts, unless `value` is empty. One machine has one value. */
 void gathering_add_fact(struct gathering *gathering, const char *what, char **slot,
                         const char *value);
+/* A name that is spelt in a tool's own way. It is used only if the text has no other. */
+void gathering_offer_cpu(struct gathering *gathering, const char *name);
+void gathering_refuse_length(struct gathering *gathering);
 void gathering_conflict(struct gathering *gathering, const char *what, const char *first,
                         const char *second);
 
@@ -51,3 +57,8 @@ enum state verdicts_state_of_ok(const char *info);
 void verdicts_fill_gaps(struct gathering *gathering);
 /* After it. */
 void verdicts_list_differences(struct gathering *gathering);
+
+/* In logged.c. Before machine_settle: the vulnerabilities that only the kernel's log speaks of. */
+void logged_fill_gaps(struct gathering *gathering);
+/* After it. */
+void logged_conclude(struct gathering *gathering);

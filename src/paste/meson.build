@@ -1,12 +1,18 @@
 core_sources += files(
   'checker.c',
+  'dmesg.c',
   'documents.c',
   'facts.c',
   'gathering.c',
+  'inxi.c',
   'listing.c',
+  'logged.c',
   'names.c',
+  'node_exporter.c',
   'paste.c',
+  'phoronix.c',
   'reflow.c',
+  'refusals.c',
   'rows.c',
   'verdicts.c',
 )

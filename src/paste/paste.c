@@ -4,10 +4,10 @@
 #include "catalog/knobs.h"
 #include "paste/readers.h"
 
-#define WHAT_TO_PASTE \
-    "paste the output of 'grep . /sys/devices/system/cpu/vulnerabilities/*', of lscpu or of " \
-    "spectre-meltdown-checker; on RHEL 7, of 'grep . /sys/kernel/debug/x86/*_enabled'; on " \
-    "FreeBSD, of 'sysctl vm.pmap.pti machdep.mitigations'"
+/* In this order: the checker's debug lines quote the kernel's log. */
+static format_taker *const formats[] = {
+    documents_take, checker_take_debug, node_exporter_take, dmesg_take, phoronix_take, inxi_take,
+};
 
 /* What grep, cat or tail printed in place of the file. */
 static void detect_read_error(struct vulnerability *one)
@@ -41,36 +41,29 @@ static void check_knob(struct gathering *gathering, const char *knob, const char
         gathering_conflict(gathering, one->name, one->raw, setting);
 }
 
-static bool refuse_empty(const struct gathering *gathering)
-{
-    error_hint(gathering->err, WHAT_TO_PASTE);
-    if (gathering->nameless)
-        return fail(gathering->err, ERROR_USAGE,
-                    "this text has mitigation states without the names of their files, as 'cat' "
-                    "prints them, and the set of files differs between kernels");
-    return fail(gathering->err, ERROR_USAGE, "this text holds no mitigation state%s",
-                gathering->broken_json ? ": its JSON is broken or cut short" : "");
-}
-
-static bool finish(struct gathering *gathering)
+static bool finish(struct gathering *gathering, const char *text)
 {
     struct machine *machine = gathering->machine;
 
     if (machine->os == OS_FREEBSD && gathering->linux_seen)
         gathering_conflict(gathering, "the system", "Linux", "FreeBSD");
+    if (!*machine->cpu && gathering->offered_cpu)
+        memory_replace(&machine->cpu, TAKE(gathering->offered_cpu));
     for (size_t i = 0; i < gathering->knobs.count; i++)
         machine_add_knob(machine, gathering->knobs.items[i], gathering->knob_values.items[i]);
     for (size_t i = 0; i < machine->vulnerability_count; i++)
         detect_read_error(&machine->vulnerabilities[i]);
     verdicts_fill_gaps(gathering);
+    logged_fill_gaps(gathering);
     machine_settle(machine);
+    logged_conclude(gathering);
     verdicts_list_differences(gathering);
     for (size_t i = 0; i < gathering->knobs.count; i++)
         check_knob(gathering, gathering->knobs.items[i], gathering->knob_values.items[i]);
     if (gathering->failed)
         return false;
     if (!machine->vulnerability_count && !machine->other_cve_count)
-        return refuse_empty(gathering);
+        return refusals_explain(gathering, text);
     machine->incomplete = gathering->nameless || gathering->broken_json;
     if (gathering->nameless)
         warnings_add(gathering->warnings, "nameless-states",
@@ -92,12 +85,14 @@ bool paste_read(const char *bytes, size_t length, struct machine *machine,
 
     machine_from_json(NULL, machine);
 
-    char *rest = documents_take(&gathering, clean);
+    char *rest = xstrdup(clean);
+    for (size_t i = 0; i < COUNT(formats); i++)
+        memory_replace(&rest, formats[i](&gathering, rest));
     reflow_text(rest);
     rows_split(rest, &rows);
     facts_read(&gathering, &rows);
     reflow_rows(&rows);
     listing_read(&gathering, &rows);
     checker_read(&gathering, &rows);
-    return finish(&gathering);
+    return finish(&gathering, clean);
 }

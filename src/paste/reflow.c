@@ -7,7 +7,6 @@
 
 /* The longest value fills fewer rows than this. */
 #define ROWS_BETWEEN_LABELS 6
-#define GAP " \n>"
 
 /* Makes one space of whatever separates `end` from `next`, if that follows. */
 static bool close_gap(char *end, const char *next)
@@ -37,29 +36,8 @@ static void break_findings(char *text)
             *at = '\n';
 }
 
-static void rewrite_inxi(char *text)
-{
-    for (char *type = text; (type = strstr(type, "Type: ")); type++) {
-        char *start = type + strlen("Type: ");
-        size_t length = strspn(start, FILE_NAME_BYTES);
-        char *key = start + length + strspn(start + length, GAP);
-
-        if (!length || !(text_after(key, "status:") || text_after(key, "mitigation:")))
-            continue;
-        if (*key == 's')
-            memset(key, ' ', strlen("status:"));
-        else
-            *key = 'M';
-        /* The name moves one place back, to make room for its colon. */
-        memset(type, ' ', strlen("Type: "));
-        memmove(start - 1, start, length);
-        start[length - 1] = ':';
-    }
-}
-
 void reflow_text(char *text)
 {
-    rewrite_inxi(text);
     if (strstr(text, "STATUS:"))
         break_findings(text);
 }

@@ -117,6 +117,13 @@ static size_t stamp_length(const char *text)
                : 0;
 }
 
+size_t rows_margin_and_stamp(const char *line)
+{
+    size_t margin = rows_margin(line);
+
+    return margin + stamp_length(line + margin);
+}
+
 void rows_split(char *text, struct rows *rows)
 {
     rows->storage = text;
@@ -125,11 +132,8 @@ void rows_split(char *text, struct rows *rows)
         if (at[1] == 'n' || at[1] == 'r' || at[1] == 't')
             memset(at, at[1] == 't' ? ' ' : '\n', 2);
     for (char *line; (line = strsep(&text, "\n"));) {
-        size_t margin = rows_margin(line);
+        size_t margin = rows_margin_and_stamp(line);
         size_t end = strlen(line);
-
-        margin += stamp_length(line + margin);
-
         size_t mark = margin;
         while (end > margin && line[end - 1] == ' ')
             line[--end] = '\0';

@@ -20,6 +20,8 @@ struct rows {
 char *rows_clean(const char *bytes, size_t length);
 /* The length of the mail quoting, comment marks and space that open a line. */
 size_t rows_margin(const char *line);
+/* The same, and a log's time or a line number after them. */
+size_t rows_margin_and_stamp(const char *line);
 /* Takes over `text`. */
 void rows_split(char *text, struct rows *rows);
 void rows_clear(struct rows *rows);

@@ -93,7 +93,7 @@ void verdicts_list_differences(struct gathering *gathering)
         const struct vulnerability *one =
             known ? machine_find(gathering->machine, known->name) : NULL;
 
-        if (!one || one->source == SOURCE_CHECKER || one->state == verdict->state ||
+        if (!one || one->source >= SOURCE_CHECKER || one->state == verdict->state ||
             (one->state <= STATE_MITIGATED && verdict->state <= STATE_MITIGATED &&
              !mechanism_named(one->name, verdict)))
             continue;

@@ -235,6 +235,12 @@ char *advice_boot_line(const struct machine *machine, unsigned vectors, struct s
                        machine_os(machine)->name);
         return NULL;
     }
+    if (threat_rests_on_log(machine)) {
+        strlist_add(notes,
+                    "No boot parameters are suggested, because the kernel's log does not show "
+                    "all that they would change. Give the output of lscpu too.");
+        return NULL;
+    }
     if (!draft.has_global && arch != ARCH_X86 && arch != ARCH_ARM64) {
         strlist_add(
             notes, "No boot parameters are suggested: spectax does not know those of this kernel.");

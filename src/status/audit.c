@@ -89,6 +89,8 @@ static bool require(struct audit *audit, const char *name, struct error *err)
     }
     if (all && machine->incomplete)
         strlist_add(&audit->unmet, "part of the input is unknown (it could not be read)");
+    if (all && threat_rests_on_log(machine))
+        strlist_add(&audit->unmet, "the rest is unknown (the kernel's log does not list them all)");
     if (!listed && !all && !catalog_vulnerability(name) && !catalog_find_unreported(name))
         return refuse_name(name, err);
     if (!listed)
@@ -185,6 +187,9 @@ void audit_list_remarks(const struct machine *machine, struct strlist *remarks)
         if (one->reason && one->source != SOURCE_KERNEL)
             strlist_format(remarks, "%s: %s", one->name, one->reason);
     }
+    if (threat_rests_on_log(machine))
+        strlist_add(remarks, "the kernel's log shows what was chosen at boot. It leaves out some "
+                             "mitigations and most that are off, so the sysfs files tell more");
     if (machine_runs(machine, "pti") && meltdown && meltdown->state == STATE_NOT_AFFECTED)
         strlist_add(remarks, "pti runs although the CPU is not affected by meltdown");
     if (machine_runs(machine, "pti") && machine->pcid_known && !machine->pcid)

@@ -141,7 +141,8 @@ static void add_vulnerabilities(const struct machine *machine, enum state_source
 {
     static const char *const titles[] = {[SOURCE_KERNEL] = "the kernel says",
                                          [SOURCE_KNOB] = "the run-time settings say",
-                                         [SOURCE_CHECKER] = "spectre-meltdown-checker says"};
+                                         [SOURCE_CHECKER] = "spectre-meltdown-checker says",
+                                         [SOURCE_LOG] = "the kernel's log says"};
     struct table *table =
         status_add_table(document, LIST("vulnerability", "state", titles[source]));
     SCOPED(strlist) unaffected = {0};
@@ -353,7 +354,7 @@ void status_describe(const void *subject, const struct printer *printer, struct 
     add_heading(machine, summary, document);
     add_facts(machine, document);
     document_section(document, SECTION_MAIN, "Vulnerabilities");
-    for (enum state_source source = SOURCE_KERNEL; source <= SOURCE_CHECKER; source++)
+    for (enum state_source source = SOURCE_KERNEL; source <= SOURCE_LOG; source++)
         add_vulnerabilities(machine, source, in_full, document);
     add_unlisted(machine, ANY_VECTOR, TONE_FAINT, "Not reported, so their state is unknown",
                  document);

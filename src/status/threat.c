@@ -90,6 +90,14 @@ static void add_notes(const struct machine *machine, struct threat *threat)
                                 "changing boot parameters, reboot and run 'spectax status' again.");
 }
 
+bool threat_rests_on_log(const struct machine *machine)
+{
+    for (size_t i = 0; i < machine->vulnerability_count; i++)
+        if (machine->vulnerabilities[i].source == SOURCE_LOG)
+            return true;
+    return false;
+}
+
 void threat_assess(const struct machine *machine, const struct deployment *deployment,
                    struct threat *threat)
 {

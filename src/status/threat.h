@@ -21,6 +21,8 @@ void threat_assess(const struct machine *machine, const struct deployment *deplo
                    struct threat *threat);
 /* The vectors that an active mechanism guards on this machine. */
 unsigned threat_guarded_by(const struct machine *machine, const char *mechanism);
+/* Whether some state comes from the kernel's log, which does not show all that is open. */
+bool threat_rests_on_log(const struct machine *machine);
 json_t *threat_to_json(const struct threat *threat);
 void threat_clear(struct threat *threat);
 

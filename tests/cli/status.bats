@@ -56,7 +56,7 @@ Speculation_Store_Bypass:\t$3\nSpeculationIndirectBranch:\t$4"
 }
 
 @test "a paste gives the same however it was saved or quoted" {
-    for seed in lscpu sysfs checker checker-json debugfs sysctl; do
+    for seed in lscpu sysfs checker checker-json debugfs sysctl journal phoronix inxi exporter; do
         "$SPECTAX" status --json "$SEEDS/$seed" >clean 2>/dev/null
         for filter in 'sed s/$/\r/' 'sed 1s/^/\xef\xbb\xbf/' 'iconv -t UTF-16' 'iconv -t UTF-16BE' \
             'sed G' 'sed s/^/>\x20/' 'sed s/.*/\x1b[1m&\x1b[0m/'; do
@@ -214,7 +214,7 @@ END
     spectax_exits 2 status missing
     says "missing: No such file"
     spectax_exits 2 status .
-    says "Is a directory"
+    says "this folder has no files in"
 }
 
 @test "two machines are named as the cause" {

@@ -219,6 +219,120 @@ TEST(the_shape_of_a_paste_changes_nothing)
     }
 }
 
+enum retelling {
+    PHORONIX_LIST,
+    PHORONIX_LINE,
+    INXI,
+    EXPORTER,
+    RETELLINGS
+};
+
+/* As these tools change the kernel's text. */
+static void add_retold(struct buffer *out, const char *name, const char *text, enum retelling how)
+{
+    static const char *const changes[][2] = {
+        {"Mitigation: ", "Mitigation of "},
+        {"Speculative Store Bypass", "SSB"},
+        {" + ", " plus "},
+        {" CPU", ""},
+        {"Processor ", ""},
+        {",", ""},
+        {" - ", " "},
+    };
+    OWNED_MEMORY char *value = xstrdup(text);
+    OWNED_MEMORY char *state = text_lower(text);
+
+    for (size_t i = 0; i < COUNT(changes) && how <= PHORONIX_LINE; i++)
+        memory_replace(&value, text_replace(value, changes[i][0], changes[i][1]));
+    if (how <= PHORONIX_LINE) {
+        buffer_format(out, "%s + %s: %s", how == PHORONIX_LIST ? "\n    " : "", name, value);
+    } else if (how == INXI) {
+        memory_replace(&value, text_replace(text, "Mitigation: ", ""));
+        buffer_format(out, "  Type: %s %s: %s\n", name,
+                      text_after(text, "Mitigation:") ? "mitigation" : "status", value);
+    } else {
+        bool is_whole = *text == 'K' || *text == 'P';
+
+        state[strcspn(state, ":;")] = '\0';
+        buffer_format(out,
+                      "node_cpu_vulnerabilities_info{codename=\"%s\",mitigation=\"%s\","
+                      "state=\"%s\"} 1\n",
+                      name, is_whole ? text : text + strlen(state) + (text[strlen(state)] ? 2 : 0),
+                      is_whole ? "unknown" : state);
+    }
+}
+
+TEST(another_tools_retelling_changes_nothing)
+{
+    for (unsigned round = 0; round < test_rounds(400); round++) {
+        seed = round;
+
+        enum retelling how = (enum retelling)below(RETELLINGS);
+        SCOPED(buffer) plain = {0};
+        SCOPED(buffer) retold = {0};
+        buffer_add_text(&retold, how <= PHORONIX_LINE ? "Security Notes: SELinux" : "");
+        for (size_t file = 0; file < COUNT(files); file++) {
+            const char *text = any_text(file);
+
+            add_file(&plain, file, text, GREP, WHOLE, 0);
+            add_retold(&retold, files[file].name, text, how);
+        }
+
+        bool filled = how == PHORONIX_LINE && below(2);
+        OWNED_MEMORY char *laid_out =
+            filled ? fill(retold.data, 60 + below(40)) : xstrdup(retold.data);
+        OWNED_MEMORY char *pasted = decorate(laid_out, filled);
+        OWNED_MEMORY char *expected = conclusions(plain.data);
+        OWNED_MEMORY char *actual = conclusions(pasted);
+        assert_that(text_equal(expected, actual), "%s\nexpected\n%s\nand got\n%s", pasted, expected,
+                    actual);
+    }
+}
+
+TEST(a_log_gives_the_states_of_its_last_boot_and_no_others)
+{
+    static const char *const lines[][2] = {
+        {"Spectre V1 : ", "spectre_v1"},
+        {"Spectre V2 : ", "spectre_v2"},
+        {"MDS: ", "mds"},
+        {"TAA: ", "tsx_async_abort"},
+        {"SRBDS: ", "srbds"},
+        {"GDS: ", "gather_data_sampling"},
+    };
+    static const char *const margins[] = {"[    0.100000] ", "May 01 10:00:00 db1 kernel: ",
+                                          "2024-05-01T10:00:00.1+02:00 db1 kernel: [    0.1] ",
+                                          "[Wed May  1 10:00:00 2024] "};
+    static const char *const texts[] = {NULL, "Vulnerable", "Mitigation: TSX disabled"};
+
+    for (unsigned round = 0; round < test_rounds(400); round++) {
+        seed = round;
+
+        const char *margin = margins[below(COUNT(margins))];
+        size_t boots = 1 + below(3);
+        size_t chosen[COUNT(lines)];
+        size_t named = 0;
+        SCOPED(buffer) log = {0};
+        for (size_t boot = 0; boot < boots; boot++) {
+            buffer_format(&log, "%sLinux version 6.%zu.0 (a@b) #1 SMP\n", margin, boot);
+            for (size_t i = 0; i < COUNT(lines); i++)
+                if ((chosen[i] = below(COUNT(texts))))
+                    buffer_format(&log, "%s%s%s\n", margin, lines[i][0], texts[chosen[i]]);
+        }
+
+        SCOPED(machine) machine = {0};
+        SCOPED(warnings) warnings = {0};
+        bool read = paste_read(log.data, log.length, &machine, &warnings, &(struct error){0});
+        for (size_t i = 0; i < COUNT(lines); i++) {
+            const struct vulnerability *one = machine_find(&machine, lines[i][1]);
+
+            assert_string_equal(one ? one->raw : "", texts[chosen[i]] ?: "");
+            named += chosen[i] != 0;
+        }
+        assert_true(read == (named > 0) && machine.vulnerability_count == named);
+        assert_true(warnings_has(&warnings, "several-boots") == (boots > 1));
+    }
+}
+
 TEST(two_machines_are_never_merged)
 {
     for (unsigned round = 0; round < ROUNDS; round++) {
@@ -245,6 +359,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shape_of_a_paste_changes_nothing),
+        cmocka_unit_test(another_tools_retelling_changes_nothing),
+        cmocka_unit_test(a_log_gives_the_states_of_its_last_boot_and_no_others),
         cmocka_unit_test(two_machines_are_never_merged),
     };
 

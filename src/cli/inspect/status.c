@@ -1,8 +1,11 @@
 /* `spectax status`: the state of this machine, of pasted text, or of processes. */
+#include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report/show.h"
+#include "machine/folder.h"
 #include "machine/system.h"
 #include "paste/paste.h"
 #include "status/formats.h"
@@ -55,10 +58,42 @@ static bool apply(void *target, int key, const char *value, struct error *err)
 
 static const struct option_table status_options = {rows, apply};
 
+/* Without the sysfs files, the output of the commands that sos ran is read as a paste. */
+static bool read_folder(const char *root, struct audit *audit, struct error *err)
+{
+    SCOPED(buffer) text = {0};
+
+    if (folder_describe(root, &audit->machine))
+        return true;
+    for (const char *const *path =
+             LIST("/sos_commands/processor/lscpu", "/sos_commands/kernel/dmesg");
+         *path && !strstr(buffer_text(&text), "Spectre v"); path++) {
+        OWNED_MEMORY char *content = folder_read(root, *path, PASTE_LIMIT / 2);
+
+        buffer_format(&text, "%s", content ?: "");
+    }
+    if (!text.length) {
+        error_hint(err, "give the top folder of an unpacked sosreport, which holds sys and proc");
+        return fail(err, ERROR_USAGE, "this folder has no files in %s",
+                    &VULNERABILITIES_DIRECTORY[1]);
+    }
+
+    OWNED_MEMORY char *uname = folder_read(root, FOLDER_UNAME, 4096);
+    OWNED_MEMORY char *line = folder_read(root, "/proc/cmdline", 1 << 16);
+    buffer_format(&text, "\n%s\n%s%s", uname ?: "", line ? "/proc/cmdline:" : "", line ?: "");
+    return paste_read(text.data, text.length, &audit->machine, &audit->warnings, err);
+}
+
 static bool read_paste(const char *path, struct audit *audit, struct error *err)
 {
     SCOPED(buffer) text = {0};
 
+    if (!text_equal(path, "-") && file_is_directory(path))
+        return read_folder(path, audit, err) || fail_within(err, "%s", path);
+    if (text_ends_with(path, ".tar.xz") || text_ends_with(path, ".tar.gz")) {
+        error_hint(err, "unpack it with 'tar xf', and give its folder");
+        return fail(err, ERROR_USAGE, "%s: this is an archive", path);
+    }
     return (input_read(path, PASTE_LIMIT,
                        "give only the part with the mitigation state; of a result, its first line",
                        &text, err) &&
