@@ -174,7 +174,9 @@ static void take_state(struct log *log, const char *line, const char *name, cons
     /* Two log files that were merged have each line twice. */
     if (earlier && name == boot->name && text_equal(earlier, text))
         return;
-    if (earlier || (uptime >= 0 && uptime < boot->uptime) ||
+    /* RHEL 7 chooses again when it loads microcode late. */
+    bool is_update = boot->version && uptime > boot->uptime + 1;
+    if ((earlier && !is_update) || (uptime >= 0 && uptime < boot->uptime) ||
         (minute && boot->minute && !text_equal(minute, boot->minute)))
         begin_boot(log);
     json_object_set_new(boot->texts, name, json_text(text));

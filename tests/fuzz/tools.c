@@ -21,6 +21,18 @@ static bool is_sound(const struct tool_reader *reader, const struct reading *rea
            (reading->warnings.texts.count || (headline > 0 && reading->errors == 0));
 }
 
+static bool are_sound(const struct benchmarks *set)
+{
+    for (size_t i = 0; i < set->sample_count; i++) {
+        struct number headline = set->samples[i].values[set->headline];
+
+        if (set->samples[i].benchmark >= set->names.count || isinf(headline.value) ||
+            headline.value < 0)
+            return false;
+    }
+    return set->sample_count > 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     OWNED_MEMORY char *text = text_plain((const char *)data, size);
@@ -34,6 +46,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* The last byte picks the reader: all of them on every input would be too slow. */
     const struct tool_reader *reader = tool_readers[size ? data[size - 1] % count : 0];
     if (tool_read(reader, text, &reading, &err) ? !is_sound(reader, &reading) : !*err.message)
+        abort();
+
+    SCOPED(benchmarks) set = {0};
+    err = (struct error){0};
+    if (tool_read_all(reader, text, &set, &err) ? !are_sound(&set) : !*err.message)
+        abort();
+
+    /* A seed reaches its own reader whatever its last byte is. */
+    reader = size % 2 ? tool_recognise(text) : NULL;
+    if (reader && tool_read(reader, text, &reading, &err) && !is_sound(reader, &reading))
         abort();
     return 0;
 }

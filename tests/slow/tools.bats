@@ -63,6 +63,9 @@ END
         mean=$(jq -c '.benchmarks[] | select(.name == "BM_getpid/4096_mean")' own.json)
         near '.benchmarks["BM_getpid/4096"].real_time.value' "$mean | .real_time / 1e9" 0.006
         near '.benchmarks["BM_getpid/4096"].bytes_per_second.value' "$mean | .bytes_per_second" 1e-4
+        spectax_exits 0 run --json --runs 2 --read google-benchmark -- ./bench --benchmark_min_time=0.02 \
+            --benchmark_format=$format --benchmark_filter=4096
+        holds '.cells[0].metrics.real_time.center | . > 0 and . < 1e-4'
     done
 }
 

@@ -60,8 +60,8 @@ static const struct example readable[] = {
     {"google-benchmark", "f 2 s 1 s 9\ng_mean 1 s 1 s 3\ng_median 1 s 1 s 3\n", "f:2",
      "g is left out"},
     {"google-benchmark",
-     CSV_HEAD
-     "\"f,\"\"\",9,2,1,us,,,,,\n\"f,\"\"_mean\",1,2,1,us,,,,,\nnote\n\"g\",,,,,,,,false,\"no\"",
+     CSV_HEAD "\"f,\"\"\",9,2,1,us,,,,,\n\"f,\"\"_mean\",1,2,1,us,,,,,\nLoad Average: 1, 2, "
+              "3\n\"g\",,,,,,,,false,\"no\"",
      "f,\":2e-06", "g is left out: it was skipped"},
     {"google-benchmark", "name;iterations;real_time;cpu_time;time_unit\nf;9;2,5;1;s\n", "f:2.5",
      NULL},

@@ -104,7 +104,7 @@ static json_t *csv_row(const char *line, const struct table_head *head)
         if (*fields.items[i])
             json_object_set_new(row, head->columns.items[i], json_text(fields.items[i]));
     /* Notes from stderr may stand between the rows. */
-    if (*line != '"' && !number_marks(json_text_at(row, "iterations", "")) &&
+    if (*line != '"' && !json_object_get(row, "time_unit") &&
         !json_object_get(row, "error_occurred"))
         return NULL;
     return json_object_size(row) ? json_incref(row) : NULL;

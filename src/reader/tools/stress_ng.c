@@ -81,7 +81,7 @@ static bool take_yaml(struct parser *parser, const char *line)
     struct fields fields;
 
     if (name) {
-        memory_replace(&parser->stressor, xstrdup(name));
+        memory_replace(&parser->stressor, xmemdup(name, strcspn(name, " ")));
         parser->cpu_rate.value = NAN;
     }
     if (form_find("^bogo-ops-per-second-usr-sys-time: %n", line, &fields, parser->err) ==
