@@ -143,6 +143,37 @@ static bool match_units(struct dataset *dataset, const struct plan *plan, struct
     return true;
 }
 
+/*
+ * The mean of inverses is above the inverse of the mean, and more so where the noise is larger.
+ * Taking that away leaves each cost that of the means which the tool itself reports.
+ */
+static void match_means(struct dataset *dataset)
+{
+    OWNED_MEMORY struct {
+        double own, combined, count;
+    } *sums = xcalloc(dataset->cell_count, sizeof(*sums));
+
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < dataset->row_count; i++) {
+            const struct dataset_row *row = &dataset->rows[i];
+            double *values = dataset->row_values + row->first_value;
+            size_t own = row->scale ? dataset->scales[row->scale - 1].metric : dataset->headline;
+            size_t cell = row->cell;
+
+            if (dataset->metrics[own].better == dataset->metrics[dataset->headline].better)
+                continue;
+            if (pass) {
+                values[dataset->headline] *=
+                    sums[cell].count / sums[cell].own * sums[cell].count / sums[cell].combined;
+                continue;
+            }
+            sums[cell].own += values[own];
+            sums[cell].combined += values[dataset->headline];
+            sums[cell].count++;
+        }
+    }
+}
+
 /* Where the directions differ, a rate counts as its inverse: the time for the same work. */
 static bool combine(struct dataset *dataset, enum better better, struct error *err)
 {
@@ -173,6 +204,7 @@ static bool combine(struct dataset *dataset, enum better better, struct error *e
             dataset->metrics[own].better == better ? value : 1 / value;
         row->value_count = (uint32_t)dataset->metric_count;
     }
+    match_means(dataset);
     return true;
 }
 

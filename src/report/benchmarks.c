@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "render/figures.h"
+#include "report/sections/sections.h"
 
 static int by_cost(const void *left, const void *right)
 {
@@ -120,18 +121,17 @@ char *benchmark_sentence(const struct report *report)
         return NULL;
 
     struct interval cost = stats_cost(highest->mean, better);
-    bool is_gain = cost.value < 0;
-    struct interval size = is_gain ? (struct interval){-cost.value, -cost.high, -cost.low} : cost;
     OWNED_MEMORY char *subject = report_subject(report, highest->items[0].comparison, false);
-    OWNED_MEMORY char *figure = figures_percent(size.value, false);
-    OWNED_MEMORY char *range = figures_percent_range(size, false);
+    OWNED_MEMORY char *figure = figures_percent(cost.value, better == BETTER_LOWER);
+    OWNED_MEMORY char *range = figures_percent_range(cost, better == BETTER_LOWER);
     OWNED_MEMORY char *interval =
-        isnan(size.low) ? xstrdup("")
+        isnan(cost.low) ? xstrdup("")
                         : xformat(" (95%% interval: %s)%s", range,
                                   stats_is_sure(highest->verdict) ? "" : ", which may be noise");
 
-    return xformat("Over %zu benchmarks, %s %s %s in the geometric mean%s.", highest->averaged,
-                   subject, is_gain ? "gains" : "costs", figure, interval);
+    return xformat("In the geometric mean of %zu benchmarks, the %s with %s is %s%s.",
+                   highest->averaged, columns_cost_title(report_headline(report)), subject, figure,
+                   interval);
 }
 
 static json_t *cost_to_json(const struct report *report, struct interval ratio,

@@ -89,7 +89,7 @@ pts_result() {
     holds '.assumed | contains("hyperfine") and contains("compared") and contains("wall")'
     holds '.warnings | any(contains("no samples for command=only"))'
     spectax_exits 0 report result
-    prints "Over 2 benchmarks, file=on.json costs 100% in the geometric mean"
+    prints "In the geometric mean of 2 benchmarks, the time added with file=on.json is +100%"
     prints "read as hyperfine's JSON"
     spectax_exits 0 report result --json --baseline file=on.json
     holds '.benchmarks[0].geometric_mean.ratio - 0.5 | fabs < 1e-9'
@@ -196,4 +196,30 @@ pts_result() {
     refuses "cannot be compared" time.txt bare.txt
     echo '101 102 100' >row.txt
     refuses "several numbers" row.txt
+}
+
+# pts_system NAME KERNEL SECURITY
+pts_system() {
+    echo "<System><Identifier>$1</Identifier><Hardware>Processor: Intel Xeon E3 @ 3.40GHz (4 Cores), Memory: 16GB</Hardware>"
+    echo "<Software>OS: Debian 12, Kernel: $2 (x86_64)</Software><JSON>{\"security\":\"$3\"}</JSON></System>"
+}
+
+@test "a Phoronix result names the mitigations that differ" {
+    {
+        echo '<?xml version="1.0"?><PhoronixTestSuite>'
+        pts_system off 6.1.0 'meltdown: Vulnerable + mds: Vulnerable; SMT vulnerable'
+        pts_system on 6.1.1 'meltdown: Mitigation of PTI + mds: Mitigation of Clear buffers; SMT vulnerable'
+        pts_result build Seconds LIB 10.00:10.01:9.99 11.00:11.01:10.99
+        echo '</PhoronixTestSuite>'
+    } >composite.xml
+    imports composite.xml -o result
+    "$ROOT/tests/support/validate-schema" import <<<"$output"
+    "$ROOT/tests/support/validate-schema" record --lines <result
+    holds '.systems[0] | .added == ["pti", "verw"] and .removed == [] and .complete'
+    spectax_exits 0 report result
+    prints "Compared with system=off, system=on adds pti and verw."
+    prints "The kernel differs too (6.1.0 and 6.1.1)"
+    lacks "$output" "The CPU differs"
+    spectax_exits 0 report result --baseline system=on
+    prints "system=off lacks pti and verw."
 }

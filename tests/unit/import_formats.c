@@ -1,5 +1,6 @@
 /* Each format is written from known samples, which must come back; damaged, it must do no harm. */
 #include "base/text.h"
+#include "report/benchmarks.h"
 #include "support/check.h"
 #include "support/imported.h"
 #include "support/noise.h"
@@ -154,17 +155,24 @@ static char *write_side(const struct writing *writing, struct suite *suite, stru
 
 static void check_side(const struct report *report, const struct suite *suite, size_t side)
 {
-    bool is_inverse = report_headline(report)->better == BETTER_HIGHER;
-
     for (size_t cell = side; cell < report->plan->cell_count; cell += 2) {
         const struct cell_result *one = &report->result->cells[cell];
+        size_t metric = benchmark_own_metric(report, cell);
+        bool is_rate = suite->is_rate[cell / 2];
+        double mean = 0;
 
         assert_int_equal(one->units, RUNS);
+        assert_int_equal(report->plan->metrics[metric].better,
+                         is_rate ? BETTER_HIGHER : BETTER_LOWER);
         for (size_t run = 0; run < RUNS; run++) {
-            double value = one->series[report->plan->headline].values[run];
+            double value = pow(suite->seconds[cell / 2][run], is_rate ? -1 : 1);
 
-            assert_near((is_inverse ? 1 / value : value) / suite->seconds[cell / 2][run], 1, 1e-9);
+            assert_near(one->series[metric].values[run] / value, 1, 1e-9);
+            mean += value / RUNS;
         }
+        if (is_rate != (report_headline(report)->better == BETTER_HIGHER))
+            mean = 1 / mean;
+        assert_near(report_value(report, cell, report->plan->headline) / mean, 1, 1e-9);
     }
 }
 
@@ -253,6 +261,7 @@ TEST(what_has_no_samples_is_named)
                    "no samples");
     assert_refused("[{\"benchmark\": \"a\", \"primaryMetric\": {\"rawData\": [[1]]}}]", "its mode");
     assert_refused("Benchmark  Mode  Cnt  Score  Error  Units\na thrpt 5 1 ± 2 ops/s\n", "JMH's");
+    assert_refused("Benchmark 1: a (2 runs)\n  CPU time 1.0 ms ± 0.1 ms\n", "hyperfine's summary");
     assert_refused("nbody: Mean +- std dev: 105 ms +- 2 ms\n", "pyperf's summary");
     assert_refused("| Command | Mean [ms] |\n|:---|---:|\n| `a` | 1.0 ± 0.2 |\n", "hyperfine's");
 }

@@ -12,7 +12,8 @@ static const struct {
 } summaries[] = {
     {{"Time (mean ", "Range (min "}, "hyperfine's summary", FROM_HYPERFINE},
     {{"Benchmark 1", "Time (abs "}, "hyperfine's summary", FROM_HYPERFINE},
-    {{"Benchmark 1", "  Wall Time "}, "hyperfine's summary", FROM_HYPERFINE},
+    {{"Benchmark 1: ", " runs)\n"}, "hyperfine's summary", FROM_HYPERFINE},
+    {{"Benchmark 1: ", " (1 run)\n"}, "hyperfine's summary", FROM_HYPERFINE},
     {{"| Command | Mean ", " ± "}, "hyperfine's summary", FROM_HYPERFINE},
     {{"# JMH version", "# Benchmark"}, "JMH's summary", FROM_JMH},
     {{" Mode  Cnt ", " Units"}, "JMH's summary", FROM_JMH},

@@ -37,7 +37,7 @@ static void add_ranking(const struct report *report, const struct benchmark_rank
     struct table *table = document_table(document, caption);
 
     columns_add_axes(table, plan, plan_param_count(plan));
-    table_add_columns(table, LIST("baseline", "value"), COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_add_columns(table, LIST("baseline", "value"), COLUMN_RIGHT);
     columns_add_cost(table, report);
     for (size_t i = 0; i < ranking->count; i++) {
         const struct comparison *one = &report->comparisons.items[ranking->items[i].comparison];
