@@ -8,13 +8,6 @@
 #define MANY_LEVELS 4
 #define MOST_NAMED 5
 
-static bool is_named(const char *const *names, const char *text)
-{
-    OWNED_MEMORY char *lower = text_lower(text);
-
-    return text_index(names, lower) >= 0;
-}
-
 static void doubt_numbers(const struct axis *axis, struct warnings *warnings)
 {
     bool numbers = true;
@@ -53,8 +46,7 @@ static void doubt_summary(const struct axis *axis, struct warnings *warnings)
 {
     const char *last = axis->values.items[axis->values.count - 1];
 
-    if (is_named(LIST("total", "sum", "mean", "average", "avg", "median", "stddev", "grand total"),
-                 last))
+    if (name_is_summary(last))
         warnings_add(warnings, "summary-row",
                      "'%s' is taken as a value of %s; if its row sums up the others, "
                      "delete it",

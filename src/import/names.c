@@ -122,6 +122,12 @@ bool name_is_counter(const char *name)
     return is_one_of(name, "run rep repeat round trial iteration sample #");
 }
 
+bool name_is_summary(const char *name)
+{
+    return is_one_of(name, "total sum mean average avg median stddev geomean") ||
+           strcasecmp(name, "grand total") == 0 || strncasecmp(name, "geometric mean", 14) == 0;
+}
+
 bool name_is_comment(const char *name)
 {
     return strchr(name, '%') || strstr(name, "±") || strstr(name, "Δ") ||

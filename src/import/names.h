@@ -20,6 +20,8 @@ bool name_is_level(const char *name);
 size_t name_of_assignment(const char *text);
 /* "run", "trial". */
 bool name_is_counter(const char *name);
+/* "total", "geometric mean". */
+bool name_is_summary(const char *name);
 /* "change", "stddev", "notes": it is about other columns. */
 bool name_is_comment(const char *name);
 /* Whether one of the `words`, which spaces separate, is a word of the name. */

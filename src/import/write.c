@@ -109,14 +109,15 @@ static bool write_notes(const struct dataset *dataset, struct writer *writer, st
 bool dataset_write(const struct dataset *dataset, struct writer *writer, struct error *err)
 {
     OWNED_MEMORY uint32_t *last_blocks = xcalloc(dataset->cell_count, sizeof(uint32_t));
-    /* Programs drop trailing zeros, so a cell's longest value tells what a last digit is worth. */
     OWNED_MEMORY double *steps = xcalloc(dataset->cell_count, sizeof(double));
     const struct dataset_row *end = dataset->rows + dataset->row_count;
 
     if (!write_notes(dataset, writer, err))
         return false;
+    /* Tables and exports drop trailing zeros, so there a cell's longest value tells. */
     for (const struct dataset_row *row = dataset->rows; row < end; row++)
-        steps[row->cell] = steps[row->cell] > 0 ? fmin(steps[row->cell], row->step) : row->step;
+        steps[row->cell] =
+            (row->scale && steps[row->cell] > 0 ? fmin : fmax)(steps[row->cell], row->step);
     for (const struct dataset_row *row = dataset->rows; row < end; row++) {
         const struct cell_result *cell = &writer->result->cells[row->cell];
         bool again = cell->units &&

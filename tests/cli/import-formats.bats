@@ -126,10 +126,10 @@ pts_result() {
 @test "a Phoronix result keeps the direction of each benchmark" {
     {
         echo '<?xml version="1.0"?><PhoronixTestSuite>'
+        pts_result crashed Seconds LIB '' 5.00:5.01
         pts_result build Seconds LIB 10.00:10.01:9.99 11.00:11.01:10.99
         pts_result nginx 'Requests Per Second' HIB 2000:2002:1998 1000:1001:999
         pts_result zip MIPS HIB 1000:1001:999 1250:1251:1249
-        pts_result crashed Seconds LIB 5.00:5.01 ''
         pts_result power Watts LIB 1,2 3,4 '<DisplayFormat>LINE_GRAPH</DisplayFormat>'
         echo '</PhoronixTestSuite>'
     } >composite.xml
@@ -167,6 +167,11 @@ pts_result() {
     imports wide.csv --rate pti=off --rate pti=on
     holds '.effects | length == 1 and .[0].factor == "pti" and .[0].ratio == 0.5'
 
+    printf '%s\n' test,off,on ,-,- a,n/a,3 a,1,3 b,1,12 Total,2,18 >gaps.csv
+    imports gaps.csv
+    holds '.benchmarks[0] | .baseline.level == "off" and .averaged == 2 and (.geometric_mean.ratio | round) == 6'
+    warned summary-row
+
     printf '%s\n' run,pti,clients,seconds,tps 1,0,4,60,200 1,1,4,60,100 >long.csv
     imports long.csv
     holds '.headline == "tps" and .cells[1].levels == {pti: "1"} and .cells[1].params == {clients: "4"}'
@@ -175,10 +180,10 @@ pts_result() {
 }
 
 @test "a unit scales its value as a suffix, in a row or in a header" {
-    printf '%s\n' pti,t 'off,1.5 s' off,n/a on,750ms >suffix.csv
+    printf '%s\n' pti,t off,n/a on,0.75s 'off,1500 ms' >suffix.csv
     imports suffix.csv --metric t
     effects_are '[500]'
-    holds '.warnings | any(contains("line 3 has no value"))'
+    holds '.warnings | any(contains("line 2 has no value"))'
     printf '%s\n' t '(ms)' 1.5 >a.csv
     printf '%s\n' t us 750 >b.csv
     imports a.csv b.csv --metric t

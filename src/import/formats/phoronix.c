@@ -15,6 +15,7 @@ struct suite {
     struct dataset *dataset;
     size_t axis;      /* of the systems, or NOT_FOUND */
     json_t *machines; /* for each system's name, its number in the dataset */
+    json_t *systems;  /* the names of those that have entries */
     json_t *names;    /* how many results have each short name */
 };
 
@@ -34,7 +35,12 @@ static void add_component(struct buffer *notes, const char *list, const char *na
         buffer_format(notes, "%s: %.*s\n", key, (int)strcspn(value, ",@("), value);
 }
 
-static void add_system(struct suite *suite, const struct xml *system)
+static bool set_system(const struct suite *suite, const char *name, struct error *err)
+{
+    return suite->axis == NOT_FOUND || dataset_set_level(suite->dataset, suite->axis, name, err);
+}
+
+static void add_machine(struct suite *suite, const struct xml *system)
 {
     const char *details = xml_text(system, "JSON");
     OWNED_JSON json_t *json = json_parse(details, strlen(details), 0, &(struct json_parsing){0});
@@ -137,8 +143,7 @@ static bool add_entry(struct suite *suite, const struct xml *entry, const char *
     if (is_unexplained)
         dataset_leave_out(dataset, "not-samples",
                           "the runs of %s on '%s', which do not fit its value", name, system);
-    if (!dataset_set_benchmark(dataset, name, err) ||
-        (suite->axis != NOT_FOUND && !dataset_set_level(dataset, suite->axis, system, err)))
+    if (!dataset_set_benchmark(dataset, name, err) || !set_system(suite, system, err))
         return false;
     dataset->next.machine = (uint32_t)json_integer_value(json_object_get(suite->machines, system));
     for (size_t i = 0; i < texts.count; i++)
@@ -173,28 +178,52 @@ static bool add_result(struct suite *suite, const struct xml *result, struct err
     return true;
 }
 
-/* Counts the results' names, and returns whether the entries are of several systems. */
-static bool survey_results(struct suite *suite, const struct xml *root)
+static void survey_results(struct suite *suite, const struct xml *root)
 {
-    const char *first = NULL;
-    bool has_several = false;
-
     for (const struct xml *result = xml_child(root, "Result"); result;
          result = xml_find(result->next, "Result")) {
         OWNED_MEMORY char *name = short_name(result);
+        json_int_t count = json_integer_value(json_object_get(suite->names, name));
 
         if (find_objection(result))
             continue;
-        json_object_set_new(
-            suite->names, name,
-            json_integer(json_integer_value(json_object_get(suite->names, name)) + 1));
+        json_object_set_new(suite->names, name, json_integer(count + 1));
         for (const struct xml *entry = xml_child(xml_child(result, "Data"), "Entry"); entry;
-             entry = xml_find(entry->next, "Entry")) {
-            first = first ?: xml_text(entry, "Identifier");
-            has_several |= !text_equal(first, xml_text(entry, "Identifier"));
-        }
+             entry = xml_find(entry->next, "Entry"))
+            json_object_set_new(suite->systems, xml_text(entry, "Identifier"), json_true());
     }
-    return has_several;
+}
+
+/* The file's first system is the baseline, even if the first test failed on it. */
+static bool add_systems(struct suite *suite, const struct xml *root, struct error *err)
+{
+    struct dataset *dataset = suite->dataset;
+    size_t count = 0;
+    const char *name;
+    json_t *unused;
+
+    /* A label tells what is compared, unless there are several systems besides. */
+    if (json_object_size(suite->systems) > 1 || !dataset->is_labelled) {
+        if (!dataset_claim_axis(dataset, "system", &suite->axis, err))
+            return false;
+        dataset->axes[suite->axis].names_levels = true;
+        dataset->axes[suite->axis].is_guessed = true;
+    }
+    for (const struct xml *system = xml_child(root, "System"); system;
+         system = xml_find(system->next, "System")) {
+        name = xml_text(system, "Identifier");
+        if (++count > MOST_SYSTEMS)
+            return fail(err, ERROR_USAGE, "the file has more systems than the limit of 1,000");
+        if (!json_object_get(suite->systems, name))
+            continue;
+        if (!set_system(suite, name, err))
+            return false;
+        add_machine(suite, system);
+    }
+    json_object_foreach (suite->systems, name, unused)
+        if (!set_system(suite, name, err))
+            return false;
+    return true;
 }
 
 static bool read_suite(struct dataset *dataset, const struct import_input *input, struct error *err)
@@ -202,7 +231,8 @@ static bool read_suite(struct dataset *dataset, const struct import_input *input
     OWNED_MEMORY char *text = xstrdup(records_skip_fence(input->text));
     OWNED_JSON json_t *machines = json_object();
     OWNED_JSON json_t *names = json_object();
-    struct suite suite = {dataset, NOT_FOUND, machines, names};
+    OWNED_JSON json_t *systems = json_object();
+    struct suite suite = {dataset, NOT_FOUND, machines, systems, names};
 
     for (size_t length = strlen(text); length && strchr("` \t\n\x1a", text[length - 1]); length--)
         text[length - 1] = '\0';
@@ -214,21 +244,9 @@ static bool read_suite(struct dataset *dataset, const struct import_input *input
         error_hint(err, "its results are in ~/.phoronix-test-suite/test-results/*/composite.xml");
         return fail(err, ERROR_USAGE, "this XML is not a result of the Phoronix Test Suite");
     }
-    /* A label tells what is compared, unless there are several systems besides. */
-    if (survey_results(&suite, root) || !dataset->is_labelled) {
-        if (!dataset_claim_axis(dataset, "system", &suite.axis, err))
-            return false;
-        dataset->axes[suite.axis].names_levels = true;
-        dataset->axes[suite.axis].is_guessed = true;
-    }
-
-    size_t count = 0;
-    for (const struct xml *system = xml_child(root, "System"); system;
-         system = xml_find(system->next, "System")) {
-        if (++count > MOST_SYSTEMS)
-            return fail(err, ERROR_USAGE, "the file has more systems than the limit of 1,000");
-        add_system(&suite, system);
-    }
+    survey_results(&suite, root);
+    if (!add_systems(&suite, root, err))
+        return false;
     for (const struct xml *result = xml_child(root, "Result"); result;
          result = xml_find(result->next, "Result"))
         if (!add_result(&suite, result, err))

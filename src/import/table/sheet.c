@@ -8,6 +8,8 @@
 #include "import/table/decimal.h"
 #include "import/table/table.h"
 
+#define MOST_LEVELS 100
+
 enum role {
     ROLE_NAMELESS,
     ROLE_IGNORED,
@@ -103,6 +105,9 @@ static bool assign_levels(struct sheet *sheet, const struct strlist *levels, str
             return fail(err, ERROR_USAGE, "the column '%s' is given twice", levels->items[i]);
         sheet->columns[place].role = ROLE_LEVEL;
     }
+    if (levels->count > MOST_LEVELS)
+        return fail(err, ERROR_USAGE, "there are more columns of levels than the limit of %d",
+                    MOST_LEVELS);
     if (levels->count < 2)
         return true;
     if (!dataset_claim_axis(sheet->dataset, "level", &sheet->level_axis, err))
@@ -337,7 +342,7 @@ static char *unit_of_row(const struct sheet *sheet, const struct records *row)
     return unit;
 }
 
-/* Not before a row is known to have a sample, or a level could be left without any. */
+/* Also for a row without a value, or a gap in the first row would change the baseline. */
 static bool set_levels(struct sheet *sheet, const struct records *row, const char **block,
                        struct error *err)
 {
@@ -370,14 +375,15 @@ static bool take_level(struct sheet *sheet, const struct records *row, const cha
     OWNED_MEMORY char *row_unit = unit_of_row(sheet, row);
     const char *unit = read_value(sheet, row, column, &value.number, &suffix);
 
+    if (!set_levels(sheet, row, &value.block, err) ||
+        (sheet->level_axis != NOT_FOUND &&
+         !dataset_set_level(sheet->dataset, sheet->level_axis, level, err)))
+        return false;
     if (!unit)
         return leave_out(sheet, row, column);
     value.unit = *unit ? unit : row_unit;
     describe_value(sheet, row, name, &value);
-    return set_levels(sheet, row, &value.block, err) &&
-           (sheet->level_axis == NOT_FOUND ||
-            dataset_set_level(sheet->dataset, sheet->level_axis, level, err)) &&
-           measurement_add(sheet->dataset, value, err);
+    return measurement_add(sheet->dataset, value, err);
 }
 
 static bool take_levels(struct sheet *sheet, const struct records *row, struct error *err)
@@ -392,6 +398,8 @@ static bool take_row(struct sheet *sheet, const struct records *row, struct erro
 {
     const char *block = NULL;
 
+    if (!set_levels(sheet, row, &block, err))
+        return false;
     for (size_t i = 0; i < sheet->header->fields.count; i++)
         if (sheet->columns[i].role == ROLE_METRIC && sheet->columns[i].index == sheet->headline &&
             field_is_missing(field_at(row, i)))
@@ -409,7 +417,7 @@ static bool take_row(struct sheet *sheet, const struct records *row, struct erro
         sheet->dataset->values[column->index] = number.value;
         column->finest_step = fmin(column->finest_step, number.step);
     }
-    return set_levels(sheet, row, &block, err) && dataset_add_row(sheet->dataset, block, err);
+    return dataset_add_row(sheet->dataset, block, err);
 }
 
 static bool for_each_row(struct sheet *sheet,
@@ -422,6 +430,11 @@ static bool for_each_row(struct sheet *sheet,
     while (records_next(&row)) {
         if (is_header_again(sheet, &row))
             continue;
+        if (count && sheet->choice.is_guessed && name_is_summary(field_at(&row, 0))) {
+            dataset_leave_out(sheet->dataset, "summary-row", "line %zu, which sums up other rows",
+                              row.line);
+            continue;
+        }
         if (++count > DATASET_MOST_ROWS)
             return fail(err, ERROR_USAGE, "the file has more rows than the limit of 2,000,000");
         if (!visit(sheet, &row, err))

@@ -59,7 +59,8 @@ static char *without_brackets(const char *text)
 /* A sample without a value may have a unit too, but that is in a column of units. */
 static bool is_row_of_units(const struct records *header, const struct records *row)
 {
-    bool has_unit = false;
+    /* A column of levels has no unit, and a sample would have a level. */
+    bool has_unit = header->fields.count > 1 && field_is_missing(field_at(row, 0));
 
     for (size_t i = 0; i < row->fields.count; i++) {
         const char *text = row->fields.items[i];

@@ -15,14 +15,35 @@ static void add_mean(struct table *table, const struct report *report,
     bool has_interval = !isnan(cost.low);
     enum tone tone = has_interval ? columns_tone(ranking->verdict) : TONE_PLAIN;
 
-    table_add(table, TONE_STRONG, "geometric mean");
-    for (size_t i = 1; i < plan_param_count(report->plan) + SIDES; i++)
-        table_add(table, TONE_PLAIN, "");
     table_adopt(table, tone, figures_percent(cost.value, with_sign));
     table_adopt(table, TONE_PLAIN,
                 has_interval ? figures_percent_range(cost, with_sign) : xstrdup(""));
     table_add(table, tone, has_interval ? stats_verdict_names[ranking->verdict] : "");
     table_add_bar(table, tone, cost);
+    table_add(table, TONE_STRONG, "geometric mean");
+}
+
+static void add_benchmark(struct table *table, const struct report *report, size_t comparison)
+{
+    const struct plan *plan = report->plan;
+    const struct weighted_cell *terms = report->comparisons.items[comparison].terms;
+    size_t metric = benchmark_own_metric(report, terms[0].cell);
+    OWNED_MEMORY char *before = report_value_text(report, terms[1].cell, metric);
+    OWNED_MEMORY char *after = report_value_text(report, terms[0].cell, metric);
+    struct buffer name = {0};
+
+    for (size_t axis = 0; axis < plan_param_count(plan); axis++) {
+        const char *value = plan_value(plan, terms[0].cell, axis);
+
+        if (plan->axes[axis].values.count < 2)
+            continue;
+        buffer_separate(&name, " ");
+        if (number_marks(value))
+            buffer_format(&name, "%s=", plan->axes[axis].name);
+        buffer_add_text(&name, value);
+    }
+    columns_fill_cost(table, report, comparison);
+    table_adopt_heat(table, TONE_PLAIN, buffer_take(&name), xformat("%s to %s", before, after), 0);
 }
 
 static void add_ranking(const struct report *report, const struct benchmark_ranking *ranking,
@@ -36,18 +57,11 @@ static void add_ranking(const struct report *report, const struct benchmark_rank
         xformat("%s against the baseline %s, the highest cost first", level, baseline);
     struct table *table = document_table(document, caption);
 
-    columns_add_axes(table, plan, plan_param_count(plan));
-    table_add_columns(table, LIST("baseline", "value"), COLUMN_RIGHT);
+    /* Names can be long, and only the last column wraps. */
     columns_add_cost(table, report);
-    for (size_t i = 0; i < ranking->count; i++) {
-        const struct comparison *one = &report->comparisons.items[ranking->items[i].comparison];
-        size_t metric = benchmark_own_metric(report, one->terms[0].cell);
-
-        columns_fill_axes(table, plan, plan_param_count(plan), one->terms[0].cell);
-        table_adopt(table, TONE_PLAIN, report_value_text(report, one->terms[1].cell, metric));
-        table_adopt(table, TONE_PLAIN, report_value_text(report, one->terms[0].cell, metric));
-        columns_fill_cost(table, report, ranking->items[i].comparison);
-    }
+    table_add_column(table, "benchmark", COLUMN_KEY);
+    for (size_t i = 0; i < ranking->count; i++)
+        add_benchmark(table, report, ranking->items[i].comparison);
     if (ranking->averaged > 1)
         add_mean(table, report, ranking);
     if (ranking->averaged > 1 && ranking->averaged < ranking->count)
