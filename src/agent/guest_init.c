@@ -277,6 +277,17 @@ static bool read_setup(struct guest_setup *setup, struct error *err)
     return true;
 }
 
+/* The driver creates the device's file a moment before it can find the port behind it. */
+static int open_port(const char *path)
+{
+    for (int64_t end_ns = clock_now_ns() + DEVICE_WAIT_NS;; usleep(2000)) {
+        int fd = open(path, O_RDWR | O_CLOEXEC);
+
+        if (fd >= 0 || errno != ENXIO || clock_now_ns() > end_ns)
+            return fd;
+    }
+}
+
 int guest_init(struct hello *hello, struct error *err)
 {
     SCOPED(guest_setup) setup = {0};
@@ -290,7 +301,7 @@ int guest_init(struct hello *hello, struct error *err)
     OWNED_MEMORY char *port = await_device("/dev/vport*p1", err);
     if (!port)
         return -1;
-    int link = open(port, O_RDWR | O_CLOEXEC);
+    int link = open_port(port);
     if (link < 0)
         cannot(err, "open", port);
     else if (!become_user(&setup, err))
