@@ -21,6 +21,8 @@ stage_examples() {
     hyperfine -N --runs 2 --export-json hyperfine.json true 'true x' >/dev/null 2>&1
     hyperfine -N --runs 2 --export-json a.json true >/dev/null 2>&1
     cp a.json b.json
+    cp hyperfine.json off.json
+    cp hyperfine.json on.json
     seq 1000 >data
     printf 'all:\n\t@true\n' >Makefile
     printf '#!/bin/sh\necho tps = 1234.5\n' >bench
