@@ -162,6 +162,11 @@ bool visit_enter(struct visit *visit, const struct boot *boot, struct error *err
     }
     visit->entered = true;
     kernel_log_describe(&snapshot, &visit->machine);
+    /* The kernel's files do not say what it runs on. */
+    if (!plan_venue(visit->plan)->is_isolated) {
+        visit->machine.virtual |= visit->site->machine.virtual;
+        memory_replace(&visit->machine.hypervisor, xstrdup(visit->site->machine.hypervisor ?: ""));
+    }
     memset(visit->evidence_written, 0, visit->plan->cell_count * sizeof(bool));
     if (visit->plan->rule.unit == UNIT_BOOT &&
         !writer_add(visit->writer, err, "boot", "{so so* so sf}", "block",
