@@ -64,8 +64,9 @@ bool name_direction(const char *name, enum better *better)
         *better = name_has_word(name, "higher more") ? BETTER_HIGHER : BETTER_LOWER;
         return true;
     }
-    /* A rate of such things is not one of work. */
-    if (name_has_word(rest, "errors failures failed misses timeouts retries dropped"))
+    /* A rate of such things is not one of work, and "day" says when, not how long. */
+    if (is_one_of(name, "day hour minute") ||
+        name_has_word(rest, "errors failures failed misses timeouts retries dropped"))
         return false;
     if (unit_direction(*unit ? unit : name, better))
         return true;

@@ -291,7 +291,7 @@ static void say_lone_cells(const struct report *report, struct buffer *sentence)
                         plan_factor_count(report->plan)
                             ? "No two of the configurations that ran can be compared."
                         : result_is_imported(report->result)
-                            ? "Nothing is compared: import a second file with this one."
+                            ? "Nothing is compared: import several files, or see --level."
                             : "Nothing is compared, because no factor was varied: see --vary.");
         return;
     }

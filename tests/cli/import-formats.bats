@@ -177,6 +177,11 @@ pts_result() {
     holds '.headline == "tps" and .cells[1].levels == {pti: "1"} and .cells[1].params == {clients: "4"}'
     printf '%s\n' pti,tps,mystery off,200,1 on,100,2 >unclear.csv
     refuses "--metric COLUMN" unclear.csv
+    printf '%s\n' day,pti,seconds 1,off,1 2,on,2 >dated.csv
+    refuses "--metric COLUMN" dated.csv
+    printf '%s\n' before,after 1,2 >metrics.csv
+    imports metrics.csv --metric before --metric after
+    holds '.cells | length == 1 and (.[0].metrics | keys) == ["after", "before"]'
 }
 
 @test "a unit scales its value as a suffix, in a row or in a header" {

@@ -41,7 +41,9 @@ static void sort_column(const char *name, const struct contents *column, struct 
     if (!column->is_numeric && name_has_word(name, "unit units")) {
         kinds->has_units = true;
     } else if (column->is_relative || name_is_comment(name) ||
-               (name_is_counter(name) && column->is_numeric)) {
+               (column->is_numeric
+                    ? name_is_counter(name)
+                    : name_has_word(name, "date timestamp") || strcasecmp(name, "time") == 0)) {
         strlist_add(&kinds->comments, name);
     } else if (name_is_workload(name) && !(column->is_numeric && (is_measure || is_level))) {
         strlist_add(&kinds->workloads, name);
@@ -74,9 +76,11 @@ static bool is_wide(const struct kinds *kinds, const struct strlist *names,
     if (!count_among(metrics, names))
         return metrics->count < 2;
     /* As metrics they would not be compared, unless another column is a factor. */
+    for (size_t i = 0; i < metrics->count; i++)
+        if (!name_of_assignment(metrics->items[i]))
+            return false;
     return kinds->levels.count == kinds->values.count && !kinds->settings.count &&
-           !kinds->texts.count && count_among(metrics, &kinds->levels) == metrics->count &&
-           (metrics->count > 1 || strchr(metrics->items[0], '='));
+           !kinds->texts.count && count_among(metrics, &kinds->levels) == metrics->count;
 }
 
 static bool refuse(const struct strlist *names, const char *missing, struct error *err)
@@ -118,6 +122,7 @@ static bool check_names(const struct strlist *names, const struct import_options
 static void guess_metrics(const struct strlist *names, const struct survey *survey,
                           const struct kinds *kinds, struct import_options *chosen)
 {
+    SCOPED(strlist) latencies = {0};
     SCOPED(strlist) times = {0};
     bool has_errors = false;
     enum better better;
@@ -126,7 +131,10 @@ static void guess_metrics(const struct strlist *names, const struct survey *surv
         const char *unit = survey->columns[strlist_find(names, *name)].unit;
 
         if (name_direction(unit, &better) || name_direction(*name, &better)) {
-            strlist_add(better == BETTER_HIGHER ? &chosen->rates : &times, *name);
+            strlist_add(better == BETTER_HIGHER           ? &chosen->rates
+                        : name_has_word(*name, "latency") ? &latencies
+                                                          : &times,
+                        *name);
         } else if (text_equal(*name, METRIC_ERRORS)) {
             has_errors = true;
         } else if (!name_is_setting(*name)) {
@@ -134,8 +142,9 @@ static void guess_metrics(const struct strlist *names, const struct survey *surv
             return;
         }
     }
-    /* A time beside a rate may be only the length of the run, so the rate is the headline. */
+    /* A time beside a rate or a latency may be only the length of the run, so it comes last. */
     strlist_add_all(&chosen->metrics, strlist_view(&chosen->rates));
+    strlist_add_all(&chosen->metrics, strlist_view(&latencies));
     strlist_add_all(&chosen->metrics, strlist_view(&times));
     if (has_errors && chosen->metrics.count)
         strlist_add(&chosen->metrics, METRIC_ERRORS);
