@@ -20,6 +20,7 @@ core_sources += files(
   'table/decimal.c',
   'table/header.c',
   'table/records.c',
+  'table/roles.c',
   'table/sheet.c',
   'table/survey.c',
   'write.c',

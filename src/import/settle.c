@@ -133,8 +133,9 @@ struct plan *dataset_plan(struct dataset *dataset, const struct import_options *
 
     if (!files_settle(dataset, options, err))
         return NULL;
-    for (struct dataset_axis *axis = dataset->axes;
-         axis && axis < dataset->axes + dataset->axis_count; axis++) {
+    for (size_t i = 0; i < dataset->axis_count; i++) {
+        struct dataset_axis *axis = &dataset->axes[i];
+
         split_assignments(dataset, axis);
         axis->is_param |= axis->is_guessed && axis->values.count == 1;
     }

@@ -179,6 +179,12 @@ pts_result() {
     refuses "--metric COLUMN" unclear.csv
     printf '%s\n' day,pti,seconds 1,off,1 2,on,2 >dated.csv
     refuses "--metric COLUMN" dated.csv
+    printf '%s\n' load,pti,seconds 50%,off,1 100%,off,2 >load.csv
+    refuses "--metric COLUMN" load.csv
+    printf '%s\n' qd,off,on 1,10,20 4,10,30 >depth.csv
+    refuses "--level COLUMN" depth.csv
+    imports depth.csv --param qd
+    effects_are '[2000, 3000]'
     printf '%s\n' before,after 1,2 >metrics.csv
     imports metrics.csv --metric before --metric after
     holds '.cells | length == 1 and (.[0].metrics | keys) == ["after", "before"]'

@@ -262,6 +262,7 @@ TEST(what_has_no_samples_is_named)
     assert_refused("[{\"benchmark\": \"a\", \"primaryMetric\": {\"rawData\": [[1]]}}]", "its mode");
     assert_refused("Benchmark  Mode  Cnt  Score  Error  Units\na thrpt 5 1 ± 2 ops/s\n", "JMH's");
     assert_refused("Benchmark 1: a (2 runs)\n  CPU time 1.0 ms ± 0.1 ms\n", "hyperfine's summary");
+    assert_refused("command,time_cpu_mean,time_cpu_stddev,time_cpu_min\na,1,1,1\n", "hyperfine's");
     assert_refused("nbody: Mean +- std dev: 105 ms +- 2 ms\n", "pyperf's summary");
     assert_refused("| Command | Mean [ms] |\n|:---|---:|\n| `a` | 1.0 ± 0.2 |\n", "hyperfine's");
 }

@@ -15,6 +15,7 @@ static const struct {
     {{"Benchmark 1: ", " runs)\n"}, "hyperfine's summary", FROM_HYPERFINE},
     {{"Benchmark 1: ", " (1 run)\n"}, "hyperfine's summary", FROM_HYPERFINE},
     {{"| Command | Mean ", " ± "}, "hyperfine's summary", FROM_HYPERFINE},
+    {{"command,time_", "_stddev,"}, "hyperfine's summary", FROM_HYPERFINE},
     {{"# JMH version", "# Benchmark"}, "JMH's summary", FROM_JMH},
     {{" Mode  Cnt ", " Units"}, "JMH's summary", FROM_JMH},
     {{"Score Error (99.9%)", "Threads"}, "JMH's summary", FROM_JMH},

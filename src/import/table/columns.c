@@ -13,14 +13,15 @@ struct kinds {
     struct strlist settings;
     struct strlist texts;
     struct strlist comments;
-    bool has_units; /* a column of them, or a unit of time or rate with the values */
+    struct strlist relatives; /* "50%": a change, or else a level such as the load */
+    bool has_units;           /* a column of them, or a unit of time or rate with the values */
 };
 
 static void kinds_clear(struct kinds *kinds)
 {
     struct strlist *lists[] = {&kinds->values,    &kinds->measures, &kinds->levels,
                                &kinds->workloads, &kinds->settings, &kinds->texts,
-                               &kinds->comments};
+                               &kinds->comments,  &kinds->relatives};
 
     for (size_t i = 0; i < COUNT(lists); i++)
         strlist_clear(lists[i]);
@@ -40,11 +41,13 @@ static void sort_column(const char *name, const struct contents *column, struct 
 
     if (!column->is_numeric && name_has_word(name, "unit units")) {
         kinds->has_units = true;
-    } else if (column->is_relative || name_is_comment(name) ||
+    } else if (name_is_comment(name) ||
                (column->is_numeric
                     ? name_is_counter(name)
                     : name_has_word(name, "date timestamp") || strcasecmp(name, "time") == 0)) {
         strlist_add(&kinds->comments, name);
+    } else if (column->is_relative) {
+        strlist_add(&kinds->relatives, name);
     } else if (name_is_workload(name) && !(column->is_numeric && (is_measure || is_level))) {
         strlist_add(&kinds->workloads, name);
     } else if (!column->is_numeric) {
@@ -66,13 +69,16 @@ static size_t count_among(const struct strlist *names, const struct strlist *amo
     return count;
 }
 
-/* Whether each column of values is a level. One such name is enough, as in "baseline, IBRS". */
+/* Whether each column of values is a level. After the first, "IBRS" is one too. */
 static bool is_wide(const struct kinds *kinds, const struct strlist *names,
                     const struct strlist *metrics)
 {
-    if (kinds->values.count < 2 || !kinds->levels.count || kinds->measures.count ||
-        (kinds->levels.count < kinds->values.count && kinds->settings.count))
+    if (kinds->values.count < 2 || kinds->measures.count)
         return false;
+    for (size_t i = 0; i < kinds->values.count; i++)
+        if (!has(&kinds->levels, kinds->values.items[i]) &&
+            (!i || kinds->settings.count || !name_is_setting(kinds->values.items[i])))
+            return false;
     if (!count_among(metrics, names))
         return metrics->count < 2;
     /* As metrics they would not be compared, unless another column is a factor. */
@@ -102,10 +108,8 @@ static bool check_names(const struct strlist *names, const struct import_options
 {
     const struct strlist *asked[] = {&options->metrics, &options->levels, &options->ignored};
 
-    if (strlist_has(names, "command") &&
-        ((strlist_has(names, "mean") && strlist_has(names, "stddev") &&
-          strlist_has(names, "median")) ||
-         strlist_has(names, "time_wall_clock_stddev"))) {
+    if (strlist_has(names, "command") && strlist_has(names, "mean") &&
+        strlist_has(names, "stddev") && strlist_has(names, "median")) {
         error_hint(err, "import the file from hyperfine --export-json, which has every run");
         return fail(err, ERROR_USAGE, "this is hyperfine's summary, which has no samples");
     }
@@ -221,7 +225,8 @@ bool columns_choose(struct records *header, const struct survey *survey,
     if (levels->count == 1)
         return fail(err, ERROR_USAGE, "give --level for each column to compare, two or more");
     if (!levels->count && (is_wide(&kinds, names, &options->metrics) ||
-                           (!options->metrics.count && kinds.values.count == 1 && kinds.has_units)))
+                           (!options->metrics.count && kinds.values.count == 1 && kinds.has_units &&
+                            !kinds.relatives.count)))
         levels = &kinds.values;
     if (levels->count) {
         if (!choose_levels(levels, options, names, choice, err))
@@ -230,14 +235,11 @@ bool columns_choose(struct records *header, const struct survey *survey,
             memory_replace(&names->items[0], xstrdup("benchmark"));
             strlist_add(&chosen->params, "benchmark");
         }
-        /* Columns of numbers that the user did not name as levels. */
-        if (options->levels.count)
-            for (const char *const *name = strlist_view(&kinds.values); *name; name++)
-                strlist_add(&kinds.comments, *name);
+        strlist_add_all(&kinds.comments, strlist_view(&kinds.relatives));
     } else if (options->metrics.count) {
         strlist_add_all(&chosen->metrics, strlist_view(&options->metrics));
         strlist_add_all(&chosen->rates, strlist_view(&options->rates));
-    } else {
+    } else if (!kinds.relatives.count) {
         guess_metrics(names, survey, &kinds, chosen);
     }
     if (levels->count || !options->metrics.count)
