@@ -73,6 +73,7 @@ static const struct note {
 struct boot {
     json_t *texts; /* by the vulnerability's name */
     bool has_note[COUNT(notes)];
+    bool has_new_warning[COUNT(notes)]; /* since the latest state */
     char *version;
     struct buffer command_lines;
     char *early_command_line; /* as the boot loader gave it */
@@ -118,8 +119,7 @@ static void begin_boot(struct log *log)
     log->boot.texts = json_object();
 }
 
-/* What follows `prefix`, if only a log's margin stands before it. A sentence would end in a letter.
- */
+/* What follows `prefix`, if only a log's margin stands before it, and no sentence. */
 static const char *message_after(const char *line, const char *prefix)
 {
     const char *at = strstr(line, prefix);
@@ -155,9 +155,23 @@ static char *read_syslog_margin(const char *line, char **minute)
     while (start > line && start[-1] != ' ')
         start--;
 
-    const char *colon = memrchr(line, ':', (size_t)(start - line));
-    *minute = xmemdup(line, colon ? (size_t)(colon - line) : 0);
-    return colon ? xmemdup(start, (size_t)(end - start)) : NULL;
+    for (const char *colon = line; colon + 3 < start; colon++) {
+        if (*colon == ':' && isdigit((unsigned char)colon[1]) && colon[3] == ':') {
+            *minute = xmemdup(line, (size_t)(colon + 3 - line));
+            return xmemdup(start, (size_t)(end - start));
+        }
+    }
+    return NULL;
+}
+
+/* Where only a state shows the new boot, the warnings just before it may belong to either boot. */
+static void begin_unmarked_boot(struct log *log)
+{
+    bool has_warning[COUNT(notes)];
+
+    memcpy(has_warning, log->boot.has_new_warning, sizeof(has_warning));
+    begin_boot(log);
+    memcpy(log->boot.has_note, has_warning, sizeof(has_warning));
 }
 
 static void take_state(struct log *log, const char *line, const char *name, const char *text)
@@ -177,16 +191,16 @@ static void take_state(struct log *log, const char *line, const char *name, cons
     /* RHEL 7 chooses again when it loads microcode late. */
     bool is_update = boot->version && uptime > boot->uptime + 1;
     if ((earlier && !is_update) || (uptime >= 0 && uptime < boot->uptime) ||
-        (minute && boot->minute && !text_equal(minute, boot->minute)))
-        begin_boot(log);
+        (!boot->version && minute && boot->minute && !text_equal(minute, boot->minute)))
+        begin_unmarked_boot(log);
+    memset(boot->has_new_warning, 0, sizeof(boot->has_new_warning));
     json_object_set_new(boot->texts, name, json_text(text));
     boot->name = name;
     boot->uptime = uptime;
     memory_replace(&boot->minute, TAKE(minute));
 }
 
-/* Returns how many lines the message takes: 2 if a mailer has wrapped it, and 0 if it is no state.
- */
+/* Returns the message's lines: 2 if a mailer has wrapped it, and 0 if it is no state. */
 static size_t read_state(struct log *log, const char *line, const char *next)
 {
     for (size_t i = 0; i < COUNT(subjects); i++) {
@@ -217,10 +231,13 @@ static bool read_note(struct log *log, const char *line, const char *next)
 
         if (!found || (size_t)(found - joined) >= strlen(line) || strstr(line, "grep "))
             continue;
-        if (text_equal(notes[i].name, "meltdown"))
+        if (text_equal(notes[i].name, "meltdown")) {
             take_state(log, line, notes[i].name, notes[i].meaning);
-        else
+        } else {
             log->boot.has_note[i] = true;
+            log->boot.has_new_warning[i] =
+                text_after(notes[i].meaning, "Vulnerable") || text_equal(notes[i].name, SRSO);
+        }
         return true;
     }
     return false;

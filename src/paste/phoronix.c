@@ -1,5 +1,7 @@
 /* The Phoronix Test Suite's security notes: "NAME: TEXT + NAME: TEXT", on one line or on many. It
  * drops the commas and some words of the kernel's texts, which are put back here. */
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "paste/names.h"
 #include "paste/readers.h"
@@ -129,8 +131,8 @@ static char *take_piece(const char *text, const char **at, struct entry *next)
 static size_t count_unknown_words(const char *name, const char *value)
 {
     size_t count;
-    OWNED_MEMORY char *text = restore(name, value, &count);
 
+    free(restore(name, value, &count));
     return count;
 }
 

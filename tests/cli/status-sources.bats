@@ -66,6 +66,11 @@ states_are() {
     states_are '{gather_data_sampling: "vulnerable"}'
     reads 0 'May 01 10:00:00 a kernel: MDS: Mitigation: Clear CPU buffers' 'May 02 10:00:00 a kernel: GDS: Vulnerable'
     states_are '{gather_data_sampling: "vulnerable"}'
+    reads 0 '2024-05-01T10:00:00.123456+02:00 a kernel: MDS: Vulnerable' '2024-05-01T10:00:00.123789+02:00 a kernel: GDS: Vulnerable'
+    states_are '{gather_data_sampling: "vulnerable", mds: "vulnerable"}'
+    reads 0 'Spectre V2 : Mitigation: Retpolines' 'Spectre V2 : WARNING: Unprivileged eBPF is enabled with eIBRS on' \
+        'Spectre V2 : Mitigation: Enhanced IBRS'
+    states_are '{spectre_v2: "vulnerable"}'
     reads 2 'MDS: Mitigation: Clear CPU buffers' 'Kernel command line: mitigations=off'
     says "its last boot has no line"
     reads 2 'May 01 10:00:00 a kernel: MDS: Vulnerable' 'May 01 10:00:00 b kernel: GDS: Vulnerable'

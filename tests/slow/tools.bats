@@ -103,9 +103,9 @@ END
 
 @test "inxi and a sosreport give the states that this kernel reports" {
     own=$("$SPECTAX" status --json | jq -c '.vulnerabilities | map_values([.state, .mechanisms])')
-    inxi -Ca -c 0 -y 80 >inxi
+    inxi -Ca -c 0 -y 80 >summary
     sos report --batch --build --quiet --only-plugins processor --tmp-dir "$PWD" </dev/null
-    for source in inxi sosreport-*/; do
+    for source in summary sosreport-*/; do
         spectax_exits 0 status --json "$source"
         holds "(.vulnerabilities | map_values([.state, .mechanisms])) == $own"
     done

@@ -309,7 +309,7 @@ TEST(a_log_gives_the_states_of_its_last_boot_and_no_others)
 
         const char *margin = margins[below(COUNT(margins))];
         size_t boots = 1 + below(3);
-        size_t chosen[COUNT(lines)];
+        size_t chosen[COUNT(lines)] = {0};
         size_t named = 0;
         SCOPED(buffer) log = {0};
         for (size_t boot = 0; boot < boots; boot++) {

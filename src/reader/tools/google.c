@@ -5,6 +5,9 @@
 #include "reader/tools/readers.h"
 #include "reader/unit.h"
 
+#define LONGEST_ROW (8 * FORM_LONGEST_LINE)
+#define MOST_CELLS 1000000
+
 enum {
     REAL_TIME,
     CPU_TIME,
@@ -79,7 +82,8 @@ static void table_head_clear(struct table_head *head)
 
 static bool take_csv_header(const char *line, struct table_head *head)
 {
-    for (const char *separator = ",;\t"; *separator && strstr(line, "real_time"); separator++) {
+    for (const char *separator = ",;\t";
+         *separator && strlen(line) <= LONGEST_ROW && strstr(line, "real_time"); separator++) {
         SCOPED(strlist) columns = {0};
 
         split_csv(line, *separator, &columns);
@@ -161,13 +165,16 @@ static bool read_tables(const char *text, json_t *rows, struct error *err)
     SCOPED(table_head) head = {0};
     SCOPED(buffer) tidy = {0};
     OWNED_MEMORY char *copy = text_plain_spaces(xstrdup(text));
+    size_t cells = 0;
 
     for (char *rest = copy; rest;) {
         const char *line = text_unquoted(strsep(&rest, "\n"));
 
+        if (strlen(line) > LONGEST_ROW && head.separator)
+            return fail(err, ERROR_FAILED, "a row is longer than %zu bytes", LONGEST_ROW);
         if (!*line || take_csv_header(line, &head))
             continue;
-        form_tidy_line(line, strnlen(line, 4 * FORM_LONGEST_LINE), &tidy);
+        form_tidy_line(line, strnlen(line, LONGEST_ROW), &tidy);
 
         const char *counters = text_after(buffer_text(&tidy), "Benchmark Time CPU Iterations");
         if (counters) {
@@ -178,10 +185,11 @@ static bool read_tables(const char *text, json_t *rows, struct error *err)
 
         json_t *row =
             head.separator ? csv_row(line, &head) : console_row(buffer_text(&tidy), &head);
+        cells += json_object_size(row);
         if (row)
             json_array_append_new(rows, row);
-        if (json_array_size(rows) > BENCHMARKS_MOST_SAMPLES)
-            return fail(err, ERROR_FAILED, "there are more than %d rows", BENCHMARKS_MOST_SAMPLES);
+        if (cells > MOST_CELLS)
+            return fail(err, ERROR_FAILED, "the table has more than %d cells", MOST_CELLS);
     }
     return true;
 }

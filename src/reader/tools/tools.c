@@ -145,7 +145,7 @@ static bool read_combined(const struct tool_reader *reader, const char *text,
         return fail(err, ERROR_FAILED, "%s gives no %s above zero for a benchmark", reader->name,
                     reader->metrics[0].name);
     if (set.names.count > 1)
-        warnings_add(&reading->warnings, "several-runs",
+        warnings_add(&reading->warnings, "several-benchmarks",
                      "the output holds %zu benchmarks, so each metric is their geometric mean, "
                      "which can hide a large cost in one: %s",
                      set.names.count, reader->choosing);
