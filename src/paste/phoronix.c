@@ -45,8 +45,7 @@ static size_t count_field_words(const char *name, char *const *words)
     return most;
 }
 
-/* The kernel's text. Unknown words stay with what they may qualify, so that they spoil that field.
- */
+/* The kernel's text. An unknown word joins the field before it, which it may reverse. */
 static char *restore(const char *name, const char *value, size_t *unknown_words)
 {
     OWNED_MEMORY char *spelt = xstrdup(value);

@@ -44,8 +44,7 @@ struct benchmarks {
 
 void benchmarks_clear(struct benchmarks *set);
 
-/* A new array with the mean of each benchmark, which is NaN unless all its samples have the metric.
- */
+/* A new array with each benchmark's mean, which is NaN unless all its samples have the metric. */
 struct number *benchmarks_means(const struct benchmarks *set, size_t metric);
 /* Of those means. With several benchmarks it is NaN unless all are above zero. */
 struct number benchmarks_geometric_mean(const struct benchmarks *set, size_t metric);
