@@ -52,7 +52,7 @@ static const char *const rules[] = {
     "span{font-size:15px}th,td{padding:6px}"
     "table{width:100%}svg.wide{display:none}svg.narrow{display:block;max-width:460px}}",
     "@media print{body{padding:0;font-size:14px}h1{font-size:22px}h2,figcaption{break-after:avoid}"
-    "tr,svg,pre{break-inside:avoid}}",
+    "table{font-size:13px}th,td{padding:6px 8px}tr,svg,pre{break-inside:avoid}}",
 };
 
 /* In print, the small letters also let a table of the class w5 fit the width. */

@@ -85,6 +85,6 @@ bool switch_offer_boot_line(const struct factor *factor, const struct site *site
     strlist_sort(&flags);
 
     OWNED_MEMORY char *either = strlist_join(&flags, " or ");
-    return switch_refuse(refusal, kinds ? REFUSAL_NEEDS_FLAG : REFUSAL_OTHER_SWITCH,
-                         "%s to change the kernel command line", either);
+    return switch_refuse(refusal, kinds ? REFUSAL_NEEDS_FLAG : REFUSAL_OTHER_SWITCH, "%s%s", either,
+                         flags.count > 1 ? " to change the kernel command line" : "");
 }

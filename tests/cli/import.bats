@@ -100,7 +100,7 @@ save_as_windows_does() {
     needs_hyperfine
     hyperfine -N --runs 6 --export-json runs.json --export-csv summary.csv true 'sleep 0.01' >/dev/null 2>&1
     spectax_exits 0 import --json runs.json
-    holds "[.cells[].metrics.wall.center] as \$ours | $(jq -c '[.results[].mean]' runs.json)
+    holds "[.cells[].metrics.wall.center] as \$ours | $(jq -c '[.results[] | .mean // .summary.time_wall_clock.mean]' runs.json)
         | (.[0] - \$ours[0] | fabs) + (.[1] - \$ours[1] | fabs) < 1e-9"
     holds '[.cells[].levels.command] == ["true", "sleep 0.01"] and (.warnings | any(contains("unpaired")))'
     holds '.cells[1].metrics.wall | .n == 6 and .low < .ratio and .ratio < .high'

@@ -5,7 +5,7 @@ load ../support/common
 load ../support/limits
 
 small_result() {
-    spectax_exits 0 run --runs 10 --vary x=1,2 -o whole.jsonl -- echo '{x}'
+    spectax_exits 0 run --runs 10 --vary x=1,2 -o "${1:-whole.jsonl}" "${@:2}" -- echo '{x}'
 }
 
 @test "a regex finds its number after 60,000 progress dots" {
@@ -74,12 +74,13 @@ small_result() {
 }
 
 @test "a truncated copy of a host's result is no other host, whichever is read first" {
-    small_result
+    # With times as the metric, a busy machine could make a host unusable.
+    small_result whole.jsonl --metric 'v=(.+)'
     mkdir fleet
     cp whole.jsonl fleet/b.jsonl
     head -n 25 whole.jsonl >fleet/a.jsonl
     head -c -300 whole.jsonl >fleet/c.jsonl
-    spectax_exits 0 run --runs 10 --vary x=1,2 -o fleet/d.jsonl -- echo '{x}'
+    small_result fleet/d.jsonl --metric 'v=(.+)'
     spectax_exits 0 report fleet --json
     holds '.summary | contains("over 2 hosts")'
     holds '[.not_counted[] | select(tostring | contains("truncated copy of those of b")) | .hosts] == [["a", "c"]]'

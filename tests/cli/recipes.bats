@@ -54,7 +54,9 @@ study() {
     open_place
     spectax_exits 0 run --json --param clients=1,4 --param requests=3000 --runs 2 redis
     holds '.cells | length == 2 and all(.verified and .metrics.requests_per_second.center > 0)'
-    spectax_exits 0 run --json --vary allocator=glibc,jemalloc,tcmalloc --param requests=3000 \
+    # Redis 8 crashes with any other allocator, so the second one is a copy of jemalloc.
+    cp -L /usr/lib/*/libjemalloc.so.2 "$PLACE/copy.so"
+    spectax_exits 0 run --json --vary "allocator=glibc,jemalloc,$PLACE/copy.so" --param requests=3000 \
         --runs 1 redis
     holds '(.cells | length == 2 and all(.verified)) and (.skipped | length == 1 and
         (.[0] | .levels.allocator == "glibc" and (.reason | contains("libjemalloc"))))'

@@ -30,7 +30,7 @@ END
     under_kvm '' 'study --accel kvm --vary pti --runs 2 --param calls=100000 syscall -o /tmp/result >/tmp/sliced
         study --accel kvm --vary pti --runs 1 --param calls=100000 --no-slice syscall >/tmp/whole
         head -n 1 /tmp/result | jq -s . - /tmp/sliced /tmp/whole'
-    holds '.[0].guest | .accel == "kvm" and .cpu == "host"'
+    holds '.[0].plan.guest | .accel == "kvm" and .cpu == "host"'
     holds '.[1] | .complete and .basis == "emulated" and (.cells | length == 2 and all(.verified))'
     holds '.[1].cells | map(.evidence.mechanisms | any(. == "pti")) == [false, true]'
     # If its clock ran on, a guest would be charged for the other one's turns, and take twice as long.

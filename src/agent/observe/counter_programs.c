@@ -273,9 +273,9 @@ static void on_task_free(const struct counter_maps *maps, int32_t slot, struct p
 }
 
 const struct hook counter_hooks[HOOKS] = {
-    [HOOK_FREE] = {"sched_process_free", on_task_free},
-    [HOOK_FORK] = {"sched_process_fork", on_fork},
-    [HOOK_EXEC] = {"sched_process_exec", on_exec},
+    [HOOK_FREE] = {"sched_process_free", on_task_free, 0, false},
+    [HOOK_FORK] = {"sched_process_fork", on_fork, 0, false},
+    [HOOK_EXEC] = {"sched_process_exec", on_exec, 0, false},
     /* The timer's tick also tells whose a task is that makes no calls. */
     {"hrtimer_expire_entry", on_event, SLOT_TIMERS, true},
     {"sched_process_exec", on_event, SLOT_EXECS, true},
