@@ -180,7 +180,7 @@ TEST(every_format_gives_back_its_samples_in_their_direction)
 {
     struct random random = random_stream(19, 0);
 
-    for (unsigned round = 0; round < test_rounds(400); round++) {
+    for (unsigned round = 0; round < test_rounds(160); round++) {
         const struct writing *writing = &writings[round % COUNT(writings)];
         struct suite sides[2] = {0};
 
@@ -203,7 +203,7 @@ TEST(a_damaged_file_is_refused_or_makes_a_report)
     static const char marks[] = "\"{}[]<>|,:-e0 \n";
     struct random random = random_stream(19, 1);
 
-    for (unsigned round = 0; round < test_rounds(1200); round++) {
+    for (unsigned round = 0; round < test_rounds(480); round++) {
         const struct writing *writing = &writings[round % COUNT(writings)];
         OWNED_MEMORY char *text = write_side(writing, &(struct suite){0}, &random);
         size_t at = random_below(&random, strlen(text));

@@ -133,13 +133,13 @@ static void say_difference(const json_t *difference, struct document *document)
                            "Some of the kernel's texts are unknown to spectax or leave fields out, "
                            "so more mitigations may differ.");
     json_array_foreach (json_object_get(difference, "differences"), index, fact)
-        if (text_index(LIST("CPU", "microcode", "kernel"), json_text_at(fact, "name", "")) >= 0)
+        if (text_index(LIST("CPU", "microcode", "kernel"), json_text_at(fact, "name", "")) >= 0 &&
+            json_text_at(fact, "before", NULL) && json_text_at(fact, "after", NULL))
             document_paragraph(document, TONE_NOTICE,
                                "The %s differs too (%s and %s), so the cost is not only that of "
                                "the mitigations.",
-                               json_text_at(fact, "name", ""),
-                               json_text_at(fact, "before", "unknown"),
-                               json_text_at(fact, "after", "unknown"));
+                               json_text_at(fact, "name", ""), json_text_at(fact, "before", ""),
+                               json_text_at(fact, "after", ""));
 }
 
 void section_systems(const struct report *report, struct document *document)
