@@ -11,6 +11,11 @@
 /* Expat gathers all of a tag's attributes before it calls back, in several times their size. */
 #define LONGEST_TAG 65536
 
+/* Expat 2.9 deprecates the shorter one. */
+#if XML_MAJOR_VERSION > 2 || XML_MINOR_VERSION >= 9
+#define XML_GetCurrentLineNumber XML_GetCurrentLineNumber64
+#endif
+
 struct builder {
     XML_Parser parser;
     struct xml *root;
