@@ -41,7 +41,7 @@ files:
 setup: mkdir -p {dir}/pages && yes spectax | head -c {bytes} >{dir}/pages/{bytes}.txt
 # Before 1.19.5, nginx has no -e, and only complains that it cannot open the system's log.
 service: >
-  exec {nginx} -p {dir} $({nginx} -h 2>&1 | grep -q -e '-e filename' && echo -e stderr)
+  exec {nginx} -p {dir} $({nginx} -h 2>&1 | grep -q -e '-e filename' && printf %s '-e stderr')
   -c {dir}/nginx.conf
 
 cases:

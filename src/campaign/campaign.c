@@ -129,13 +129,6 @@ static bool finish(struct campaign *campaign, struct error *err)
            uninstall(err);
 }
 
-/* Whether a shutdown or `restore` has interrupted us. It then decides what happens next. */
-static bool is_preempted(void)
-{
-    return !interrupt_check(&(struct error){0}) &&
-           (root_exists(CAMPAIGN_ABORT_PATH) || init_here()->is_stopping());
-}
-
 static double settle_s(const struct campaign *campaign)
 {
     return campaign->plan && campaign->plan->system.settle_s > 0 ? campaign->plan->system.settle_s
@@ -145,8 +138,8 @@ static double settle_s(const struct campaign *campaign)
 /* The shutdown that we request may kill systemctl before it reports success. */
 static bool restart(const struct campaign *campaign, const char *verb, struct error *err)
 {
-    return is_preempted() || init_restart(verb, settle_s(campaign), campaign->progress, err) ||
-           is_preempted();
+    return init_is_preempted() || init_restart(verb, settle_s(campaign), campaign->progress, err) ||
+           init_is_preempted();
 }
 
 static bool return_by_kexec(const struct campaign *campaign)
@@ -388,8 +381,8 @@ static bool step(struct campaign *campaign, struct error *err)
         return return_to_normal_boot(campaign, err);
     }
     if (!opened || !state->loader->cancel(err) || !close_trial(campaign, was_armed, err) ||
-        !(is_preempted() || interrupt_check(err)))
-        return !is_preempted() && give_up(campaign, err);
+        !(init_is_preempted() || interrupt_check(err)))
+        return !init_is_preempted() && give_up(campaign, err);
     if (state->boot == NOT_FOUND) {
         state->boot = 0;
         return return_to_normal_boot(campaign, err);

@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "campaign/state.h"
 #include "campaign/trial.h"
 #include "machine/system.h"
 #include "platform/process.h"
@@ -57,6 +58,12 @@ static bool pause_for(double limit_s, struct error *err)
     return interrupt_check(err);
 }
 
+bool init_is_preempted(void)
+{
+    return !interrupt_check(&(struct error){0}) &&
+           (root_exists(CAMPAIGN_ABORT_PATH) || init_here()->is_stopping());
+}
+
 bool init_restart(const char *verb, double patience_s, const struct progress *progress,
                   struct error *err)
 {
@@ -79,8 +86,12 @@ bool init_restart(const char *verb, double patience_s, const struct progress *pr
                   patience);
     for (int64_t start_ns = clock_now_ns(); clock_seconds_since(start_ns) < patience_s;) {
         *err = (struct error){0};
-        if (!pause_for(patience_s, err))
-            return false;
+        if (!pause_for(patience_s, err)) {
+            /* Stopping the service must not leave the machine in a trial boot. */
+            if (!trial_is_running() || init_is_preempted())
+                return false;
+            break;
+        }
         if (init->restart_machine(verb, err))
             return true;
     }

@@ -33,6 +33,8 @@ const struct init_ops *init_here(void);
 /* The service together with its copy of the program. */
 bool init_install(struct error *err);
 bool init_remove(struct error *err);
+/* Whether a shutdown or `restore` has interrupted us. It then decides what happens next. */
+bool init_is_preempted(void);
 /*
  * Restarts the machine. An inhibitor lock is waited for, for `patience_s`, and then overridden. In
  * a trial boot any other refusal is too, since the machine may be exposed.

@@ -28,7 +28,7 @@ struct guest_plan {
     bool network;
     bool real_features; /* the CPU gets the speculation controls of the hardware that it stands for
                          */
-    bool siblings; /* it has two threads a core, as the host has, even if no level needs them */
+    bool siblings;      /* it has two threads a core only because the host has */
 };
 
 /* Its target is a guest_plan. */

@@ -71,6 +71,10 @@ static json_t *facts_of_side(const struct report *side, const struct plan *joine
     add_fact(facts, "environment", variables);
     add_fact(facts, "pinned to", plan->cpus);
     add_fact(facts, "guest CPU", plan->guest.cpu);
+    if (plan->guest.cpu) {
+        add_fact(facts, "guest CPU's added controls", plan->guest.real_features ? "yes" : "no");
+        add_fact(facts, "guest with the host's SMT", plan->guest.siblings ? "yes" : "no");
+    }
     add_fact(facts, "guest kernel", report_guest_kernel(side));
     add_fact(facts, "spectax", side->result->version);
     for (const struct axis *axis = plan->axes; axis && axis < plan->axes + plan->axis_count; axis++)

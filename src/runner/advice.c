@@ -10,7 +10,7 @@
 #define WAITING_CPU_SHARE 0.1
 
 static void advise_on_axis(const struct plan *plan, const struct axis *axis,
-                           struct warnings *warnings)
+                           const struct machine *machine, struct warnings *warnings)
 {
     const struct factor *factor = catalog_factor(axis->name);
 
@@ -18,7 +18,7 @@ static void advise_on_axis(const struct plan *plan, const struct axis *axis,
         warnings_add(warnings, "process-pti",
                      "pti is switched only for the processes that spectax measures, and the kernel "
                      "still supports it. Booting without PTI, as --reboot does, may gain more");
-    if (axis->via == &task_switch && plan_is_emulated(plan))
+    if (axis->via == &task_switch && (plan_is_emulated(plan) || machine_is_emulated(machine)))
         warnings_add(
             warnings, "no-effect-in-emulation",
             "%s was set, but emulation gives it no effect: an emulated CPU does not speculate",
@@ -68,7 +68,7 @@ static void advise_on_machine(const struct plan *plan, const struct machine *mac
     json_t *check;
     advise_on_ib(plan, machine, warnings);
     advise_on_unret(plan, machine, warnings);
-    if (!plan_venue(plan)->is_isolated && machine_is_emulated(machine))
+    if (!plan_is_emulated(plan) && machine_is_emulated(machine))
         warnings_add(
             warnings, "emulated-host",
             "this machine is itself emulated, so a cost is the emulator's, not the hardware's");
@@ -95,7 +95,7 @@ void advice_list(const struct plan *plan, const struct site *site, struct warnin
     const char *operator_word = failure_find_shell_syntax(&plan->command);
 
     for (size_t axis = 0; axis < plan->axis_count; axis++)
-        advise_on_axis(plan, &plan->axes[axis], warnings);
+        advise_on_axis(plan, &plan->axes[axis], &site->machine, warnings);
     if (operator_word)
         warnings_add(warnings, "shell-syntax",
                      "'%s' goes to the command as a plain argument, since no shell runs it; for "

@@ -52,6 +52,16 @@ static void add_remedy(const struct plan *plan, const struct machine *host, stru
         buffer_format(text, ". The closest CPU model is --guest-cpu %s", closest);
 }
 
+/* Whether the guests run something that the host does not, and that is no factor of the study. */
+static bool has_unasked(const struct plan *plan, const struct strlist *in_guests,
+                        const struct machine *host)
+{
+    for (const char *const *name = strlist_view(in_guests); *name; name++)
+        if (!machine_runs(host, *name) && plan_find_axis(plan, *name) == NOT_FOUND)
+            return true;
+    return false;
+}
+
 void advice_on_guest(const struct result *result, const struct machine *host,
                      struct warnings *warnings)
 {
@@ -77,7 +87,7 @@ void advice_on_guest(const struct result *result, const struct machine *host,
     }
     list_missing(strlist_view(&in_guests), strlist_view(&host->mechanisms), &extra);
     list_missing(strlist_view(&host->mechanisms), strlist_view(&in_guests), &missing);
-    if (!is_comparable || !(extra.count + missing.count))
+    if (!is_comparable || !(missing.count || has_unasked(plan, &in_guests, host)))
         return;
 
     OWNED_MEMORY char *extra_names = strlist_join_and(&extra);

@@ -20,7 +20,8 @@ size_t proof_find_unreached(const struct plan *plan, size_t cell, struct readbac
     seen.forced = &forced;
     seen.thread_factor = workload ? workload->thread_factor : NULL;
     seen.has_server = plan->service.script != NULL;
-    seen.is_emulated = plan_is_emulated(plan);
+    seen.is_emulated =
+        plan_is_emulated(plan) || (seen.site && machine_is_emulated(&seen.site->machine));
     evidence->facts = plan_boots(plan) ? boot_evidence(seen.machine) : json_object();
     json_object_set_new(evidence->facts, "substituted", json_object());
     for (size_t axis = 0; axis < plan->axis_count; axis++) {

@@ -5,7 +5,7 @@
 load ../support/common
 
 library() {
-    PATH=$PATH:/sbin ldconfig -p | awk -v name="$1" '$1 == name { print $NF; exit }'
+    PATH=$PATH:/sbin ldconfig -p | awk -v name="$1" 'index($1, name) == 1 { print $NF; exit }'
 }
 
 @test "each allocator is found in the map of even the shortest command" {

@@ -93,6 +93,8 @@ in_own_mounts() {
     spectax_exits 2 "${DRY[@]}" --vary guest-cpu syscall
     says 'guest-cpu=host,qemu64'
     spectax_exits 2 "${DRY[@]}" --vary guest-cpu=EPYC,qemu64 --guest-cpu EPYC syscall
+    spectax_exits 2 "${DRY[@]}" --vary guest-cpu=EPYC,qemu64 --vary each syscall
+    says 'each=pti,verw'
     spectax_exits 0 "${DRY[@]}" --vary guest-cpu=EPYC,qemu64 syscall
     prints 'Each round takes 2 boots'
 }

@@ -28,11 +28,23 @@ set_efi_variable() {
     make_machine
     hold_inhibitor
     spectax_exits 0 "${CAMPAIGN[@]}"
-    says 'reboots are blocked by backup (nightly). '
+    says 'now blocked by backup (nightly) spectax: an inhibitor lock delays a reboot only'
     keep_booting
     left_no_trace
     is_in_usual_boot
     [[ $(grep -c 'blocked by backup (nightly); it will be forced' journal) == 2 ]]
+}
+
+@test "stopping the service while it waits for an inhibitor still leaves the trial boot" {
+    make_machine
+    spectax_exits 0 run --reboot --yes --settle 3s -o result --vary pti --runs 1 -- true
+    hold_inhibitor
+    boot unitless
+    env -i "SPECTAX_ROOT=$SPECTAX_ROOT" "$SPECTAX_ROOT$STATE/spectax" campaign --step >journal 2>&1 3>&- &
+    eventually grep -q 'will be forced' journal
+    kill $!
+    wait $! || true
+    [[ -e $SPECTAX_ROOT/restarting ]]
 }
 
 @test "a trial boot is left even if the cause of the refusal is unknown" {
@@ -64,6 +76,7 @@ set_efi_variable() {
     prints '2 configurations'
     says 'would reboot 7 times'
     says '--reboot needs systemd'
+    lacks "$stderr" 'no configuration exposes'
     spectax_exits 3 run --json --dry-run --reboot --vary pti -- true
     holds '.error.message | contains("needs systemd")'
 }

@@ -50,6 +50,13 @@ study() {
     study mariadb mariadbd tps
 }
 
+# bats test_tags=slow
+@test "with the redis recipe's defaults, the client is not the limit" {
+    open_place
+    spectax_exits 0 run --json --runs 3 redis
+    holds '.complete and (.warning_codes | index("client-bound") | not)'
+}
+
 @test "redis links jemalloc, so glibc is skipped" {
     open_place
     spectax_exits 0 run --json --param clients=1,4 --param requests=3000 --runs 2 redis

@@ -31,7 +31,7 @@ END
         study --accel kvm --vary pti --runs 1 --param calls=100000 --no-slice syscall >/tmp/whole
         head -n 1 /tmp/result | jq -s . - /tmp/sliced /tmp/whole'
     holds '.[0].plan.guest | .accel == "kvm" and .cpu == "host"'
-    holds '.[1] | .complete and .basis == "emulated" and (.cells | length == 2 and all(.verified))'
+    holds '.[1] | .complete and .basis == "emulated" and (.warning_codes | index("emulated-host")) and (.cells | length == 2 and all(.verified))'
     holds '.[1].cells | map(.evidence.mechanisms | any(. == "pti")) == [false, true]'
     # If its clock ran on, a guest would be charged for the other one's turns, and take twice as long.
     holds '.[1].cells[0].metrics.wall.center / .[2].cells[0].metrics.wall.center < 1.6'

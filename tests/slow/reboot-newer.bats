@@ -24,7 +24,7 @@ until systemd-inhibit --list | grep -q nightly; do sleep 1; done
 END
     run_machine
     went_through_its_cells GRUB
-    contains "$(cat disk.out)" 'reboots are blocked by backup (nightly)'
+    contains "$(cat disk.out)" 'reboots are now blocked by backup (nightly)'
     # The first reboot's note is in the script's output, and the others are on the console.
     [[ $(cat disk.out disk.console | grep -ac 'the reboot is blocked by backup (nightly)') == 5 ]]
 }

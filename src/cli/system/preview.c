@@ -81,14 +81,10 @@ static void show_obstacles(void)
         console_warn("a disk is encrypted with LUKS, so each reboot may wait for its passphrase at "
                      "the console. A TPM key that is bound to the kernel command line will not "
                      "unlock it, since every trial boot changes that line");
-    if (inhibitors) {
-        OWNED_MEMORY char *warning =
-            xformat("reboots are blocked by %s. Each time, spectax waits for as long as --settle "
-                    "says, and then reboots anyway",
-                    inhibitors);
-
-        console_warn(warning);
-    }
+    if (inhibitors)
+        console_note("reboots are now blocked by %s", inhibitors);
+    if (init_here()->force_restart)
+        console_note("an inhibitor lock delays a reboot only for the time of --settle");
 }
 
 void preview_show_refused(const struct plan *plan, const struct site *site)
@@ -99,7 +95,7 @@ void preview_show_refused(const struct plan *plan, const struct site *site)
     console_note("a machine that allows it would reboot %zu times, which takes about %s, plus the "
                  "time of the samples",
                  reboots, total);
-    show_exposure(plan, site);
+    console_note("what it would expose depends on its CPU, so repeat the dry run there");
     show_obstacles();
 }
 

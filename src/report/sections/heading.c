@@ -47,8 +47,8 @@ static char *say_venue(const struct report *report)
             "%s guest (%s CPU%s%s) on %s", report_is_emulated(report) ? "emulated" : "KVM",
             report->plan->guest.cpu ?: "varied", kernel ? ", Linux " : "", kernel ?: "", cpu);
     kernel = report->machine.kernel;
-    return xformat("measured on %s, %s%s%s", cpu, machine_os(&report->machine)->name,
-                   *kernel ? " " : "", kernel);
+    return xformat("%s on %s, %s%s%s", report_is_emulated(report) ? "emulated" : "measured", cpu,
+                   machine_os(&report->machine)->name, *kernel ? " " : "", kernel);
 }
 
 static const char *say_slices(const struct result *result)

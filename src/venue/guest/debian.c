@@ -203,25 +203,25 @@ char *debian_fetch(const char *package, const struct progress *progress, struct 
 char *debian_unpack(const char *deb_path, const struct progress *progress, struct error *err)
 {
     OWNED_MEMORY char *absolute = realpath(deb_path, NULL);
-    struct stat status;
-
-    if (!absolute || stat(absolute, &status) < 0) {
-        error_set(err, ERROR_USAGE, "cannot read %s: %s", deb_path, strerror(errno));
-        return NULL;
-    }
-
-    /* A package that is built again under the same name is another kernel. */
     SCOPED(strlist) debs = {0};
-    list_parts_beside(absolute, &debs);
-    const uint64_t identity[] = {status.st_dev,
-                                 status.st_ino,
-                                 (uint64_t)status.st_size,
-                                 debs.count,
-                                 (uint64_t)status.st_ctim.tv_sec,
-                                 (uint64_t)status.st_ctim.tv_nsec};
     uint64_t mixed = 0;
-    for (size_t i = 0; i < COUNT(identity); i++)
-        mixed = random_stream(mixed, identity[i]).state;
+
+    list_parts_beside(absolute ?: deb_path, &debs);
+    for (const char *const *path = strlist_view(&debs); *path; path++) {
+        struct stat status;
+
+        if (!absolute || stat(*path, &status) < 0) {
+            error_set(err, ERROR_USAGE, "cannot read %s: %s", *path, strerror(errno));
+            return NULL;
+        }
+
+        /* A package that is built again under the same name is another kernel. */
+        const uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                                     (uint64_t)status.st_ctim.tv_sec,
+                                     (uint64_t)status.st_ctim.tv_nsec};
+        for (size_t i = 0; i < COUNT(identity); i++)
+            mixed = random_stream(mixed, identity[i]).state;
+    }
 
     /* The dot keeps a private build from becoming the default kernel. */
     OWNED_MEMORY char *name = xformat(".deb-%016" PRIx64, mixed);

@@ -112,6 +112,11 @@ static bool settle_each(struct plan *plan, const struct kernels *kernels,
     char all_on[] = "mitigations=auto";
     size_t booted = 0;
 
+    if (plan_find_axis(plan, "guest-cpu") != NOT_FOUND) {
+        error_hint(err, "name the mitigations, as in each=pti,verw, or give one --guest-cpu");
+        return fail(err, ERROR_USAGE,
+                    "--vary each cannot choose mitigations for several CPU models");
+    }
     for (const struct kernel *one = kernels->items; one < kernels->items + kernels->count; one++) {
         SCOPED(machine) machine = {0};
 
@@ -191,8 +196,9 @@ bool guest_probe(struct plan *plan, const struct site *site, bool dry_run,
     if (!settle_accel(plan, &kernels, host, dry_run, progress, err))
         return false;
     /* With one thread a core, a kernel chooses other mitigations than the host's has. */
-    plan->guest.siblings =
-        plan->guest.accel == ACCEL_KVM && host->smt && plan->guest.vcpus % 2 == 0;
+    plan->guest.siblings = plan->guest.accel == ACCEL_KVM && host->smt &&
+                           !boots_need_siblings(plan) &&
+                           (plan->guest.vcpus ? plan->guest.vcpus % 2 == 0 : !plan->cpus);
     if (!check_siblings(plan, host, progress, err))
         return false;
 

@@ -159,8 +159,9 @@ bool qemu_boot(struct qemu *qemu, const struct qemu_setup *setup, const struct p
     if (!await_agent(qemu, setup->boot_wait_s, err) ||
         !link_await_hello(&qemu->link, &qemu->hello, err))
         return qemu_explain(qemu, err);
-    /* Under KVM, the guest's siblings are real only on the host's. */
-    if (setup->plan->cpus || (setup->boot->siblings && setup->plan->guest.accel == ACCEL_KVM))
+    /* Under KVM, a level that needs siblings gets real ones only on the host's. */
+    if (setup->plan->cpus || (setup->boot->siblings && !setup->plan->guest.siblings &&
+                              setup->plan->guest.accel == ACCEL_KVM))
         vcpus_pin(pid, setup->vcpus);
     qemu->lone_vcpu = setup->vcpus == 1 ? vcpus_find_thread(pid, 0) : 0;
     return true;
