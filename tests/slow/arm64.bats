@@ -70,8 +70,9 @@ in_guest() {
     holds '.complete and .counters == null'
 }
 
-@test "estimate counts the calls, and finds that PTI has a cost" {
+@test "estimate counts the calls, and says that PTI has no price before a calibration" {
     in_guest a64fx estimate --param calls=50000 syscall
-    holds '.emulated and .events.syscalls >= 50000 and .events.syscalls < 51000'
-    holds '[.costs[], .unpriced[]] | any(.mechanism == "pti")'
+    # The workload warms up with 1,000 calls.
+    holds '.emulated and (.top_syscalls[0] | .name == "getuid" and .count == 51000)'
+    holds '.total.is_floor and .not_estimated == ["pti"]'
 }
