@@ -1,7 +1,7 @@
 /* The activity of a command, from the agent's answers for its two runs. */
 #include "estimate/activity.h"
 
-#include "agent/observe/sampler.h"
+#include "agent/observe/texts.h"
 #include "base/text.h"
 #include "base/units.h"
 

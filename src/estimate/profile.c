@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "agent/observe/stacks.h"
+#include "agent/observe/texts.h"
 #include "base/text.h"
 #include "estimate/range.h"
 

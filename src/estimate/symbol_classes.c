@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "agent/observe/stacks.h"
+#include "agent/observe/texts.h"
 #include "base/text.h"
 #include "catalog/mechanisms.h"
 

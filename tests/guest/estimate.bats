@@ -43,5 +43,5 @@ use_own_cache() {
     grep -q 'do_syscall_64_\[k\];.*unix_stream' result.1-*pti=on.folded
     spectax_exits 0 report --width 0 result
     prints "Symbols whose share changed most"
-    prints "blind while interrupts are off"
+    prints "while interrupts are off"
 }

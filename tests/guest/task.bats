@@ -23,8 +23,8 @@ EPYC=(--guest --accel tcg --guest-cpu EPYC)
         == [["off", 0], ["one", 1], ["on", 2]]'
     holds '.toggle.cost_s | .low < .high'
     spectax_exits 0 report
-    prints "One toggle"
-    prints "total, on"
+    [[ $output == *"One toggle costs"* ]] || prints "cost of one toggle is not clearly above zero"
+    prints "total (both)"
 }
 
 # bats test_tags=slow

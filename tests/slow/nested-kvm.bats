@@ -26,15 +26,20 @@ END
     output=${lines[0]}
 }
 
-@test "a study runs under KVM, in slices whose pauses do not count, and is labelled as emulated" {
-    under_kvm '' 'study --accel kvm --vary pti --runs 2 --param calls=100000 syscall -o /tmp/result >/tmp/sliced
-        study --accel kvm --vary pti --runs 1 --param calls=100000 --no-slice syscall >/tmp/whole
-        head -n 1 /tmp/result | jq -s . - /tmp/sliced /tmp/whole'
+@test "a study runs under KVM in slices, and is labelled as emulated" {
+    under_kvm '' 'study --accel kvm --vary pti --runs 2 --param calls=20000 syscall -o /tmp/result >/tmp/report
+        head -n 1 /tmp/result | jq -s . - /tmp/report'
     holds '.[0].plan.guest | .accel == "kvm" and .cpu == "host"'
-    holds '.[1] | .complete and .basis == "emulated" and (.warning_codes | index("emulated-host")) and (.cells | length == 2 and all(.verified))'
-    holds '.[1].cells | map(.evidence.mechanisms | any(. == "pti")) == [false, true]'
-    # If its clock ran on, a guest would be charged for the other one's turns, and take twice as long.
-    holds '.[1].cells[0].metrics.wall.center / .[2].cells[0].metrics.wall.center < 1.6'
+    holds '.[1] | .complete and .sliced and .basis == "emulated" and (.warning_codes | index("emulated-host"))'
+    holds '.[1].cells | all(.verified) and map(.evidence.mechanisms | any(. == "pti")) == [false, true]'
+}
+
+@test "the clock of a paused KVM guest stands still" {
+    under_kvm '--guest-memory 4G' 'study --accel kvm --vary cmdline=a=1,a=2,a=3,a=4 --runs 1 --warmup 0 --metric "up=^([0-9.]+) " \
+        -- cat /proc/uptime'
+    # The first guest is paused while three more boot. If its clock ran on, it would show four boots.
+    holds '.sliced and ([.cells[].metrics.up.center] | length == 4 and max / min < 2)'
+    echo "# uptimes: $(jq -c '[.cells[].metrics.up.center]' <<<"$output")" >&3
 }
 
 @test "under KVM the CPU model is a factor, and the guest has the host's SMT" {

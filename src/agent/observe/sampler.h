@@ -4,13 +4,8 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+#include "agent/observe/texts.h"
 #include "agent/observe/tracker.h"
-
-#define SAMPLER_NEEDS \
-    "Profiling needs root (sudo), or CAP_PERFMON and CAP_SYSLOG, or kernel.perf_event_paranoid=1 " \
-    "with kernel.kptr_restrict=0"
-
-#define SAMPLER_NO_ADDRESSES "/proc/kallsyms hides the kernel's addresses"
 
 /* Every sample has an address, ids and a time, and then a call chain where one was asked for. */
 struct sampler {

@@ -3,13 +3,6 @@
 
 #include "agent/observe/sampler.h"
 
-/* Flame graph tools colour a frame with this ending as the kernel's. */
-#define KERNEL_FRAME_MARK "_[k]"
-/* Without call chains, the one frame of every sample in user mode. */
-#define USER_FRAME "[user]"
-/* A spot's code is this many bytes before the sampled address, and as many from it on. */
-#define SPOT_CODE_BYTES 12
-
 struct stacks;
 
 /* Reads the names and mappings of the processes that already run, where the sampler has chains. */
