@@ -64,6 +64,11 @@ cases:
         connection = close
     # siege writes a .siege folder into the home folder unless it finds one.
     setup: mkdir -p {dir}/.siege && touch {dir}/.siege/siege.conf
-    command: [env, 'HOME={dir}', '{siege}', -R, '{dir}/siege.conf', -b, -c, '{clients}',
-              -t, '{seconds}s', 'http://127.0.0.1:{port}/{bytes}.txt']
+    # siege sometimes deadlocks when its time is up.
+    command: |
+      HOME={dir} timeout --foreground -s KILL $(({seconds} + 60)) {siege} -R {dir}/siege.conf -b \
+        -c {clients} -t {seconds}s http://127.0.0.1:{port}/{bytes}.txt && exit
+      status=$?
+      [ $status != 137 ] || echo 'siege hung at the end of its run: resume the study, or use client=wrk' >&2
+      exit $status
     read: siege

@@ -42,7 +42,7 @@ const struct factor catalog_process_factors[] = {
         .status_field = "SpeculationIndirectBranch",
         .status_on = LIST("conditional disabled", "conditional force disabled", "always disabled"),
         .prctl_word = "spectre_v2_user=prctl",
-        .emulated_cpu = "EPYC",
+        .emulated_cpu = "EPYC-Milan",
     },
     {
         .name = "l1d-flush",

@@ -112,10 +112,6 @@ save_as_windows_does() {
     head -c 300 runs.json >cut.json
     spectax_exits 2 import cut.json
     says "cut off"
-    spectax_exits 2 import summary.csv
-    says "--export-json"
-    # Only version 1 has a column that could be taken for the samples.
-    head -n 1 summary.csv | grep -q ',mean,' || return 0
     tr ',.' ';,' <summary.csv >german.csv
     for file in summary.csv german.csv; do
         spectax_exits 2 import "$file" --metric mean

@@ -111,5 +111,6 @@ GUEST=(--guest --accel tcg)
     spectax_exits 0 run "${GUEST[@]}" --guest-cpu EPYC --runs 1 --warmup 0 --output inherit -- \
         sh -c '"$0" --json 2>/dev/null | tr -d "\n"; echo' "$SPECTAX"
     output=${lines[0]}
+    holds '.basis == "emulated"'
     holds '.costs | length == 2 and all(.complete and .effects[0].factor == "ssbd")'
 }

@@ -222,12 +222,14 @@ static int command_tour(struct request *request)
         layout_command(&tour.text, &tour.style, next.items[i]);
     flush(&tour);
     if (console_is_json())
-        console_print_json(
-            json_pack("{so ss sO sO sO so so}", "machine", machine_to_json(machine), "basis",
-                      machine->stand_in ? BASIS_STAND_IN : "measured", "prices", tour.prices,
-                      "costs", tour.costs, "unavailable", tour.unavailable, "estimate",
-                      tour.estimate ? cost_estimate_to_json(tour.estimate) : json_null(), "next",
-                      json_text_list(&next)));
+        console_print_json(json_pack(
+            "{so ss sO sO sO so so}", "machine", machine_to_json(machine), "basis",
+            machine->stand_in              ? BASIS_STAND_IN
+            : machine_is_emulated(machine) ? "emulated"
+                                           : "measured",
+            "prices", tour.prices, "costs", tour.costs, "unavailable", tour.unavailable, "estimate",
+            tour.estimate ? cost_estimate_to_json(tour.estimate) : json_null(), "next",
+            json_text_list(&next)));
     return EXIT_DONE;
 }
 

@@ -108,8 +108,10 @@ static bool check_names(const struct strlist *names, const struct import_options
 {
     const struct strlist *asked[] = {&options->metrics, &options->levels, &options->ignored};
 
-    if (strlist_has(names, "command") && strlist_has(names, "mean") &&
-        strlist_has(names, "stddev") && strlist_has(names, "median")) {
+    if (strlist_has(names, "command") &&
+        (strlist_has(names, "time_wall_clock_stddev") ||
+         (strlist_has(names, "mean") && strlist_has(names, "stddev") &&
+          strlist_has(names, "median")))) {
         error_hint(err, "import the file from hyperfine --export-json, which has every run");
         return fail(err, ERROR_USAGE, "this is hyperfine's summary, which has no samples");
     }

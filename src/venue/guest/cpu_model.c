@@ -121,6 +121,9 @@ static bool add_real_features(struct cpu_model *model, const struct target *targ
     for (size_t i = 0; i < facts.unavailable.count; i++)
         if (text_index(harmless, facts.unavailable.items[i]) < 0)
             buffer_format(&option, ",-%s", facts.unavailable.items[i]);
+    /* With IBPB and one thread a core, Linux 6.1 would stop using Safe RET on Zen 1 and 2. */
+    if (!facts.is_intel && facts.family == AMD_ZEN && !strcasestr(model->name, "ibpb"))
+        buffer_add_text(&option, ",-ibpb");
     buffer_add_text(&option, ",x-force-features=on");
     memory_replace(&model->option, buffer_take(&option));
     /* Not every QEMU can announce these two. Kernels before 6.15 ignore the parameter. */
