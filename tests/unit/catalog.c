@@ -29,7 +29,8 @@ TEST(every_factor_can_be_asked_for_and_proved)
 {
     const struct factor *factor;
     for (size_t i = 0; (factor = catalog_factor_at(i)); i++) {
-        bool is_free_text = factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE;
+        bool is_free_text = factor->proof == PROOF_KERNEL || factor->proof == PROOF_CMDLINE ||
+                            factor->proof == PROOF_GUEST_CPU;
 
         for (const char *const *name = factor->usual; name && *name; name++)
             assert_non_null(catalog_level(factor, *name));
