@@ -52,13 +52,14 @@ image_of() {
 }
 
 # Boots each line that has not been booted yet. spectax's own guests have sibling threads only where
-# the boot line leaves them on, so this runs QEMU itself.
+# the boot line leaves them on, so this runs QEMU itself. With a host thread for each CPU, the kernel
+# can crash while it patches its own code.
 boot() {
     local line
     for line in "$@"; do
         [[ -f $(state_of "$line") ]] && continue
-        timeout 120 qemu-system-x86_64 -accel tcg -cpu "$CPU" -smp 2,threads=2 -m 256 -nodefaults \
-            -display none -serial stdio -no-reboot -kernel "$IMAGE" -initrd "$BATS_FILE_TMPDIR/initrd" \
+        timeout 120 qemu-system-x86_64 -accel tcg,thread=single -cpu "$CPU" -smp 2,threads=2 -m 256 \
+            -nodefaults -display none -serial stdio -no-reboot -kernel "$IMAGE" -initrd "$BATS_FILE_TMPDIR/initrd" \
             -append "$GUEST_LINE $line" </dev/null >console 2>qemu.log
         spectax_exits 0 status --json console || { echo "booted with '$line':" && tail -n 30 console qemu.log && false; }
         echo "$output" >"$(state_of "$line")"
