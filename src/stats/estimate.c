@@ -12,6 +12,8 @@
 #define UNEVEN_SPAN 8
 /* Among stalls the estimators often part by chance, so it takes this much more to say they do. */
 #define UNEVEN_CAUTION 4
+/* On either side, so that all extensions together add at most 1% of false alarms. */
+#define EXTENSIONS_TAIL 0.005
 
 static const struct estimator unknown = {NAN, NAN, 0};
 
@@ -346,6 +348,5 @@ double stats_family_quantile(double quantile, size_t comparisons)
 /* The shares 1/2, 1/6, 1/12, ... add up to 1, so any number of extensions keeps the error rate. */
 double stats_extension_quantile(size_t extensions)
 {
-    return 1 -
-           (QUANTILE_EXTENDABLE - QUANTILE_PLAIN) / (double)extensions / (double)(extensions + 1);
+    return 1 - EXTENSIONS_TAIL / (double)extensions / (double)(extensions + 1);
 }

@@ -4,11 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The t quantile of a plain 95% interval, and the wider one that pays for looking repeatedly. */
+/* The t quantile of a plain 95% interval, and the wider one that pays for looking again later. */
 #define QUANTILE_PLAIN 0.975
 #define QUANTILE_SEQUENTIAL 0.985
-/* A run that can be extended has 4% of false alarms at the most, and its extensions share 1%. */
-#define QUANTILE_EXTENDABLE 0.98
 /* With fewer blocks, trimming leaves too little. */
 #define TRIM_FROM_BLOCKS 20
 /* The share of the values that is trimmed from either end. */

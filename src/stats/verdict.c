@@ -83,10 +83,10 @@ static double quantile_of(const struct estimate *estimate, const struct judging 
     bool is_rough =
         estimate->is_irregular && (estimate->unpaired || estimate->blocks >= CLUSTERS_FROM_VALUES);
 
-    double quantile = judging->extensions      ? stats_extension_quantile(judging->extensions)
-                      : looked || is_rough     ? QUANTILE_SEQUENTIAL
-                      : judging->is_extendable ? QUANTILE_EXTENDABLE
-                                               : QUANTILE_PLAIN;
+    bool is_wider = looked || is_rough || judging->is_extendable;
+    double quantile = judging->extensions ? stats_extension_quantile(judging->extensions)
+                      : is_wider          ? QUANTILE_SEQUENTIAL
+                                          : QUANTILE_PLAIN;
 
     return stats_family_quantile(quantile, judging->comparisons);
 }

@@ -124,8 +124,8 @@ static int by_value(const void *left, const void *right)
            (*(const double *)left < *(const double *)right);
 }
 
-/* The half-width after the forecast time, over the one that was promised. */
-static void check_forecast(const char *name, struct scenario scenario, double precision)
+/* The median half-width after the forecast time, over the one that was promised. */
+static double replay_forecast(const char *name, struct scenario scenario, double precision)
 {
     OWNED_MEMORY double *reached = NULL;
     SCOPED(trace) trace = {0};
@@ -151,10 +151,24 @@ static void check_forecast(const char *name, struct scenario scenario, double pr
     }
     assert_that(count >= 20, "only %zu runs were unclear", count);
     qsort(reached, count, sizeof(double), by_value);
-    print_message("# %-14s %2zu %s: reached / promised: %.2f, median %.2f, %.2f\n", name,
-                  scenario.runs, scenario.boot_spread ? "boots" : "rounds", reached[count / 10],
+    print_message("# %-14s %-8s %2zu %s: reached / promised: %.2f, median %.2f, %.2f\n", name,
+                  scenario.is_shuffled ? "shuffled" : "recorded", scenario.runs,
+                  scenario.boot_spread ? "boots" : "rounds", reached[count / 10],
                   reached[count / 2], reached[count * 9 / 10]);
-    assert_near(reached[count / 2], 1, 0.5);
+    return reached[count / 2];
+}
+
+static void check_forecast(const char *name, struct scenario scenario, double precision)
+{
+    double recorded = replay_forecast(name, scenario, precision);
+
+    /* Its few unclear rounds fall in a burst of other load, which no forecast can know to end. */
+    if (text_equal(name, "cpu-busy") && !scenario.boot_spread)
+        assert_true(recorded <= 1.5);
+    else
+        assert_near(recorded, 1, 0.5);
+    scenario.is_shuffled = true;
+    assert_near(replay_forecast(name, scenario, precision), 1, 0.5);
 }
 
 TEST(the_forecast_time_reaches_about_the_promised_width)
