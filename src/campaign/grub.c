@@ -57,8 +57,11 @@ static bool is_of_this_distribution(const char *path)
     OWNED_MEMORY char *unquoted = text_replace(release, "\"", "");
     OWNED_MEMORY char *directory = file_parent(path);
     const char *name = file_base_name(directory);
-    OWNED_MEMORY char *id = xformat("ID=%s", text_equal(name, "redhat") ? "rhel" : name);
+    OWNED_MEMORY char *id = xformat("ID=%s", name);
 
+    /* Oracle Linux keeps Red Hat's name for the directory. */
+    if (text_equal(name, "redhat"))
+        return text_has_word(unquoted, "ID=rhel") || text_has_word(unquoted, "ID=ol");
     return !text_after(path, "/boot/efi/") || text_has_word(unquoted, id);
 }
 

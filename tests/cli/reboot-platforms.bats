@@ -106,6 +106,17 @@ set_efi_variable() {
     [[ -e $GRUB/custom.cfg && -z $(find "$SPECTAX_ROOT/boot/efi" -name custom.cfg) ]]
 }
 
+@test "Oracle Linux's script in the EFI partition wins over a copy in /boot" {
+    make_machine bls
+    mkdir -p "$SPECTAX_ROOT/sys/firmware/efi"
+    stand_in /etc/os-release 'NAME="Oracle Linux Server"\nID="ol"'
+    cp -r "$GRUB" efi
+    mkdir -p "$SPECTAX_ROOT/boot/efi/EFI"
+    mv efi "$SPECTAX_ROOT/boot/efi/EFI/redhat"
+    spectax_exits 0 "${CAMPAIGN[@]}"
+    [[ -e $SPECTAX_ROOT/boot/efi/EFI/redhat/custom.cfg && ! -e $GRUB/custom.cfg ]]
+}
+
 @test "Pop!_OS's entry, which names no release, is found by its image or as the selected one" {
     make_machine
     set_efi_variable LoaderInfo 'systemd-boot 249'
