@@ -8,7 +8,14 @@
 #define END_BYTES 32768
 #define PANIC "Kernel panic"
 
-/* The console's end, without QEMU's list of CPU features that it cannot emulate. */
+static bool shows_any(const char *text, const char *const *signs)
+{
+    while (*signs && !strstr(text, *signs))
+        signs++;
+    return *signs;
+}
+
+/* The console's end, without QEMU's notes on CPU features and the kernel's late ones on clocks. */
 static char *read_end(int console)
 {
     char bytes[END_BYTES];
@@ -20,8 +27,8 @@ static char *read_end(int console)
 
     strlist_split(&lines, text, "\n");
     for (size_t i = 0; i < lines.count; i++)
-        if (!strstr(lines.items[i], "support requested feature") &&
-            !strstr(lines.items[i], "forcing on unavailable feature"))
+        if (!shows_any(lines.items[i], LIST("support requested feature",
+                                            "forcing on unavailable feature", "clocksource")))
             buffer_format(&kept, "%s\n", lines.items[i]);
     return buffer_take(&kept);
 }
@@ -39,13 +46,6 @@ bool serial_shows_panic(int console)
     const char *panic = strstr(end, PANIC);
 
     return panic && strchr(panic, '\n');
-}
-
-static bool shows_any(const char *text, const char *const *signs)
-{
-    while (*signs && !strstr(text, *signs))
-        signs++;
-    return *signs;
 }
 
 bool serial_explain(int console, bool hangs, struct error *err)
