@@ -7,7 +7,7 @@ environment.
 With *--more*, it adds that much time, or that many rounds, to what a result has
 now, finished or not. The default _RESULT_ is then the one that was written
 last. Each extension widens the intervals, so that extending until the answer is
-clear keeps false alarms near 5%. Imports, estimates and *--reboot* campaigns
+clear keeps false alarms within 5%. Imports, estimates and *--reboot* campaigns
 cannot be extended.
 
 It exits with status 2 when the CPU, microcode, kernel or mitigations have

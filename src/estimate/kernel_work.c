@@ -45,14 +45,9 @@ static struct interval proportion(double part, double tries)
     return range_within((struct interval){hits / tries, middle - half, middle + half}, 0, 1);
 }
 
-/* Parts of the CPU time, by the profile. */
-struct profile_parts {
-    struct interval ordinary; /* unknown without a profile */
-    double bulk;
-};
-
-/* Also sets the part in the kernel. */
-static struct profile_parts divide_time(const struct activity *activity, struct kernel_work *work)
+/* Sets the work's parts of the CPU time. Returns that of ordinary kernel code, if there is a
+ * profile. */
+static struct interval divide_time(const struct activity *activity, struct kernel_work *work)
 {
     double samples = tally_sum(activity->samples);
     double parts[CODE_KINDS] = {0};
@@ -62,12 +57,13 @@ static struct profile_parts divide_time(const struct activity *activity, struct 
     if (samples < LEAST_SAMPLES) {
         work->kernel_part = proportion(activity->system_s / activity->cpu_s.value,
                                        1 + activity->cpu_s.value * TICKS_PER_S);
-        return (struct profile_parts){RANGE_UNKNOWN, 0};
+        return RANGE_UNKNOWN;
     }
     json_object_foreach (activity->samples, frame, count)
         parts[symbol_code_kind(frame)] += json_number_value(count) / samples;
     work->kernel_part = proportion(1 - parts[CODE_USER], samples);
-    return (struct profile_parts){proportion(parts[CODE_ORDINARY], samples), parts[CODE_BULK]};
+    work->bulk_part = parts[CODE_BULK];
+    return proportion(parts[CODE_ORDINARY], samples);
 }
 
 static double or_zero(double value)
@@ -177,7 +173,7 @@ static double branch_ratio(const struct kernel_pace *pace, double in_table)
 
 /* Returns the indirect branches for each return. */
 static double count_returns(const struct activity *activity, const struct kernel_pace *pace,
-                            struct profile_parts parts, struct kernel_work *work)
+                            struct interval ordinary_part, struct kernel_work *work)
 {
     struct operation_work sum = by_table(activity);
     double ratio =
@@ -191,14 +187,14 @@ static double count_returns(const struct activity *activity, const struct kernel
     work->returns = range_multiply(range_widen(range_exact(sum.returns), TABLE_WITHIN), spread);
     if (pace->is_emulated)
         return ratio;
-    if (!isnan(parts.ordinary.value))
+    if (!isnan(ordinary_part.value))
         work->returns =
             range_add(work->returns,
-                      unexplained_returns(
-                          work->returns, range_scale(parts.ordinary, work->cpu_s.value), thunks_s));
+                      unexplained_returns(work->returns,
+                                          range_scale(ordinary_part, work->cpu_s.value), thunks_s));
 
-    double most_part = THUNKS_OF_KERNEL_AT_MOST * (work->kernel_part.high - parts.bulk) +
-                       THUNKS_OF_BULK_AT_MOST * parts.bulk;
+    double most_part = THUNKS_OF_KERNEL_AT_MOST * (work->kernel_part.high - work->bulk_part) +
+                       THUNKS_OF_BULK_AT_MOST * work->bulk_part;
     double most = most_part * work->cpu_s.value / thunks_s;
     if (work->returns.value > most)
         work->returns = range_scale(work->returns, most / work->returns.value);
@@ -229,14 +225,14 @@ static void infer_returns(const struct activity *activity, const struct kernel_p
 struct kernel_work kernel_work_of(const struct activity *activity, const struct kernel_pace *pace)
 {
     struct kernel_work work = {.cpu_s = activity->cpu_s};
-    struct profile_parts parts = divide_time(activity, &work);
+    struct interval ordinary_part = divide_time(activity, &work);
     double ratio = branch_ratio(pace, BRANCHES_PER_RETURN);
 
     count_entries(activity, pace, &work);
     if (work.has_guessed_calls || !pace->has_syscall_names)
-        infer_returns(activity, pace, parts.ordinary, &work);
+        infer_returns(activity, pace, ordinary_part, &work);
     else
-        ratio = count_returns(activity, pace, parts, &work);
+        ratio = count_returns(activity, pace, ordinary_part, &work);
 
     /* The counter counts in large steps, so a small count is rougher than the table's. */
     double retired = activity->returns / (1 + (pace->has_retpolines ? ratio : 0));

@@ -17,6 +17,7 @@ enum returns_source {
 struct kernel_work {
     struct interval cpu_s;
     struct interval kernel_part; /* of the CPU time */
+    double bulk_part;            /* of the CPU time: the kernel copies or clears memory */
     struct interval calls;
     bool has_guessed_calls;
     struct interval interrupts;

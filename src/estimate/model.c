@@ -137,7 +137,10 @@ static struct interval share_of_time(struct interval share, struct interval time
 static struct cost cost_of_events(const struct price *price, const struct kernel_work *work,
                                   bool is_running)
 {
-    struct interval least = share_of_time(price->of_kernel_time, work->kernel_part, is_running);
+    /* Copying and clearing memory hardly depend on the branch predictor. */
+    struct interval branching =
+        range_within(range_add(work->kernel_part, range_exact(-work->bulk_part)), 0, 1);
+    struct interval least = share_of_time(price->of_kernel_time, branching, is_running);
     struct cost cost = {0};
 
     cost.share.low = cost_at(price, work, is_running, LOW, &cost.refill_s);

@@ -125,10 +125,32 @@ static bool has_ibpb_on_entry(const struct price_sources *sources)
         const struct vulnerability *one = machine_find(sources->machine, *name);
         const char *rest = one ? text_after(one->raw, "Mitigation: IBPB") : NULL;
 
-        if (rest && !text_after(rest, " on VMEXIT"))
+        if (rest && !text_after(rest, " on "))
             return true;
     }
     return false;
+}
+
+static bool has_ibpb_on_vm_exits(const struct machine *machine)
+{
+    for (const char *const *name = LIST("vmscape", "spec_rstack_overflow"); *name; name++) {
+        const struct vulnerability *one = machine_find(machine, *name);
+
+        if (one && (text_after(one->raw, "Mitigation: IBPB on VMEXIT") ||
+                    text_after(one->raw, "Mitigation: IBPB before exit")))
+            return true;
+    }
+    return false;
+}
+
+/* The prctl that was measured turns on STIBP too, which has a price of its own. */
+static double ibpb_adds_s(const struct price_sources *sources, const json_t *point)
+{
+    double gap_s = json_number_value(json_array_get(point, 0));
+    double added_s = json_number_value(json_array_get(point, 1));
+    double stibp_share = timed_s(sources, "stibp").value;
+
+    return isnan(stibp_share) ? added_s : added_s - stibp_share * (gap_s + added_s);
 }
 
 /* The curve has the time between switches and what IBPB adds to it, from a bare switch on. */
@@ -136,7 +158,7 @@ static bool add_ibpb_curve(const struct price_sources *sources, bool is_calibrat
                            struct price *price)
 {
     const json_t *curve = json_object_get(sources->primitives, "ibpb_curve");
-    double bare_s = json_number_value(json_array_get(json_array_get(curve, 0), 1));
+    double bare_s = ibpb_adds_s(sources, json_array_get(curve, 0));
     size_t index;
     json_t *point;
 
@@ -150,7 +172,7 @@ static bool add_ibpb_curve(const struct price_sources *sources, bool is_calibrat
     price->refill = (struct refill){.kind = REFILL_CURVE};
     json_array_foreach (curve, index, point)
         refill_add_point(&price->refill, json_number_value(json_array_get(point, 0)),
-                         json_number_value(json_array_get(point, 1)) - bare_s);
+                         ibpb_adds_s(sources, point) - bare_s);
     return price->refill.sweep_count > 0;
 }
 
@@ -272,6 +294,8 @@ void prices_list(const struct price_sources *sources, const struct strlist *with
         one->mechanism = mechanism;
         one->standing = is_on ? STANDING_ON : is_wanted ? STANDING_PREDICTED : STANDING_ON_REQUEST;
         one->is_priced = find_price(sources, mechanism, &one->price, warnings);
+        one->runs_on_vm_exits =
+            text_equal(mechanism->name, "ibpb") && has_ibpb_on_vm_exits(machine);
         if (is_on && one->is_priced) {
             list->pace.return_s += one->price.return_s.value;
             list->pace.branch_s += one->price.branch_s.value;

@@ -25,6 +25,7 @@ struct listed_price {
     const struct mechanism *mechanism;
     enum standing standing;
     bool is_priced;
+    bool runs_on_vm_exits; /* as well, which `price` does not cover */
     struct price price;
 };
 

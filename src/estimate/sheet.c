@@ -14,13 +14,20 @@ struct filling {
     bool lacks_counts;
 };
 
+static bool pays_on_vm_exits(const struct filling *filling, const struct listed_price *one)
+{
+    return one->runs_on_vm_exits && filling->activity->guest_s > 0;
+}
+
 static void add_unpriced(struct filling *filling, const struct listed_price *one, char *reason)
 {
     const struct mechanism *mechanism = one->mechanism;
-    bool is_by_process = one->standing == STANDING_ON_REQUEST && mechanism->process_factor;
-    const char *factor = is_by_process                     ? mechanism->process_factor
-                         : catalog_factor(mechanism->name) ? mechanism->name
-                                                           : "mitigations";
+    bool is_for_vms = pays_on_vm_exits(filling, one);
+    bool is_by_process =
+        !is_for_vms && one->standing == STANDING_ON_REQUEST && mechanism->process_factor;
+    const char *factor = is_by_process ? mechanism->process_factor
+                         : !is_for_vms && catalog_factor(mechanism->name) ? mechanism->name
+                                                                          : "mitigations";
     const char *flag = !text_equal(filling->observations->basis, "measured") ? "--guest "
                        : is_by_process                                       ? ""
                                                                              : "--reboot ";
@@ -45,7 +52,7 @@ static char *why_unpriced(const struct filling *filling, const struct mechanism 
         return xformat("its cost per event is unknown until 'spectax calibrate%s' measures it",
                        text_equal(filling->observations->basis, "measured") ? "" : " --guest");
     if (mechanism->process_factor)
-        return xformat("it could not be turned on and off here for a measurement. It slows %s",
+        return xformat("it was not turned on and off for a measurement. It slows %s",
                        mechanism->pays);
     return xformat("no figure for its cost on this CPU is known. It slows %s", mechanism->pays);
 }
@@ -54,7 +61,7 @@ static void describe_thunks(const struct price *price, const struct kernel_work 
                             struct buffer *text)
 {
     static const char *const sources[] = {
-        [RETURNS_BY_HARDWARE] = "comes from the CPU's performance counters",
+        [RETURNS_BY_HARDWARE] = "is based on the CPU's own count of returns",
         [RETURNS_BY_EVENTS] = "is estimated from the events that were counted",
         [RETURNS_BY_PROFILE] = "is inferred from a profile of the kernel",
         [RETURNS_BY_SYSTEM_TIME] = "is inferred from the system time alone",
@@ -92,8 +99,8 @@ static void describe_events(const struct price *price, const struct cost *cost,
                       price->refill.kind == REFILL_UNMEASURED ? "a guessed " : "", refill);
     if (price->of_kernel_time.high > 0)
         buffer_format(text,
-                      ". In published benchmarks it takes %.0f to %.0f%% of the time in the "
-                      "kernel, and the larger of the two figures is used",
+                      ". In published benchmarks it takes %.0f to %.0f%% of the time in kernel "
+                      "code that does not copy memory, and the larger of the two figures is used",
                       100 * price->of_kernel_time.low, 100 * price->of_kernel_time.high);
     if (work->has_guessed_calls && price->taxes & EVENT_SYSCALL)
         buffer_add_text(text, ". The number of system calls is inferred from the system time");
@@ -140,6 +147,12 @@ static void add_mechanism(struct filling *filling, const struct listed_price *on
     const struct mechanism *mechanism = one->mechanism;
     double part = paying_part(filling->activity, one);
 
+    if (pays_on_vm_exits(filling, one)) {
+        add_unpriced(filling, one,
+                     xstrdup("the kernel runs it when a virtual machine exits, and spectax does "
+                             "not count those exits"));
+        return;
+    }
     if (part == 0) {
         if (mechanism->process_factor)
             strlist_add(&filling->sheet->not_paid, mechanism->name);

@@ -200,6 +200,59 @@ TEST(only_what_is_turned_on_is_paid_for)
     assert_contains(finding, "SSBD");
 }
 
+TEST(ibpb_on_context_switch_is_not_paid_on_kernel_entry)
+{
+    SCOPED(observations)
+    seen = uncounted("spec_rstack_overflow:Mitigation: IBPB on context switch\n");
+
+    add_calls(&seen.whole, "read", 1e5);
+    tally_add(seen.whole.events, "process_switches", 1 / 30e-6);
+    seen.whole.opted_in_s[OPT_IN_IB] = 1;
+    assert_near(share_of(&seen, "ibpb").value, 10.0 / 30, 1e-9);
+}
+
+TEST(stibp_is_not_counted_again_in_the_price_of_ibpb)
+{
+    SCOPED(observations)
+    seen = uncounted("spectre_v2:Mitigation: Retpolines; IBPB: conditional; STIBP: conditional\n");
+
+    add_calls(&seen.whole, "read", 1e5);
+    tally_add(seen.whole.events, "process_switches", 1 / 30e-6);
+    seen.whole.opted_in_s[OPT_IN_IB] = 1;
+    json_object_set_new(seen.primitives, "stibp", json_pack("[fff]", 0.05, 0.1, 0.2));
+    assert_near(share_of(&seen, "ibpb").value + share_of(&seen, "stibp").value, 10.0 / 30, 0.001);
+}
+
+TEST(a_virtual_machine_pays_for_ibpb_on_its_exits)
+{
+    for (const char *const *states =
+             LIST(RETPOLINE "vmscape:Mitigation: IBPB before exit to userspace\n",
+                  RETPOLINE "spec_rstack_overflow:Mitigation: IBPB on VMEXIT only\n");
+         *states; states++) {
+        SCOPED(observations) seen = uncounted(*states);
+
+        add_calls(&seen.whole, "ioctl", 1e5);
+
+        OWNED(cost_estimate) *other = price(&seen);
+        assert_true(strlist_has(&other->whole.not_paid, "ibpb") && !other->whole.is_floor);
+
+        seen.whole.guest_s = 0.4;
+        OWNED(cost_estimate) *vm = price(&seen);
+        assert_true(!strlist_has(&vm->whole.not_paid, "ibpb") && vm->whole.is_floor);
+        assert_contains(vm->whole.unpriced[0].command, "--reboot --vary mitigations");
+    }
+}
+
+TEST(ibrs_is_not_charged_for_clearing_memory)
+{
+    SCOPED(observations) seen = uncounted("spectre_v2:Mitigation: IBRS\n");
+
+    add_calls(&seen.whole, "read", 10);
+    tally_add(seen.whole.samples, "clear_page_erms_[k]", 900);
+    tally_add(seen.whole.samples, "vfs_read_[k]", 100);
+    assert_near(share_of(&seen, "ibrs").value, 0.1 * 0.27, 1e-9);
+}
+
 TEST(published_figures_are_marked_and_downfall_stays_out_of_the_total)
 {
     SCOPED(observations)
@@ -310,6 +363,10 @@ int main(void)
         cmocka_unit_test(the_null_calls_excess_is_shared_and_the_rest_is_shown),
         cmocka_unit_test(an_excess_with_no_mitigation_on_entry_is_nobodys_cost),
         cmocka_unit_test(only_what_is_turned_on_is_paid_for),
+        cmocka_unit_test(ibpb_on_context_switch_is_not_paid_on_kernel_entry),
+        cmocka_unit_test(stibp_is_not_counted_again_in_the_price_of_ibpb),
+        cmocka_unit_test(a_virtual_machine_pays_for_ibpb_on_its_exits),
+        cmocka_unit_test(ibrs_is_not_charged_for_clearing_memory),
         cmocka_unit_test(published_figures_are_marked_and_downfall_stays_out_of_the_total),
         cmocka_unit_test(remedies_fit_what_was_seen),
         cmocka_unit_test(any_activity_gives_ordered_shares_and_the_same_ones_from_its_file),

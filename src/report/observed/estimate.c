@@ -173,21 +173,24 @@ static void add_entry_split(const struct cost_estimate *estimate, struct documen
 {
     const struct entry_split *entry = &estimate->entry;
     OWNED_MEMORY char *share = figures_percent(estimate->whole.unexplained, false);
+    bool untrains =
+        cost_sheet_find(&estimate->whole, "safe-ret") || cost_sheet_find(&estimate->whole, "unret");
     SCOPED(buffer) text = {0};
 
     if (isnan(entry->null_call_s))
         return;
     buffer_format(&text,
                   "For comparison, the simplest system call takes %.0f ns here. Going by published "
-                  "figures for similar CPUs, it would take about %.0f ns with no mitigations.",
+                  "figures for other CPUs, it would take roughly %.0f ns with no mitigations.",
                   1e9 * entry->null_call_s, 1e9 * entry->floor_s);
     if (entry->unexplained_s > 0)
         buffer_format(
             &text,
             " The figures above account for %.0f ns of the difference. The other %.0f ns "
             "(%s of the CPU time) are unexplained, and may be due to auditing, seccomp or "
-            "other hardening.",
-            1e9 * (entry->thunks_s + entry->entry_code_s), 1e9 * entry->unexplained_s, share);
+            "other hardening%s.",
+            1e9 * (entry->thunks_s + entry->entry_code_s), 1e9 * entry->unexplained_s, share,
+            untrains ? ", or to the untraining of the return thunk on kernel entry" : "");
     document_paragraph(document, TONE_FAINT, "%s", text.data);
 }
 
