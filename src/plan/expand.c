@@ -110,16 +110,31 @@ static bool any_hook_uses(const struct plan *plan, const struct strlist *hooks, 
     return false;
 }
 
+bool expand_environment_uses(const struct plan *plan, const char *name)
+{
+    return any_uses(strlist_view(&plan->environment), name);
+}
+
+static bool command_uses(const struct plan *plan, const char *name)
+{
+    return any_uses(strlist_view(&plan->command), name) || any_uses(plan_commands(plan), name) ||
+           expand_uses(plan->input ?: "", name);
+}
+
+bool expand_is_passed_by_prepare(const struct plan *plan, const char *name)
+{
+    return any_hook_uses(plan, &plan->prepare, name) && !command_uses(plan, name) &&
+           !expand_environment_uses(plan, name);
+}
+
 unsigned expand_users(const struct plan *plan, const char *name)
 {
     const struct service_plan *service = &plan->service;
     unsigned users = 0;
 
-    if (any_uses(strlist_view(&plan->command), name) || any_uses(plan_commands(plan), name))
-        users |= USED_BY_SAMPLE;
-    if (any_uses(strlist_view(&plan->environment), name))
+    if (expand_environment_uses(plan, name))
         users |= USED_BY_SAMPLE | (service->script ? USED_BY_SERVICE : 0);
-    if (any_hook_uses(plan, &plan->prepare, name) || expand_uses(plan->input ?: "", name) ||
+    if (command_uses(plan, name) || any_hook_uses(plan, &plan->prepare, name) ||
         strlist_has(&plan->deciding_names, name))
         users |= USED_BY_SAMPLE;
     if (expand_hook_uses(plan, service->script ?: "", name) ||

@@ -30,3 +30,6 @@ char *expand_script(const struct plan *plan, size_t cell, const char *script);
 void expand_command(const struct plan *plan, size_t cell, struct strlist *words);
 /* Refuses a plan whose texts would be too large with their values put in. */
 bool expand_check_size(const struct plan *plan, struct error *err);
+bool expand_environment_uses(const struct plan *plan, const char *name);
+/* Whether the value reaches the command only through what --prepare leaves behind. */
+bool expand_is_passed_by_prepare(const struct plan *plan, const char *name);

@@ -105,8 +105,21 @@ static const char *obstacle_to_servers(const struct plan *plan)
     return NULL;
 }
 
+/* Every copy's hook runs before any copy starts, so the last would set the level for all. */
+static bool prepare_sets_shared_level(const struct plan *plan)
+{
+    if ((expand_users(plan, "port") | expand_users(plan, "dir")) & USED_BY_SAMPLE)
+        return false;
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (would_separate(plan, axis) && expand_is_passed_by_prepare(plan, plan->axes[axis].name))
+            return true;
+    return false;
+}
+
 static const char *obstacle_to_commands(const struct plan *plan)
 {
+    if (prepare_sets_shared_level(plan))
+        return "--prepare would set one level for all copies of the command; use {dir} in both";
     if (plan_reads_output(plan))
         return "a program that times itself would count the other configurations' turns too";
     if (plan->external_server)

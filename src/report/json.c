@@ -239,7 +239,7 @@ static void write_heading(struct json_writer *writer, const struct report *repor
     json_write_bool(writer, "complete", complete);
     json_write_text(writer, "stopped_by", complete ? stats_stop_names[result->stop] : NULL);
     json_write_count(writer, "extensions", result->extensions);
-    json_write_bool(writer, "sliced", report->plan->slices.enabled);
+    json_write_bool(writer, "sliced", result_is_sliced(result));
     json_write_text(writer, "failure", result->failure);
     json_write_text(writer, "title", report->plan->title);
     json_write_tree(writer, "command", command);

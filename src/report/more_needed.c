@@ -6,7 +6,7 @@
 
 /* Slices help a sample that has several turns, and that does not wait through those of others. */
 #define SHORTEST_SLICED_S 0.1
-#define LEAST_CPU_SHARE 0.5
+#define LEAST_CPU_SHARE 0.75
 /* Beyond this, the advice is to halve the interval first. */
 #define LONG_WAIT_S 3600
 

@@ -237,11 +237,11 @@ static void add_warnings(struct result *joined, struct result *const sides[SIDES
         warnings_add(warnings, WARNING_BASIS_DIFFERS,
                      "the basis is '%s' before and '%s' after, so the figures are not comparable",
                      sides[SIDE_BEFORE]->basis, sides[SIDE_AFTER]->basis);
-    if (sides[SIDE_BEFORE]->plan->slices.enabled != sides[SIDE_AFTER]->plan->slices.enabled)
+    if (result_is_sliced(sides[SIDE_BEFORE]) != result_is_sliced(sides[SIDE_AFTER]))
         warnings_add(warnings, WARNING_SLICES_DIFFER,
                      "only the %s result ran in slices, which can change absolute values by a "
                      "tenth or more: run both with --slice, or both with --no-slice",
-                     sides[SIDE_BEFORE]->plan->slices.enabled ? "first" : "second");
+                     result_is_sliced(sides[SIDE_BEFORE]) ? "first" : "second");
     warn_of_defaults(sides[SIDE_BEFORE]->plan, sides[SIDE_AFTER]->plan, warnings);
     for (size_t side = 0; side < SIDES; side++) {
         const char *name = join_side_names[side];
@@ -272,7 +272,8 @@ struct result *join_results(struct result *const sides[SIDES], const char *headl
     strlist_add_all(&plan->command, strlist_view(&after->command));
     plan->workload = after->workload ? xstrdup(after->workload) : NULL;
     plan->compares_commands = before->compares_commands && after->compares_commands;
-    plan->slices.enabled = before->slices.enabled && after->slices.enabled;
+    plan->slices.enabled =
+        result_is_sliced(sides[SIDE_BEFORE]) && result_is_sliced(sides[SIDE_AFTER]);
 
     OWNED_MEMORY size_t *origins = join_cells(plan, sides);
     OWNED(result) *joined = result_of_plan(plan, sides[SIDE_AFTER]->machine);

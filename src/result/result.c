@@ -203,3 +203,8 @@ struct judging result_judging(const struct result *result, size_t metric, size_t
         .comparisons = comparisons,
     };
 }
+
+bool result_is_sliced(const struct result *result)
+{
+    return result->plan->slices.enabled && !warnings_has(&result->warnings, "slices-dropped");
+}

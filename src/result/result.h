@@ -99,6 +99,8 @@ void result_add_unit(struct result *result, size_t cell, const double *values, s
 /* The cell like this one but with `value` on `axis`. NOT_FOUND unless that one ran. */
 size_t result_sibling(const struct result *result, size_t cell, size_t axis, size_t value);
 bool result_is_imported(const struct result *result);
+/* Whether it ran in slices to its end. */
+bool result_is_sliced(const struct result *result);
 double result_sample_value(const struct result *result, const struct sample *sample, size_t metric);
 bool result_is_verified(const struct result *result, size_t cell);
 /* Whether every sample of the cell has a value. Only the headline is sure to. */

@@ -74,6 +74,15 @@ static bool run_once(struct hooks *hooks, size_t cell, const char *script, struc
            fail_within(err, "'%.*s%s'", shown, expanded, expanded[shown] ? " ..." : "");
 }
 
+/* The programs that a script starts may read a variable that the script does not name. */
+static bool uses_own_place(const struct plan *plan, const char *script)
+{
+    for (const char *const *name = LIST("dir", "port"); *name; name++)
+        if (expand_hook_uses(plan, script, *name) || expand_environment_uses(plan, *name))
+            return true;
+    return false;
+}
+
 /* Runs each script once for each combination of the values that it uses, and in each {dir}. */
 static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool keep_going,
                     struct error *err)
@@ -83,9 +92,7 @@ static bool run_all(struct hooks *hooks, const struct strlist *scripts, bool kee
 
     for (size_t i = 0; i < scripts->count; i++) {
         bool used[PLAN_MOST_AXES] = {false};
-        bool is_per_lane =
-            hooks->workspace->lane_count && (expand_hook_uses(plan, scripts->items[i], "dir") ||
-                                             expand_hook_uses(plan, scripts->items[i], "port"));
+        bool is_per_lane = hooks->workspace->lane_count && uses_own_place(plan, scripts->items[i]);
 
         for (size_t axis = 0; axis < plan->axis_count; axis++)
             used[axis] = expand_hook_uses(plan, scripts->items[i], plan->axes[axis].name) ||

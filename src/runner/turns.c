@@ -10,9 +10,11 @@
 
 /* Turns vary in length by this share either way, so as not to keep step with a timer. */
 #define JITTER 0.25
-/* A command waits too much if nothing of it is running at this share of its pauses, and two more.
+/*
+ * A command waits too much if nothing of it is running at this share of its pauses, and two more.
+ * The share is divided by the number of copies, as most of a wait passes in the others' turns.
  */
-#define MOST_WAITING 0.15
+#define MOST_WAITING 0.3
 #define CHANCE_WAITS 2
 /* A sample that reports more than this many times its turns has counted the pauses too. */
 #define MOST_CLOCK_EXCESS 1.25
@@ -157,7 +159,8 @@ static double excess_waits(const struct lanes *lanes, const struct sliced_job *o
 {
     const struct cell_times *times = &lanes->times[one->lane->cell];
 
-    return (double)times->waiting_pauses - MOST_WAITING * (double)times->pauses;
+    return (double)times->waiting_pauses -
+           MOST_WAITING / (double)lanes->count * (double)times->pauses;
 }
 
 /* Sets `doubt` if the sample's time cannot be trusted. */

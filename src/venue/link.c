@@ -256,11 +256,11 @@ bool link_take_turn(struct link *link, struct job_turn *turn, struct outcome *ou
 {
     SCOPED(buffer) message = {0};
     struct field field = {0};
-    int64_t start_ns = clock_now_ns();
+    int64_t start_ns = interrupt_awake_ns();
 
     if (!send_turn(link, turn, err) || !receive(link, &message, err))
         return false;
-    turn->took_ns = clock_now_ns() - start_ns;
+    turn->took_ns = interrupt_awake_ns() - start_ns;
     turn->has_ended = wire_type(&message) == MESSAGE_OUTCOME;
     if (turn->has_ended) {
         outcome_decode(&message, outcome);

@@ -75,6 +75,24 @@ all_are_stopped() {
     done
 }
 
+@test "a wait is found although most of it passes in the turns of many other copies" {
+    spectax_exits 2 run --slice --slice-length 5ms --runs 3 --warmup 0 --vary "x=$(seq -s , 8)" \
+        -- bash -c 'sleep 0.1; until read -ra stat </proc/$$/stat && ((stat[13] + stat[14] >= 10)); do :; done' '{x}'
+    says 'spends much of its time waiting'
+}
+
+@test "a level that only --prepare sets needs a {dir} for each copy" {
+    spectax_exits 2 run --slice --vary x=a,b --prepare 'echo {x} >level' -- cat level
+    says 'one level for all copies'
+    spectax_exits 0 run --dry-run --slice --vary x=a,b --prepare 'echo {x} >{dir}/level' -- cat '{dir}/level'
+    spectax_exits 0 run --dry-run --slice --vary x=a,b --prepare 'rm -f out-{x}' -- touch 'out-{x}'
+}
+
+@test "--setup runs for each copy if {dir} reaches it through --env" {
+    spectax_exits 0 run --slice --vary x=a,b --runs 1 --env 'TMPDIR={dir}' --setup mktemp \
+        -- sh -c 'ls {dir}/tmp.*' '{x}'
+}
+
 @test "recipes use slices only for work that they know" {
     touch Makefile
     for words in build 'mariadb --param rows=5'; do
@@ -102,7 +120,7 @@ all_are_stopped() {
     printf '%s\n' 'prefer-slices: true' 'vary: t=0.2,0.4' 'command: sleep {t}' >waits.yaml
     spectax_exits 0 run --json --runs 1 --warmup 0 waits.yaml
     holds '(.warning_codes | index("slices-dropped")) and .cells[0].metrics.wall.center >= 0.2
-        and .cells[1].metrics.wall.center >= 0.4'
+        and (.sliced | not) and .cells[1].metrics.wall.center >= 0.4'
 
     printf '%s\n' 'prefer-slices: true' 'vary: x=a,b' \
         "command: mkdir lock || exit; $BUSY; rmdir lock; true {x}" >locks.yaml
