@@ -18,8 +18,9 @@ END
 }
 
 # invented WALL CPU BLOCK_SECONDS: a result of ten rounds that is 4% unclear, in the file "invented".
+# The seed fixes an order in which its noise does not look like carry-over.
 invented() {
-    [[ -e real ]] || spectax_exits 0 run -o real --runs 10 --warmup 0 --vary x -- true '{x}'
+    [[ -e real ]] || spectax_exits 0 run -o real --seed 1 --runs 10 --warmup 0 --vary x -- true '{x}'
     jq -c --argjson wall "$1" --argjson cpu "$2" --argjson seconds "$3" '
         if .record == "sample" then
             (1 + .cell * (.block % 2 - 0.5) / 10) as $noise | .metrics += {wall: ($wall * $noise), cpu: $cpu}
