@@ -48,6 +48,15 @@ with_fault() {
     survives_faults "$ALL_FAULTS" --runs 1 "${study[@]}"
 }
 
+@test "a siege that hangs is killed a minute after its time, and the error says so" {
+    PLACE=$(mktemp -d /tmp/spectax-test-XXXXXX)
+    chmod 755 "$PLACE"
+    printf '#!/bin/sh\nexec sleep 600\n' >"$PLACE/siege"
+    chmod +x "$PLACE/siege"
+    PATH=$PLACE:$PATH spectax_exits 1 run --runs 1 --warmup 0 --param client=siege --param seconds=1 nginx
+    says 'siege hung at the end of its run'
+}
+
 @test "the SQL study: IBRS 0, 1 and 2 against retpolines" {
     make_rhel retbleed
     start_postgres
