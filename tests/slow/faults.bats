@@ -40,11 +40,12 @@ with_fault() {
 
 @test "the nginx study: PTI, a fresh server and cold caches for every run, under siege" {
     make_rhel no-microcode
-    local study=(--change-system --vary pti --drop-caches --param client=siege --param seconds=2 --warmup 0 nginx)
-    spectax_exits 0 run --json --runs 2 "${study[@]}"
+    local study=(--change-system --vary pti --drop-caches --param seconds=2 --warmup 0 nginx)
+    spectax_exits 0 run --json --runs 2 --param client=siege "${study[@]}"
     holds '.complete and (.cells | all(.verified) and map(.evidence.knobs.pti_enabled) == ["0", "1"])'
     spectax_exits 3 run --change-system --vary ibrs --param seconds=1 nginx
     says microcode
+    # With wrk, because siege would deadlock in one of so many runs.
     survives_faults "$ALL_FAULTS" --runs 1 "${study[@]}"
 }
 
