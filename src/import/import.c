@@ -2,7 +2,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "import/format.h"
-#include "import/table/records.h"
+#include "reader/records.h"
 
 extern const struct import_format hyperfine_import, jmh_import, pyperf_import, phoronix_import,
     unusable_import, log_import, markdown_import, numbers_import, csv_import;

@@ -19,7 +19,6 @@ core_sources += files(
   'table/columns.c',
   'table/decimal.c',
   'table/header.c',
-  'table/records.c',
   'table/roles.c',
   'table/sheet.c',
   'table/survey.c',

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "import/format.h"
 #include "import/measurement.h"
-#include "import/table/records.h"
 #include "import/xml.h"
 #include "paste/paste.h"
+#include "reader/records.h"
 #include "reader/unit.h"
 
 #define MOST_SYSTEMS 1000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/dataset.h"
-#include "import/table/records.h"
+#include "reader/records.h"
 #include "reader/unit.h"
 
 /* `header` is at the column names. The line of a table that has none is 0. */

@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON, CSV and console table. Each is turned into rows with the keys of the
  * JSON, whose values are numbers, or texts as they were printed. */
 #include "base/text.h"
+#include "reader/records.h"
 #include "reader/tools/documents.h"
 #include "reader/tools/readers.h"
 #include "reader/unit.h"
@@ -51,23 +52,6 @@ static bool read_json(const char *text, json_t *rows, struct error *err)
     return documents_read(valid, "Google Benchmark", "\"context\"", add_document, rows, err);
 }
 
-static void split_csv(const char *line, char separator, struct strlist *fields)
-{
-    struct buffer field = {0};
-    bool is_quoted = false;
-
-    for (;; line++) {
-        if (!*line || (*line == separator && !is_quoted))
-            strlist_adopt(fields, text_trim(buffer_take(&field)));
-        else if (*line != '"' || (is_quoted && line[1] == '"' && *++line))
-            buffer_add(&field, line, 1);
-        else
-            is_quoted = !is_quoted;
-        if (!*line)
-            return;
-    }
-}
-
 /* The table that is being read. */
 struct table_head {
     char separator;         /* of CSV; 0 for the console's table */
@@ -84,14 +68,14 @@ static bool take_csv_header(const char *line, struct table_head *head)
 {
     for (const char *separator = ",;\t";
          *separator && strlen(line) <= LONGEST_ROW && strstr(line, "real_time"); separator++) {
-        SCOPED(strlist) columns = {0};
+        SCOPED(records) record = {.at = line, .separator = *separator};
+        const struct strlist *columns = &record.fields;
 
-        split_csv(line, *separator, &columns);
-        if (strlist_has(&columns, "name") && strlist_has(&columns, "real_time") &&
-            strlist_has(&columns, "time_unit")) {
+        if (records_next(&record) && strlist_has(columns, "name") &&
+            strlist_has(columns, "real_time") && strlist_has(columns, "time_unit")) {
             table_head_clear(head);
             head->separator = *separator;
-            strlist_add_all(&head->columns, strlist_view(&columns));
+            strlist_add_all(&head->columns, strlist_view(columns));
             return true;
         }
     }
@@ -100,13 +84,15 @@ static bool take_csv_header(const char *line, struct table_head *head)
 
 static json_t *csv_row(const char *line, const struct table_head *head)
 {
-    SCOPED(strlist) fields = {0};
+    SCOPED(records) record = {.at = line, .separator = head->separator};
+    const struct strlist *fields = &record.fields;
     OWNED_JSON json_t *row = json_object();
 
-    split_csv(line, head->separator, &fields);
-    for (size_t i = 0; i < fields.count && i < head->columns.count; i++)
-        if (*fields.items[i])
-            json_object_set_new(row, head->columns.items[i], json_text(fields.items[i]));
+    if (!records_next(&record))
+        return NULL;
+    for (size_t i = 0; i < fields->count && i < head->columns.count; i++)
+        if (*fields->items[i])
+            json_object_set_new(row, head->columns.items[i], json_text(fields->items[i]));
     /* Notes from stderr may stand between the rows. */
     if (*line != '"' && !json_object_get(row, "time_unit") &&
         !json_object_get(row, "error_occurred"))

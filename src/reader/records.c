@@ -1,4 +1,4 @@
-#include "import/table/records.h"
+#include "reader/records.h"
 
 #include "base/text.h"
 
