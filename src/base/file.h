@@ -9,6 +9,8 @@
 
 #define OWNED_FD __attribute__((cleanup(file_close)))
 
+/* Raises the soft limit on open files to the hard limit. */
+void file_raise_limit(void);
 /* Closes a descriptor unless it is -1, and sets it to -1. Keeps errno. */
 void file_close(int *fd);
 /* Appends up to `limit` bytes; more is EFBIG. */

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -137,15 +136,6 @@ static bool collect_group(const struct group *group)
     return true;
 }
 
-/* With threads, one process holds both ends of every socket. */
-static void allow_all_files(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 bool builtin_messaging(const char *const *settings, struct buffer *report, struct error *err)
 {
     /* Static, because threads that were started may outlive a failed call. */
@@ -158,7 +148,8 @@ bool builtin_messaging(const char *const *settings, struct buffer *report, struc
     if (!builtin_number(settings, "groups", &count, err) ||
         !builtin_number(settings, "loops", &run.loops, err))
         return false;
-    allow_all_files();
+    /* With threads, one process holds both ends of every socket. */
+    file_raise_limit();
     if (pipe(run.ready) < 0 || pipe(run.start) < 0)
         return fail(err, ERROR_FAILED, "cannot make a pipe: %s", strerror(errno));
 

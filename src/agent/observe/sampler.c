@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "agent/observe/hardware.h"
 #include "base/clock.h"
+#include "base/file.h"
 
 /* Within what the kernel lets any user lock for each CPU. */
 #define CHAIN_RING_BYTES ((size_t)256 << 10)
@@ -136,15 +136,6 @@ static bool choose_event(struct sampler *sampler)
     return false;
 }
 
-/* The usual soft limit of 1,024 is used up by 16 threads on 64 CPUs. */
-static void raise_file_limit(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 bool sampler_open_following(struct sampler *sampler, const struct tracker *tracker,
                             struct error *err)
 {
@@ -152,10 +143,11 @@ bool sampler_open_following(struct sampler *sampler, const struct tracker *track
 
     if (!choose_event(sampler))
         return refused(sampler, err);
+    /* The usual limit of 1,024 files is used up by 16 threads on 64 CPUs. */
     if (tracker->scope == TRACK_BELOW)
         *APPEND(threads.items, threads.count) = getpid();
     else /* no workload is started that would inherit it */
-        raise_file_limit();
+        file_raise_limit();
     for (size_t i = 0; i < tracker->member_count; i++)
         pids_add_threads(tracker->members[i].pid, &threads);
     for (size_t i = 0; i < threads.count; i++)
