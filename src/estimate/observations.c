@@ -7,7 +7,7 @@
 
 const char *observations_cost_basis(const struct observations *observations)
 {
-    return machine_json_is_emulated(observations->machine) ? "emulated" : observations->basis;
+    return machine_json_basis(observations->machine, observations->basis);
 }
 
 json_t *observations_to_json(const struct observations *observations)

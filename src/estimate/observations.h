@@ -1,5 +1,4 @@
-/* All that an estimate saw, with no price on it. Its file keeps this, to be priced again. No I/O.
- */
+/* All that an estimate saw, without prices. Its file keeps this, to be priced again. No I/O. */
 #pragma once
 
 #include "estimate/activity.h"
@@ -24,9 +23,9 @@ struct observations {
     size_t part_count;
 };
 
-/* Without the subject and the machine, which the estimate's own record has. */
 /* As `basis`, but "emulated" also where spectax itself ran inside an emulator. */
 const char *observations_cost_basis(const struct observations *observations);
+/* Without the subject and the machine, which the estimate's own record has. */
 json_t *observations_to_json(const struct observations *observations);
 /* From a result's "estimate" record. False if it has none. */
 bool observations_from_record(const json_t *record, struct observations *observations);

@@ -118,9 +118,11 @@ bool machine_json_is_stand_in(const json_t *object)
     return text_equal(json_text_at(object, "basis", ""), BASIS_STAND_IN);
 }
 
-bool machine_json_is_emulated(const json_t *object)
+const char *machine_json_basis(const json_t *object, const char *basis)
 {
-    return text_equal(json_text_at(object, "hypervisor", ""), HYPERVISOR_EMULATOR);
+    const char *hypervisor = json_text_at(object, "hypervisor", "");
+
+    return text_equal(hypervisor, HYPERVISOR_EMULATOR) ? "emulated" : basis;
 }
 
 void machine_add_json_facts(struct machine *machine, const json_t *object)

@@ -100,8 +100,8 @@ json_t *machine_to_json(const struct machine *machine);
 void machine_from_json(const json_t *object, struct machine *machine);
 /* Whether an object from machine_to_json describes a stand-in root. */
 bool machine_json_is_stand_in(const json_t *object);
-/* The same for machine_is_emulated. */
-bool machine_json_is_emulated(const json_t *object);
+/* `basis`, or "emulated" if the machine is: KVM inside an emulator is emulated too. */
+const char *machine_json_basis(const json_t *object, const char *basis);
 /* The `state` of one of its vulnerabilities or other CVEs. */
 enum state machine_json_state(const json_t *entry);
 void machine_clear(struct machine *machine);

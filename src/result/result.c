@@ -27,8 +27,7 @@ const char *result_basis(const struct plan *plan, const json_t *host)
     /* A guest's kernel is real, whatever describes its host. */
     if (machine_json_is_stand_in(host) && !plan_venue(plan)->is_isolated)
         return BASIS_STAND_IN;
-    /* KVM inside an emulator is emulated too. */
-    return machine_json_is_emulated(host) ? "emulated" : plan_basis(plan);
+    return machine_json_basis(host, plan_basis(plan));
 }
 
 struct result *result_of_plan(struct plan *plan, json_t *machine)

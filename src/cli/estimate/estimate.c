@@ -170,8 +170,7 @@ static bool check_basis(const struct estimating *estimating, const char *basis, 
 {
     return !estimating->calibration ||
            calibration_check_basis(estimating->calibration,
-                                   machine_json_is_emulated(estimating->host) ? "emulated" : basis,
-                                   err);
+                                   machine_json_basis(estimating->host, basis), err);
 }
 
 /* Every result file starts with a plan. This one is never run. */
