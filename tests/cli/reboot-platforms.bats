@@ -67,6 +67,11 @@ set_efi_variable() {
     says 'passphrase'
     spectax_exits 3 run --reboot --vary pti -- true </dev/null
     says 'TPM'
+
+    rm -r "$SPECTAX_ROOT/sys/dev/block"
+    sed -i 's,/dev/mapper/root,/dev/mapper/luks-0123,' "$SPECTAX_ROOT/proc/self/mountinfo"
+    spectax_exits 0 run --dry-run --reboot --vary pti -- true
+    says 'passphrase'
 }
 
 @test "a dry run shows the plan, and then why this machine cannot reboot" {

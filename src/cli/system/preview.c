@@ -9,6 +9,7 @@
 #include "plan/boots.h"
 #include "plan/levels.h"
 #include "runner/workspace.h"
+#include "system/mounts.h"
 
 /* Shutting down, plus the shortest wait for the machine to become idle. */
 #define BESIDES_BOOTING_S 10
@@ -58,7 +59,7 @@ static void show_exposure(const struct plan *plan, const struct site *site)
 /* Swap with a random key needs no passphrase, and is not LUKS. */
 static bool has_encrypted_volume(void)
 {
-    OWNED_MEMORY char *mounts = machine_read("/proc/self/mountinfo");
+    SCOPED(mounts) mounts = {0};
     SCOPED(strlist) paths = {0};
 
     machine_glob("/sys/dev/block/*/dm/uuid", &paths);
@@ -69,7 +70,11 @@ static bool has_encrypted_volume(void)
         if (text_after(uuid, "CRYPT-LUKS"))
             return true;
     }
-    return strstr(mounts, " /dev/mapper/luks-") != NULL;
+    mounts_list(&mounts);
+    for (size_t i = 0; i < mounts.count; i++)
+        if (text_after(mounts.items[i].source, "/dev/mapper/luks-"))
+            return true;
+    return false;
 }
 
 static void show_obstacles(void)
