@@ -24,8 +24,7 @@ load ../support/commands
 }
 
 @test "the words of one command, and two workloads, are not taken for commands" {
-    printf '#!/bin/sh\n' >script
-    chmod +x script
+    add_program script ''
     while read -r -a words; do
         spectax_exits 2 run "${words[@]}"
         says "after '--'"
@@ -85,9 +84,7 @@ END
 
 @test "--env PATH chooses the program" {
     for n in 1000 2000; do
-        mkdir $n
-        printf '#!/bin/sh\necho %s\n' $n >$n/date
-        chmod +x $n/date
+        add_program $n/date "echo $n"
     done
     spectax_exits 0 run --json --runs 2 --vary n=1000,2000 --env "PATH=$PWD/{n}" --metric 'v=(.*)' -- date
     holds '[.cells[].metrics.v.center] == [1000, 2000]'

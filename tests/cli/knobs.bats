@@ -34,9 +34,8 @@ as_nobody() {
         chmod a+x "$(realpath "$BATS_TEST_TMPDIR/$(printf "%${folder}s" | sed 's| |../|g')")"
     done
     cp "$SPECTAX" "$BATS_TEST_TMPDIR/spectax"
-    printf '#!/bin/sh\nexec setpriv --reuid 65534 --regid 65534 --clear-groups %s "$@"\n' \
-        "$BATS_TEST_TMPDIR/spectax" >"$BATS_TEST_TMPDIR/nobody"
-    chmod +x "$BATS_TEST_TMPDIR/nobody"
+    add_program "$BATS_TEST_TMPDIR/nobody" \
+        "exec setpriv --reuid 65534 --regid 65534 --clear-groups $BATS_TEST_TMPDIR/spectax \"\$@\""
 }
 
 @test "each sample runs under its level, which is in the evidence" {

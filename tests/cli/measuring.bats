@@ -6,8 +6,7 @@ load ../support/common
 
 # A run of ./program that fails once, after two blocks.
 unfinished_run() {
-    printf '#!/bin/sh\necho >>count; test $(wc -l <count) != 5\n' >program
-    chmod +x program
+    add_program program 'echo >>count; test $(wc -l <count) != 5'
     spectax_exits 1 run --runs 4 --warmup 0 --vary x=1,2 -o r.jsonl "$@"
 }
 
@@ -144,8 +143,7 @@ unfinished_run() {
 
 @test "a per-task switch on a daemon's client, or on a command that waits, is warned of" {
     
-    printf '#!/bin/sh\ni=0; while [ $i -lt 500 ]; do i=$((i + 1)); done\n' >gradlew
-    chmod +x gradlew
+    add_program gradlew 'i=0; while [ $i -lt 500 ]; do i=$((i + 1)); done'
     for words in './gradlew build' 'sleep 0.1'; do
         # shellcheck disable=SC2086
         spectax_exits 0 run --runs 2 --vary allocator=glibc,jemalloc --json -- $words

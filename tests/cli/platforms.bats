@@ -24,13 +24,6 @@ only_programs() {
     done
 }
 
-# add_program PATH SCRIPT
-add_program() {
-    mkdir -p "$(dirname "$1")"
-    printf '#!/bin/sh\n%s\n' "$2" >"$1"
-    chmod +x "$1"
-}
-
 in_own_mounts() {
     unshare --mount --propagation private true 2>/dev/null || skip "namespaces are not allowed here"
     run --separate-stderr unshare --mount --propagation private sh -ec "$1" "$SPECTAX"

@@ -230,9 +230,7 @@ refuses() {
 @test "a stand-in uses none of this machine's tools" {
     make_machine
     rm "$SPECTAX_ROOT/usr/bin/systemctl"
-    mkdir bin
-    printf '#!/bin/sh\ntouch %s/reached\n' "$PWD" >bin/systemctl
-    chmod +x bin/systemctl
+    add_program bin/systemctl "touch $PWD/reached"
     ln -s "$PWD/bin/systemctl" "$SPECTAX_ROOT/usr/bin/"
     PATH=$PWD/bin:$PATH refuses '--reboot needs systemd'
     [[ ! -e reached ]]
@@ -271,9 +269,7 @@ refuses() {
 @test "nothing runs as root when the experiment's user is unknown in a later boot" {
     ((EUID == 0)) || skip "needs root, to become another user"
     make_machine
-    mkdir bin
-    printf '#!/bin/sh\necho "$2:x:65534:65534::/:/bin/sh"\n' >bin/getent
-    chmod +x bin/getent
+    add_program bin/getent 'echo "$2:x:65534:65534::/:/bin/sh"'
     printf 'user: from-ldap\ncommand: touch ran\ncleanup: touch ran\n' >study.yaml
     PATH=$PWD/bin:$PATH campaign 0 --vary pti study.yaml
     rm bin/getent
@@ -285,8 +281,7 @@ refuses() {
 
 @test "a campaign is not resumed with a rebuilt program, unless forced" {
     make_machine
-    printf '#!/bin/sh\n' >program
-    chmod +x program
+    add_program program ''
     campaign 0 --vary pti -- ./program
     for _ in 1 2 3; do boot; done
     spectax_exits 0 restore

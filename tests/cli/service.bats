@@ -191,9 +191,8 @@ END
 }
 
 @test "a script that reads a level from its variable gets each level" {
-    printf '#!/bin/sh\necho "$1 $SPECTAX_M ${SPECTAX_N:-unset}" >>log\n' >note
+    add_program note 'echo "$1 $SPECTAX_M ${SPECTAX_N:-unset}" >>log'
     sed -i 's/SPECTAX_N/SPECTAX_\\\nN/' note
-    chmod +x note
     spectax_exits 0 run --runs 1 --vary m=a,z --vary n=1,2 --setup './note setup' \
         --service './note start; touch {dir}/up; exec sleep 600' "${READY[@]}" -- true '{n}'
     [[ $(sort log | cut -d' ' -f1,2 | xargs) == 'setup a setup z start a start z' ]]

@@ -52,8 +52,7 @@ with_fault() {
 @test "a siege that hangs is killed a minute after its time, and the error says so" {
     PLACE=$(mktemp -d /tmp/spectax-test-XXXXXX)
     chmod 755 "$PLACE"
-    printf '#!/bin/sh\nexec sleep 600\n' >"$PLACE/siege"
-    chmod +x "$PLACE/siege"
+    add_program "$PLACE/siege" 'exec sleep 600'
     PATH=$PLACE:$PATH spectax_exits 1 run --runs 1 --warmup 0 --param client=siege --param seconds=1 nginx
     says 'siege hung at the end of its run'
 }

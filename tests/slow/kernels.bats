@@ -79,10 +79,9 @@ GUEST=(--guest --accel tcg)
 
 @test "Linux 7 comes from another suite, or from the three packages that it is split into" {
     export XDG_CACHE_HOME=$PWD/cache
-    mkdir bin debs
+    mkdir debs
     # It keeps the files that spectax unpacks.
-    printf '#!/bin/sh\ncp -n "$2" "%s"\nexec /usr/bin/dpkg-deb "$@"\n' "$PWD/debs" >bin/dpkg-deb
-    chmod +x bin/dpkg-deb
+    add_program bin/dpkg-deb "cp -n \"\$2\" '$PWD/debs'; exec /usr/bin/dpkg-deb \"\$@\""
     before=$(cksum /etc/apt/sources.list.d/* /var/lib/apt/lists/*Release)
     PATH=$PWD/bin:$PATH spectax_exits 0 run "${GUEST[@]}" --kernel "$LINUX_7" --runs 1 --output inherit -- uname -r
     [[ ${lines[0]} == 7.* && $(cksum /etc/apt/sources.list.d/* /var/lib/apt/lists/*Release) == "$before" ]]

@@ -110,6 +110,13 @@ stand_in() {
     printf '%b\n' "$2" >"$SPECTAX_ROOT$1"
 }
 
+# add_program PATH SCRIPT
+add_program() {
+    mkdir -p "$(dirname "$1")"
+    printf '#!/bin/sh\n%s\n' "$2" >"$1"
+    chmod +x "$1"
+}
+
 # A small C project in ./project.
 make_c_project() {
     mkdir project

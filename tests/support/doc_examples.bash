@@ -25,6 +25,5 @@ stage_examples() {
     cp hyperfine.json on.json
     seq 1000 >data
     printf 'all:\n\t@true\n' >Makefile
-    printf '#!/bin/sh\necho tps = 1234.5\n' >bench
-    chmod +x bench
+    add_program bench 'echo tps = 1234.5'
 }
