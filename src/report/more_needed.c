@@ -177,13 +177,24 @@ static void say_more_time(const struct report *report, size_t widest, struct buf
     buffer_format(text, ": spectax resume --more %s", argument);
 }
 
+/* What the user must check first, because spectax cannot detect it. Guests share nothing. */
+static const char *say_slice_condition(const struct plan *plan)
+{
+    if (plan_boots(plan))
+        return "";
+    return plan->service.script
+               ? ", unless the load writes much: one server would then flush during another's turn"
+               : ", if copies of the command can run together without writing to the same files";
+}
+
 char *more_needed_advice(const struct report *report)
 {
     size_t widest = find_widest(report);
     struct buffer text = {0};
 
     if (more_needed_slices_help(report))
-        buffer_add_text(&text, " A new run with --slice would probably get a clear answer sooner.");
+        buffer_format(&text, " A new run with --slice would probably get a clear answer sooner%s.",
+                      say_slice_condition(report->plan));
     if (widest != NOT_FOUND && report->result->stop && plan_venue(report->plan)->restarts_host)
         buffer_add_text(&text, " For a clearer answer, run it again with more --runs.");
     say_more_time(report, widest, &text);

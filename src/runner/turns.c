@@ -82,7 +82,7 @@ static bool prepare(struct lanes *lanes, const struct lane_group *group, struct 
 
 /*
  * The one that is furthest behind, so that all end together. A longer job gets more turns and not
- * longer ones: each turn starts with cold caches, which must slow all jobs by the same share.
+ * longer ones, so that the pauses cost each job the same share of its time.
  */
 static struct sliced_job *find_next(const struct sliced_jobs *jobs)
 {

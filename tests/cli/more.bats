@@ -80,8 +80,7 @@ invented() {
 }
 
 @test "a refused extension leaves the result as it was" {
-    printf '#!/bin/sh\n' >program
-    chmod +x program
+    add_program program ''
     spectax_exits 0 run -o result --runs 2 --setup true -- ./program
     cp result before
     echo '# changed' >>program
@@ -154,4 +153,18 @@ END
         spectax_exits 0 report invented
         lacks "$output" --slice
     done
+}
+
+@test "the advice to use --slice names what spectax cannot check: shared files, or a load that writes" {
+    invented 0.5 0.49 1
+    spectax_exits 0 report invented
+    prints "sooner, if copies of the command can run together without writing to the same files."
+
+    rm real
+    spectax_exits 0 run -o real --seed 1 --runs 10 --warmup 0 --vary x \
+        --service 'exec sleep 60 # {x} {port}' --ready true -- true
+    invented 0.5 0.49 1
+    spectax_exits 0 report invented
+    prints "sooner, unless the load writes much"
+    lacks "$output" "same files"
 }
