@@ -12,16 +12,11 @@ under_sudo() {
     ROOT_HOME=$BATS_TEST_TMPDIR/root-home USER_HOME=$BATS_TEST_TMPDIR/user-home
     mkdir -m 700 "$ROOT_HOME"
     install -d -o 65534 "$USER_HOME"
-    mkdir "$BATS_TEST_TMPDIR/bin"
-    cat >"$BATS_TEST_TMPDIR/bin/getent" <<END
-#!/bin/sh
-echo "\$2" >>$BATS_TEST_TMPDIR/lookups
+    add_program "$BATS_TEST_TMPDIR/bin/getent" "echo \"\$2\" >>$BATS_TEST_TMPDIR/lookups
 case \$2 in
 0) echo root:x:0:0::$ROOT_HOME:/bin/sh ;;
 *) echo nobody:x:65534:65534::$USER_HOME:/bin/sh ;;
-esac
-END
-    chmod +x "$BATS_TEST_TMPDIR/bin/getent"
+esac"
     unset XDG_STATE_HOME XDG_CACHE_HOME
     export SUDO_UID=65534 HOME=$ROOT_HOME PATH=$BATS_TEST_TMPDIR/bin:$PATH
     # The leak checker cannot attach to a process that has changed its user.

@@ -65,6 +65,9 @@ static const struct example readable[] = {
      "f,\":2e-06", "g is left out: it was skipped"},
     {"google-benchmark", "name;iterations;real_time;cpu_time;time_unit\nf;9;2,5;1;s\n", "f:2.5",
      NULL},
+    /* A quote inside a name is text, and a spreadsheet's apostrophe before a formula is not. */
+    {"google-benchmark", CSV_HEAD "f/3\"disk,9,2,1,s,,,,,\n'-g,9,4,1,s,,,,,\n'h,9,6,1,s,,,,,\n",
+     "f/3\"disk:2 -g:4 'h:6", NULL},
     {"google-benchmark",
      JSON(ROW("f", "") "," ROW("f_top", ", \"run_type\": \"aggregate\", \"x\": NaN")), "f:0.002",
      NULL},
